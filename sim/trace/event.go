@@ -1,0 +1,196 @@
+// Package trace holds the events of a run, and their JSON Lines form. A trace
+// has all that is needed to judge the run again with no cluster.
+package trace
+
+import (
+	"encoding/json"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/watch"
+)
+
+// Format is the version of the files that Write makes.
+const Format = 1
+
+// Trace is the record of one run.
+type Trace struct {
+	Header Header
+	Events []Event
+}
+
+// Header is the first line of a trace.
+type Header struct {
+	Format   int    `json:"format"`
+	Scenario string `json:"scenario"`
+	Seed     int64  `json:"seed"`
+	// Cluster is sim, envtest or kind.
+	Cluster    string `json:"cluster"`
+	Kubernetes string `json:"kubernetes,omitempty"`
+	Namespace  string `json:"namespace"`
+	// Virtual says that the times are virtual.
+	Virtual bool `json:"virtual,omitempty"`
+	// Members says that the members reported what happened inside the database.
+	Members bool `json:"members,omitempty"`
+	// Promises is the part of the target that the run is judged by.
+	Promises json.RawMessage `json:"promises,omitempty"`
+}
+
+// The actors that a verdict depends on. Others, such as "kubelet", only tell the story.
+const (
+	ByScenario = "scenario"
+	ByOperator = "operator"
+)
+
+// Main names the cluster in which the operator's resource lives.
+const Main = "main"
+
+// Event is one thing that happened. Exactly one of its pointers is set.
+type Event struct {
+	// At counts from the start of the run; in JSON it is in nanoseconds.
+	At      time.Duration `json:"at"`
+	Cluster string        `json:"cluster"`
+	// Actor is empty where it is not known.
+	Actor string `json:"actor,omitempty"`
+
+	Step    *Step    `json:"step,omitempty"`
+	Outcome *Outcome `json:"outcome,omitempty"`
+	Fault   *Fault   `json:"fault,omitempty"`
+	Change  *Change  `json:"change,omitempty"`
+	Gap     *Gap     `json:"gap,omitempty"`
+	Request *Request `json:"request,omitempty"`
+	Process *Process `json:"process,omitempty"`
+	Member  *Member  `json:"member,omitempty"`
+}
+
+// Step is the beginning of a step of the scenario.
+type Step struct {
+	// Text is the step as a scenario file would have it.
+	Text string `json:"text"`
+	// Implied marks the heal and the settle that end every scenario.
+	Implied bool `json:"implied,omitempty"`
+}
+
+// Outcome is the end of a step that waits.
+type Outcome struct {
+	// Of is "settle", "await" or "expect".
+	Of  string `json:"of"`
+	Met bool   `json:"met"`
+	// Condition is what an await or an expect waited for.
+	Condition string `json:"condition,omitempty"`
+	// Since is when the wait began.
+	Since time.Duration `json:"since"`
+}
+
+// FaultState is how far a fault has come.
+type FaultState string
+
+// A fault is armed, takes effect if the run gives it the chance, and ends.
+const (
+	Armed FaultState = "armed"
+	Fired FaultState = "fired"
+	Ended FaultState = "ended"
+)
+
+// Fault is a change in the state of a fault or a hold.
+type Fault struct {
+	// ID joins the events of one fault.
+	ID int `json:"id"`
+	// Kind is the step that made it, such as "crashloop".
+	Kind   string     `json:"kind"`
+	Text   string     `json:"text"`
+	Member *int       `json:"member,omitempty"`
+	State  FaultState `json:"state"`
+}
+
+// Object is a Kubernetes object: typed where client-go knows the kind, unstructured elsewhere.
+type Object interface {
+	metav1.Object
+	runtime.Object
+}
+
+// Change is an object's new state, from an undisturbed watch.
+type Change struct {
+	Type   watch.EventType `json:"type"`
+	Object Object          `json:"object"`
+	// Verb and Sent describe the request behind the change, where it is known.
+	Verb string        `json:"verb,omitempty"`
+	Sent time.Duration `json:"sent,omitempty"`
+}
+
+// Gap says that the watch lost changes to a kind.
+type Gap struct {
+	Kind string `json:"kind"`
+}
+
+// Request is a request to the API server, at the time of its answer.
+type Request struct {
+	Verb        string        `json:"verb"`
+	Group       string        `json:"group,omitempty"`
+	Resource    string        `json:"resource"`
+	Subresource string        `json:"subresource,omitempty"`
+	Name        string        `json:"name,omitempty"`
+	Sent        time.Duration `json:"sent"`
+	// Code is the status that the caller got; 0 if the connection failed.
+	Code int `json:"code"`
+	// Injected says that a fault, not the API server, chose the answer.
+	Injected bool `json:"injected,omitempty"`
+	// UID and ResourceVersion are those of the object that a write landed on.
+	UID             types.UID `json:"uid,omitempty"`
+	ResourceVersion string    `json:"resourceVersion,omitempty"`
+	// Message is the reason for a refusal.
+	Message string `json:"message,omitempty"`
+}
+
+// Writes reports whether the request asks for a change.
+func (r *Request) Writes() bool {
+	return r.Verb != "get" && r.Verb != "list" && r.Verb != "watch"
+}
+
+// ProcessState is what became of the operator's process.
+type ProcessState string
+
+// A panic may have been recovered, so it does not mean that the process ended.
+const (
+	Started  ProcessState = "started"
+	Exited   ProcessState = "exited"
+	Killed   ProcessState = "killed"
+	Panicked ProcessState = "panicked"
+)
+
+// Process is an event in the life of the operator.
+type Process struct {
+	State   ProcessState `json:"state"`
+	Message string       `json:"message,omitempty"`
+}
+
+// MemberAct is something that a member did.
+type MemberAct string
+
+// A member with an empty volume goes from Joining to Joined or Founded, and at last from Leaving to Left.
+const (
+	// Booted: its process started.
+	Booted MemberAct = "booted"
+	// Joining: it began to join, for the first time on this volume.
+	Joining MemberAct = "joining"
+	Joined  MemberAct = "joined"
+	// Founded: it made a database cluster of its own.
+	Founded MemberAct = "founded"
+	Leaving MemberAct = "leaving"
+	Left    MemberAct = "left"
+)
+
+// Member is something that happened inside the database.
+type Member struct {
+	Pod    string    `json:"pod"`
+	PodUID types.UID `json:"podUID"`
+	Act    MemberAct `json:"act"`
+	// ID is the identity that the member's volume remembers.
+	ID string `json:"id"`
+	// Database is the identity of the database cluster that it belongs to.
+	Database string `json:"database,omitempty"`
+	// Found is, for Booted, the last act that its volume remembered.
+	Found MemberAct `json:"found,omitempty"`
+}
