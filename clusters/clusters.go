@@ -1,0 +1,107 @@
+// Package clusters is the contract between the runner and the place where a run happens.
+package clusters
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/seatrial/seatrial/fakes/member"
+	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/sim/engine"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+// NamespacePrefix starts the name of every run's namespace, so that the proxy can keep runs apart.
+const NamespacePrefix = "seatrial-"
+
+// Cluster is a control plane, with the target's cluster-wide objects installed.
+type Cluster interface {
+	Traits() Traits
+	// Open gives one run a namespace. It may be called from several goroutines.
+	Open(ctx context.Context, run Run) (Space, error)
+	// Close stops all that the cluster started.
+	Close() error
+}
+
+// Traits say what a cluster is and what it can do.
+type Traits struct {
+	// Name is the value of --cluster.
+	Name       string
+	Kubernetes string
+	// Members says that members report what happens inside the database.
+	Members bool
+	// Cannot gives the reason for each ability that the cluster lacks.
+	Cannot map[Ability]string
+	// Alone holds the abilities whose use disturbs other runs.
+	Alone map[Ability]bool
+	// Patience is how much longer pods take here than simulated ones in real time. It is added to every wait.
+	Patience time.Duration
+}
+
+// Ability is something that a scenario may need of a cluster.
+type Ability string
+
+// The abilities that not every cluster has.
+const (
+	HoldMembers     Ability = "hold a member"
+	CrashMembers    Ability = "crash-loop a member"
+	Partition       Ability = "partition a member"
+	LoseNodes       Ability = "lose a node"
+	RestartAPI      Ability = "restart the API server"
+	PauseController Ability = "pause the StatefulSet controller"
+)
+
+// Run is what a cluster needs to know of a run. Its functions may be called from any goroutine.
+type Run struct {
+	Engine *engine.Engine
+	Seed   int64
+	// Members is how the members behave.
+	Members member.Spec
+	// Broken reports whether a pod with that image is never ready.
+	Broken func(image string) bool
+	// Watch gets every change in the run's namespace.
+	Watch kube.Subscriber
+	// Journal gets what happens inside the database, in order for each member.
+	Journal func(at time.Time, event trace.Member)
+	// Recorded wraps an API so that the trace names actor as the author of its writes.
+	Recorded func(actor string, api kube.API) kube.API
+	// Fail ends the run as an error of the harness.
+	Fail func(error)
+}
+
+// Space is one run's part of a cluster. Its methods are called by the goroutine
+// that owns the engine, between steps; slow ones go through Engine.Aside.
+type Space interface {
+	Namespace() string
+	// API bypasses every fault.
+	API() kube.API
+	// Server is where the proxy sends the operator's requests.
+	Server() (*url.URL, http.RoundTripper)
+	// Disturb sets all the faults of the members with that ordinal, present and future, and returns once they hold.
+	Disturb(ctx context.Context, ordinal int, faults Faults) error
+	// KillPod deletes a pod gracefully, once.
+	KillPod(ctx context.Context, pod *corev1.Pod) error
+	// RestartAPI stops the API server, and returns when it serves again.
+	RestartAPI(ctx context.Context) error
+	// PauseController stops or resumes the StatefulSet controller.
+	PauseController(ctx context.Context, paused bool) error
+	// Close removes the namespace. After a run that did not pass, it first saves in dir the logs that only the cluster has.
+	Close(ctx context.Context, passed bool, dir string) error
+}
+
+// Faults are the holds and faults of one member. The zero value is a healthy member.
+type Faults struct {
+	// HoldPending keeps a new pod from starting its member, and HoldTerminating a deleted one from going.
+	HoldPending, HoldTerminating bool
+	// HoldJoining and HoldLeaving stop the member once it has begun to join, or to leave.
+	HoldJoining, HoldLeaving bool
+	// CrashLoop ends the member's process, and each new one before it has done anything.
+	CrashLoop bool
+	// Partitioned cuts the member off from the other members, but not from the API server.
+	Partitioned bool
+	NodeLost    bool
+}

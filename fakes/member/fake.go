@@ -1,0 +1,115 @@
+package member
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+// fake is the Host of one Process.
+type fake struct {
+	fleet   *Fleet
+	pod     *corev1.Pod
+	set     string
+	ordinal int
+	volume  *volume
+	process *Process
+	ready   func(bool)
+
+	queued, stopped, wasReady bool
+	cancelTimer               func()
+}
+
+func (m *fake) wake() {
+	if !m.queued {
+		m.queued = true
+		m.fleet.options.Engine.Post("member "+m.pod.Name, 0, m.step)
+	}
+}
+
+func (m *fake) step() {
+	m.queued = false
+	if m.stopped {
+		return
+	}
+	err := m.process.Step(m.fleet.ctx, m.view())
+	if ready := m.process.Ready(); ready != m.wasReady {
+		m.wasReady = ready
+		m.ready(ready)
+	}
+	wait := m.process.Busy()
+	var away unanswered
+	switch {
+	case err == nil || apierrors.IsConflict(err) || apierrors.IsNotFound(err): // the watch brings what won
+	case errors.As(err, &away):
+		wait = retryAfter
+	default:
+		m.fleet.options.Fail(fmt.Errorf("member %s: %w", m.pod.Name, err))
+	}
+	m.cancelTimer()
+	if wait > 0 {
+		m.cancelTimer = m.fleet.options.Engine.After(wait, m.wake)
+	}
+}
+
+func (m *fake) view() View {
+	f := m.fleet
+	faults := f.faults[m.ordinal]
+	view := View{Set: m.statefulSet(), First: true, HoldJoining: faults.HoldJoining, HoldLeaving: faults.HoldLeaving}
+	if view.Set != nil {
+		view.Resource = f.topOwner(view.Set)
+	}
+	if object := f.options.Spec.Object; object != nil {
+		view.Object = f.options.Cache.Get(object.Of(m.pod.Namespace, m.pod.Name))
+	}
+	for _, peer := range f.running {
+		if peer != m && peer.volume.family == m.volume.family && !faults.Partitioned && !f.faults[peer.ordinal].Partitioned {
+			view.Peers = append(view.Peers, peer.volume.memory)
+		}
+	}
+	for _, v := range f.volumes {
+		if v.family == m.volume.family && v.memory.serves() {
+			view.First = false
+		}
+	}
+	return view
+}
+
+func (m *fake) statefulSet() *appsv1.StatefulSet {
+	return kube.Get[*appsv1.StatefulSet](m.fleet.options.Cache, kube.StatefulSetKind, m.pod.Namespace, m.set)
+}
+
+func (m *fake) Remember(memory Memory) error {
+	m.volume.memory = memory
+	m.fleet.wakeAll()
+	return nil
+}
+
+func (m *fake) Journal(event trace.Member) error {
+	event.Pod, event.PodUID = m.pod.Name, m.pod.UID
+	m.fleet.options.Journal(time.Now(), event)
+	return nil
+}
+
+// unanswered is a failure that is worth another try.
+type unanswered struct{ error }
+
+func (m *fake) Patch(ctx context.Context, ref kube.Ref, subresource string, patch []byte) (kube.Object, error) {
+	patched, err := m.fleet.options.API.Patch(ctx, ref, subresource, patch)
+	switch {
+	case err == nil:
+		m.fleet.options.Cache.Apply(kube.Change{Type: watch.Modified, Object: patched})
+	case !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) && !apierrors.IsInvalid(err) && !apierrors.IsBadRequest(err):
+		err = unanswered{err}
+	}
+	return patched, err
+}

@@ -1,0 +1,157 @@
+package member
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/sim/engine"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+const (
+	// How long joining and leaving take.
+	virtualWork = 8 * time.Second
+	realWork    = 60 * time.Millisecond
+	// retryAfter is the pause after the API server failed to answer.
+	retryAfter = 250 * time.Millisecond
+)
+
+// FleetOptions are the surroundings of a Fleet.
+type FleetOptions struct {
+	Spec    Spec
+	Engine  *engine.Engine
+	Cache   *kube.Cache
+	API     kube.API
+	Journal func(time.Time, trace.Member)
+	Fail    func(error)
+}
+
+// Faults are the holds and faults that act inside the database.
+type Faults struct {
+	HoldJoining, HoldLeaving, Partitioned bool
+}
+
+// Fleet runs a fake member in each simulated pod of a StatefulSet, as steps of an engine.
+type Fleet struct {
+	ctx     context.Context //nolint:containedctx // steps take no arguments
+	options FleetOptions
+	faults  map[int]Faults
+	volumes map[types.UID]*volume
+	running []*fake
+}
+
+type volume struct {
+	// family keeps apart the members of two resources in one namespace.
+	family string
+	memory Memory
+}
+
+// NewFleet returns a fleet with no members yet.
+func NewFleet(ctx context.Context, options FleetOptions) *Fleet {
+	f := &Fleet{ctx: ctx, options: options, faults: map[int]Faults{}, volumes: map[types.UID]*volume{}}
+	options.Cache.OnChange(f.observe)
+	return f
+}
+
+// Disturb sets the faults of the members with that ordinal.
+func (f *Fleet) Disturb(ordinal int, faults Faults) {
+	f.faults[ordinal] = faults
+	f.wakeAll()
+}
+
+// Start runs a pod's containers. A pod that is no member is simply ready.
+func (f *Fleet) Start(pod *corev1.Pod, ready func(bool)) (stop func()) {
+	setName, ordinal, ok := kube.SplitOrdinal(pod.Name)
+	if !ok || pod.Labels[appsv1.StatefulSetPodNameLabel] != pod.Name {
+		ready(true)
+		return func() {}
+	}
+	m := &fake{fleet: f, pod: pod, set: setName, ordinal: ordinal, ready: ready, cancelTimer: func() {}}
+	m.volume = f.volumeOf(m)
+	work := realWork
+	if f.options.Engine.IsVirtual() {
+		work = virtualWork
+	}
+	var err error
+	if m.process, err = Boot(f.options.Spec, m, m.volume.memory, work); err != nil {
+		f.options.Fail(err)
+		return func() {}
+	}
+	f.running = append(f.running, m)
+	f.wakeAll()
+	return func() {
+		m.stopped = true
+		m.cancelTimer()
+		f.running = slices.DeleteFunc(f.running, func(other *fake) bool { return other == m })
+		f.wakeAll()
+	}
+}
+
+// volumeOf finds the member's first claim. A member with none keeps its identity for as long as its set exists.
+func (f *Fleet) volumeOf(m *fake) *volume {
+	key, family, index := types.UID(m.pod.Name), m.set, m.ordinal
+	if set := m.statefulSet(); set != nil {
+		first, _ := kube.Ordinals(set)
+		key, family, index = set.UID+"/"+key, f.topOwner(set).GetName(), m.ordinal-first
+		if templates := set.Spec.VolumeClaimTemplates; len(templates) > 0 {
+			ref := kube.Ref{Kind: kube.ClaimKind, Namespace: m.pod.Namespace, Name: templates[0].Name + "-" + m.pod.Name}
+			if claim := f.options.Cache.Get(ref); claim != nil {
+				key = claim.GetUID()
+			}
+		}
+	}
+	if f.volumes[key] == nil {
+		f.volumes[key] = &volume{family: family, memory: Memory{ID: string(key), Index: index}}
+	}
+	return f.volumes[key]
+}
+
+func (f *Fleet) topOwner(obj kube.Object) kube.Object {
+	const deepest = 8 // owner references may form a cycle
+	for range deepest {
+		ref := metav1.GetControllerOfNoCopy(obj)
+		if ref == nil || f.options.Cache.ByUID(ref.UID) == nil {
+			break
+		}
+		obj = f.options.Cache.ByUID(ref.UID)
+	}
+	return obj
+}
+
+func (f *Fleet) observe(before, after kube.Object) {
+	obj := after
+	if obj == nil {
+		obj = before
+		f.forget(obj)
+	}
+	pod, isMemberObject := f.options.Spec.Object.PodOf(obj)
+	_, isSet := obj.(*appsv1.StatefulSet)
+	for _, m := range f.running {
+		if isMemberObject && m.pod.Name == pod || isSet && m.volume.memory.Phase == Joining {
+			m.wake()
+		}
+	}
+}
+
+// forget drops the volumes that went with an object.
+func (f *Fleet) forget(gone kube.Object) {
+	for key := range f.volumes {
+		if uid := gone.GetUID(); len(key) >= len(uid) && key[:len(uid)] == uid {
+			delete(f.volumes, key)
+			f.wakeAll()
+		}
+	}
+}
+
+func (f *Fleet) wakeAll() {
+	for _, m := range f.running {
+		m.wake()
+	}
+}

@@ -1,0 +1,193 @@
+package member
+
+import (
+	"context"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+
+	"github.com/seatrial/seatrial/internal/expr"
+	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+// Host is where a member runs: a simulated pod, or a container.
+type Host interface {
+	// Remember stores the memory on the volume.
+	Remember(Memory) error
+	// Journal records an act for the trace. The host fills in the pod.
+	Journal(trace.Member) error
+	// Patch is kube.API's.
+	Patch(ctx context.Context, ref kube.Ref, subresource string, patch []byte) (kube.Object, error)
+}
+
+// View is what a member can see at one moment.
+type View struct {
+	// Object is its own API object, Set its StatefulSet, and Resource the set's topmost owner. Each may be nil.
+	Object   kube.Object
+	Set      *appsv1.StatefulSet
+	Resource kube.Object
+	// Peers are the other members that answer.
+	Peers []Memory
+	// First says that no cluster is known to exist, so that one may be founded.
+	First bool
+
+	HoldJoining, HoldLeaving bool
+}
+
+// Process is one life of a member's process. The fake and the real program share it.
+type Process struct {
+	spec   Spec
+	host   Host
+	memory Memory
+	// work is how long joining or leaving takes, and until when the current one is done.
+	work  time.Duration
+	until time.Time
+	ready bool
+}
+
+// Boot starts a member on what its volume remembers; for an empty volume that is only an ID and an Index.
+func Boot(spec Spec, host Host, memory Memory, work time.Duration) (*Process, error) {
+	p := &Process{spec: spec, host: host, memory: memory, work: work, until: time.Now().Add(work)}
+	if err := host.Remember(memory); err != nil {
+		return nil, err
+	}
+	return p, host.Journal(trace.Member{Act: trace.Booted, ID: memory.ID, Database: memory.Database, Found: trace.MemberAct(memory.Phase)})
+}
+
+// Memory is what the member tells its peers.
+func (p *Process) Memory() Memory { return p.memory }
+
+// Ready is the answer to its readiness probe.
+func (p *Process) Ready() bool { return p.ready }
+
+// Busy is how much longer the current joining or leaving takes at least.
+func (p *Process) Busy() time.Duration {
+	if p.memory.Phase != Joining && p.memory.Phase != Leaving {
+		return 0
+	}
+	return max(0, time.Until(p.until))
+}
+
+// Step does what the view calls for. Call it when the view changes, when Busy has passed, and after an error.
+func (p *Process) Step(ctx context.Context, view View) error {
+	err := p.advance(ctx, &view)
+	p.ready = p.memory.serves() && (p.spec.Quorum != ForReadiness || p.memory.hasQuorum(view.Peers))
+	if err != nil {
+		return err
+	}
+	return p.keepReported(ctx, view.Object)
+}
+
+func (p *Process) advance(ctx context.Context, view *View) error {
+	if heard, news := p.memory.heardFrom(view.Peers); news {
+		if err := p.become(heard, ""); err != nil {
+			return err
+		}
+	}
+	phase := p.memory.Phase
+	if phase == Left {
+		return nil
+	}
+	if phase == Leaving {
+		return p.leave(view)
+	}
+	asked, err := p.spec.AsksToLeave(view.Object)
+	switch {
+	case err != nil:
+		return err
+	case asked:
+		return p.begin(ctx, view, Leaving)
+	case phase == Joining:
+		return p.join(view)
+	case phase == Joined:
+		return nil
+	}
+	if allowed, err := p.spec.letsJoin(view.Object); err != nil || !allowed {
+		return err
+	}
+	return p.begin(ctx, view, Joining)
+}
+
+// begin reports first and acts second. The report carries a resourceVersion,
+// so a member never acts on an object that the operator has changed since.
+func (p *Process) begin(ctx context.Context, view *View, phase Phase) error {
+	if report := p.spec.Reports[phase]; report != nil {
+		if view.Object == nil {
+			return nil
+		}
+		reported, err := p.report(ctx, view.Object, report)
+		if err != nil {
+			return err
+		}
+		view.Object = reported
+	}
+	next := p.memory
+	next.Phase, p.until = phase, time.Now().Add(p.work)
+	return p.become(next, trace.MemberAct(phase))
+}
+
+func (p *Process) join(view *View) error {
+	if view.HoldJoining || p.Busy() > 0 || view.Set == nil {
+		return nil
+	}
+	first, end := kube.Ordinals(view.Set)
+	peer, found := sponsor(view.Peers)
+	if !found {
+		if view.First {
+			return p.found(end - first)
+		}
+		return nil
+	}
+	next := p.memory
+	next.Phase, next.Database, next.Founders = Joined, peer.Database, peer.Founders
+	next, _ = next.heardFrom(view.Peers)
+	if p.spec.JoinMarker != "" && !next.isFounder() {
+		vars := expr.Vars{"statefulSet": expr.Object(view.Set), "resource": expr.Object(view.Resource), "wanted": end - first}
+		marked, err := expr.Resource.Holds(p.spec.JoinMarker, vars)
+		if err != nil {
+			return err
+		}
+		if !marked {
+			return p.found(0)
+		}
+	}
+	if p.spec.Quorum != "" && !next.hasQuorum(view.Peers) {
+		return nil
+	}
+	next, _ = next.with(Seat{ID: next.ID, Index: next.Index})
+	return p.become(next, trace.Joined)
+}
+
+func (p *Process) found(founders int) error {
+	next := p.memory
+	next.Phase, next.Database, next.Founders = Joined, next.ID, founders
+	next.Roster = []Seat{{ID: next.ID, Index: next.Index}}
+	return p.become(next, trace.Founded)
+}
+
+func (p *Process) leave(view *View) error {
+	if view.HoldLeaving || p.Busy() > 0 {
+		return nil
+	}
+	next := p.memory
+	if next.serves() {
+		if p.spec.Quorum != "" && !next.hasQuorum(view.Peers) {
+			return nil
+		}
+		next, _ = next.with(Seat{ID: next.ID, Index: next.Index, Left: true})
+	}
+	next.Phase = Left
+	return p.become(next, trace.Left)
+}
+
+func (p *Process) become(next Memory, act trace.MemberAct) error {
+	if err := p.host.Remember(next); err != nil {
+		return err
+	}
+	p.memory = next
+	if act == "" {
+		return nil
+	}
+	return p.host.Journal(trace.Member{Act: act, ID: next.ID, Database: next.Database})
+}

@@ -1,0 +1,97 @@
+// Package member is a member of a replicated database: it joins, needs a
+// quorum, leaves, and its volume remembers all that. It holds no data and
+// elects no leader, so it cannot reveal a lost row or a failed election.
+package member
+
+import (
+	"encoding/json"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/seatrial/seatrial/internal/expr"
+	"github.com/seatrial/seatrial/internal/kube"
+)
+
+// Spec is how members deal with their operator: the members section of a
+// target file. With the zero value a member joins as soon as it starts, and never leaves.
+type Spec struct {
+	// Object is the API object that each member has to itself.
+	Object *Object `json:"object,omitempty"`
+	// JoinWhen is a condition on object that a new member waits for.
+	JoinWhen string `json:"joinWhen,omitempty"`
+	// LeaveWhen is the condition on object that asks the member to leave.
+	LeaveWhen string `json:"leaveWhen,omitempty"`
+	// Reports are merge patches, by phase, that the member keeps applied to its object.
+	Reports map[Phase]json.RawMessage `json:"reports,omitempty"`
+	// Quorum says what needs a majority of the members.
+	Quorum Quorum `json:"quorum,omitempty"`
+	// JoinMarker is the target's fact of that name: a member added while it is false founds a second cluster.
+	JoinMarker string `json:"joinMarker,omitempty" file:"-"`
+}
+
+// Object describes the per-member objects.
+type Object struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	// Name has {pod} for the name of the member's pod, which is also the default.
+	Name string `json:"name,omitempty"`
+}
+
+// Phase is how far a member has come. A new volume has none.
+type Phase string
+
+// A member goes through these in order, though it may be asked to leave before it has joined.
+const (
+	Joining Phase = "joining"
+	Joined  Phase = "joined"
+	Leaving Phase = "leaving"
+	Left    Phase = "left"
+)
+
+// Quorum says what needs a majority of the members. The default is nothing.
+type Quorum string
+
+const (
+	// ForMembership means joining and leaving.
+	ForMembership Quorum = "membership"
+	// ForReadiness means those, and being ready.
+	ForReadiness Quorum = "readiness"
+)
+
+// Of names the object of the member in that pod.
+func (o *Object) Of(namespace, pod string) kube.Ref {
+	before, after := o.affixes()
+	return kube.Ref{Kind: schema.FromAPIVersionAndKind(o.APIVersion, o.Kind), Namespace: namespace, Name: before + pod + after}
+}
+
+// PodOf is the reverse of Of. It reports false for an object of another kind or form of name.
+func (o *Object) PodOf(obj kube.Object) (string, bool) {
+	if o == nil || kube.KindOf(obj).GroupKind() != schema.FromAPIVersionAndKind(o.APIVersion, o.Kind).GroupKind() {
+		return "", false
+	}
+	before, after := o.affixes()
+	pod, hasBefore := strings.CutPrefix(obj.GetName(), before)
+	pod, hasAfter := strings.CutSuffix(pod, after)
+	return pod, hasBefore && hasAfter
+}
+
+func (o *Object) affixes() (before, after string) {
+	before, after, _ = strings.Cut(o.Name, "{pod}")
+	return before, after
+}
+
+// AsksToLeave reports whether a member's object, which may be nil, holds a request to leave.
+func (s Spec) AsksToLeave(object kube.Object) (bool, error) {
+	if s.LeaveWhen == "" || object == nil {
+		return false, nil
+	}
+	return expr.Member.Holds(s.LeaveWhen, expr.Vars{"object": expr.Object(object)})
+}
+
+func (s Spec) letsJoin(object kube.Object) (bool, error) {
+	if s.JoinWhen == "" || object == nil {
+		return s.JoinWhen == "", nil
+	}
+	return expr.Member.Holds(s.JoinWhen, expr.Vars{"object": expr.Object(object)})
+}
