@@ -1,0 +1,37 @@
+package child
+
+import (
+	"strings"
+	"sync"
+)
+
+const (
+	tailBytes = 8 << 10
+	tailLines = 15
+)
+
+// Tail keeps the end of a process's output, for error messages. The zero value is ready.
+type Tail struct {
+	mu   sync.Mutex
+	data []byte
+}
+
+func (t *Tail) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.data = append(t.data, p...)
+	t.data = t.data[max(0, len(t.data)-tailBytes):]
+	return len(p), nil
+}
+
+// String returns the last lines, each indented and after a line break, so that it can follow a message.
+func (t *Tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	text := strings.TrimSpace(string(t.data))
+	if text == "" {
+		return ""
+	}
+	lines := strings.Split(text, "\n")
+	return "\n    " + strings.Join(lines[max(0, len(lines)-tailLines):], "\n    ")
+}
