@@ -1,0 +1,94 @@
+package live
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
+
+	"github.com/seatrial/seatrial/internal/kube"
+)
+
+// resource is the endpoint of one kind.
+type resource struct {
+	kind       schema.GroupVersionKind
+	name       string
+	namespaced bool
+	// typed says that client-go knows the kind, so it travels as protobuf.
+	typed  bool
+	client *rest.RESTClient
+}
+
+func (r *resource) request(verb, namespace string) *rest.Request {
+	return r.client.Verb(verb).NamespaceIfScoped(namespace, r.namespaced && namespace != "").Resource(r.name)
+}
+
+// read sends a request that is answered with one object.
+func (r *resource) read(ctx context.Context, request *rest.Request) (kube.Object, error) {
+	obj := kube.New(r.kind)
+	if err := send(ctx, request).Into(obj); err != nil {
+		return nil, asStatus(err)
+	}
+	return r.tidy(obj)
+}
+
+// write sends obj, which may be unstructured even where the kind has a type.
+func (r *resource) write(ctx context.Context, request *rest.Request, obj kube.Object) (kube.Object, error) {
+	obj = kube.Copy(obj) // encoding sets the kind, and obj may be shared
+	obj.GetObjectKind().SetGroupVersionKind(r.kind)
+	if _, loose := obj.(runtime.Unstructured); r.typed && !loose {
+		return r.read(ctx, request.Body(obj))
+	}
+	request, err := withJSON(request, obj)
+	if err != nil {
+		return nil, err
+	}
+	return r.read(ctx, request)
+}
+
+// list returns the objects and the resourceVersion at which they were read.
+func (r *resource) list(ctx context.Context, namespace string) ([]kube.Object, string, error) {
+	var list runtime.Object = &unstructured.UnstructuredList{}
+	if typed, err := scheme.Scheme.New(r.kind.GroupVersion().WithKind(r.kind.Kind + "List")); err == nil {
+		list = typed
+	}
+	if err := send(ctx, r.request("GET", namespace)).Into(list); err != nil {
+		return nil, "", asStatus(err)
+	}
+	var objects []kube.Object
+	err := meta.EachListItemWithAlloc(list, func(item runtime.Object) error {
+		obj, err := r.tidy(item)
+		objects = append(objects, obj)
+		return err
+	})
+	if err != nil {
+		return nil, "", err
+	}
+	version, err := meta.NewAccessor().ResourceVersion(list)
+	return objects, version, err
+}
+
+// tidy gives a decoded object the form that package kube promises.
+func (r *resource) tidy(decoded runtime.Object) (kube.Object, error) {
+	obj, ok := decoded.(kube.Object)
+	if !ok {
+		return nil, fmt.Errorf("the API server sent a %T for a %s", decoded, r.kind.Kind)
+	}
+	obj.GetObjectKind().SetGroupVersionKind(r.kind)
+	obj.SetManagedFields(nil)
+	return obj, nil
+}
+
+func withJSON(request *rest.Request, body runtime.Object) (*rest.Request, error) {
+	data, err := json.Marshal(body)
+	if err != nil {
+		return nil, err
+	}
+	return request.SetHeader("Content-Type", runtime.ContentTypeJSON).Body(data), nil
+}
