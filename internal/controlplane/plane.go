@@ -1,0 +1,169 @@
+// Package controlplane finds etcd and kube-apiserver, and runs them through envtest.
+//
+//	found, err := controlplane.Setup(ctx, controlplane.SetupOptions{})
+//	plane, err := controlplane.Start(ctx, controlplane.Options{Binaries: found.Dir})
+//
+// It uses envtest's Etcd and APIServer but not its Environment, which is the
+// part that reads kubeconfigs and USE_EXISTING_CLUSTER.
+package controlplane
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+
+	"github.com/seatrial/seatrial/internal/controlplane/binaries"
+)
+
+// startTimeout is generous because a loaded machine is no reason to fail; a process that exits is noticed at once.
+const startTimeout = 3 * time.Minute
+
+// Options say which control plane to start.
+type Options struct {
+	// Binaries is the folder that holds etcd and kube-apiserver.
+	Binaries string
+	// WatchCache turns on kube-apiserver's watch cache, as in production. A
+	// watch then cannot resume across RestartAPI, and may lose changes.
+	WatchCache bool
+}
+
+// Plane is a running control plane. Its methods may be called from any goroutine.
+type Plane struct {
+	version string
+	config  *rest.Config
+
+	mu           sync.Mutex
+	stopped      bool
+	dir          string
+	ports        []*port
+	etcd, server *process
+	apiServer    *envtest.APIServer
+}
+
+// Start returns once the API server is ready. ctx bounds only the start: the
+// plane runs until Stop, or until this process ends in any way.
+func Start(ctx context.Context, options Options) (*Plane, error) {
+	folder, err := filepath.Abs(options.Binaries)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plane{}
+	if p.version, err = binaries.Inspect(ctx, folder); err != nil {
+		return nil, err
+	}
+	// Only this user can enter the folder, which guards the keys and etcd's sockets.
+	if p.dir, err = os.MkdirTemp("", "seatrial-plane-"); err != nil {
+		return nil, err
+	}
+	if err := p.start(ctx, folder, options); err != nil {
+		return nil, errors.Join(err, p.Stop())
+	}
+	return p, nil
+}
+
+func (p *Plane) start(ctx context.Context, folder string, options Options) (err error) {
+	if p.dir, err = filepath.Abs(p.dir); err != nil {
+		return err
+	}
+	for range 2 {
+		reserved, err := reservePort()
+		if err != nil {
+			return err
+		}
+		p.ports = append(p.ports, reserved)
+	}
+	if p.etcd, err = newProcess(filepath.Join(folder, binaries.Etcd), p.dir); err != nil {
+		return err
+	}
+	if p.server, err = newProcess(filepath.Join(folder, binaries.APIServer), p.dir); err != nil {
+		return err
+	}
+
+	etcd := newEtcd(p.etcd.launcher, p.dir, p.ports[0])
+	if err := p.etcd.start(ctx, etcd, &etcd.Out, &etcd.Err); err != nil {
+		return err
+	}
+	p.apiServer = newAPIServer(p.server.launcher, p.dir, p.ports[1], options)
+	if err := p.server.start(ctx, p.apiServer, &p.apiServer.Out, &p.apiServer.Err); err != nil {
+		return err
+	}
+	plane := envtest.ControlPlane{APIServer: p.apiServer}
+	admin, err := plane.AddUser(envtest.User{Name: "seatrial", Groups: []string{"system:masters"}}, &rest.Config{QPS: -1})
+	if err != nil {
+		return err
+	}
+	p.config = admin.Config()
+	return p.awaitReady(ctx)
+}
+
+// Config returns an administrator's access, which stays valid across RestartAPI.
+func (p *Plane) Config() *rest.Config { return rest.CopyConfig(p.config) }
+
+// Version is kube-apiserver's version, such as "1.34.3".
+func (p *Plane) Version() string { return p.version }
+
+// RestartAPI kills kube-apiserver, starts it on the same address, and returns
+// once it is ready. After an error it may be down, until the next RestartAPI.
+func (p *Plane) RestartAPI(ctx context.Context) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.stopped {
+		return errors.New("the control plane has been stopped")
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	p.server.kill()
+	if err := p.server.start(ctx, p.apiServer, &p.apiServer.Out, &p.apiServer.Err); err != nil {
+		return err
+	}
+	return p.awaitReady(ctx)
+}
+
+// Stop kills both processes, since nothing that they hold is kept, and removes their files.
+func (p *Plane) Stop() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.stopped {
+		return nil
+	}
+	p.stopped = true
+	for _, running := range []*process{p.server, p.etcd} {
+		if running != nil {
+			running.kill()
+		}
+	}
+	for _, reserved := range p.ports {
+		reserved.release()
+	}
+	return os.RemoveAll(p.dir)
+}
+
+// awaitReady goes further than envtest, which stops at /healthz.
+func (p *Plane) awaitReady(ctx context.Context) error {
+	client, err := kubernetes.NewForConfig(p.config)
+	if err != nil {
+		return err
+	}
+	var last error
+	err = wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, startTimeout, true, func(ctx context.Context) (bool, error) {
+		for _, path := range []string{"/readyz", "/api/v1/namespaces/default"} {
+			if last = client.RESTClient().Get().AbsPath(path).MaxRetries(0).Do(ctx).Error(); last != nil {
+				return false, nil
+			}
+		}
+		return true, nil
+	})
+	if err != nil {
+		return p.server.failure(ctx, last)
+	}
+	return nil
+}
