@@ -1,0 +1,33 @@
+package controllers
+
+import (
+	"time"
+
+	"github.com/seatrial/seatrial/sim/internal/kubelet"
+	"github.com/seatrial/seatrial/sim/internal/volumes"
+)
+
+type pace struct {
+	pods    kubelet.Timing
+	storage volumes.Timing
+}
+
+// faithful is the pace of Kubernetes, for virtual time.
+var faithful = pace{
+	pods: kubelet.Timing{
+		Schedule: time.Second, Start: 2 * time.Second, Stop: 3 * time.Second, Probes: true,
+		FirstBackOff: 10 * time.Second, LongestBackOff: 300 * time.Second,
+		MonitorGrace: 50 * time.Second, TolerationSecond: time.Second,
+	},
+	storage: volumes.Timing{Bind: time.Second, Grow: 5 * time.Second},
+}
+
+// brisk is the pace for real time.
+var brisk = pace{
+	pods: kubelet.Timing{
+		Schedule: 10 * time.Millisecond, Start: 30 * time.Millisecond, Stop: 50 * time.Millisecond,
+		FirstBackOff: 250 * time.Millisecond, LongestBackOff: 8 * time.Second,
+		MonitorGrace: 500 * time.Millisecond, TolerationSecond: 10 * time.Millisecond,
+	},
+	storage: volumes.Timing{Grow: 50 * time.Millisecond},
+}

@@ -1,0 +1,105 @@
+package garbage
+
+import (
+	"context"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/sim/internal/control"
+)
+
+type collector struct {
+	env        control.Env
+	loop       *control.Loop
+	dependents *control.Index[kube.Object]
+	// absent holds the owners that a live read did not find. A UID never comes back.
+	absent map[types.UID]bool
+}
+
+// StartCollector starts the garbage collector.
+func StartCollector(ctx context.Context, env control.Env) {
+	c := &collector{env: env, absent: map[types.UID]bool{}}
+	c.loop = control.NewLoop(ctx, env, "garbage-collector", c.sync)
+	c.dependents = control.NewIndex(env, func(obj kube.Object) []string {
+		var uids []string
+		for _, ref := range obj.GetOwnerReferences() {
+			uids = append(uids, string(ref.UID))
+		}
+		return uids
+	})
+	env.Watch(c.observe)
+}
+
+func (c *collector) observe(before, after kube.Object) {
+	obj := control.Latest(before, after)
+	if after == nil || waits(after) && (before == nil || !waits(before)) {
+		for _, dependent := range c.dependents.Get(string(obj.GetUID())) {
+			c.loop.Add(kube.RefOf(dependent))
+		}
+	}
+	if after != nil && (orphans(after) || waits(after) || !kube.Terminating(after) && slices.ContainsFunc(after.GetOwnerReferences(), c.inDoubt)) {
+		c.loop.Add(kube.RefOf(after))
+	}
+	if before == nil {
+		return
+	}
+	for _, ref := range before.GetOwnerReferences() {
+		if owner := c.env.Cache.ByUID(ref.UID); owner != nil && waits(owner) && (after == nil || !blocks(after, owner)) {
+			c.loop.Add(kube.RefOf(owner))
+		}
+	}
+}
+
+func (c *collector) inDoubt(ref metav1.OwnerReference) bool {
+	owner := c.env.Cache.ByUID(ref.UID)
+	return owner == nil || waits(owner)
+}
+
+func (c *collector) sync(ref kube.Ref) error {
+	obj := c.env.Cache.Get(ref)
+	if obj == nil {
+		return nil
+	}
+	state := State{Object: obj, Owners: map[types.UID]Standing{}, Dependents: c.dependents.Get(string(obj.GetUID()))}
+	if !kube.Terminating(obj) {
+		for _, owner := range obj.GetOwnerReferences() {
+			var err error
+			if state.Owners[owner.UID], err = c.standing(owner); err != nil {
+				return err
+			}
+		}
+	}
+	return c.loop.Do(Plan(state)...)
+}
+
+func (c *collector) standing(ref metav1.OwnerReference) (Standing, error) {
+	owner := c.env.Cache.ByUID(ref.UID)
+	if owner == nil && !c.absent[ref.UID] {
+		// The watch may bring a dependent before its owner.
+		var err error
+		owner, err = c.loop.Read(kube.Ref{Kind: schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind), Namespace: c.env.Namespace, Name: ref.Name})
+		if unserved(err) {
+			return Present, nil // Kubernetes never collects for an owner whose kind it does not serve
+		}
+		if err != nil {
+			return Present, err
+		}
+	}
+	switch {
+	case owner == nil || owner.GetUID() != ref.UID:
+		c.absent[ref.UID] = true
+		return Absent, nil
+	case waits(owner):
+		return Waiting, nil
+	}
+	return Present, nil
+}
+
+// unserved reports whether a read failed because the API server has no such kind.
+func unserved(err error) bool { return meta.IsNoMatchError(err) || apierrors.IsNotFound(err) }

@@ -1,0 +1,40 @@
+package kubelet
+
+import (
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/utils/ptr"
+
+	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/sim/internal/control"
+)
+
+// Plan returns what the kubelet tells the API server of a pod whose Life has been advanced to now.
+func Plan(s State, now time.Time) []control.Action {
+	if s.Faults.NodeLost {
+		return nil
+	}
+	var actions []control.Action
+	// A pod that is about to start for the first time is not worth a write.
+	if starting := s.Life.Starts == 0 && !s.Life.StartAt.IsZero(); !starting && !control.Finished(s.Pod) {
+		if status := s.status(now); !equality.Semantic.DeepEqual(status, &s.Pod.Status) {
+			actions = append(actions, writeStatus(s.Pod, status))
+		}
+	}
+	// With no grace left, only a finalizer keeps the pod.
+	if s.Life.Ended && kube.Terminating(s.Pod) && !s.Faults.HoldTerminating && ptr.Deref(s.Pod.DeletionGracePeriodSeconds, 0) > 0 {
+		options := control.Exactly(s.Pod)
+		options.GracePeriodSeconds = ptr.To[int64](0)
+		actions = append(actions, control.Delete(s.Pod, options))
+	}
+	times := []time.Time{s.Life.StartAt, s.Life.StopAt}
+	if s.Life.Ready != s.Life.Answer {
+		times = append(times, s.noticedAt())
+	}
+	if times = slices.DeleteFunc(times, func(t time.Time) bool { return !t.After(now) }); len(times) > 0 && !s.Life.Ended {
+		actions = append(actions, control.Wait(slices.MinFunc(times, time.Time.Compare)))
+	}
+	return actions
+}

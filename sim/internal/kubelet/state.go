@@ -1,0 +1,82 @@
+// Package kubelet schedules pods, each to a node of its own, and moves them through their phases.
+// It runs no containers, so it cannot reveal a wrong command line or a broken probe. A pod's containers
+// start, crash and end together; init containers take no time; nothing ever exits by itself, so no Job completes.
+package kubelet
+
+import (
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Timing is how long things take.
+type Timing struct {
+	// Schedule runs from a pod's creation, Start from when its volumes are mounted, and Stop from its deletion.
+	Schedule, Start, Stop time.Duration
+	// Probes says that a pod with a readiness probe changes readiness only when the probe runs.
+	Probes bool
+	// FirstBackOff doubles with each crash, up to LongestBackOff.
+	FirstBackOff, LongestBackOff time.Duration
+	// MonitorGrace is how long a lost node goes unnoticed.
+	MonitorGrace time.Duration
+	// TolerationSecond is the length of one second of a pod's tolerationSeconds.
+	TolerationSecond time.Duration
+}
+
+// Faults are what is wrong with a pod and its node.
+type Faults struct{ HoldPending, HoldTerminating, CrashLoop, NodeLost bool }
+
+// State is all that one sync of a pod looks at.
+type State struct {
+	Pod *corev1.Pod
+	// Claims are the pod's, by the order of its volumes. One that does not exist is nil.
+	Claims []*corev1.PersistentVolumeClaim
+	Timing Timing
+	Faults Faults
+	// Broken says that one of the pod's images crashes at every start.
+	Broken bool
+	// Seen is when the pod appeared, and LostAt when its node was lost.
+	Seen, LostAt time.Time
+	// Address is the pod's, once it has started.
+	Address string
+	Life    Life
+}
+
+// Life is what a node knows of a pod's containers.
+type Life struct {
+	// Mounted says that the pod has got its volumes.
+	Mounted bool
+	// Accepted is when the kubelet first saw the pod, and StartAt when the containers next start, if that is planned.
+	Accepted, StartAt time.Time
+	// Starts counts starts, those that crashed at once included.
+	Starts int32
+	// Running says that the program runs. It has since StartedAt, with Images.
+	Running   bool
+	StartedAt time.Time
+	Images    string
+	// Last is how the containers last ended, and BeforeLast the time before.
+	Last, BeforeLast Exit
+	// Crashes counts crashes in a row. BackOff is the pause that the latest one earned.
+	Crashes int
+	BackOff time.Duration
+	// Answer is what the program has said of its readiness since AnsweredAt, and Ready what the kubelet has noticed.
+	Answer     bool
+	AnsweredAt time.Time
+	Ready      bool
+	// StopAt is when a deleted pod's containers end, and Ended says that they will never start again.
+	StopAt time.Time
+	Ended  bool
+}
+
+// Exit is the end of one run of a pod's containers.
+type Exit struct {
+	Code              int32
+	Started, Finished time.Time
+}
+
+// The exit codes of a program that was asked to stop, one that crashed, and one whose node went away.
+const (
+	exitStopped = 0
+	exitCrashed = 1
+	exitUnknown = 255
+)

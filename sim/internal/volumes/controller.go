@@ -1,0 +1,75 @@
+package volumes
+
+import (
+	"context"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/sim/internal/control"
+)
+
+// Timing is how long storage takes to come.
+type Timing struct{ Bind, Grow time.Duration }
+
+type controller struct {
+	env    control.Env
+	timing Timing
+	loop   *control.Loop
+	users  *control.Index[*corev1.Pod]
+	due    map[types.UID]time.Time
+}
+
+// Start starts the controller.
+func Start(ctx context.Context, env control.Env, timing Timing) {
+	c := &controller{env: env, timing: timing, users: control.NewIndex(env, control.ClaimNames), due: map[types.UID]time.Time{}}
+	c.loop = control.NewLoop(ctx, env, "volume-controller", c.sync)
+	env.Watch(c.observe)
+}
+
+func (c *controller) observe(before, after kube.Object) {
+	switch obj := control.Latest(before, after).(type) {
+	case *corev1.PersistentVolumeClaim:
+		if after == nil || !lacksStorage(obj) {
+			delete(c.due, obj.UID)
+		} else if _, known := c.due[obj.UID]; !known {
+			delay := c.timing.Bind
+			if obj.Status.Phase == corev1.ClaimBound {
+				delay = c.timing.Grow
+			}
+			c.due[obj.UID] = time.Now().Add(delay)
+		}
+		if after != nil {
+			c.loop.Add(kube.RefOf(obj))
+		}
+	case *corev1.Pod:
+		if after != nil {
+			return
+		}
+		for _, name := range control.ClaimNames(obj) {
+			ref := kube.Ref{Kind: kube.ClaimKind, Namespace: obj.Namespace, Name: name}
+			if claim := c.env.Cache.Get(ref); claim != nil && kube.Terminating(claim) {
+				c.loop.Add(ref)
+			}
+		}
+	}
+}
+
+func (c *controller) sync(ref kube.Ref) error {
+	claim, ok := c.env.Cache.Get(ref).(*corev1.PersistentVolumeClaim)
+	if !ok {
+		return nil
+	}
+	plan := func() []control.Action {
+		return Plan(State{Claim: claim, Pods: c.users.Get(claim.Name), Due: c.due[claim.UID]}, time.Now())
+	}
+	if kube.Terminating(claim) && len(plan()) > 0 {
+		// Letting go of a volume cannot be undone, so the cache's word that no pod uses it is not enough.
+		if err := c.loop.ReadAll(kube.PodKind); err != nil {
+			return err
+		}
+	}
+	return c.loop.Do(plan()...)
+}

@@ -1,0 +1,74 @@
+// Package volumes binds claims, grows them, and holds a deleted one while a pod uses it.
+// It makes no PersistentVolumes: every claim binds, whatever its class, and grows with or without a pod.
+package volumes
+
+import (
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/sim/internal/control"
+)
+
+const protection = "kubernetes.io/pvc-protection"
+
+// DefaultClass is the storage class of claims that name none.
+func DefaultClass() *storagev1.StorageClass {
+	return &storagev1.StorageClass{
+		TypeMeta: metav1.TypeMeta{APIVersion: storagev1.SchemeGroupVersion.String(), Kind: "StorageClass"},
+		ObjectMeta: metav1.ObjectMeta{
+			Name:        "standard",
+			Annotations: map[string]string{"storageclass.kubernetes.io/is-default-class": "true"},
+		},
+		Provisioner:          "seatrial.dev/simulated",
+		AllowVolumeExpansion: ptr.To(true),
+	}
+}
+
+// State is all that one sync of a claim looks at.
+type State struct {
+	Claim *corev1.PersistentVolumeClaim
+	// Pods are those that name the claim.
+	Pods []*corev1.Pod
+	// Due is when the storage that the claim lacks will be there.
+	Due time.Time
+}
+
+// Plan returns the next write that a claim needs.
+func Plan(s State, now time.Time) []control.Action {
+	claim := s.Claim
+	protected := slices.Contains(claim.Finalizers, protection)
+	switch {
+	case kube.Terminating(claim):
+		if !protected || slices.ContainsFunc(s.Pods, func(pod *corev1.Pod) bool { return pod.Spec.NodeName != "" }) {
+			return nil
+		}
+		others := slices.DeleteFunc(slices.Clone(claim.Finalizers), func(name string) bool { return name == protection })
+		return []control.Action{control.SetFinalizers(claim, others)}
+	case !protected:
+		return []control.Action{control.SetFinalizers(claim, append(slices.Clone(claim.Finalizers), protection))}
+	case !lacksStorage(claim):
+		return nil
+	case now.Before(s.Due):
+		return []control.Action{control.Wait(s.Due)}
+	}
+	claim = claim.DeepCopy()
+	if claim.Spec.VolumeName == "" {
+		claim.Spec.VolumeName = "pvc-" + string(claim.UID)
+		metav1.SetMetaDataAnnotation(&claim.ObjectMeta, "pv.kubernetes.io/bind-completed", "yes")
+		metav1.SetMetaDataAnnotation(&claim.ObjectMeta, "pv.kubernetes.io/bound-by-controller", "yes")
+		return []control.Action{control.Update(claim, "")}
+	}
+	claim.Status.Phase, claim.Status.AccessModes = corev1.ClaimBound, claim.Spec.AccessModes
+	claim.Status.Capacity = corev1.ResourceList{corev1.ResourceStorage: *claim.Spec.Resources.Requests.Storage()}
+	return []control.Action{control.Update(claim, "status")}
+}
+
+func lacksStorage(claim *corev1.PersistentVolumeClaim) bool {
+	return claim.Status.Phase != corev1.ClaimBound || claim.Status.Capacity.Storage().Cmp(*claim.Spec.Resources.Requests.Storage()) < 0
+}
