@@ -1,0 +1,106 @@
+package apiserver
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/sim/apiserver/internal/kind"
+	"github.com/seatrial/seatrial/sim/apiserver/internal/registry"
+	"github.com/seatrial/seatrial/sim/apiserver/internal/wire"
+)
+
+// direct is a kube.API that calls the registry. No call waits, so none looks at its context.
+type direct struct{ server *Server }
+
+type action func(*registry.Registry, *registry.Request) (*wire.Object, error)
+
+func (d direct) Get(_ context.Context, ref kube.Ref) (kube.Object, error) {
+	return d.do("get", ref, "", (*registry.Registry).Get)
+}
+
+func (d direct) List(_ context.Context, gvk schema.GroupVersionKind, namespace string) (objects []kube.Object, err error) {
+	_, err = d.do("list", kube.Ref{Kind: gvk, Namespace: namespace}, "", func(r *registry.Registry, req *registry.Request) (*wire.Object, error) {
+		list, err := r.List(req, registry.Selection{})
+		objects = registry.Values(list.Items)
+		return nil, err
+	})
+	return objects, err
+}
+
+func (d direct) Create(_ context.Context, obj kube.Object) (kube.Object, error) {
+	return d.do("create", kube.RefOf(obj), "", func(r *registry.Registry, req *registry.Request) (*wire.Object, error) {
+		own, err := req.Kind.Import(obj)
+		if err != nil {
+			return nil, wire.Unreadable(req.Kind, err)
+		}
+		return r.Create(req, own)
+	})
+}
+
+func (d direct) Update(_ context.Context, obj kube.Object, subresource string) (kube.Object, error) {
+	return d.do("update", kube.RefOf(obj), subresource, func(r *registry.Registry, req *registry.Request) (*wire.Object, error) {
+		own, err := req.Body().Import(obj)
+		if err != nil {
+			return nil, wire.Unreadable(req.Kind, err)
+		}
+		updated, _, err := r.Update(req, own)
+		return updated, err
+	})
+}
+
+func (d direct) Patch(_ context.Context, ref kube.Ref, subresource string, patch []byte) (kube.Object, error) {
+	return d.do("patch", ref, subresource, func(r *registry.Registry, req *registry.Request) (*wire.Object, error) {
+		return r.Patch(req, types.MergePatchType, patch)
+	})
+}
+
+func (d direct) Delete(_ context.Context, ref kube.Ref, options metav1.DeleteOptions) error {
+	_, err := d.do("delete", ref, "", func(r *registry.Registry, req *registry.Request) (*wire.Object, error) {
+		_, _, err := r.Delete(req, &options)
+		return nil, err
+	})
+	return err
+}
+
+func (d direct) Bind(_ context.Context, pod *corev1.Pod, node string) error {
+	_, err := d.do("bind", kube.RefOf(pod), "", func(r *registry.Registry, req *registry.Request) (*wire.Object, error) {
+		return nil, r.Bind(req, &corev1.Binding{ObjectMeta: metav1.ObjectMeta{Name: pod.Name, UID: pod.UID}, Target: corev1.ObjectReference{Name: node}})
+	})
+	return err
+}
+
+func (d direct) do(verb string, ref kube.Ref, subresource string, act action) (kube.Object, error) {
+	h := &d.server.handler
+	k := h.Kinds.ByKind(ref.Kind)
+	if k == nil || !k.Has(subresource) {
+		return nil, kind.Failure(http.StatusNotFound, metav1.StatusReasonNotFound,
+			fmt.Sprintf("the server could not find the requested resource (%s %s)", ref.Kind, subresource))
+	}
+	req := &registry.Request{Kind: k, Name: ref.Name, Subresource: subresource, Manager: "seatrial"}
+	if k.Namespaced {
+		req.Namespace = ref.Namespace
+	}
+	var result *wire.Object
+	err := req.Refused(verb != "get" && verb != "list")
+	if err == nil && k.Namespaced && req.Namespace == "" && verb != "list" {
+		err = apierrors.NewBadRequest(fmt.Sprintf("%s needs a namespace", ref))
+	}
+	if err == nil {
+		result, err = act(h.Registry, req)
+	}
+	if err != nil {
+		d.server.report(err, func() string { return verb + " " + ref.String() })
+	}
+	if result == nil {
+		return nil, err
+	}
+	return result.Value, nil
+}

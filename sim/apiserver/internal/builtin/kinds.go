@@ -1,0 +1,138 @@
+// Package builtin describes Kubernetes' own kinds. Their defaults and
+// validation are written from observed behaviour and cover what operators rely
+// on, so some objects that a real server refuses are accepted.
+package builtin
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/api/validate/content"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/managedfields"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/client-go/applyconfigurations"
+	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/sim/apiserver/internal/kind"
+)
+
+var (
+	specPath = field.NewPath("spec")
+	inAll    = []string{"all"}
+
+	applyTypes = sync.OnceValues(func() (managedfields.TypeConverter, error) {
+		return applyconfigurations.NewTypeConverter(scheme.Scheme), nil
+	})
+)
+
+// Kinds returns the built-in kinds as Kubernetes 1.minor has them.
+func Kinds(minor int) []*kind.Kind {
+	return slices.Concat(
+		[]*kind.Kind{pods(), services(), claims(), namespaces(), nodes(), secrets(), configMaps(), statefulSets(minor)},
+		events(), workloads(), jobs(), access(), networking(), storage(), plain(), refused(),
+	)
+}
+
+// describe returns a namespaced kind with the usual names and no rules.
+func describe(version schema.GroupVersion, name string, shortNames ...string) *kind.Kind {
+	gvk := version.WithKind(name)
+	plural, singular := meta.UnsafeGuessKindToResource(gvk)
+	k := &kind.Kind{
+		GVK: gvk, Plural: plural.Resource, Singular: singular.Resource, ListKind: name + "List", ShortNames: shortNames,
+		Namespaced: true, ValidName: apivalidation.NameIsDNSSubdomain,
+	}
+	if obj, err := scheme.Scheme.New(gvk); err == nil {
+		k.Type, k.Types = reflect.TypeOf(obj).Elem(), applyTypes
+		_, k.Status = k.Type.FieldByName("Status")
+	}
+	if version.Group == "" {
+		k.ValidFinalizer = validFinalizer
+	}
+	return k
+}
+
+func validFinalizer(name string) bool {
+	return strings.Contains(name, "/") || name == "kubernetes" || name == metav1.FinalizerOrphanDependents || name == metav1.FinalizerDeleteDependents
+}
+
+func pathSegmentName(name string, _ bool) []string { return content.IsPathSegmentName(name) }
+
+// rules are kind.Rules for the Go type T.
+type rules[T kube.Object] struct {
+	defaults       func(obj T)
+	prepare        func(c kind.Cluster, obj, old T) error
+	validate       func(obj, old T) field.ErrorList
+	prepareStatus  func(obj, old T)
+	validateStatus func(obj, old T) field.ErrorList
+	fields         map[string]func(T) string
+}
+
+func (r rules[T]) into(k *kind.Kind) *kind.Kind {
+	// A missing old object becomes a nil T.
+	typed := func(obj kube.Object) T { t, _ := obj.(T); return t }
+	if r.defaults != nil {
+		k.Default = func(obj kube.Object) { r.defaults(typed(obj)) }
+	}
+	if r.prepare != nil {
+		k.Prepare = func(c kind.Cluster, obj, old kube.Object) error { return r.prepare(c, typed(obj), typed(old)) }
+	}
+	if r.validate != nil {
+		k.Validate = func(obj, old kube.Object) field.ErrorList { return r.validate(typed(obj), typed(old)) }
+	}
+	if r.prepareStatus != nil {
+		k.PrepareStatus = func(obj, old kube.Object) { r.prepareStatus(typed(obj), typed(old)) }
+	}
+	if r.validateStatus != nil {
+		k.ValidateStatus = func(obj, old kube.Object) field.ErrorList { return r.validateStatus(typed(obj), typed(old)) }
+	}
+	k.Fields = map[string]func(kube.Object) string{}
+	for name, get := range r.fields {
+		k.Fields[name] = func(obj kube.Object) string { return get(typed(obj)) }
+	}
+	return k
+}
+
+// orElse sets a field that has its zero value.
+func orElse[T comparable](field *T, value T) {
+	var zero T
+	if *field == zero {
+		*field = value
+	}
+}
+
+// orPoint sets an optional field that is absent.
+func orPoint[T any](field **T, value T) {
+	if *field == nil {
+		*field = new(value)
+	}
+}
+
+func immutable(value, old any, path *field.Path) field.ErrorList {
+	return apivalidation.ValidateImmutableField(value, old, path)
+}
+
+func nonNegative(value int32, path *field.Path) field.ErrorList {
+	return apivalidation.ValidateNonnegativeField(int64(value), path)
+}
+
+// each turns the complaints of a string check into errors.
+func each(path *field.Path, value any, complaints []string) (errs field.ErrorList) {
+	for _, complaint := range complaints {
+		errs = append(errs, field.Invalid(path, value, complaint))
+	}
+	return errs
+}
+
+func oneOf[T ~string](path *field.Path, value T, allowed ...T) field.ErrorList {
+	if slices.Contains(allowed, value) {
+		return nil
+	}
+	return field.ErrorList{field.NotSupported(path, value, allowed)}
+}

@@ -1,0 +1,199 @@
+package custom
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/model"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+	"k8s.io/apiserver/pkg/cel/common"
+	"k8s.io/utils/ptr"
+
+	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/sim/apiserver/internal/kind"
+)
+
+// rules is the compiled schema of one version.
+type rules struct {
+	kind          *kind.Kind
+	schema        *structural.Structural
+	whole, status validation.SchemaValidator
+	cel           *cel.Validator
+	scale         *apiextensionsv1.CustomResourceSubresourceScale
+}
+
+// newRules completes k from its version's schema and subresources.
+func newRules(k *kind.Kind, v apiextensionsv1.CustomResourceDefinitionVersion) (*rules, error) {
+	if v.Schema == nil || v.Schema.OpenAPIV3Schema == nil {
+		return nil, errors.New("schema.openAPIV3Schema is required")
+	}
+	props := &apiextensions.JSONSchemaProps{}
+	err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(v.Schema.OpenAPIV3Schema, props, nil)
+	if err != nil {
+		return nil, err
+	}
+	r := &rules{kind: k}
+	if r.schema, err = structural.NewStructural(props); err != nil {
+		return nil, err
+	}
+	if err := structural.ValidateStructural(field.NewPath("openAPIV3Schema"), r.schema).ToAggregate(); err != nil {
+		return nil, err
+	}
+	r.schema = r.schema.DeepCopy() // its defaults are shared with props
+	if err := defaulting.PruneDefaults(r.schema); err != nil {
+		return nil, err
+	}
+	if r.whole, _, err = validation.NewSchemaValidator(props); err != nil {
+		return nil, err
+	}
+	if status, ok := props.Properties["status"]; ok {
+		if r.status, _, err = validation.NewSchemaValidator(&status); err != nil {
+			return nil, err
+		}
+	}
+	r.cel = cel.NewValidator(r.schema, true, celconfig.PerCallLimit)
+	if v.Subresources != nil {
+		if k.Status, r.scale = v.Subresources.Status != nil, v.Subresources.Scale; r.scale != nil {
+			k.Scale = scaleOf(r.scale)
+		}
+	}
+	k.Adopt = r.adopt
+	k.Rules = kind.Rules{
+		Prune: r.prune, Default: r.setDefaults, Prepare: r.prepare,
+		Validate:       func(obj, old kube.Object) field.ErrorList { return r.validate(obj, old, false) },
+		ValidateStatus: func(obj, old kube.Object) field.ErrorList { return r.validate(obj, old, true) },
+	}
+	return r, nil
+}
+
+func (r *rules) prune(obj kube.Object) ([]string, error) {
+	content := kind.Content(obj)
+	metadata, _, unknown, err := objectmeta.GetObjectMetaWithOptions(content, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})
+	if err != nil {
+		return nil, err
+	}
+	unknown = append(unknown, pruning.PruneWithOptions(content, r.schema, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})...)
+	defaulting.PruneNonNullableNullsWithoutDefaults(content, r.schema)
+	if err := objectmeta.Coerce(nil, content, r.schema, false, false); err != nil {
+		return nil, err
+	}
+	slices.Sort(unknown)
+	return unknown, objectmeta.SetObjectMeta(content, metadata)
+}
+
+func (r *rules) setDefaults(obj kube.Object) { defaulting.Default(kind.Content(obj), r.schema) }
+
+// prepare brings back the defaults of the status that a create drops, as reading from storage would.
+func (r *rules) prepare(_ kind.Cluster, obj, old kube.Object) error {
+	if old == nil && r.schema.Properties["status"].Default.Object != nil {
+		r.setDefaults(obj)
+	}
+	return nil
+}
+
+// adopt is conversion with no webhook: the same fields under another version's schema.
+func (r *rules) adopt(obj kube.Object) kube.Object {
+	obj = kube.Copy(obj)
+	obj.GetObjectKind().SetGroupVersionKind(r.kind.GVK)
+	pruning.Prune(kind.Content(obj), r.schema, true)
+	if r.kind.Storage == nil {
+		r.setDefaults(obj)
+	}
+	return obj
+}
+
+func (r *rules) validate(obj, old kube.Object, onlyStatus bool) field.ErrorList {
+	content, before := kind.Content(obj), kind.Content(old)
+	errs := r.check(content, before, onlyStatus, nil)
+	if len(errs) == 0 || old == nil {
+		return errs
+	}
+	// An update is forgiven what was already wrong. Working that out is slow, and only ever takes errors away.
+	return r.check(content, before, onlyStatus, common.NewCorrelatedObject(content, before, &model.Structural{Structural: r.schema}))
+}
+
+func (r *rules) check(content, before map[string]any, onlyStatus bool, forgive *common.CorrelatedObject) field.ErrorList {
+	ctx := context.Background()
+	var errs field.ErrorList
+	switch status, statusPath := content["status"], field.NewPath("status"); {
+	case !onlyStatus && forgive == nil:
+		errs = validation.ValidateCustomResource(nil, content, r.whole)
+	case !onlyStatus:
+		errs = validation.ValidateCustomResourceUpdate(nil, content, before, r.whole, validation.WithRatcheting(forgive))
+	case status == nil || r.status == nil:
+	case forgive == nil:
+		errs = validation.ValidateCustomResource(statusPath, status, r.status)
+	default:
+		errs = validation.ValidateCustomResourceUpdate(statusPath, status, before["status"], r.status, validation.WithRatcheting(forgive.Key("status")))
+	}
+	if !onlyStatus {
+		errs = append(errs, objectmeta.Validate(ctx, nil, content, r.schema, false)...)
+	}
+	if r.scale != nil {
+		errs = slices.Concat(errs, validateReplicas(content, r.scale.SpecReplicasPath), validateReplicas(content, r.scale.StatusReplicasPath))
+	}
+	errs = append(errs, listtype.ValidateListSetsAndMaps(nil, r.schema, content)...)
+	if r.cel == nil {
+		return errs
+	}
+	if slices.ContainsFunc(errs, blocksRules) {
+		return append(errs, field.Invalid(nil, nil,
+			"some validation rules were not checked because the object was invalid; correct the existing errors to complete validation"))
+	}
+	var options []cel.Option
+	if forgive != nil {
+		options = append(options, cel.WithRatcheting(forgive))
+	}
+	var old any
+	if before != nil {
+		old = before
+	}
+	broken, _ := r.cel.Validate(ctx, nil, r.schema, content, old, celconfig.RuntimeCELCostBudget, options...)
+	return append(errs, broken...)
+}
+
+// blocksRules reports whether an error leaves the object in a shape that CEL rules cannot rely on.
+func blocksRules(err *field.Error) bool {
+	return slices.Contains([]field.ErrorType{
+		field.ErrorTypeNotSupported, field.ErrorTypeRequired, field.ErrorTypeTooLong, field.ErrorTypeTooMany, field.ErrorTypeTypeInvalid,
+	}, err.Type)
+}
+
+func validateReplicas(content map[string]any, path string) field.ErrorList {
+	if n, _, err := unstructured.NestedInt64(content, split(path)...); err != nil || n < 0 || n > math.MaxInt32 {
+		return field.ErrorList{field.Invalid(field.NewPath(path), n, "should be a non-negative integer")}
+	}
+	return nil
+}
+
+func scaleOf(paths *apiextensionsv1.CustomResourceSubresourceScale) *kind.Scale {
+	specPath, statusPath, selectorPath := split(paths.SpecReplicasPath), split(paths.StatusReplicasPath), split(ptr.Deref(paths.LabelSelectorPath, ""))
+	return &kind.Scale{
+		Path: specPath,
+		Read: func(obj kube.Object) (spec *int32, _ int32, _ string) {
+			content := kind.Content(obj)
+			if n, found, _ := unstructured.NestedInt64(content, specPath...); found {
+				spec = new(int32(n))
+			}
+			status, _, _ := unstructured.NestedInt64(content, statusPath...)
+			selector, _, _ := unstructured.NestedString(content, selectorPath...)
+			return spec, int32(status), selector
+		},
+		Write: func(obj kube.Object, replicas int32) error {
+			return unstructured.SetNestedField(kind.Content(obj), int64(replicas), specPath...)
+		},
+	}
+}

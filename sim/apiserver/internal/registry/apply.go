@@ -1,0 +1,53 @@
+package registry
+
+import (
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/yaml"
+
+	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/sim/apiserver/internal/kind"
+	"github.com/seatrial/seatrial/sim/apiserver/internal/wire"
+)
+
+// Apply is server-side apply.
+func (r *Registry) Apply(req *Request, patch []byte, force bool) (result *wire.Object, created bool, err error) {
+	if req.Subresource != "" && req.Subresource != "status" || req.Kind.Types == nil {
+		return nil, false, kind.Unsupported("server-side apply to %s %s", req.Kind.Resource(), req.Subresource)
+	}
+	config := &unstructured.Unstructured{Object: map[string]any{}}
+	if err := yaml.Unmarshal(patch, &config.Object); err != nil {
+		return nil, false, apierrors.NewBadRequest("error decoding YAML: " + err.Error())
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var old kube.Object
+	live, err := r.live(req)
+	switch {
+	case err == nil:
+		old = live.As(req.Kind).Value
+	case req.Subresource != "":
+		return nil, false, err
+	case config.GetUID() != "":
+		return nil, false, req.conflict(fmt.Errorf("uid mismatch: the provided object specified UID %s, and no existing object was found", config.GetUID()))
+	}
+	obj, err := r.owners.Apply(req.author(), old, config, force)
+	if err != nil {
+		return nil, false, err
+	}
+	if obj.GetName() == "" {
+		obj.SetName(req.Name)
+	}
+	if err := req.receive(obj); err != nil {
+		return nil, false, err
+	}
+	if live == nil {
+		obj.SetResourceVersion("")
+		result, err = r.create(req, obj, true)
+		return result, true, err
+	}
+	result, err = r.update(req, live, obj, true)
+	return result, false, err
+}

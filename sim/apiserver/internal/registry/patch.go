@@ -1,0 +1,125 @@
+package registry
+
+import (
+	"fmt"
+	"net/http"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/strategicpatch"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/sim/apiserver/internal/kind"
+	"github.com/seatrial/seatrial/sim/apiserver/internal/wire"
+)
+
+// Patch applies a JSON, merge or strategic merge patch.
+func (r *Registry) Patch(req *Request, patchType types.PatchType, patch []byte) (*wire.Object, error) {
+	strategic := patchType == types.StrategicMergePatchType && req.Kind.Type != nil
+	if !strategic && patchType != types.MergePatchType && patchType != types.JSONPatchType {
+		return nil, wire.UnsupportedMedia(string(patchType))
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	live, err := r.live(req)
+	if err != nil {
+		return nil, err
+	}
+	current := live.As(req.Kind)
+	if req.Subresource == "scale" {
+		current, _ = scaleOrZero(current)
+	}
+	obj, err := req.patched(current, patchType, patch)
+	if err != nil {
+		return nil, err
+	}
+	if err := req.receive(obj); err != nil {
+		if req.Strict && len(req.Complaints) > 0 {
+			return nil, invalidPatch(patch, err)
+		}
+		return nil, err
+	}
+	return r.update(req, live, obj, false)
+}
+
+func (req *Request) patched(current *wire.Object, patchType types.PatchType, patch []byte) (kube.Object, error) {
+	if patchType == types.MergePatchType && current.Kind.Type == nil {
+		return mergeUnstructured(current, patch)
+	}
+	data, err := patchJSON(current, patchType, patch)
+	if err != nil {
+		return nil, err
+	}
+	obj, complaints, err := wire.DecodeJSON(current.Kind, data)
+	if err != nil {
+		return nil, invalidPatch(patch, err)
+	}
+	req.Complaints = append(req.Complaints, complaints...)
+	return obj, nil
+}
+
+func patchJSON(current *wire.Object, patchType types.PatchType, patch []byte) (data []byte, err error) {
+	switch patchType {
+	case types.MergePatchType:
+		data, err = jsonpatch.MergePatch(current.JSON(), patch)
+	case types.StrategicMergePatchType:
+		data, err = strategicpatch.StrategicMergePatch(current.JSON(), patch, current.Value)
+	default:
+		var operations jsonpatch.Patch
+		if err := json.Unmarshal(patch, &operations); err != nil {
+			return nil, badPatch(err)
+		}
+		if data, err = operations.Apply(current.JSON()); err != nil {
+			return nil, kind.Failure(http.StatusUnprocessableEntity, metav1.StatusReasonInvalid, "the server rejected our request due to an error in our request")
+		}
+	}
+	if err != nil {
+		return nil, badPatch(err)
+	}
+	return data, nil
+}
+
+// mergeUnstructured spares the commonest patch of an operator two trips through JSON.
+func mergeUnstructured(current *wire.Object, patch []byte) (kube.Object, error) {
+	var changes map[string]any
+	if err := json.Unmarshal(patch, &changes); err != nil {
+		return nil, badPatch(err)
+	}
+	obj := kube.Copy(current.Value)
+	merge(kind.Content(obj), changes)
+	if gvk := obj.GetObjectKind().GroupVersionKind(); gvk != current.Kind.GVK {
+		return nil, invalidPatch(patch, fmt.Errorf("it makes the object a %s of %s", gvk.Kind, gvk.GroupVersion()))
+	}
+	return current.Kind.Import(obj)
+}
+
+func merge(target, changes map[string]any) {
+	for name, change := range changes {
+		switch change := change.(type) {
+		case nil:
+			delete(target, name)
+		case map[string]any:
+			inner, ok := target[name].(map[string]any)
+			if !ok {
+				inner = map[string]any{}
+				target[name] = inner
+			}
+			merge(inner, change)
+		default:
+			target[name] = change
+		}
+	}
+}
+
+func badPatch(err error) error {
+	return apierrors.NewBadRequest("error decoding patch: " + err.Error())
+}
+
+func invalidPatch(patch []byte, err error) error {
+	return apierrors.NewInvalid(schema.GroupKind{}, "", field.ErrorList{field.Invalid(field.NewPath("patch"), string(patch), err.Error())})
+}

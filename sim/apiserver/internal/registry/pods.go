@@ -1,0 +1,132 @@
+package registry
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/seatrial/seatrial/sim/apiserver/internal/kind"
+)
+
+// Bind assigns a pod to a node.
+func (r *Registry) Bind(req *Request, binding *corev1.Binding) error {
+	if binding.Name != req.Name {
+		return apierrors.NewBadRequest("name in URL does not match name in Binding object")
+	}
+	if binding.Target.Name == "" {
+		return apierrors.NewInvalid(schema.GroupKind{Kind: "Binding"}, req.Name, field.ErrorList{field.Required(field.NewPath("target", "name"), "")})
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	pod, err := r.pod(req)
+	if err != nil {
+		return err
+	}
+	var refusal error
+	switch {
+	case binding.UID != "" && binding.UID != pod.UID:
+		return req.wrongUID(string(binding.UID), string(pod.UID))
+	case binding.ResourceVersion != "" && binding.ResourceVersion != pod.ResourceVersion:
+		return req.conflict(errModified)
+	case pod.DeletionTimestamp != nil:
+		refusal = fmt.Errorf("pod %s is being deleted, cannot be assigned to a host", pod.Name)
+	case pod.Spec.NodeName != "":
+		refusal = fmt.Errorf("pod %s is already assigned to node %q", pod.Name, pod.Spec.NodeName)
+	case len(pod.Spec.SchedulingGates) > 0:
+		refusal = fmt.Errorf("pod %s has non-empty .spec.schedulingGates", pod.Name)
+	}
+	if refusal != nil {
+		return apierrors.NewConflict(corev1.Resource("pods/binding"), pod.Name, refusal)
+	}
+	pod.Spec.NodeName, pod.Status.NominatedNodeName = binding.Target.Name, ""
+	pod.Annotations, pod.Labels = overlay(pod.Annotations, binding.Annotations), overlay(pod.Labels, binding.Labels)
+	setCondition(pod, corev1.PodCondition{Type: corev1.PodScheduled, Status: corev1.ConditionTrue})
+	r.save(req, pod, nil)
+	return nil
+}
+
+// Evict deletes a pod that no disruption budget covers.
+func (r *Registry) Evict(req *Request, eviction *policyv1.Eviction) error {
+	if eviction.Name != req.Name {
+		return apierrors.NewBadRequest("name in URL does not match name in Eviction object")
+	}
+	options := cmp.Or(eviction.DeleteOptions, &metav1.DeleteOptions{}).DeepCopy()
+	req.DryRun = req.DryRun || len(options.DryRun) > 0
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	pod, err := r.pod(req)
+	if err != nil {
+		return err
+	}
+	if err := req.check(options.Preconditions, pod); err != nil {
+		return err
+	}
+	options.Preconditions = nil
+	if !finished(pod) && pod.Status.Phase != corev1.PodPending && pod.DeletionTimestamp == nil {
+		if budget := r.budgetOf(pod); budget != "" {
+			return kind.Unsupported("evicting pod %s, which the PodDisruptionBudget %s covers: nothing computes a budget's status", pod.Name, budget)
+		}
+	}
+	if setCondition(pod, corev1.PodCondition{
+		Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: "EvictionByEvictionAPI", Message: "Eviction API: evicting",
+	}) {
+		r.save(req, pod, nil)
+	}
+	_, _, err = r.delete(*req, options)
+	return err
+}
+
+// pod returns a shallow copy of the pod that req names.
+func (r *Registry) pod(req *Request) (*corev1.Pod, error) {
+	live, err := r.live(req)
+	if err != nil {
+		return nil, err
+	}
+	return kind.Shallow(live.Value.(*corev1.Pod)), nil //nolint:forcetypeassert // only pods have these subresources
+}
+
+func (r *Registry) budgetOf(pod *corev1.Pod) string {
+	for _, o := range r.store.List(policyv1.Resource("poddisruptionbudgets"), pod.Namespace) {
+		budget := o.Value.(*policyv1.PodDisruptionBudget) //nolint:forcetypeassert // a resource has one type
+		if selector, err := metav1.LabelSelectorAsSelector(budget.Spec.Selector); err == nil && selector.Matches(labels.Set(pod.Labels)) {
+			return budget.Name
+		}
+	}
+	return ""
+}
+
+// setCondition reports whether it changed the pod.
+func setCondition(pod *corev1.Pod, condition corev1.PodCondition) bool {
+	conditions := slices.Clone(pod.Status.Conditions)
+	condition.LastTransitionTime = kind.Now()
+	i := slices.IndexFunc(conditions, func(c corev1.PodCondition) bool { return c.Type == condition.Type })
+	if i < 0 {
+		pod.Status.Conditions = append(conditions, condition)
+		return true
+	}
+	if conditions[i].Status == condition.Status {
+		condition.LastTransitionTime = conditions[i].LastTransitionTime
+	}
+	changed := conditions[i] != condition
+	conditions[i], pod.Status.Conditions = condition, conditions
+	return changed
+}
+
+func overlay(base, more map[string]string) map[string]string {
+	if len(more) == 0 {
+		return base
+	}
+	result := map[string]string{}
+	maps.Copy(result, base)
+	maps.Copy(result, more)
+	return result
+}

@@ -1,0 +1,136 @@
+// Package rest serves a registry by the Kubernetes HTTP protocol, with or without sockets.
+package rest
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+
+	"github.com/seatrial/seatrial/sim/apiserver/internal/kind"
+	"github.com/seatrial/seatrial/sim/apiserver/internal/registry"
+	"github.com/seatrial/seatrial/sim/apiserver/internal/wire"
+)
+
+// Handler is an http.Handler and an http.RoundTripper.
+type Handler struct {
+	Kinds     *kind.Set
+	Documents Documents
+	Registry  *registry.Registry
+	// Failed is told of each error, and which request it answers.
+	Failed func(err error, request func() string)
+}
+
+// A response has a body or a stream.
+type response struct {
+	code        int
+	contentType string
+	warnings    []string
+	body        []byte
+	stream      *stream
+}
+
+// RoundTrip serves the request on the caller's goroutine. It ignores a watch's timeoutSeconds.
+func (h *Handler) RoundTrip(r *http.Request) (*http.Response, error) {
+	if r.Body != nil {
+		defer r.Body.Close()
+	}
+	if err := r.Context().Err(); err != nil {
+		return nil, err
+	}
+	answer := h.serve(r)
+	result := &http.Response{
+		StatusCode: answer.code, Status: strconv.Itoa(answer.code) + " " + http.StatusText(answer.code),
+		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1, Header: http.Header{}, Request: r,
+		Body: io.NopCloser(bytes.NewReader(answer.body)), ContentLength: int64(len(answer.body)),
+	}
+	answer.describe(result.Header)
+	if answer.stream != nil {
+		result.Body, result.ContentLength = answer.stream, -1
+	}
+	return result, nil
+}
+
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	answer := h.serve(r)
+	answer.describe(w.Header())
+	w.WriteHeader(answer.code)
+	s := answer.stream
+	if s == nil {
+		_, _ = w.Write(answer.body) // a client that has gone needs no answer
+		return
+	}
+	defer s.Close()
+	if s.timeout > 0 {
+		ctx, cancel := context.WithTimeout(r.Context(), s.timeout)
+		defer cancel()
+		s.done = ctx.Done()
+	}
+	control := http.NewResponseController(w)
+	for {
+		_ = control.Flush() // a writer that cannot flush still gets the events
+		frame, ok := s.next()
+		if !ok {
+			return
+		}
+		if _, err := w.Write(frame); err != nil {
+			return
+		}
+	}
+}
+
+func (h *Handler) serve(r *http.Request) response {
+	if answer, ok := h.Documents.serve(r); ok {
+		return answer
+	}
+	c := &call{http: r, registry: h.Registry}
+	answer, err := c.serve(h.Kinds)
+	if err != nil {
+		h.Failed(err, func() string { return fmt.Sprintf("%s %s", r.Method, r.URL.Path) })
+		status := statusOf(err)
+		answer = c.status(int(status.Code), status)
+	}
+	if c.warn {
+		answer.warnings = c.Complaints
+	}
+	return answer
+}
+
+func (answer response) describe(header http.Header) {
+	header["Content-Type"] = []string{answer.contentType}
+	for _, text := range answer.warnings {
+		if warning, err := utilnet.NewWarningHeader(299, "-", text); err == nil {
+			header.Add("Warning", warning)
+		}
+	}
+}
+
+func statusOf(err error) metav1.Status {
+	var known apierrors.APIStatus
+	if errors.As(err, &known) {
+		return known.Status()
+	}
+	return metav1.Status{Status: metav1.StatusFailure, Code: http.StatusInternalServerError, Message: err.Error()}
+}
+
+func (c *call) status(code int, status metav1.Status) response {
+	return response{code: code, contentType: c.format.ContentType(), body: c.format.Status(status)}
+}
+
+func (c *call) object(o *wire.Object, created bool, err error) (response, error) {
+	if err != nil {
+		return response{}, err
+	}
+	answer := response{code: http.StatusOK, contentType: c.format.ContentType(), body: c.format.Object(o)}
+	if created {
+		answer.code = http.StatusCreated
+	}
+	return answer, nil
+}
