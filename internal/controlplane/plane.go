@@ -10,7 +10,6 @@ package controlplane
 import (
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"sync"
 	"time"
@@ -42,7 +41,7 @@ type Plane struct {
 
 	mu           sync.Mutex
 	stopped      bool
-	dir          string
+	scratch      *scratch
 	ports        []*port
 	etcd, server *process
 	apiServer    *envtest.APIServer
@@ -59,8 +58,7 @@ func Start(ctx context.Context, options Options) (*Plane, error) {
 	if p.version, err = binaries.Inspect(ctx, folder); err != nil {
 		return nil, err
 	}
-	// Only this user can enter the folder, which guards the keys and etcd's sockets.
-	if p.dir, err = os.MkdirTemp("", "seatrial-plane-"); err != nil {
+	if p.scratch, err = newScratch(); err != nil {
 		return nil, err
 	}
 	if err := p.start(ctx, folder, options); err != nil {
@@ -70,9 +68,7 @@ func Start(ctx context.Context, options Options) (*Plane, error) {
 }
 
 func (p *Plane) start(ctx context.Context, folder string, options Options) (err error) {
-	if p.dir, err = filepath.Abs(p.dir); err != nil {
-		return err
-	}
+	dir := p.scratch.dir
 	for range 2 {
 		reserved, err := reservePort()
 		if err != nil {
@@ -80,18 +76,18 @@ func (p *Plane) start(ctx context.Context, folder string, options Options) (err 
 		}
 		p.ports = append(p.ports, reserved)
 	}
-	if p.etcd, err = newProcess(filepath.Join(folder, binaries.Etcd), p.dir); err != nil {
+	if p.etcd, err = newProcess(filepath.Join(folder, binaries.Etcd), dir); err != nil {
 		return err
 	}
-	if p.server, err = newProcess(filepath.Join(folder, binaries.APIServer), p.dir); err != nil {
+	if p.server, err = newProcess(filepath.Join(folder, binaries.APIServer), dir); err != nil {
 		return err
 	}
 
-	etcd := newEtcd(p.etcd.launcher, p.dir, p.ports[0])
+	etcd := newEtcd(p.etcd.launcher, dir, p.ports[0])
 	if err := p.etcd.start(ctx, etcd, &etcd.Out, &etcd.Err); err != nil {
 		return err
 	}
-	p.apiServer = newAPIServer(p.server.launcher, p.dir, p.ports[1], options)
+	p.apiServer = newAPIServer(p.server.launcher, dir, p.ports[1], options)
 	if err := p.server.start(ctx, p.apiServer, &p.apiServer.Out, &p.apiServer.Err); err != nil {
 		return err
 	}
@@ -144,7 +140,7 @@ func (p *Plane) Stop() error {
 	for _, reserved := range p.ports {
 		reserved.release()
 	}
-	return os.RemoveAll(p.dir)
+	return p.scratch.remove()
 }
 
 // awaitReady goes further than envtest, which stops at /healthz.

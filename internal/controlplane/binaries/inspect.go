@@ -22,31 +22,53 @@ const (
 	Kubectl           = "kubectl"
 )
 
-var versionLine = regexp.MustCompile(`Kubernetes v(\d+\.\d+\.\d+)`)
+var (
+	kept        = []string{Etcd, APIServer, ControllerManager, Kubectl}
+	versionLine = regexp.MustCompile(`Kubernetes v(\d+\.\d+\.\d+)`)
+)
 
 // Inspect checks that dir holds the required binaries, and returns kube-apiserver's version, such as "1.34.3".
 func Inspect(ctx context.Context, dir string) (string, error) {
+	if err := complete(dir); err != nil {
+		return "", err
+	}
+	cmd := exec.Command(filepath.Join(dir, APIServer), "--version")
+	printed, err := output(ctx, cmd)
+	if err != nil {
+		return "", err
+	}
+	match := versionLine.FindSubmatch(printed)
+	if match == nil {
+		return "", fmt.Errorf("%s printed %q, which names no Kubernetes version", cmd, bytes.TrimSpace(printed))
+	}
+	return string(match[1]), nil
+}
+
+func complete(dir string) error {
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s does not exist", dir)
+	}
 	for _, name := range []string{Etcd, APIServer} {
 		info, err := os.Stat(filepath.Join(dir, name))
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
-			return "", fmt.Errorf("%s has no %s", dir, name)
+			return fmt.Errorf("%s has no %s", dir, name)
 		case err != nil:
-			return "", err
+			return err
 		case info.IsDir() || info.Mode()&0o111 == 0:
-			return "", fmt.Errorf("%s is not executable", filepath.Join(dir, name))
+			return fmt.Errorf("%s is not executable", filepath.Join(dir, name))
 		}
 	}
+	return nil
+}
+
+// output runs cmd and returns what it printed. An error carries the end of its standard error.
+func output(ctx context.Context, cmd *exec.Cmd) ([]byte, error) {
 	var stdout bytes.Buffer
 	var stderr child.Tail
-	cmd := exec.Command(filepath.Join(dir, APIServer), "--version")
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := child.Run(ctx, cmd); err != nil {
-		return "", fmt.Errorf("%s: %w%s", cmd, err, &stderr)
+		return nil, fmt.Errorf("%s %s: %w%s", filepath.Base(cmd.Path), cmd.Args[1], err, &stderr)
 	}
-	match := versionLine.FindSubmatch(stdout.Bytes())
-	if match == nil {
-		return "", fmt.Errorf("%s printed %q, which names no Kubernetes version", cmd, bytes.TrimSpace(stdout.Bytes()))
-	}
-	return string(match[1]), nil
+	return stdout.Bytes(), nil
 }
