@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -90,6 +91,9 @@ func (d direct) do(verb string, ref kube.Ref, subresource string, act action) (k
 	}
 	var result *wire.Object
 	err := req.Refused(verb != "get" && verb != "list")
+	if err == nil && subresource != "finalize" && slices.Contains(k.Subresources, subresource) {
+		err = kind.Unsupported("a direct write to %s/%s", k.Plural, subresource)
+	}
 	if err == nil && k.Namespaced && req.Namespace == "" && verb != "list" {
 		err = apierrors.NewBadRequest(fmt.Sprintf("%s needs a namespace", ref))
 	}

@@ -38,20 +38,16 @@ func prepareClaim(c kind.Cluster, claim, old *corev1.PersistentVolumeClaim) erro
 		orElse(&claim.Spec.StorageClassName, defaultClass(c))
 		return nil
 	}
-	if growth(claim, old) <= 0 {
+	// Validation refuses the growth of a claim that is not bound.
+	if growth(claim, old) <= 0 || old.Status.Phase != corev1.ClaimBound {
 		return nil
 	}
 	class, _ := c.Find(storageClasses, ptr.Deref(old.Spec.StorageClassName, "")).(*storagev1.StorageClass)
-	var refusal string
-	switch {
-	case old.Status.Phase != corev1.ClaimBound:
-		refusal = "Only bound persistent volume claims can be expanded"
-	case class == nil || !ptr.Deref(class.AllowVolumeExpansion, false):
-		refusal = "only dynamically provisioned pvc can be resized and the storageclass that provisions the pvc must support resize"
-	default:
+	if class != nil && ptr.Deref(class.AllowVolumeExpansion, false) {
 		return nil
 	}
-	return apierrors.NewForbidden(corev1.Resource("persistentvolumeclaims"), claim.Name, errors.New(refusal))
+	return apierrors.NewForbidden(corev1.Resource("persistentvolumeclaims"), claim.Name,
+		errors.New("only dynamically provisioned pvc can be resized and the storageclass that provisions the pvc must support resize"))
 }
 
 // defaultClass names the newest class that is marked as the default, if any.

@@ -24,6 +24,11 @@ func pods() *kind.Kind {
 			pod.DeletionTimestamp, pod.OwnerReferences = nil, old.OwnerReferences
 			orElse(&pod.Status.QOSClass, old.Status.QOSClass)
 			orElse(&pod.Status.ObservedGeneration, old.Status.ObservedGeneration)
+			for i, condition := range pod.Status.Conditions {
+				if had := slices.IndexFunc(old.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == condition.Type }); had >= 0 {
+					orElse(&pod.Status.Conditions[i].ObservedGeneration, old.Status.Conditions[had].ObservedGeneration)
+				}
+			}
 		},
 		fields: map[string]func(*corev1.Pod) string{
 			"spec.nodeName":            func(p *corev1.Pod) string { return p.Spec.NodeName },

@@ -3,6 +3,7 @@ package builtin
 import (
 	"maps"
 	"slices"
+	"strconv"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -120,6 +121,16 @@ func daemonSets() *kind.Kind {
 				orPoint(&strategy.RollingUpdate.MaxSurge, intstr.FromInt32(0))
 			}
 			defaultPodSpec(&set.Spec.Template.Spec)
+		},
+		prepare: func(_ kind.Cluster, set, old *appsv1.DaemonSet) error {
+			generation := 1
+			if old != nil {
+				if generation, _ = strconv.Atoi(old.Annotations[appsv1.DeprecatedTemplateGeneration]); !kind.Same(&set.Spec.Template, &old.Spec.Template) {
+					generation++
+				}
+			}
+			metav1.SetMetaDataAnnotation(&set.ObjectMeta, appsv1.DeprecatedTemplateGeneration, strconv.Itoa(generation))
+			return nil
 		},
 		validate: func(set, old *appsv1.DaemonSet) field.ErrorList {
 			orElse(&old, set)

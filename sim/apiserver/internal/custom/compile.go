@@ -7,7 +7,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -21,7 +20,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/managedfields"
-	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/apiserver/internal/kind"
@@ -84,7 +82,7 @@ func establish(crd *apiextensionsv1.CustomResourceDefinition, revision int) {
 	}
 }
 
-// versions returns the served versions, the preferred one first.
+// versions returns the served versions.
 func versions(crd *apiextensionsv1.CustomResourceDefinition) ([]*kind.Kind, error) {
 	names := crd.Spec.Names
 	switch {
@@ -128,7 +126,6 @@ func versions(crd *apiextensionsv1.CustomResourceDefinition) ([]*kind.Kind, erro
 			k.Refusal = "a conversion webhook would be needed for version " + k.GVK.Version
 		}
 	}
-	slices.SortFunc(served, func(a, b *kind.Kind) int { return version.CompareKubeAwareVersionStrings(b.GVK.Version, a.GVK.Version) })
 	return served, nil
 }
 

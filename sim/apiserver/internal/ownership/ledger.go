@@ -4,9 +4,12 @@
 package ownership
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -45,12 +48,13 @@ type Ledger struct {
 // Note is told of an update before admission, with a nil old for a create. It
 // either sets obj's managed fields, or returns a write to Keep if the update succeeds.
 func (l *Ledger) Note(author Author, old, obj kube.Object) *Write {
-	sent := len(obj.GetManagedFields()) > 0
-	if author.Kind.Types == nil || sent && author.Subresource != "" {
+	if author.Kind.Types == nil || author.Subresource != "" {
 		obj.SetManagedFields(nil)
-		sent = false
 	}
-	if sent || old != nil && len(old.GetManagedFields()) > 0 {
+	if author.Kind.Types == nil {
+		return nil
+	}
+	if len(obj.GetManagedFields()) > 0 || old != nil && len(old.GetManagedFields()) > 0 {
 		obj.SetManagedFields(track(author, l.withFields(author.Kind, old), obj))
 		return nil
 	}
@@ -95,6 +99,10 @@ func (l *Ledger) Apply(author Author, old kube.Object, config *unstructured.Unst
 		return nil, err
 	}
 	merged, err := manager.Apply(kube.Copy(l.withFields(author.Kind, old)), config, author.Manager, force)
+	if conflict := (*apierrors.StatusError)(nil); errors.As(err, &conflict) && conflict.ErrStatus.Details != nil {
+		// They come in the order of a map of managers.
+		slices.SortStableFunc(conflict.ErrStatus.Details.Causes, func(a, b metav1.StatusCause) int { return cmp.Compare(a.Message, b.Message) })
+	}
 	if err != nil {
 		return nil, err
 	}
