@@ -2,6 +2,7 @@ package control
 
 import (
 	"errors"
+	"net/http"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -21,8 +22,16 @@ func Refusal(err error) bool {
 }
 
 func hopeless(err error) bool {
-	return !errors.Is(err, ErrRefused) && (apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) ||
-		apierrors.IsMethodNotSupported(err) || apierrors.IsUnsupportedMediaType(err) || apierrors.IsNotAcceptable(err))
+	status, ok := errors.AsType[*apierrors.StatusError](err)
+	if !ok || errors.Is(err, ErrRefused) {
+		return false
+	}
+	switch status.ErrStatus.Code {
+	case http.StatusBadRequest, http.StatusMethodNotAllowed, http.StatusNotAcceptable, http.StatusRequestEntityTooLarge,
+		http.StatusUnsupportedMediaType, http.StatusUnprocessableEntity, http.StatusNotImplemented:
+		return true
+	}
+	return false
 }
 
 func denied(err error) bool {
@@ -42,8 +51,8 @@ func namespaceIsGoing(err error) bool {
 func absent(err error) bool { return notFoundKind(err) != "" }
 
 func notFoundKind(err error) string {
-	var status *apierrors.StatusError
-	if !errors.As(err, &status) || !apierrors.IsNotFound(err) || apierrors.IsUnexpectedServerError(err) {
+	status, ok := errors.AsType[*apierrors.StatusError](err)
+	if !ok || !apierrors.IsNotFound(err) || apierrors.IsUnexpectedServerError(err) {
 		return ""
 	}
 	if details := status.ErrStatus.Details; details != nil && details.Name != "" {

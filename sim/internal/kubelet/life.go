@@ -65,7 +65,7 @@ func (s *State) start(now time.Time) {
 	}
 	crashes := s.Faults.CrashLoop || s.Broken
 	if life.Crashes > 0 && (!crashes || life.Images != imagesOf(s.Pod)) {
-		life.StartAt, life.Crashes, life.BackOff = time.Time{}, 0, 0
+		life.StartAt, life.Crashes, life.BackOff = now, 0, 0
 	}
 	if life.StartAt.IsZero() {
 		life.StartAt = now.Add(s.Timing.Start)

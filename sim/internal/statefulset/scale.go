@@ -50,15 +50,13 @@ func (s *sync) repairOne(ordinal int) progress {
 			s.deletePod(pod)
 		}
 		return waiting
-	case pod.Status.Phase == corev1.PodPending:
-		if !s.createClaims(pod.Name) {
-			return stuck
-		}
-	case s.ordered && !s.healthy(pod):
+	case s.ordered && !s.healthy(pod) && pod.Status.Phase != corev1.PodPending:
 		return waiting
 	case !s.mountsAllClaims(pod):
 		// An adopted pod lacks a claim that the new set has, and a pod's volumes cannot change.
 		s.createClaims(pod.Name)
+		return stuck
+	case pod.Status.Phase == corev1.PodPending && !s.createClaims(pod.Name):
 		return stuck
 	}
 	s.setClaimOwners(pod)
