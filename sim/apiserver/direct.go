@@ -38,7 +38,7 @@ func (d direct) List(_ context.Context, gvk schema.GroupVersionKind, namespace s
 
 func (d direct) Create(_ context.Context, obj kube.Object) (kube.Object, error) {
 	return d.do("create", kube.RefOf(obj), "", func(r *registry.Registry, req *registry.Request) (*wire.Object, error) {
-		own, err := req.Kind.Import(obj)
+		own, err := req.Import(obj)
 		if err != nil {
 			return nil, wire.Unreadable(req.Kind, err)
 		}
@@ -48,7 +48,7 @@ func (d direct) Create(_ context.Context, obj kube.Object) (kube.Object, error) 
 
 func (d direct) Update(_ context.Context, obj kube.Object, subresource string) (kube.Object, error) {
 	return d.do("update", kube.RefOf(obj), subresource, func(r *registry.Registry, req *registry.Request) (*wire.Object, error) {
-		own, err := req.Body().Import(obj)
+		own, err := req.Import(obj)
 		if err != nil {
 			return nil, wire.Unreadable(req.Kind, err)
 		}

@@ -40,7 +40,7 @@ func TestAWatchBlocksDurablyUntilItIsEnded(t *testing.T) {
 			server := newServer(t)
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
-			response, err := server.RoundTrip(httptest.NewRequestWithContext(ctx, "GET", configMaps+"?watch=true&timeoutSeconds=1", nil))
+			response, err := server.RoundTrip(httptest.NewRequestWithContext(ctx, http.MethodGet, configMaps+"?watch=true&timeoutSeconds=1", nil)) //nolint:bodyclose // deferred below
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -61,7 +61,7 @@ func TestAWatchBlocksDurablyUntilItIsEnded(t *testing.T) {
 func TestServeHTTPEndsAWatchAtItsTimeout(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		start, recorder := time.Now(), httptest.NewRecorder()
-		newServer(t).ServeHTTP(recorder, httptest.NewRequest("GET", "/api/v1/namespaces?watch=true&timeoutSeconds=7", nil))
+		newServer(t).ServeHTTP(recorder, httptest.NewRequest(http.MethodGet, "/api/v1/namespaces?watch=true&timeoutSeconds=7", nil))
 		if took, events := time.Since(start), strings.Count(recorder.Body.String(), "ADDED"); took != 7*time.Second || events != 2 {
 			t.Errorf("got %d events in %s, want 2 in 7s", events, took)
 		}

@@ -35,6 +35,21 @@ func OnlyStatus(obj, old kube.Object) kube.Object {
 	return result
 }
 
+// WithoutSpec returns a shallow copy of a built-in object with an empty spec, and any other object as it is.
+func WithoutSpec(obj kube.Object) kube.Object {
+	if _, builtIn := obj.(Message); !builtIn || !part(obj, "Spec").IsValid() {
+		return obj
+	}
+	obj = Shallow(obj)
+	part(obj, "Spec").SetZero()
+	return obj
+}
+
+// SameStatus reports whether two built-in objects have an identical status.
+func SameStatus(obj, old kube.Object) bool {
+	return bytes.Equal(Marshal(part(obj, "Status").Addr().Interface()), Marshal(part(old, "Status").Addr().Interface()))
+}
+
 // SameSpec reports whether the generation stays. For an unstructured object all but the metadata counts.
 func SameSpec(obj, old kube.Object) bool {
 	content, before := Content(obj), Content(old)

@@ -68,7 +68,7 @@ func (r *Registry) delete(req Request, options *metav1.DeleteOptions) (last *wir
 		return nil, false, err
 	}
 	marked, gone := mark(req.Kind, live.Value, options)
-	if marked != nil && !unchanged(marked, live) {
+	if marked != nil && !req.unchanged(marked, live) {
 		live = r.save(&req, marked, nil)
 	}
 	if gone && !req.DryRun {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/apiserver/internal/kind"
+	"github.com/seatrial/seatrial/sim/apiserver/internal/merge"
 	"github.com/seatrial/seatrial/sim/apiserver/internal/wire"
 )
 
@@ -48,8 +49,13 @@ func (r *Registry) Patch(req *Request, patchType types.PatchType, patch []byte) 
 }
 
 func (req *Request) patched(current *wire.Object, patchType types.PatchType, patch []byte) (kube.Object, error) {
-	if patchType == types.MergePatchType && current.Kind.Type == nil {
-		return mergeUnstructured(current, patch)
+	if patchType == types.MergePatchType {
+		if current.Kind.Type == nil {
+			return mergeUnstructured(current, patch)
+		}
+		if obj := kube.Copy(current.Value); merge.Struct(obj, patch) {
+			return req.Import(obj)
+		}
 	}
 	data, err := patchJSON(current, patchType, patch)
 	if err != nil {
@@ -84,36 +90,17 @@ func patchJSON(current *wire.Object, patchType types.PatchType, patch []byte) (d
 	return data, nil
 }
 
-// mergeUnstructured spares the commonest patch of an operator two trips through JSON.
 func mergeUnstructured(current *wire.Object, patch []byte) (kube.Object, error) {
 	var changes map[string]any
 	if err := json.Unmarshal(patch, &changes); err != nil {
 		return nil, badPatch(err)
 	}
 	obj := kube.Copy(current.Value)
-	merge(kind.Content(obj), changes)
+	merge.Fields(kind.Content(obj), changes)
 	if gvk := obj.GetObjectKind().GroupVersionKind(); gvk != current.Kind.GVK {
 		return nil, invalidPatch(patch, fmt.Errorf("it makes the object a %s of %s", gvk.Kind, gvk.GroupVersion()))
 	}
 	return current.Kind.Import(obj)
-}
-
-func merge(target, changes map[string]any) {
-	for name, change := range changes {
-		switch change := change.(type) {
-		case nil:
-			delete(target, name)
-		case map[string]any:
-			inner, ok := target[name].(map[string]any)
-			if !ok {
-				inner = map[string]any{}
-				target[name] = inner
-			}
-			merge(inner, change)
-		default:
-			target[name] = change
-		}
-	}
 }
 
 func badPatch(err error) error {

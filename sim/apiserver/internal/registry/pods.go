@@ -110,7 +110,7 @@ func setCondition(pod *corev1.Pod, condition corev1.PodCondition) bool {
 	condition.LastTransitionTime = kind.Now()
 	i := slices.IndexFunc(conditions, func(c corev1.PodCondition) bool { return c.Type == condition.Type })
 	if i < 0 {
-		pod.Status.Conditions = append(conditions, condition)
+		pod.Status.Conditions = append(slices.Clip(pod.Status.Conditions), condition)
 		return true
 	}
 	if conditions[i].Status == condition.Status {

@@ -171,3 +171,19 @@ func (req *Request) Refused(write bool) error {
 	}
 	return nil
 }
+
+// Body is the kind of object that the request sends and gets.
+func (req *Request) Body() *kind.Kind {
+	if req.Subresource == "scale" {
+		return scaleKind
+	}
+	return req.Kind
+}
+
+// Import makes a body from an object that the caller keeps.
+func (req *Request) Import(obj kube.Object) (kube.Object, error) {
+	if req.Subresource == "status" {
+		obj = kind.WithoutSpec(obj) // it would be ignored, and is most of the copying
+	}
+	return req.Body().Import(obj)
+}

@@ -17,14 +17,6 @@ import (
 
 var scaleKind = &kind.Kind{GVK: autoscalingv1.SchemeGroupVersion.WithKind("Scale"), Type: reflect.TypeFor[autoscalingv1.Scale]()}
 
-// Body is the kind of object that the request sends and gets.
-func (req *Request) Body() *kind.Kind {
-	if req.Subresource == "scale" {
-		return scaleKind
-	}
-	return req.Kind
-}
-
 func scaleOf(o *wire.Object) (*wire.Object, error) {
 	scale, complete := scaleOrZero(o)
 	if !complete {

@@ -91,7 +91,7 @@ func (r *Registry) update(req *Request, live *wire.Object, obj kube.Object, appl
 		}
 		return req.show(&wire.Object{Kind: live.Kind, Value: obj})
 	}
-	if unchanged(ownership.WithoutNewTimes(obj, live.Value), live) {
+	if req.unchanged(ownership.WithoutNewTimes(obj, live.Value), live) {
 		return req.show(live)
 	}
 	return req.show(r.save(req, obj, write))
@@ -162,9 +162,12 @@ func released(obj, old kube.Object) bool {
 	return grace == nil || *grace == 0
 }
 
-func unchanged(obj kube.Object, live *wire.Object) bool {
-	if live.Kind.Type == nil {
+func (req *Request) unchanged(obj kube.Object, live *wire.Object) bool {
+	switch {
+	case live.Kind.Type == nil:
 		return reflect.DeepEqual(kind.Content(obj), kind.Content(live.Value))
+	case req.Subresource == "status":
+		return kind.SameStatus(obj, live.Value) && kind.SameMetadata(obj, live.Value)
 	}
 	return bytes.Equal(kind.Marshal(obj), live.Protobuf())
 }
