@@ -54,9 +54,9 @@ func (m machine) write(dir string, files map[string]string) string {
 	return dir
 }
 
-// withMicromamba installs one that has a single version, and returns the file that gets its arguments.
-func (m machine) withMicromamba(version string) string {
-	packaged := m.write(m.t.TempDir(), programs(version, "kubectl", "kube-controller-manager", "kubelet"))
+// withMicromamba installs one that has only 1.34.3, and returns the file that gets its arguments.
+func (m machine) withMicromamba() string {
+	packaged := m.write(m.t.TempDir(), programs("1.34.3", "kubectl", "kube-controller-manager", "kubelet"))
 	m.write(m.path, map[string]string{"micromamba": fmt.Sprintf(`#!/bin/sh
 echo "$@" >"$0.args"
 while [ "$1" != --prefix ]; do shift; done
@@ -123,7 +123,7 @@ func TestAssets(t *testing.T) {
 func TestCondaComesBeforeTheDownload(t *testing.T) {
 	m := newMachine(t)
 	m.releases.add("1.34.1", programs("1.34.1"))
-	arguments := m.withMicromamba("1.34.3")
+	arguments := m.withMicromamba()
 
 	found, err := m.find("", "")
 	m.Expect(err).NotTo(HaveOccurred())
@@ -135,7 +135,7 @@ func TestCondaComesBeforeTheDownload(t *testing.T) {
 
 func TestASourceWithTheWrongVersionIsPassedOver(t *testing.T) {
 	m := newMachine(t)
-	m.withMicromamba("1.34.3")
+	m.withMicromamba()
 	m.releases.add("1.35.0", programs("1.35.0"))
 	m.Expect(m.find("1.35", "")).To(HaveField("Source", "download"))
 	m.Expect(m.entries()).To(ConsistOf("1.35.0-download"))
@@ -144,7 +144,7 @@ func TestASourceWithTheWrongVersionIsPassedOver(t *testing.T) {
 func TestTheCacheKeepsToTheLastChoice(t *testing.T) {
 	m := newMachine(t)
 	m.releases.add("1.34.1", programs("1.34.1"))
-	m.withMicromamba("1.34.3")
+	m.withMicromamba()
 	for _, source := range []string{"conda-forge", "download", "conda-forge"} {
 		chosen, err := m.find("", source)
 		m.Expect(err).NotTo(HaveOccurred())
@@ -156,7 +156,7 @@ func TestTheCacheKeepsToTheLastChoice(t *testing.T) {
 
 func TestADamagedEntryIsReplaced(t *testing.T) {
 	m := newMachine(t)
-	m.withMicromamba("1.34.3")
+	m.withMicromamba()
 	found, err := m.find("", "")
 	m.Expect(err).NotTo(HaveOccurred())
 	m.Expect(os.Remove(filepath.Join(found.Dir, "etcd"))).To(Succeed())

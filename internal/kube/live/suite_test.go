@@ -27,8 +27,7 @@ func TestLive(t *testing.T) {
 }
 
 var (
-	configMapKind = corev1.SchemeGroupVersion.WithKind("ConfigMap")
-	widgetKind    = schema.GroupVersionKind{Group: "example.com", Version: "v1", Kind: "Widget"}
+	widgetKind = schema.GroupVersionKind{Group: "example.com", Version: "v1", Kind: "Widget"}
 
 	// shared has the Widget CRD.
 	shared cluster
