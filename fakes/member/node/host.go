@@ -1,0 +1,96 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/seatrial/seatrial/fakes/member"
+	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+// host is the member.Host of a container.
+type host struct {
+	namespace, pod string
+	uid            types.UID
+	folder         Folder
+	api            kube.API
+
+	// spec and order are those that the process started with.
+	spec  member.Spec
+	order Order
+
+	memory atomic.Pointer[member.Memory]
+	ready  atomic.Bool
+}
+
+func (h *host) memoryFile() string {
+	if h.order.Data == "" {
+		return h.folder.path("volume-" + string(h.order.Volume))
+	}
+	return filepath.Join(h.order.Data, "member.json")
+}
+
+func (h *host) recall() (member.Memory, error) {
+	memory := member.Memory{ID: string(h.order.Volume), Index: h.order.Index}
+	err := loadJSON(h.memoryFile(), &memory)
+	return memory, err
+}
+
+func (h *host) Remember(memory member.Memory) error {
+	if err := storeJSON(h.memoryFile(), memory); err != nil {
+		return err
+	}
+	h.memory.Store(&memory)
+	return storeJSON(h.servingFile(h.order.Volume), memory.Database != "" && memory.Phase != member.Left)
+}
+
+func (h *host) Journal(event trace.Member) error {
+	event.Pod, event.PodUID = h.pod, h.uid
+	return h.folder.note(Entry{At: time.Now(), Event: event})
+}
+
+// unanswered is a failure that a later step may not meet.
+type unanswered struct{ error }
+
+func (h *host) Patch(ctx context.Context, ref kube.Ref, subresource string, patch []byte) (kube.Object, error) {
+	patched, err := h.api.Patch(ctx, ref, subresource, patch)
+	if err != nil && !apierrors.IsNotFound(err) && !kube.IsRefusal(err) {
+		err = unanswered{err}
+	}
+	return patched, err
+}
+
+// servingFile says whether the member of a volume is part of a cluster, even while it is down.
+func (h *host) servingFile(volume types.UID) string {
+	return h.folder.path("serving-" + h.order.Resource.Name + "-" + string(volume))
+}
+
+// claimFirst reports whether no volume belongs to a cluster yet. The answer
+// holds until release, so two members never both found the first cluster.
+func (h *host) claimFirst() (first bool, release func(), err error) {
+	lock, err := os.Open(string(h.folder))
+	if err != nil {
+		return false, nil, err
+	}
+	err = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX)
+	orders, readErr := h.folder.orders()
+	err = errors.Join(err, readErr)
+	first = !slices.ContainsFunc(orders.Volumes, func(volume types.UID) (serving bool) {
+		err = errors.Join(err, loadJSON(h.servingFile(volume), &serving))
+		return serving
+	})
+	if err != nil {
+		return false, nil, errors.Join(err, lock.Close())
+	}
+	return first, func() { lock.Close() }, nil
+}
