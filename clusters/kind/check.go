@@ -1,0 +1,80 @@
+package kind
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+	kindcluster "sigs.k8s.io/kind/pkg/cluster"
+	kindexec "sigs.k8s.io/kind/pkg/exec"
+
+	"github.com/seatrial/seatrial/internal/child"
+)
+
+const (
+	defaultKubernetes = "1.34"
+	// longestName leaves room for kind's "-control-plane" in a host name.
+	longestName = 49
+)
+
+// published has the node images that were released with this version of kind.
+var published = map[string]string{"1.31": "1.31.14", "1.32": "1.32.11", "1.33": "1.33.7", "1.34": "1.34.3", "1.35": "1.35.0"}
+
+var patchVersion = regexp.MustCompile(`^1\.\d+\.\d+$`)
+
+// check finds what can be found wrong before anything is made, and reports whether the cluster exists.
+func (c *cluster) check() (exists bool, err error) {
+	o := &c.options
+	if len(validation.IsDNS1123Label(o.Name)) > 0 || len(o.Name) > longestName {
+		return false, fmt.Errorf("%q cannot name a kind cluster: use up to %d lower-case letters, digits and dashes", o.Name, longestName)
+	}
+	o.Kubernetes = strings.TrimPrefix(o.Kubernetes, "v")
+	if o.NodeImage == "" {
+		if o.NodeImage, err = publishedImage(o.Kubernetes); err != nil {
+			return false, err
+		}
+	}
+	var names []string
+	engine, err := kindcluster.DetectNodeProvider()
+	if err == nil {
+		c.provider = kindcluster.NewProvider(engine)
+		names, err = c.provider.List()
+	}
+	if err != nil {
+		return false, fmt.Errorf("kind needs a running container engine: %w\n"+
+			"Start Docker or Podman; or, in a checkout on a machine with no registry, put clusters/kind/offline/run.sh "+
+			"before the command; or use --cluster envtest, which needs no containers", explain(err))
+	}
+	for _, archive := range c.archives {
+		if _, err := os.Stat(archive); err != nil {
+			return false, fmt.Errorf("SEATRIAL_IMAGE_ARCHIVES: %w", err)
+		}
+	}
+	return slices.Contains(names, o.Name), c.chart.Check()
+}
+
+func publishedImage(version string) (string, error) {
+	version = cmp.Or(version, defaultKubernetes)
+	if full := cmp.Or(published[version], version); patchVersion.MatchString(full) {
+		return "kindest/node:v" + full, nil
+	}
+	return "", fmt.Errorf("no node image is known for Kubernetes %q: choose one of %s, give a patch version, or name a node image",
+		version, strings.Join(slices.Sorted(maps.Keys(published)), ", "))
+}
+
+// explain adds the output of the command that failed, which kind leaves out of its errors.
+func explain(err error) error {
+	var failed *kindexec.RunError
+	if !errors.As(err, &failed) {
+		return err
+	}
+	var output child.Tail
+	_, _ = output.Write(failed.Output) // it cannot fail
+	return fmt.Errorf("%w%s", err, &output)
+}

@@ -1,0 +1,202 @@
+package kind
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/seatrial/seatrial/clusters"
+	"github.com/seatrial/seatrial/clusters/kind/internal/chaosmesh"
+	"github.com/seatrial/seatrial/internal/kube"
+)
+
+// standing is a fault that lasts. Chaos Mesh picks its pods once, so it is renewed for new ones.
+type standing struct {
+	// fault is nil for a partition with nobody on one side.
+	fault chaosmesh.Fault
+	pods  []*corev1.Pod
+}
+
+func (f *standing) includes(pod *corev1.Pod) bool {
+	return f != nil && slices.ContainsFunc(f.pods, func(p *corev1.Pod) bool { return p.UID == pod.UID })
+}
+
+func never() bool { return false }
+
+func (s *space) Disturb(ctx context.Context, ordinal int, faults clusters.Faults) error {
+	cannot := s.cluster.Traits().Cannot
+	holds := faults.HoldPending || faults.HoldJoining || faults.HoldLeaving || faults.HoldTerminating
+	for ability, needed := range map[clusters.Ability]bool{clusters.LoseNodes: faults.NodeLost, clusters.HoldMembers: holds} {
+		if reason, lacks := cannot[ability]; needed && lacks {
+			return fmt.Errorf("kind cannot %s: %s", ability, reason)
+		}
+	}
+	return s.run.Engine.Aside(func() error {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.faults[ordinal] = faults
+		if !faults.CrashLoop {
+			delete(s.crashed, ordinal)
+		}
+		return s.align(ctx)
+	})
+}
+
+// align makes the faults hold for the pods that are there now.
+func (s *space) align(ctx context.Context) error {
+	now := s.snapshot()
+	if err := errors.Join(s.provideImages(ctx, now), s.giveOrders(now)); err != nil {
+		return err
+	}
+	crash := s.crashMembers
+	if s.cluster.images == nil {
+		crash = s.failPods
+	}
+	if err := crash(ctx, now); err != nil {
+		return err
+	}
+	for _, ordinal := range slices.Sorted(maps.Keys(s.faults)) {
+		if err := s.partition(ctx, ordinal); err != nil {
+			return err
+		}
+	}
+	return s.giveOrders(s.snapshot())
+}
+
+// crashMembers kills running containers, whose successors already have orders to crash.
+// Then it orders out any that the watch did not yet show as running.
+func (s *space) crashMembers(ctx context.Context, now snapshot) error {
+	for ordinal, faults := range s.faults {
+		if !faults.CrashLoop || s.crashed[ordinal] {
+			continue
+		}
+		for _, pod := range now.members {
+			if pod.ordinal != ordinal || !running(pod.Pod) {
+				continue
+			}
+			var names []string
+			for _, container := range pod.Spec.Containers {
+				if s.cluster.images.covers(container.Image) {
+					names = append(names, container.Name)
+				}
+			}
+			if len(names) == 0 {
+				return fmt.Errorf("cannot crash %s: none of its containers has the image %s", pod.Name, s.cluster.options.MemberImage)
+			}
+			if err := s.once(ctx, chaosmesh.KillContainers(pod.Pod, names), s.anyStopped(pod.Pod)); err != nil {
+				return err
+			}
+		}
+		s.crashed[ordinal] = true
+	}
+	return nil
+}
+
+// failPods is the crash loop for a target's own images.
+func (s *space) failPods(ctx context.Context, now snapshot) error {
+	for uid, failure := range s.failures {
+		if _, ordinal, _ := kube.SplitOrdinal(failure.pods[0].Name); now.byUID[uid] == nil || !s.faults[ordinal].CrashLoop {
+			if err := s.cluster.chaos.Remove(ctx, failure.fault, never); err != nil {
+				return err
+			}
+			delete(s.failures, uid)
+		}
+	}
+	for _, pod := range now.members {
+		if !s.faults[pod.ordinal].CrashLoop || s.failures[pod.UID] != nil || kube.Terminating(pod.Pod) {
+			continue
+		}
+		fault := chaosmesh.FailPod(pod.Pod)
+		if err := s.cluster.chaos.Inject(ctx, fault, func() bool { return s.current(pod.Pod) == nil }); err == nil {
+			s.failures[pod.UID] = &standing{fault: fault, pods: []*corev1.Pod{pod.Pod}}
+		} else if !errors.Is(err, chaosmesh.ErrMoot) {
+			return err
+		}
+	}
+	return nil
+}
+
+// partition begins, renews or ends the partition of one ordinal. The new one holds before the old one goes.
+func (s *space) partition(ctx context.Context, ordinal int) error {
+	old := s.partitions[ordinal]
+	if !s.faults[ordinal].Partitioned {
+		delete(s.partitions, ordinal)
+		return s.end(ctx, old)
+	}
+	for {
+		var these, those []*corev1.Pod
+		for _, pod := range s.snapshot().members {
+			switch {
+			case !running(pod.Pod) || s.faults[pod.ordinal].CrashLoop: // Chaos Mesh needs a process to enter
+			case pod.ordinal == ordinal:
+				these = append(these, pod.Pod)
+			default:
+				those = append(those, pod.Pod)
+			}
+		}
+		next := &standing{pods: slices.Concat(these, those)}
+		if old != nil && !slices.ContainsFunc(next.pods, func(pod *corev1.Pod) bool { return !old.includes(pod) }) {
+			return nil
+		}
+		if len(these) > 0 && len(those) > 0 {
+			next.fault = chaosmesh.Partition(these, those)
+			if err := s.cluster.chaos.Inject(ctx, next.fault, s.anyStopped(next.pods...)); errors.Is(err, chaosmesh.ErrMoot) {
+				continue
+			} else if err != nil {
+				return err
+			}
+		}
+		s.partitions[ordinal] = next
+		return s.end(ctx, old)
+	}
+}
+
+// end does not wait for a pod that is down: Chaos Mesh mends its network when it runs again.
+func (s *space) end(ctx context.Context, partition *standing) error {
+	if partition == nil || partition.fault == nil {
+		return nil
+	}
+	return s.cluster.chaos.Remove(ctx, partition.fault, func() bool {
+		return slices.ContainsFunc(partition.pods, func(pod *corev1.Pod) bool {
+			current := s.current(pod)
+			return current != nil && !running(current)
+		})
+	})
+}
+
+// once injects a fault that does not last, and removes its object.
+func (s *space) once(ctx context.Context, fault chaosmesh.Fault, moot func() bool) error {
+	switch err := s.cluster.chaos.Inject(ctx, fault, moot); {
+	case errors.Is(err, chaosmesh.ErrMoot):
+		return nil
+	case err != nil:
+		return err
+	}
+	return s.cluster.chaos.Remove(context.WithoutCancel(ctx), fault, never)
+}
+
+func (s *space) withdrawAll(ctx context.Context) error {
+	var errs []error
+	for _, f := range slices.AppendSeq(slices.Collect(maps.Values(s.partitions)), maps.Values(s.failures)) {
+		if f.fault != nil {
+			errs = append(errs, s.cluster.chaos.Withdraw(ctx, f.fault))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (s *space) anyStopped(pods ...*corev1.Pod) func() bool {
+	return func() bool {
+		return slices.ContainsFunc(pods, func(pod *corev1.Pod) bool { return !running(s.current(pod)) })
+	}
+}
+
+// running reports whether pod, which may be nil, has an address and all its containers up.
+func running(pod *corev1.Pod) bool {
+	return pod != nil && pod.Status.PodIP != "" && len(pod.Status.ContainerStatuses) > 0 &&
+		!slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.State.Running == nil })
+}

@@ -1,0 +1,108 @@
+package kind
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/version"
+	"sigs.k8s.io/kind/pkg/cluster/nodes"
+	"sigs.k8s.io/yaml"
+
+	membernode "github.com/seatrial/seatrial/fakes/member/node"
+)
+
+// node is the container that kind runs Kubernetes in.
+type node struct{ nodes.Node }
+
+func (n node) run(ctx context.Context, command string, args ...string) ([]byte, error) {
+	return n.feed(ctx, nil, command, args...)
+}
+
+func (n node) feed(ctx context.Context, input io.Reader, command string, args ...string) ([]byte, error) {
+	var output bytes.Buffer
+	cmd := n.CommandContext(ctx, command, args...).SetStdout(&output)
+	if input != nil {
+		cmd.SetStdin(input)
+	}
+	err := cmd.Run()
+	return output.Bytes(), explain(err)
+}
+
+func (n node) load(ctx context.Context, archive io.Reader) error {
+	_, err := n.feed(ctx, archive, "ctr", "--namespace=k8s.io", "images", "import", "--all-platforms", "-")
+	return err
+}
+
+func (n node) loadFile(ctx context.Context, path string) error {
+	archive, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer archive.Close()
+	if err := n.load(ctx, archive); err != nil {
+		return fmt.Errorf("loading the images in %s: %w", path, err)
+	}
+	return nil
+}
+
+// tune makes the changes that kind's configuration cannot, or that depend on the node's version.
+func (n node) tune(ctx context.Context, kubernetes string, members bool) error {
+	if members {
+		if err := n.edit(ctx, "/etc/containerd/cri-base.json", "containerd", mountSharedFolder); err != nil {
+			return err
+		}
+	}
+	parsed, err := version.ParseGeneric(kubernetes)
+	if err != nil || parsed.LessThan(version.MajorMinor(1, 32)) {
+		return err
+	}
+	return n.edit(ctx, "/var/lib/kubelet/config.yaml", "kubelet", capBackOff)
+}
+
+// mountSharedFolder works below Kubernetes, so that the operator finds its pods as it made them.
+func mountSharedFolder(spec map[string]any) error {
+	mounts, _, err := unstructured.NestedSlice(spec, "mounts")
+	for _, mount := range mounts {
+		if fields, _ := mount.(map[string]any); fields["destination"] == membernode.Mount {
+			return nil
+		}
+	}
+	spec["mounts"] = append(mounts, map[string]any{
+		"type": "bind", "source": membernode.Mount, "destination": membernode.Mount, "options": []any{"rbind", "rw"},
+	})
+	return err
+}
+
+// capBackOff brings a member back soon after its crash loop ends, not up to five minutes later.
+func capBackOff(config map[string]any) error {
+	if err := unstructured.SetNestedField(config, true, "featureGates", "KubeletCrashLoopBackOffMax"); err != nil {
+		return err
+	}
+	return unstructured.SetNestedField(config, "5s", "crashLoopBackOff", "maxContainerRestartPeriod")
+}
+
+// edit changes a service's configuration, and restarts it if that made a difference. It writes JSON, which is also YAML.
+func (n node) edit(ctx context.Context, path, service string, change func(map[string]any) error) error {
+	before, err := n.run(ctx, "cat", path)
+	if err != nil {
+		return err
+	}
+	var config map[string]any
+	if err := yaml.Unmarshal(before, &config); err != nil {
+		return fmt.Errorf("reading the node's %s: %w", path, err)
+	}
+	if err := change(config); err != nil {
+		return fmt.Errorf("changing the node's %s: %w", path, err)
+	}
+	after, err := json.Marshal(config)
+	if err != nil || bytes.Equal(before, after) {
+		return err
+	}
+	_, err = n.feed(ctx, bytes.NewReader(after), "sh", "-ec", `cat >"$0"; systemctl restart "$1"`, path, service)
+	return err
+}

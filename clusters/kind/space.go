@@ -1,0 +1,191 @@
+package kind
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/rand"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/seatrial/seatrial/clusters"
+	"github.com/seatrial/seatrial/clusters/kind/internal/await"
+	"github.com/seatrial/seatrial/clusters/kind/internal/chaosmesh"
+	membernode "github.com/seatrial/seatrial/fakes/member/node"
+	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+type space struct {
+	cluster   *cluster
+	run       clusters.Run
+	namespace string
+	folder    membernode.Folder
+	journal   journal
+	// stop ends the watch and the goroutines that follow it.
+	stop   func()
+	paused bool
+
+	seenMu sync.Mutex
+	seen   kube.Cache
+	news   chan struct{}
+
+	// mu is held while faults are brought in line with the pods, which can be slow.
+	mu     sync.Mutex
+	faults map[int]clusters.Faults
+	// crashed has the ordinals whose running members Chaos Mesh has had its turn at.
+	crashed    map[int]bool
+	partitions map[int]*standing
+	failures   map[types.UID]*standing
+	orders     membernode.Orders
+}
+
+func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Space, error) {
+	namespace := clusters.NamespacePrefix + rand.String(8)
+	folder := membernode.Folder(filepath.Join(c.home.shared(), namespace))
+	s := &space{
+		cluster: c, run: run, namespace: namespace, folder: folder, journal: journal{folder: folder, run: run},
+		news:   make(chan struct{}, 1),
+		faults: map[int]clusters.Faults{}, crashed: map[int]bool{}, partitions: map[int]*standing{}, failures: map[types.UID]*standing{},
+	}
+	if err := folder.Make(); err != nil {
+		return nil, err
+	}
+	life, end := context.WithCancel(ctx)
+	unsubscribe := c.feed.Subscribe(namespace, kube.Subscriber{Changed: s.observe, Gap: s.gap})
+	var following sync.WaitGroup
+	following.Go(func() { s.follow(life) })
+	following.Go(func() { s.journal.follow(life) })
+	s.stop = func() { unsubscribe(); end(); following.Wait() }
+	if err := s.furnish(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("making the run's namespace: %w", err), s.Close(ctx, true, ""))
+	}
+	return s, nil
+}
+
+// furnish returns when pods can be made without a first failure and its back-off.
+func (s *space) furnish(ctx context.Context) error {
+	objects := []kube.Object{&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.namespace}}}
+	if s.cluster.images != nil {
+		objects = append(objects, s.memberRights()...)
+	}
+	for _, object := range objects {
+		if _, err := s.run.Recorded(trace.ByScenario, s.cluster.api).Create(ctx, object); err != nil {
+			return err
+		}
+	}
+	return await.Until(ctx, componentPatience, "its service account", func(ctx context.Context) error {
+		core := s.cluster.client.CoreV1()
+		_, accountErr := core.ServiceAccounts(s.namespace).Get(ctx, "default", metav1.GetOptions{})
+		_, certificateErr := core.ConfigMaps(s.namespace).Get(ctx, "kube-root-ca.crt", metav1.GetOptions{})
+		return errors.Join(accountErr, certificateErr)
+	})
+}
+
+// memberRights let members read their set's owner, whatever its kind, and report through their own objects.
+func (s *space) memberRights() []kube.Object {
+	meta := metav1.ObjectMeta{Namespace: s.namespace, Name: "seatrial-member"}
+	all := []string{rbacv1.ResourceAll}
+	role := &rbacv1.Role{ObjectMeta: meta, Rules: []rbacv1.PolicyRule{{Verbs: []string{"get"}, APIGroups: all, Resources: all}}}
+	if object := s.run.Members.Object; object != nil {
+		group := object.Of("", "").Kind.Group
+		role.Rules = append(role.Rules, rbacv1.PolicyRule{Verbs: []string{"patch"}, APIGroups: []string{group}, Resources: all})
+	}
+	return []kube.Object{role, &rbacv1.RoleBinding{
+		ObjectMeta: meta,
+		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "Role", Name: meta.Name},
+		Subjects:   []rbacv1.Subject{{Kind: rbacv1.GroupKind, Name: "system:serviceaccounts:" + s.namespace}},
+	}}
+}
+
+func (s *space) Namespace() string { return s.namespace }
+
+func (s *space) API() kube.API { return s.cluster.api }
+
+func (s *space) Server() (*url.URL, http.RoundTripper) { return s.cluster.url, s.cluster.transport }
+
+func (s *space) RestartAPI(ctx context.Context) error {
+	return s.run.Engine.Aside(func() error {
+		if err := s.cluster.node.stop(ctx, apiServer); err != nil {
+			return errors.Join(err, s.cluster.node.start(context.WithoutCancel(ctx), apiServer))
+		}
+		return s.cluster.startAPI(context.WithoutCancel(ctx))
+	})
+}
+
+// PauseController stops all of kube-controller-manager.
+func (s *space) PauseController(ctx context.Context, paused bool) error {
+	if paused == s.paused {
+		return nil
+	}
+	err := s.run.Engine.Aside(func() error {
+		if paused {
+			return s.cluster.node.stop(ctx, controllerManager)
+		}
+		return s.cluster.startControllers(ctx)
+	})
+	s.paused = paused || err != nil
+	return err
+}
+
+// Close does not wait for the namespace to go.
+func (s *space) Close(ctx context.Context, passed bool, dir string) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+	defer cancel()
+	s.stop()
+	var errs []error
+	if !passed {
+		errs = append(errs, s.saveLogs(ctx, filepath.Join(dir, "cluster")))
+	}
+	if s.paused {
+		errs = append(errs, s.cluster.startControllers(ctx))
+	}
+	errs = append(errs, s.withdrawAll(ctx), s.deleteNamespace(ctx), os.RemoveAll(string(s.folder)))
+	return errors.Join(errs...)
+}
+
+// deleteNamespace also removes the finalizers of the operator, which is no longer there to do it.
+func (s *space) deleteNamespace(ctx context.Context) error {
+	api := s.cluster.api
+	errs := []error{client.IgnoreNotFound(api.Delete(ctx, kube.Ref{Kind: kube.NamespaceKind, Name: s.namespace}, metav1.DeleteOptions{}))}
+	for _, object := range s.snapshot().objects {
+		if len(object.GetFinalizers()) > 0 && kube.KindOf(object) != kube.ClaimKind {
+			_, err := api.Patch(ctx, kube.RefOf(object), "", []byte(`{"metadata": {"finalizers": null}}`))
+			errs = append(errs, client.IgnoreNotFound(err))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (s *space) KillPod(ctx context.Context, pod *corev1.Pod) error {
+	return s.run.Engine.Aside(func() error {
+		api := s.run.Recorded(trace.ByScenario, podKiller{API: s.cluster.api, space: s, pod: pod})
+		return api.Delete(ctx, kube.RefOf(pod), *metav1.NewPreconditionDeleteOptions(string(pod.UID)))
+	})
+}
+
+// podKiller deletes through Chaos Mesh, behind an API, so that the trace names the scenario as the author.
+type podKiller struct {
+	kube.API
+	space *space
+	pod   *corev1.Pod
+}
+
+func (k podKiller) Delete(ctx context.Context, ref kube.Ref, options metav1.DeleteOptions) error {
+	// Chaos Mesh goes by name, so a dry run checks that this is still the pod.
+	options.DryRun = []string{metav1.DryRunAll}
+	if err := k.API.Delete(ctx, ref, options); err != nil {
+		return err
+	}
+	return k.space.once(ctx, chaosmesh.KillPod(k.pod), never)
+}

@@ -1,0 +1,157 @@
+package kind
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/seatrial/seatrial/clusters"
+	"github.com/seatrial/seatrial/clusters/kind/internal/chaosmesh"
+	membernode "github.com/seatrial/seatrial/fakes/member/node"
+	"github.com/seatrial/seatrial/internal/kube"
+)
+
+// observe hides Chaos Mesh's bookkeeping from the run.
+func (s *space) observe(change kube.Change) {
+	if chaosmesh.Owns(kube.KindOf(change.Object)) {
+		return
+	}
+	// What a member did comes before what it then reported.
+	s.journal.drain()
+	s.seenMu.Lock()
+	s.seen.Apply(change)
+	s.seenMu.Unlock()
+	s.run.Watch.Changed(change)
+	select {
+	case s.news <- struct{}{}:
+	default:
+	}
+}
+
+func (s *space) gap(kind schema.GroupVersionKind) {
+	if !chaosmesh.Owns(kind) {
+		s.run.Watch.Gap(kind)
+	}
+}
+
+// follow applies the faults to pods as they come and go.
+func (s *space) follow(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-s.news:
+		}
+		s.mu.Lock()
+		err := s.align(ctx)
+		s.mu.Unlock()
+		if err != nil && ctx.Err() == nil {
+			s.run.Fail(err)
+			return
+		}
+	}
+}
+
+// snapshot is the namespace at one moment.
+type snapshot struct {
+	objects []kube.Object
+	byUID   map[types.UID]kube.Object
+	members []memberPod
+}
+
+// memberPod is a pod of a StatefulSet.
+type memberPod struct {
+	*corev1.Pod
+	ordinal int
+	// set is nil for an orphan.
+	set *appsv1.StatefulSet
+}
+
+func (s *space) snapshot() snapshot {
+	s.seenMu.Lock()
+	defer s.seenMu.Unlock()
+	now := snapshot{objects: s.seen.All(), byUID: map[types.UID]kube.Object{}}
+	for _, object := range now.objects {
+		now.byUID[object.GetUID()] = object
+		pod, isPod := object.(*corev1.Pod)
+		if !isPod || pod.Labels[appsv1.StatefulSetPodNameLabel] != pod.Name {
+			continue
+		}
+		if set, ordinal, ok := kube.SplitOrdinal(pod.Name); ok {
+			now.members = append(now.members, memberPod{pod, ordinal, kube.Get[*appsv1.StatefulSet](&s.seen, kube.StatefulSetKind, s.namespace, set)})
+		}
+	}
+	return now
+}
+
+// current returns the newest state of a pod, or nil if it is gone.
+func (s *space) current(pod *corev1.Pod) *corev1.Pod {
+	s.seenMu.Lock()
+	defer s.seenMu.Unlock()
+	current, _ := s.seen.ByUID(pod.UID).(*corev1.Pod)
+	return current
+}
+
+// topOwner follows controller references. It reports false if the watch has not brought one of them.
+func (n snapshot) topOwner(object kube.Object) (kube.Object, bool) {
+	for range n.objects { // references may form a cycle
+		ref := metav1.GetControllerOfNoCopy(object)
+		if ref == nil {
+			break
+		}
+		if object = n.byUID[ref.UID]; object == nil {
+			return nil, false
+		}
+	}
+	return object, true
+}
+
+// journal passes the members' entries on to the run.
+type journal struct {
+	folder membernode.Folder
+	run    clusters.Run
+
+	mu     sync.Mutex
+	offset int
+	ended  bool
+}
+
+func (j *journal) follow(ctx context.Context) {
+	ticker := time.NewTicker(50 * time.Millisecond)
+	defer ticker.Stop()
+	for ctx.Err() == nil {
+		<-ticker.C
+		j.drain()
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.ended = true
+}
+
+func (j *journal) drain() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.ended {
+		return
+	}
+	entries, next, err := j.folder.Journal(j.offset)
+	j.offset = next
+	for _, entry := range entries {
+		if entry.Failure != "" {
+			j.run.Fail(fmt.Errorf("member %s: %s", entry.Event.Pod, entry.Failure))
+		} else {
+			j.run.Journal(entry.At, entry.Event)
+		}
+	}
+	if err != nil {
+		j.ended = true
+		j.run.Fail(fmt.Errorf("reading the members' journal: %w", err))
+	}
+}
