@@ -18,7 +18,7 @@ import (
 // Object is a typed object where client-go knows the kind, and an unstructured
 // one elsewhere. One that came from an API, a Feed or a Cache has its kind set
 // and is shared: copy it before changing it.
-type Object interface {
+type Object = interface {
 	metav1.Object
 	runtime.Object
 }

@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 
 	"github.com/seatrial/seatrial/internal/kube"
@@ -55,7 +54,7 @@ func (r *resource) write(ctx context.Context, request *rest.Request, obj kube.Ob
 // list returns the objects and the resourceVersion at which they were read.
 func (r *resource) list(ctx context.Context, namespace string) ([]kube.Object, string, error) {
 	var list runtime.Object = &unstructured.UnstructuredList{}
-	if typed, err := scheme.Scheme.New(r.kind.GroupVersion().WithKind(r.kind.Kind + "List")); err == nil {
+	if typed, err := kube.BuiltIn.New(r.kind.GroupVersion().WithKind(r.kind.Kind + "List")); err == nil {
 		list = typed
 	}
 	if err := send(ctx, r.request("GET", namespace)).Into(list); err != nil {

@@ -20,6 +20,8 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
+
+	"github.com/seatrial/seatrial/internal/kube"
 )
 
 // requestTimeout bounds every request but a watch.
@@ -77,7 +79,7 @@ func (s *server) resource(ctx context.Context, kind schema.GroupVersionKind) (*r
 }
 
 func (s *server) add(kind schema.GroupVersionKind, served metav1.APIResource) (*resource, error) {
-	r := &resource{kind: kind, name: served.Name, namespaced: served.Namespaced, typed: scheme.Scheme.Recognizes(kind)}
+	r := &resource{kind: kind, name: served.Name, namespaced: served.Namespaced, typed: kube.BuiltIn.Recognizes(kind)}
 	config := dynamic.ConfigFor(s.config)
 	if r.typed {
 		config.NegotiatedSerializer = scheme.Codecs.WithoutConversion()

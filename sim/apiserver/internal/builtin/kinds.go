@@ -17,7 +17,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/client-go/applyconfigurations"
-	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/apiserver/internal/kind"
@@ -28,7 +27,7 @@ var (
 	inAll    = []string{"all"}
 
 	applyTypes = sync.OnceValues(func() (managedfields.TypeConverter, error) {
-		return applyconfigurations.NewTypeConverter(scheme.Scheme), nil
+		return applyconfigurations.NewTypeConverter(kube.BuiltIn), nil
 	})
 )
 
@@ -48,7 +47,7 @@ func describe(version schema.GroupVersion, name string, shortNames ...string) *k
 		GVK: gvk, Plural: plural.Resource, Singular: singular.Resource, ListKind: name + "List", ShortNames: shortNames,
 		Namespaced: true, ValidName: apivalidation.NameIsDNSSubdomain,
 	}
-	if obj, err := scheme.Scheme.New(gvk); err == nil {
+	if obj, err := kube.BuiltIn.New(gvk); err == nil {
 		k.Type, k.Types = reflect.TypeOf(obj).Elem(), applyTypes
 		_, k.Status = k.Type.FieldByName("Status")
 	}
