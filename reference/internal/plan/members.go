@@ -1,0 +1,82 @@
+package plan
+
+import (
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/utils/ptr"
+
+	"github.com/seatrial/seatrial/reference/api"
+)
+
+// members plans the StatefulSet and all that each member has.
+func (p *planner) members() {
+	from, marked := p.decide.JoiningFrom(p.Set)
+	if p.Set == nil {
+		p.waitFor("the StatefulSet")
+		p.createSet()
+		return
+	}
+	if p.Set.DeletionTimestamp != nil {
+		p.waitFor("the StatefulSet to be replaced")
+		p.growClaims()
+		return
+	}
+
+	set := p.Set.DeepCopy()
+	if marked && !p.decide.KeepsMarker(p.State, from) {
+		delete(set.Annotations, api.JoinMarker)
+	}
+	if want := podTemplate(p.DB); p.decide.TemplateDrifted(set.Spec.Template, want) {
+		set.Spec.Template = want
+	}
+	size, steady := p.resize()
+	if size > p.Size() && p.Size() > 0 {
+		mark(set, p.Size())
+	}
+	set.Spec.Replicas = ptr.To(size)
+
+	switch {
+	case !equality.Semantic.DeepEqual(set, p.Set):
+		p.do(Update, set)
+	case steady && ClaimTemplateIsSmall(p.State):
+		// The template is immutable. The pods stay, and the next StatefulSet adopts them.
+		p.do(Orphan, p.Set)
+	default:
+		p.roll(steady)
+	}
+	p.growClaims()
+	p.awaitMembers()
+}
+
+// createSet makes the first StatefulSet, or one for the members that outlived the last.
+func (p *planner) createSet() {
+	size, found := int32(0), false
+	for _, m := range p.From(0) {
+		if m.Pod == nil && m.Claim == nil {
+			continue
+		}
+		found = true
+		if !p.hasLeft(m) && !m.retired() && (m.Claim == nil || m.Claim.DeletionTimestamp == nil) {
+			size = m.Ordinal + 1
+		}
+	}
+	if !found {
+		size = p.DB.Spec.Replicas
+		p.preparePilots(0, size)
+	}
+	set := statefulSet(p.DB, size)
+	if found {
+		// Whether the last one was marked is lost with it.
+		mark(set, 0)
+	}
+	p.do(Create, set)
+}
+
+func (p *planner) awaitMembers() {
+	for _, m := range p.Below(p.Size()) {
+		if !m.Available() || m.Phase() != api.Joined {
+			p.waitFor("%s to be ready", p.name(m))
+		}
+	}
+}
+
+func (p *planner) name(m Member) string { return MemberName(p.DB, m.Ordinal) }

@@ -1,0 +1,83 @@
+package plan
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/seatrial/seatrial/reference/api"
+)
+
+// tearDown removes what the garbage collector would not, or not in order, and then lets the Database go.
+func (p *planner) tearDown() {
+	if !controllerutil.ContainsFinalizer(p.DB, api.Finalizer) {
+		return
+	}
+	p.Status.WaitingFor = ""
+	if controllerutil.ContainsFinalizer(p.DB, metav1.FinalizerOrphanDependents) {
+		p.waitFor("its children to be orphaned")
+		return
+	}
+	p.condemnClaims()
+	if len(p.Actions) > 0 && p.Actions[0].Final {
+		return
+	}
+	if p.decide.InstallerIsBusy(p.Infrastructure) {
+		p.waitFor("the installer to finish")
+		return
+	}
+
+	remoteIsClean := p.Status.Remote == api.Cleaned || p.decide.RemoteIsGone(p.State)
+	if p.decide.MayUndoInfrastructure(remoteIsClean) {
+		p.undoInfrastructure()
+	}
+	if !remoteIsClean {
+		p.waitFor("the remote machine sets to go")
+		p.do(CleanRemote, p.DB)
+	}
+	if p.Status.WaitingFor == "" {
+		db := p.DB.DeepCopy()
+		controllerutil.RemoveFinalizer(db, api.Finalizer)
+		p.do(Update, db)
+	}
+}
+
+// condemnClaims does not wait for the collector, so that a successor of the same name cannot start on these volumes.
+func (p *planner) condemnClaims() {
+	for i := range p.Claims {
+		if claim := &p.Claims[i]; claim.DeletionTimestamp == nil && p.decide.OwnsClaim(p.DB, claim) {
+			p.Actions = append(p.Actions, Action{Verb: Delete, Object: claim, Final: true})
+		}
+	}
+}
+
+func (p *planner) undoInfrastructure() {
+	if p.Master != nil {
+		p.waitFor("the master machine set to go")
+		p.do(Delete, p.Master)
+	}
+	if p.Infrastructure != nil {
+		p.waitFor("the infrastructure to go")
+		p.do(Delete, p.Infrastructure)
+	}
+}
+
+// keepsChildren stops at deletion, or a foreground delete would never end.
+func keepsChildren(db *api.Database) bool { return db.DeletionTimestamp == nil }
+
+// ownsClaim goes by UID. The Database may be a stale view of one whose name has been taken again.
+func ownsClaim(db *api.Database, claim *corev1.PersistentVolumeClaim) bool {
+	return metav1.IsControlledBy(claim, db)
+}
+
+// installerIsBusy makes teardown wait, or the installer would build on after it. One that has not
+// begun is no matter: its first write and the delete both carry a resourceVersion.
+func installerIsBusy(infra *api.Infrastructure) bool {
+	return infra != nil && infra.Status.Phase == api.Installing
+}
+
+// remoteIsGone knows that a cluster with no masters will never answer.
+func remoteIsGone(s *State) bool { return s.Master == nil }
+
+// mayUndoInfrastructure waits for the remote sets, whose machines stand on it.
+func mayUndoInfrastructure(remoteIsClean bool) bool { return remoteIsClean }
