@@ -108,7 +108,7 @@ func (m *fake) Patch(ctx context.Context, ref kube.Ref, subresource string, patc
 	switch {
 	case err == nil:
 		m.fleet.options.Cache.Apply(kube.Change{Type: watch.Modified, Object: patched})
-	case !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) && !apierrors.IsInvalid(err) && !apierrors.IsBadRequest(err):
+	case !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) && !kube.IsRefusal(err):
 		err = unanswered{err}
 	}
 	return patched, err

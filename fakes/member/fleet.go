@@ -2,6 +2,7 @@ package member
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -154,4 +155,18 @@ func (f *Fleet) wakeAll() {
 	for _, m := range f.running {
 		m.wake()
 	}
+}
+
+// Answer is Spec.Answer for the member in that pod; an error if none runs there.
+func (f *Fleet) Answer(pod string, port int, method, path string) (int, []byte, error) {
+	for _, m := range f.running {
+		if m.pod.Name == pod {
+			code, body, err := f.options.Spec.Answer(m.volume.memory, port, method, path)
+			if err != nil {
+				f.options.Fail(fmt.Errorf("member %s: %w", pod, err))
+			}
+			return code, body, err
+		}
+	}
+	return 0, nil, fmt.Errorf("%s is not running", pod)
 }

@@ -79,6 +79,19 @@ func (p *Process) Step(ctx context.Context, view View) error {
 	return p.keepReported(ctx, view.Object)
 }
 
+// keepReported makes the object, which may be a new one, say what phase the member is in.
+func (p *Process) keepReported(ctx context.Context, object kube.Object) error {
+	report := p.spec.Reports[p.memory.Phase]
+	if report == nil || object == nil {
+		return nil
+	}
+	done, err := kube.IsPatched(object, report)
+	if err == nil && !done {
+		_, err = kube.PatchVersion(ctx, p.host, object, report)
+	}
+	return err
+}
+
 func (p *Process) advance(ctx context.Context, view *View) error {
 	if heard, news := p.memory.heardFrom(view.Peers); news {
 		if err := p.become(heard, ""); err != nil {
@@ -116,7 +129,7 @@ func (p *Process) begin(ctx context.Context, view *View, phase Phase) error {
 		if view.Object == nil {
 			return nil
 		}
-		reported, err := p.report(ctx, view.Object, report)
+		reported, err := kube.PatchVersion(ctx, p.host, view.Object, report)
 		if err != nil {
 			return err
 		}

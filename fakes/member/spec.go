@@ -5,6 +5,7 @@ package member
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -16,6 +17,8 @@ import (
 // Spec is how members deal with their operator: the members section of a
 // target file. With the zero value a member joins as soon as it starts, and never leaves.
 type Spec struct {
+	// Image is the image name, without a tag, that stands on kind for seatrial's own member program.
+	Image string `json:"image,omitempty"`
 	// Object is the API object that each member has to itself.
 	Object *Object `json:"object,omitempty"`
 	// JoinWhen is a condition on object that a new member waits for.
@@ -23,17 +26,19 @@ type Spec struct {
 	// LeaveWhen is the condition on object that asks the member to leave.
 	LeaveWhen string `json:"leaveWhen,omitempty"`
 	// Reports are merge patches, by phase, that the member keeps applied to its object.
-	Reports map[Phase]json.RawMessage `json:"reports,omitempty"`
+	Reports map[Phase]json.RawMessage `json:"reports,omitempty" file:"oneof=joining|joined|leaving|left"`
 	// Quorum says what needs a majority of the members.
-	Quorum Quorum `json:"quorum,omitempty"`
+	Quorum Quorum `json:"quorum,omitempty" file:"oneof=membership|readiness"`
+	// HTTP lists the requests that a member answers.
+	HTTP []Route `json:"http,omitempty"`
 	// JoinMarker is the target's fact of that name: a member added while it is false founds a second cluster.
 	JoinMarker string `json:"joinMarker,omitempty" file:"-"`
 }
 
 // Object describes the per-member objects.
 type Object struct {
-	APIVersion string `json:"apiVersion"`
-	Kind       string `json:"kind"`
+	APIVersion string `json:"apiVersion" file:"required"`
+	Kind       string `json:"kind" file:"required"`
 	// Name has {pod} for the name of the member's pod, which is also the default.
 	Name string `json:"name,omitempty"`
 }
@@ -58,6 +63,14 @@ const (
 	// ForReadiness means those, and being ready.
 	ForReadiness Quorum = "readiness"
 )
+
+// Check reports a name that would be the same for every member.
+func (o *Object) Check() error {
+	if o.Name != "" && strings.Count(o.Name, "{pod}") != 1 {
+		return fmt.Errorf("the name %q must have {pod} in it once", o.Name)
+	}
+	return nil
+}
 
 // Of names the object of the member in that pod.
 func (o *Object) Of(namespace, pod string) kube.Ref {

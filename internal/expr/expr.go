@@ -31,6 +31,8 @@ var (
 	Resource = newScope("resource", "statefulSet", "wanted")
 	// Member is for what a member waits for.
 	Member = newScope("object")
+	// Reply is for the body of a member's answer.
+	Reply = newScope("member")
 	// Scenario is for await and expect.
 	Scenario = newScope("members", "wanted", "facts", "resource")
 )
@@ -109,6 +111,9 @@ func (s *Scope) Value(source string, vars Vars) (ref.Val, error) {
 
 // Selects returns the fields that source selects from a variable, such as the facts that it names.
 func (s *Scope) Selects(source, variable string) []string {
+	if source == "" {
+		return nil
+	}
 	c, err := s.compile(source)
 	if err != nil {
 		return nil

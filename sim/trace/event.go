@@ -34,8 +34,18 @@ type Header struct {
 	Virtual bool `json:"virtual,omitempty"`
 	// Members says that the members reported what happened inside the database.
 	Members bool `json:"members,omitempty"`
+	// Resource is the object that the scenario creates.
+	Resource Resource `json:"resource"`
 	// Promises is the part of the target that the run is judged by.
 	Promises json.RawMessage `json:"promises,omitempty"`
+}
+
+// Resource names the operator's custom resource.
+type Resource struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Plural     string `json:"plural"`
+	Name       string `json:"name"`
 }
 
 // The actors that a verdict depends on. Others, such as "kubelet", only tell the story.
@@ -44,8 +54,11 @@ const (
 	ByOperator = "operator"
 )
 
-// Main names the cluster in which the operator's resource lives.
-const Main = "main"
+// The clusters of a run: the one in which the resource lives, and the resource's remote one.
+const (
+	Main   = "main"
+	Remote = "remote"
+)
 
 // Event is one thing that happened. Exactly one of its pointers is set.
 type Event struct {
@@ -61,6 +74,7 @@ type Event struct {
 	Change  *Change  `json:"change,omitempty"`
 	Gap     *Gap     `json:"gap,omitempty"`
 	Request *Request `json:"request,omitempty"`
+	Call    *Call    `json:"call,omitempty"`
 	Process *Process `json:"process,omitempty"`
 	Member  *Member  `json:"member,omitempty"`
 }
@@ -75,7 +89,7 @@ type Step struct {
 
 // Outcome is the end of a step that waits.
 type Outcome struct {
-	// Of is "settle", "await" or "expect".
+	// Of is "settle", "neighbour" for a settle of the neighbour, "await" or "expect".
 	Of  string `json:"of"`
 	Met bool   `json:"met"`
 	// Condition is what an await or an expect waited for.
@@ -98,15 +112,20 @@ const (
 type Fault struct {
 	// ID joins the events of one fault.
 	ID int `json:"id"`
-	// Kind is the step that made it, such as "crashloop".
-	Kind   string     `json:"kind"`
-	Text   string     `json:"text"`
-	Member *int       `json:"member,omitempty"`
-	State  FaultState `json:"state"`
+	// Kind is the step that made it, such as "crashloop", and Text that step in full.
+	Kind string `json:"kind"`
+	Text string `json:"text"`
+	// Variant is where a hold stops its member, or what is wrong with a remote cluster.
+	Variant string `json:"variant,omitempty"`
+	// Member is the ordinal that it strikes; for no-room, the lowest.
+	Member *int `json:"member,omitempty"`
+	// Counted says that it ends by itself once it has fired often enough, so it blocks nothing for good.
+	Counted bool       `json:"counted,omitempty"`
+	State   FaultState `json:"state"`
 }
 
 // Object is a Kubernetes object: typed where client-go knows the kind, unstructured elsewhere.
-type Object interface {
+type Object = interface {
 	metav1.Object
 	runtime.Object
 }
@@ -137,6 +156,8 @@ type Request struct {
 	Code int `json:"code"`
 	// Injected says that a fault, not the API server, chose the answer.
 	Injected bool `json:"injected,omitempty"`
+	// Broke marks the end of a watch that the caller did not close. Its beginning was an earlier event.
+	Broke bool `json:"broke,omitempty"`
 	// UID and ResourceVersion are those of the object that a write landed on.
 	UID             types.UID `json:"uid,omitempty"`
 	ResourceVersion string    `json:"resourceVersion,omitempty"`
@@ -147,6 +168,21 @@ type Request struct {
 // Writes reports whether the request asks for a change.
 func (r *Request) Writes() bool {
 	return r.Verb != "get" && r.Verb != "list" && r.Verb != "watch"
+}
+
+// IsHousekeeping reports whether the request is of a kind that goes on for ever in a healthy operator.
+func (r *Request) IsHousekeeping() bool {
+	return r.Resource == "leases" || r.Resource == "events" || r.Group == "authentication.k8s.io" || r.Group == "authorization.k8s.io"
+}
+
+// Call is a request of the operator's to a member.
+type Call struct {
+	Pod    string `json:"pod"`
+	Method string `json:"method"`
+	Path   string `json:"path"`
+	// Code is 0 if nothing answered.
+	Code     int  `json:"code"`
+	Injected bool `json:"injected,omitempty"`
 }
 
 // ProcessState is what became of the operator's process.

@@ -1,0 +1,85 @@
+package target
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/internal/yamlfile"
+)
+
+var (
+	variable = regexp.MustCompile(`\$\{([^}]*)\}`)
+	// runValue matches the names that each run supplies.
+	runValue = regexp.MustCompile(`^(NAMESPACE|KUBECONFIG|NODE_NAME|PORT[0-9]?)$`)
+)
+
+// expand replaces each ${NAME} with the run's own value, if own is given, or with the environment's.
+func expand(text string, own func(name string) string) (string, error) {
+	var err error
+	expanded := variable.ReplaceAllStringFunc(text, func(match string) string {
+		name := match[2 : len(match)-1]
+		if runValue.MatchString(name) {
+			if own == nil {
+				err = fmt.Errorf("%s has a value only in a run, so it can be used only in the operator's command and env", match)
+				return ""
+			}
+			return own(name)
+		}
+		value, set := os.LookupEnv(name)
+		if !set {
+			err = fmt.Errorf("%s is not set in the environment", match)
+		}
+		return value
+	})
+	return expanded, err
+}
+
+// Expand returns o with each ${NAME} replaced. own supplies NAMESPACE, KUBECONFIG, NODE_NAME, and the free ports PORT and PORT0 to PORT9.
+func (o Operator) Expand(own func(name string) string) (Operator, error) {
+	var err error
+	o.Command, o.Env = slices.Clone(o.Command), maps.Clone(o.Env)
+	for i := range o.Command {
+		if o.Command[i], err = expand(o.Command[i], own); err != nil {
+			return o, err
+		}
+	}
+	for name := range o.Env {
+		if o.Env[name], err = expand(o.Env[name], own); err != nil {
+			return o, err
+		}
+	}
+	return o, nil
+}
+
+// checkOperator also makes its paths absolute, so that they mean the same wherever the harness runs.
+func (t *Target) checkOperator(at yamlfile.Node, from folder) {
+	o := &t.Operator
+	unchanged := func(name string) string { return "${" + name + "}" }
+	absolute := func(path string, at yamlfile.Node) string {
+		path, err := filepath.Abs(from.resolve(path))
+		at.Check(err)
+		return path
+	}
+	for i, word := range o.Command {
+		word, err := expand(word, unchanged)
+		at.Key("command").Item(i).Check(err)
+		if i == 0 && err == nil && strings.ContainsRune(word, '/') {
+			o.Command[0] = absolute(word, at)
+		}
+	}
+	for name, value := range o.Env {
+		_, err := expand(value, unchanged)
+		at.Key("env", name).Check(err)
+		if name == "KUBECONFIG" && value != unchanged(name) {
+			at.Key("env", name).Errorf("KUBECONFIG belongs to the run, so that the operator reaches no other cluster; leave it out")
+		}
+	}
+	dir, err := expand(o.Dir, nil)
+	at.Key("dir").Check(err)
+	o.Dir = absolute(dir, at)
+}

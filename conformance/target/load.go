@@ -1,0 +1,58 @@
+package target
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/seatrial/seatrial/internal/yamlfile"
+)
+
+// Load reads a target file, and the manifests that it names. The error has a
+// line for each problem, which starts with a file's name and a line's number.
+func Load(file string) (*Target, error) {
+	return load(file, folder{open: func(name string) (fs.File, error) { return os.Open(name) }})
+}
+
+// LoadFS is Load for a target that is embedded with its manifests.
+func LoadFS(files fs.FS, file string) (*Target, error) {
+	return load(file, folder{open: func(name string) (fs.File, error) { return files.Open(filepath.ToSlash(name)) }})
+}
+
+func load(name string, from folder) (*Target, error) {
+	data, err := from.read(name, yamlfile.MaxFile)
+	if err != nil {
+		return nil, err
+	}
+	root, err := yamlfile.ParseOne(name, data)
+	if err != nil {
+		return nil, err
+	}
+	if !root.IsA("Target") {
+		return nil, root.Err()
+	}
+	var file struct {
+		yamlfile.Header
+		Target
+	}
+	t := &file.Target
+	t.Volumes = Volumes{Scaled: Retain, Deleted: Retain}
+	t.Budget = 1
+	t.Timeouts = Timeouts{Settle: 30 * time.Second, Quiet: 2 * time.Second, Status: 5 * time.Second, Grace: time.Second}
+	root.Decode(&file)
+
+	from.base = filepath.Dir(name)
+	t.Members.JoinMarker = t.Facts[joinMarkerFact]
+	t.checkOperator(root.Key("operator"), from)
+	t.checkExpressions(root)
+	t.checkFeatures(root)
+	t.readManifests(root, from)
+	if root.Err() == nil {
+		t.checkKinds(root)
+	}
+	if err := root.Err(); err != nil {
+		return nil, err
+	}
+	return t, nil
+}

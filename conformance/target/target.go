@@ -1,0 +1,114 @@
+// Package target holds the file that describes an operator to the harness, and its loader.
+package target
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/seatrial/seatrial/fakes/member"
+	"github.com/seatrial/seatrial/fakes/remote"
+	"github.com/seatrial/seatrial/scenarios"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+// Target describes an operator. docs/targets.md describes each key.
+type Target struct {
+	Name     string   `json:"name" file:"required"`
+	Operator Operator `json:"operator"`
+	// Install lists files and folders of CRDs and other objects.
+	Install []string `json:"install" file:"required"`
+	// Resource is the file of the custom resource that scenarios create.
+	Resource string `json:"resource" file:"required"`
+	// Changes are named merge patches of the resource.
+	Changes map[string]json.RawMessage `json:"changes,omitempty"`
+	Remote  *remote.Spec               `json:"remote,omitempty"`
+	Promises
+
+	// Manifests is what the loader read from the files that the target names.
+	Manifests Manifests `json:"-"`
+}
+
+// Manifests are the objects of a target.
+type Manifests struct {
+	Resource trace.Object
+	// ClusterWide is installed once for a cluster, and Namespaced in the namespace of each run.
+	ClusterWide, Namespaced []trace.Object
+	// Remote holds the CRDs of the remote cluster.
+	Remote []trace.Object
+}
+
+// Promises is the part of a target that a trace is judged by, and that it carries.
+type Promises struct {
+	// Replicas is the path of the resource's size, such as spec.racks[0].members.
+	Replicas string `json:"replicas" file:"required"`
+	// Ready is the CEL condition under which the operator says that all is well.
+	Ready    string              `json:"ready" file:"required"`
+	Features []scenarios.Feature `json:"features,omitempty"`
+	Upgrade  *Upgrade            `json:"upgrade,omitempty"`
+	Volumes  Volumes             `json:"volumes"`
+	// Budget is how many members the operator may have unavailable at once.
+	Budget   int      `json:"budget"`
+	Timeouts Timeouts `json:"timeouts"`
+	// Facts are named CEL expressions that scenarios may use.
+	Facts    map[string]string `json:"facts,omitempty"`
+	Members  member.Spec       `json:"members"`
+	Machines *Machines         `json:"machines,omitempty"`
+	// Teardown lists what must go when the resource does, in the order in which it must.
+	Teardown []Stage `json:"teardown,omitempty"`
+}
+
+// Has reports whether the target claims a feature.
+func (p *Promises) Has(feature scenarios.Feature) bool { return slices.Contains(p.Features, feature) }
+
+// Operator is how to start the operator's process.
+type Operator struct {
+	Command []string          `json:"command,omitempty"`
+	Env     map[string]string `json:"env,omitempty"`
+	// Dir is its working folder; the default is the target file's.
+	Dir string `json:"dir,omitempty"`
+}
+
+// Upgrade is how to change the version.
+type Upgrade struct {
+	Path string `json:"path" file:"required"`
+	Next string `json:"next" file:"required"`
+	// Broken is a version with which no pod is ever ready.
+	Broken string `json:"broken,omitempty"`
+}
+
+// What happens to claims.
+const (
+	Retain = "retain"
+	Delete = "delete"
+)
+
+// Volumes says what should happen to the claims of a member that is scaled away, and of a deleted resource.
+type Volumes struct {
+	Scaled  string `json:"scaled" file:"shorthand,oneof=retain|delete"`
+	Deleted string `json:"deleted" file:"shorthand,oneof=retain|delete"`
+}
+
+// Timeouts are the time that the operator gets. In JSON they are in nanoseconds.
+type Timeouts struct {
+	// Settle is for reaching the newest spec.
+	Settle time.Duration `json:"settle"`
+	// Quiet is how long it must not write to count as done.
+	Quiet time.Duration `json:"quiet"`
+	// Status is for noticing a change.
+	Status time.Duration `json:"status"`
+	// Grace is how long a fact must have been visible to count against a write.
+	Grace time.Duration `json:"grace"`
+}
+
+// Machines describes the machines that the operator manages.
+type Machines struct {
+	// Template is a machine, in whose text {role}, {node} and {nodeUID} are replaced.
+	Template json.RawMessage `json:"template" file:"required"`
+}
+
+// Stage is one step of a teardown: all the objects of a kind.
+type Stage struct {
+	Cluster string `json:"cluster,omitempty" file:"oneof=main|remote"`
+	Kind    string `json:"kind" file:"required"`
+}

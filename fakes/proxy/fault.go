@@ -1,0 +1,77 @@
+package proxy
+
+import (
+	"slices"
+	"time"
+
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+// Effect is what a fault does to the requests that it matches.
+type Effect int
+
+const (
+	// Outage refuses every request, and breaks every watch.
+	Outage Effect = iota
+	// Refuse answers with Code.
+	Refuse
+	// LoseAnswer lets a write land, and then answers with Code.
+	LoseAnswer
+	// Stall leaves requests unanswered until the fault ends.
+	Stall
+	// Lag delays watch events.
+	Lag
+	// CountWrites changes nothing, and fires for each write that lands, before its answer is sent.
+	CountWrites
+)
+
+// Fault is a disturbance of the operator's requests.
+type Fault struct {
+	Effect Effect
+	// Verb and Resource pick requests; empty matches any. Verb may be "write", and Resource "pods/status".
+	Verb, Resource string
+	Code           int
+	Delay          time.Duration
+	// Fired is called in a step each time that the fault takes effect. It may end the fault.
+	Fired func()
+
+	ended chan struct{}
+}
+
+// Inject starts a fault, and returns the way to end it.
+func (p *Proxy) Inject(f Fault) (end func()) {
+	f.ended = make(chan struct{})
+	p.faults = append(p.faults, &f)
+	if f.Effect == Outage {
+		p.outages.Add(1)
+		for _, w := range p.openWatches() {
+			w.end(true)
+			f.Fired()
+		}
+	}
+	return func() {
+		if i := slices.Index(p.faults, &f); i >= 0 {
+			p.faults = slices.Delete(p.faults, i, i+1)
+			close(f.ended)
+			if f.Effect == Outage {
+				p.outages.Add(-1)
+			}
+			for _, w := range p.openWatches() {
+				w.deliver()
+			}
+		}
+	}
+}
+
+// find returns the oldest fault with that effect that matches the request, or nil.
+func (p *Proxy) find(effect Effect, r *trace.Request) *Fault {
+	for _, f := range p.faults {
+		verb := f.Verb == "" || f.Verb == r.Verb || f.Verb == "write" && r.Writes()
+		resource := f.Resource == "" || f.Resource == r.Resource || f.Resource == r.Resource+"/"+r.Subresource ||
+			f.Resource == r.Resource+"."+r.Group
+		if f.Effect == effect && verb && resource {
+			return f
+		}
+	}
+	return nil
+}

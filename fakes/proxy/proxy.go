@@ -1,0 +1,84 @@
+// Package proxy stands between an operator and an API server. It records the
+// operator's requests, disturbs them, and keeps runs that share a server apart.
+// It does not look inside upgraded connections, such as exec.
+package proxy
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"runtime/debug"
+	"sync/atomic"
+	"time"
+
+	"github.com/seatrial/seatrial/sim/engine"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+// Options are the surroundings of a Proxy.
+type Options struct {
+	Engine *engine.Engine
+	// Name tells this proxy's steps from another's.
+	Name      string
+	Upstream  *url.URL
+	Transport http.RoundTripper
+	// Namespace is the run's, and Others the prefix of the namespaces of other runs.
+	Namespace, Others string
+	// Record gets each request, in a step, when it is answered.
+	Record func(sent time.Time, request trace.Request)
+	// Fail gets a failure of the harness, from any goroutine.
+	Fail func(error)
+}
+
+// Proxy belongs to the goroutine that owns the engine. Its connections do not.
+type Proxy struct {
+	options Options
+	scopes  scopes
+	faults  []*Fault
+	watches []*watch
+	opened  int
+	// outages is read by discovery, which cannot wait for a step.
+	outages atomic.Int32
+}
+
+// New returns a proxy with no faults.
+func New(options Options) *Proxy { return &Proxy{options: options} }
+
+// Connection is the way to the API server for one life of the operator.
+type Connection struct {
+	proxy *Proxy
+	cut   atomic.Bool
+	stale *StaleView
+}
+
+// Connect opens a connection, which may have a stale view.
+func (p *Proxy) Connect(stale *StaleView) *Connection { return &Connection{proxy: p, stale: stale} }
+
+// IsCut reports whether Cut has been called.
+func (c *Connection) IsCut() bool { return c.cut.Load() }
+
+// Cut fails all that the connection carries, now and later, as the death of its process would.
+func (c *Connection) Cut() {
+	c.cut.Store(true)
+	for _, w := range c.proxy.openWatches() {
+		if w.connection == c {
+			w.end(false)
+		}
+	}
+}
+
+// RoundTrip may be called from any goroutine but the engine's.
+func (c *Connection) RoundTrip(request *http.Request) (response *http.Response, err error) {
+	// This runs on the operator's goroutine, and the operator must not be blamed for the harness's panic.
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("panic while serving %s %s: %v\n%s", request.Method, request.URL.Path, value, debug.Stack())
+			c.proxy.options.Fail(err)
+		}
+	}()
+	x, err := newExchange(c, request)
+	if err != nil {
+		return nil, err
+	}
+	return x.run()
+}

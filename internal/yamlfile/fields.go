@@ -1,0 +1,53 @@
+package yamlfile
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// field is a struct field as a file has it. The json tag gives its key, and the
+// file tag any of these, with commas between:
+//
+//	required    it must be there
+//	shorthand   it takes the value when a single one stands for the whole mapping
+//	oneof=a|b   its choices
+//	choice=step each item of the list has exactly one key, and is called a step; "- settle" is short for "- settle: {}"
+//	-           files do not have it
+type field struct {
+	key                 string
+	index               []int
+	required, shorthand bool
+	oneOf               []string
+	choice              string
+}
+
+func fieldsOf(t reflect.Type) []field {
+	var fields []field
+	for _, sf := range reflect.VisibleFields(t) {
+		key, _, _ := strings.Cut(sf.Tag.Get("json"), ",")
+		options := strings.Split(sf.Tag.Get("file"), ",")
+		if key == "" || key == "-" || options[0] == "-" {
+			continue
+		}
+		f := field{key: key, index: sf.Index, required: slices.Contains(options, "required"), shorthand: slices.Contains(options, "shorthand")}
+		for _, option := range options {
+			if choices, ok := strings.CutPrefix(option, "oneof="); ok {
+				f.oneOf = strings.Split(choices, "|")
+			}
+			if noun, ok := strings.CutPrefix(option, "choice="); ok {
+				f.choice = noun
+			}
+		}
+		fields = append(fields, f)
+	}
+	return fields
+}
+
+func keysOf(fields []field) []string {
+	keys := make([]string, len(fields))
+	for i, f := range fields {
+		keys[i] = f.key
+	}
+	return keys
+}

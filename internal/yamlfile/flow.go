@@ -1,0 +1,71 @@
+package yamlfile
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Choice writes an item of a choice list on one line, in the shortest form that Decode reads back.
+func Choice(item any) string {
+	v := reflect.ValueOf(item)
+	for _, f := range fieldsOf(v.Type()) {
+		if value := v.FieldByIndex(f.index); !value.IsZero() {
+			if text := flow(value); text != "{}" || value.Kind() == reflect.Slice {
+				return f.key + ": " + text
+			}
+			return f.key
+		}
+	}
+	return ""
+}
+
+// ChoiceKey returns the key of an item of a choice list.
+func ChoiceKey(item any) string {
+	key, _, _ := strings.Cut(Choice(item), ":")
+	return key
+}
+
+var plainText = regexp.MustCompile(`^[A-Za-z0-9][-A-Za-z0-9_./]*$`)
+
+func flow(v reflect.Value) string {
+	v = reflect.Indirect(v)
+	switch value := v.Interface().(type) {
+	case json.RawMessage:
+		return string(value)
+	case time.Duration:
+		return value.String()
+	}
+	switch v.Kind() {
+	case reflect.Struct:
+		return flowStruct(v)
+	case reflect.String:
+		if plainText.MatchString(v.String()) && !strings.EqualFold(v.String(), "null") {
+			return v.String()
+		}
+		return strconv.Quote(v.String())
+	default:
+		return fmt.Sprint(v.Interface())
+	}
+}
+
+func flowStruct(v reflect.Value) string {
+	var pairs []string
+	shorthand := ""
+	for _, f := range fieldsOf(v.Type()) {
+		if value := v.FieldByIndex(f.index); !value.IsZero() || f.required {
+			pairs = append(pairs, f.key+": "+flow(value))
+			if f.shorthand {
+				shorthand = flow(value)
+			}
+		}
+	}
+	if len(pairs) == 1 && shorthand != "" {
+		return shorthand
+	}
+	return "{" + strings.Join(pairs, ", ") + "}"
+}

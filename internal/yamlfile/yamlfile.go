@@ -1,0 +1,231 @@
+// Package yamlfile reads the files that users type, strictly. Each of a file's
+// problems is reported, with its line.
+package yamlfile
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+const (
+	// MaxFile bounds a scenario or a target, and MaxManifest a file of CRDs or other objects.
+	MaxFile     = 1 << 20
+	MaxManifest = 16 << 20
+	// maxNodes bounds a document with its aliases expanded, and maxDepth its nesting.
+	maxNodes = 1_000_000
+	maxDepth = 200
+)
+
+// File is a parsed file, and the problems found in it so far.
+type File struct {
+	name string
+	// Documents leaves out the empty ones.
+	Documents []Node
+	problems  []problem
+}
+
+type problem struct {
+	line int
+	text string
+}
+
+// Node is a place in a file.
+type Node struct {
+	file *File
+	node *yaml.Node
+	// line is that of its key, where it has one.
+	line int
+}
+
+// Read returns the content of a file of at most limit bytes. The name is for errors.
+func Read(name string, open func() (fs.File, error), limit int) ([]byte, error) {
+	file, err := open()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, withoutPath(err))
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, withoutPath(err))
+	}
+	if len(data) > limit {
+		return nil, fmt.Errorf("%s: the file is larger than the limit of %d MiB", name, limit>>20)
+	}
+	return data, nil
+}
+
+func withoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+// Parse reads every document of a file.
+func Parse(name string, data []byte) (*File, error) {
+	f := &File{name: name}
+	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return f, nil
+		} else if err != nil {
+			return nil, syntaxError(name, data, err)
+		}
+		root := document.Content[0]
+		budget := maxNodes
+		if !fits(root, 0, &budget) {
+			return nil, fmt.Errorf("%s:%d: the document is nested more than %d deep, or expands to more than %d values", name, root.Line, maxDepth, maxNodes)
+		}
+		if root.ShortTag() != "!!null" {
+			f.Documents = append(f.Documents, f.wrap(root, root.Line))
+		}
+	}
+}
+
+// ParseOne reads a file that must hold exactly one document.
+func ParseOne(name string, data []byte) (Node, error) {
+	f, err := Parse(name, data)
+	switch {
+	case err != nil:
+		return Node{}, err
+	case len(f.Documents) == 0:
+		return Node{}, fmt.Errorf("%s:1: the file is empty", name)
+	case len(f.Documents) > 1:
+		return Node{}, fmt.Errorf("%s:%d: a second document; give each its own file", name, f.Documents[1].line)
+	}
+	return f.Documents[0], nil
+}
+
+func fits(node *yaml.Node, depth int, budget *int) bool {
+	if *budget--; *budget < 0 || depth > maxDepth {
+		return false
+	}
+	if node.Alias != nil {
+		return fits(node.Alias, depth+1, budget)
+	}
+	return !slices.ContainsFunc(node.Content, func(child *yaml.Node) bool { return !fits(child, depth+1, budget) })
+}
+
+var linePrefix = regexp.MustCompile(`^line (\d+): `)
+
+func syntaxError(name string, data []byte, err error) error {
+	line, text := 1, strings.TrimPrefix(err.Error(), "yaml: ")
+	if match := linePrefix.FindStringSubmatch(text); match != nil {
+		line, _ = strconv.Atoi(match[1])
+		text = text[len(match[0]):]
+	}
+	// The parser blames a tab on a nearby line, in words that do not always mention it.
+	for i, content := range bytes.Split(data, []byte("\n")) {
+		indent := content[:len(content)-len(bytes.TrimLeft(content, " \t"))]
+		if i+1 >= line && i+1 <= line+1 && bytes.ContainsRune(indent, '\t') {
+			return fmt.Errorf("%s:%d: the line is indented with a tab; YAML needs spaces", name, i+1)
+		}
+	}
+	return fmt.Errorf("%s:%d: not valid YAML: %s", name, line, text)
+}
+
+func (f *File) wrap(node *yaml.Node, line int) Node {
+	for node.Alias != nil {
+		node = node.Alias
+	}
+	return Node{file: f, node: node, line: line}
+}
+
+// Line is where the node is.
+func (n Node) Line() int { return n.line }
+
+// Text is the node's value, if it is a single one.
+func (n Node) Text() string { return n.node.Value }
+
+// Errorf records a problem at this place.
+func (n Node) Errorf(format string, args ...any) {
+	p := problem{line: n.line, text: fmt.Sprintf(format, args...)}
+	if !slices.Contains(n.file.problems, p) {
+		n.file.problems = append(n.file.problems, p)
+	}
+}
+
+// Check records err, if there is one, as a problem at this place.
+func (n Node) Check(err error) {
+	if err != nil {
+		n.Errorf("%v", err)
+	}
+}
+
+// Err returns all the problems of the node's file, a line each.
+func (n Node) Err() error {
+	slices.SortStableFunc(n.file.problems, func(a, b problem) int { return cmp.Compare(a.line, b.line) })
+	var all []error
+	for _, p := range n.file.problems {
+		all = append(all, fmt.Errorf("%s:%d: %s", n.file.name, p.line, p.text))
+	}
+	return errors.Join(all...)
+}
+
+// Key returns the value under a path of keys, or else the nearest place that exists.
+func (n Node) Key(path ...string) Node {
+	for _, key := range path {
+		entries := n.entries()
+		i := slices.IndexFunc(entries, func(e entry) bool { return e.key == key })
+		if i < 0 {
+			break
+		}
+		n = entries[i].value
+	}
+	return n
+}
+
+// Item returns an item of a list, or else the node itself.
+func (n Node) Item(i int) Node {
+	if n.node.Kind != yaml.SequenceNode || i >= len(n.node.Content) {
+		return n
+	}
+	return n.file.wrap(n.node.Content[i], n.node.Content[i].Line)
+}
+
+type entry struct {
+	key   string
+	value Node
+}
+
+// entries lists a mapping's own keys, and then those that "<<" merges in.
+func (n Node) entries() []entry {
+	if n.node.Kind != yaml.MappingNode {
+		return nil
+	}
+	var own, merged []entry
+	lines := map[string]int{}
+	for pair := range slices.Chunk(n.node.Content, 2) {
+		key, value := n.file.wrap(pair[0], pair[0].Line), n.file.wrap(pair[1], pair[0].Line)
+		if key.node.ShortTag() == "!!merge" {
+			for i := range max(1, len(value.node.Content)) {
+				merged = append(merged, value.Item(i).entries()...)
+				if value.node.Kind != yaml.SequenceNode {
+					break
+				}
+			}
+		} else if first, twice := lines[key.Text()]; twice {
+			key.Errorf("%q is given twice; the first is on line %d", key.Text(), first)
+		} else {
+			lines[key.Text()] = key.line
+			own = append(own, entry{key: key.Text(), value: value})
+		}
+	}
+	for _, e := range merged {
+		if _, taken := lines[e.key]; !taken {
+			lines[e.key] = e.value.line
+			own = append(own, e)
+		}
+	}
+	return own
+}

@@ -1,0 +1,14 @@
+apiVersion: seatrial.dev/v1
+kind: Scenario
+name: reverse-scale-up
+about: A growth that is taken back starts none of the members that were still waiting.
+needs: [scale-in, cancels-scale-up]
+steps:
+  - create: 3
+  - settle
+  - hold: {member: 3, at: pending}
+  - hold: {member: 4, at: pending}
+  - scale: 5
+  - await: {member: 3, is: pending}
+  - scale: 3
+  - wait: status

@@ -1,0 +1,121 @@
+package scenarios
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/internal/suggest"
+)
+
+// Feature is something beyond the core that a target may claim, and a scenario or an invariant may need.
+type Feature string
+
+// The features. Promise says what each means.
+const (
+	ScaleIn         Feature = "scale-in"
+	Decommission    Feature = "decommission"
+	CancelsScaleUp  Feature = "cancels-scale-up"
+	HasMemberObject Feature = "member-objects"
+	MemberCalls     Feature = "member-calls"
+	JoinMarker      Feature = "join-marker"
+	RollingUpdate   Feature = "rolling-update"
+	Rollback        Feature = "rollback"
+	VolumeResize    Feature = "volume-resize"
+	RepairsChildren Feature = "repairs-children"
+	Machines        Feature = "machines"
+	RemoteTeardown  Feature = "remote-teardown"
+	SelfProtection  Feature = "self-protection"
+)
+
+var promises = []struct {
+	feature Feature
+	text    string
+}{
+	{ScaleIn, "A smaller size removes members."},
+	{Decommission, "A member is asked to leave the database before it is removed."},
+	{CancelsScaleUp, "A smaller size stops a growth at once, even past members that cannot start."},
+	{HasMemberObject, "Each member has an object of its own, which comes back if it is deleted."},
+	{MemberCalls, "The operator calls a leaving member over HTTP."},
+	{JoinMarker, "New members are told to join the running cluster, for just as long as that takes."},
+	{RollingUpdate, "A new version reaches every member within the disruption budget."},
+	{Rollback, "A good version replaces a broken one with no help."},
+	{VolumeResize, "A larger volume size reaches every claim."},
+	{RepairsChildren, "A deleted child comes back."},
+	{Machines, "The resource owns one machine for each member."},
+	{RemoteTeardown, "What the resource has in a remote cluster is torn down first, and holds up no other resource."},
+	{SelfProtection, "The operator destroys any deleted machine but the one that it runs on."},
+}
+
+// Features returns every feature.
+func Features() []Feature {
+	all := make([]Feature, len(promises))
+	for i, p := range promises {
+		all[i] = p.feature
+	}
+	return all
+}
+
+// Promise says what claiming the feature means.
+func (f Feature) Promise() string {
+	if i := slices.Index(Features(), f); i >= 0 {
+		return promises[i].text
+	}
+	return ""
+}
+
+// Check reports a feature that does not exist.
+func (f Feature) Check() error {
+	if f.Promise() == "" {
+		return suggest.Unknown("feature", f, Features())
+	}
+	return nil
+}
+
+// Join lists features with commas between.
+func Join(features []Feature) string {
+	names := make([]string, len(features))
+	for i, f := range features {
+		names[i] = string(f)
+	}
+	return strings.Join(names, ", ")
+}
+
+// Features returns those in Needs, and those without which the steps ask for what is not owed.
+func (s *Scenario) Features() []Feature {
+	needs := slices.Clone(s.Needs)
+	size := 0
+	for _, step := range s.Steps {
+		need := func(feature Feature, when bool) {
+			if when && !slices.Contains(needs, feature) {
+				needs = append(needs, feature)
+			}
+		}
+		need(ScaleIn, step.Scale != nil && *step.Scale < size)
+		need(RollingUpdate, step.Upgrade != "")
+		need(Rollback, step.Upgrade == "broken")
+		need(Decommission, step.Hold != nil && step.Hold.At == "leaving")
+		need(Decommission, step.Await != nil && (step.Await.Is == "leaving" || step.Await.Is == "left"))
+		need(HasMemberObject, step.DeleteMemberObject != nil || step.resource() == MemberObjects)
+		need(Machines, step.resource() == TheMachines)
+		need(RepairsChildren, step.DeleteChildren != nil)
+		need(RemoteTeardown, step.Remote != nil || step.Await != nil && step.Await.Remote != "")
+		need(SelfProtection, step.DeleteMachine != "")
+		if step.Create != nil {
+			size = *step.Create
+		} else if step.Scale != nil {
+			size = *step.Scale
+		}
+	}
+	return needs
+}
+
+// resource is the resource that a fault picks.
+func (s Step) resource() string {
+	switch {
+	case s.APIError != nil:
+		return s.APIError.Resource
+	case s.WatchLag != nil:
+		return s.WatchLag.Resource
+	}
+	return ""
+}

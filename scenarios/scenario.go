@@ -1,0 +1,47 @@
+// Package scenarios holds the scenario format, its loader, and the catalogue.
+package scenarios
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/seatrial/seatrial/internal/yamlfile"
+)
+
+// Scenario is a script of awkward moments. It ends with an implied heal and settle.
+type Scenario struct {
+	Name string `json:"name" file:"required"`
+	// About states the promise that the scenario tests.
+	About string `json:"about,omitempty"`
+	// Needs are the features without which it is skipped.
+	Needs []Feature `json:"needs,omitempty"`
+	Steps []Step    `json:"steps" file:"required,choice=step"`
+}
+
+// YAML returns the scenario as a file that Parse reads back.
+func (s *Scenario) YAML() []byte {
+	var file bytes.Buffer
+	fmt.Fprintf(&file, "apiVersion: %s\nkind: Scenario\nname: %s\n", yamlfile.APIVersion, quote(s.Name))
+	if s.About != "" {
+		fmt.Fprintf(&file, "about: %s\n", quote(s.About))
+	}
+	if len(s.Needs) > 0 {
+		fmt.Fprintf(&file, "needs: [%s]\n", Join(s.Needs))
+	}
+	file.WriteString("steps:\n")
+	for _, step := range s.Steps {
+		fmt.Fprintf(&file, "  - %s\n", step)
+	}
+	return file.Bytes()
+}
+
+// quote uses JSON, whose strings are YAML's too.
+func quote(text string) string {
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // a string always encodes
+	return strings.TrimSpace(quoted.String())
+}

@@ -1,0 +1,171 @@
+package scenarios
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/seatrial/seatrial/internal/yamlfile"
+)
+
+// Step is one line of a scenario. Exactly one field is set. docs/scenarios.md describes each.
+type Step struct {
+	// Changes to the resource.
+	Create  *int            `json:"create,omitempty"`
+	Scale   *int            `json:"scale,omitempty"`
+	Upgrade string          `json:"upgrade,omitempty" file:"oneof=next|broken|previous"`
+	Change  string          `json:"change,omitempty" file:"required"`
+	Patch   json.RawMessage `json:"patch,omitempty"`
+	Delete  string          `json:"delete,omitempty" file:"oneof=background|foreground|orphan"`
+
+	// Changes to other objects.
+	CreateNeighbour    *int      `json:"create-neighbour,omitempty"`
+	DeleteMemberObject *Members  `json:"delete-member-object,omitempty"`
+	DeleteChildren     *Children `json:"delete-children,omitempty"`
+	DeleteMachine      string    `json:"delete-machine,omitempty" file:"oneof=own|namesake|master|worker"`
+
+	// The steps that block.
+	Settle *Settle `json:"settle,omitempty"`
+	Await  *Await  `json:"await,omitempty"`
+	Expect string  `json:"expect,omitempty" file:"required"`
+	// Wait is a duration, or WaitQuiet or WaitStatus.
+	Wait string `json:"wait,omitempty" file:"required"`
+
+	// Holds and faults of members.
+	Hold         *Hold         `json:"hold,omitempty"`
+	NoRoom       *NoRoom       `json:"no-room,omitempty"`
+	CrashLoop    *MemberFault  `json:"crashloop,omitempty"`
+	KillPod      *Member       `json:"kill-pod,omitempty"`
+	LoseNode     *MemberFault  `json:"lose-node,omitempty"`
+	Partition    *MemberFault  `json:"partition,omitempty"`
+	MemberErrors *MemberErrors `json:"member-errors,omitempty"`
+
+	// Faults between the operator and Kubernetes.
+	APIOutage     *Lasting       `json:"api-outage,omitempty"`
+	APIRestart    *struct{}      `json:"api-restart,omitempty"`
+	APIError      *APIError      `json:"api-error,omitempty"`
+	WatchLag      *WatchLag      `json:"watch-lag,omitempty"`
+	CrashOperator *CrashOperator `json:"crash-operator,omitempty"`
+	Pause         *Pause         `json:"pause,omitempty"`
+	Remote        *Remote        `json:"remote,omitempty"`
+
+	Heal *Members `json:"heal,omitempty"`
+}
+
+// String is the step as a file has it, such as "scale: 3".
+func (s Step) String() string { return yamlfile.Choice(s) }
+
+// Name is the step's key, such as "scale".
+func (s Step) Name() string { return yamlfile.ChoiceKey(s) }
+
+// The waits whose length follows the target's timeouts.
+const (
+	// WaitQuiet lasts until the operator has stopped writing.
+	WaitQuiet = "quiet"
+	// WaitStatus lasts until the operator has had the time that it gets to notice a change.
+	WaitStatus = "status"
+)
+
+// The names by which a fault picks the target's own kinds.
+const (
+	TheResource   = "the-resource"
+	MemberObjects = "member-objects"
+	TheMachines   = "the-machines"
+)
+
+// Member names one member, by its ordinal.
+type Member struct {
+	Member int `json:"member" file:"required"`
+}
+
+// Members names one member or, with none, all.
+type Members struct {
+	Member *int `json:"member,omitempty"`
+}
+
+// Lasting is how long a fault lasts; with no For, until heal.
+type Lasting struct {
+	For time.Duration `json:"for,omitempty"`
+}
+
+// Children names the resource's children of one kind.
+type Children struct {
+	Kind string `json:"kind" file:"required"`
+}
+
+// Settle waits for the resource, or with Of for its neighbour.
+type Settle struct {
+	Of string `json:"of,omitempty" file:"shorthand,oneof=neighbour"`
+}
+
+// Await names a trigger: a member's state, the remote cluster's, or a condition.
+type Await struct {
+	Member    *int   `json:"member,omitempty"`
+	Is        string `json:"is,omitempty" file:"oneof=pending|joining|ready|crashlooping|leaving|left|terminating|gone"`
+	Remote    string `json:"remote,omitempty" file:"oneof=installing|called"`
+	Condition string `json:"condition,omitempty" file:"shorthand"`
+}
+
+// Hold stops a member when it arrives at a stage.
+type Hold struct {
+	Member int    `json:"member" file:"required"`
+	At     string `json:"at" file:"required,oneof=pending|joining|leaving|terminating"`
+	Lasting
+}
+
+// NoRoom leaves unscheduled every new pod from an ordinal up.
+type NoRoom struct {
+	From int `json:"from" file:"required"`
+	Lasting
+}
+
+// MemberFault is a fault of one member.
+type MemberFault struct {
+	Member int `json:"member" file:"required"`
+	Lasting
+}
+
+// MemberErrors fails the operator's calls to one member, or to all.
+type MemberErrors struct {
+	Members
+	Lasting
+}
+
+// APIError fails the operator's requests. An empty field matches anything.
+type APIError struct {
+	// Verb may also be "write", for every verb that changes something.
+	Verb     string `json:"verb,omitempty" file:"oneof=get|list|watch|create|update|patch|delete|deletecollection|write"`
+	Resource string `json:"resource,omitempty"`
+	// Code is 500 if it is not given.
+	Code int `json:"code,omitempty"`
+	// Times is how often it fires; 0 is until it ends.
+	Times int `json:"times,omitempty"`
+	// Applied lets the write land all the same.
+	Applied bool `json:"applied,omitempty"`
+	Lasting
+}
+
+// WatchLag delays the events of one resource, or of all.
+type WatchLag struct {
+	Resource string        `json:"resource,omitempty"`
+	By       time.Duration `json:"by" file:"required"`
+	Lasting
+}
+
+// CrashOperator kills the operator and starts it again.
+type CrashOperator struct {
+	AfterWrites int `json:"afterWrites,omitempty"`
+	// StaleFor is how long the new process sees the resource as the scenario's last change but one left it.
+	StaleFor time.Duration `json:"staleFor,omitempty"`
+}
+
+// Pause stops one of Kubernetes' controllers.
+type Pause struct {
+	Controller string `json:"controller" file:"required,shorthand,oneof=statefulset-controller"`
+	Lasting
+}
+
+// Remote is a fault of the resource's remote cluster. Only "gone" does not heal.
+type Remote struct {
+	Is string `json:"is" file:"required,shorthand,oneof=slow|unreachable|installing|gone"`
+	Lasting
+}
