@@ -50,6 +50,7 @@ const (
 	HoldMembers     Ability = "hold a member"
 	CrashMembers    Ability = "crash-loop a member"
 	Partition       Ability = "partition a member"
+	LackRoom        Ability = "leave dozens of pods unscheduled"
 	LoseNodes       Ability = "lose a node"
 	RestartAPI      Ability = "restart the API server"
 	PauseController Ability = "pause the StatefulSet controller"
@@ -81,6 +82,8 @@ type Space interface {
 	API() kube.API
 	// Server is where the proxy sends the operator's requests.
 	Server() (*url.URL, http.RoundTripper)
+	// CallMember sends an HTTP request to a port of a pod. Unlike the other methods it is called from the operator's goroutines.
+	CallMember(pod string, port int, request *http.Request) (*http.Response, error)
 	// Disturb sets all the faults of the members with that ordinal, present and future, and returns once they hold.
 	Disturb(ctx context.Context, ordinal int, faults Faults) error
 	// KillPod deletes a pod gracefully, once.
@@ -89,7 +92,7 @@ type Space interface {
 	RestartAPI(ctx context.Context) error
 	// PauseController stops or resumes the StatefulSet controller.
 	PauseController(ctx context.Context, paused bool) error
-	// Close removes the namespace. After a run that did not pass, it first saves in dir the logs that only the cluster has.
+	// Close ends all work in the namespace. After a run that did not pass, it first saves in dir the logs that only the cluster has.
 	Close(ctx context.Context, passed bool, dir string) error
 }
 

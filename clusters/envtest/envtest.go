@@ -1,0 +1,108 @@
+// Package envtest is the cluster "envtest": a real kube-apiserver and etcd that
+// runs share, each with simulated controllers in a namespace of its own.
+package envtest
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/url"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/rand"
+	"k8s.io/client-go/rest"
+
+	"github.com/seatrial/seatrial/clusters"
+	"github.com/seatrial/seatrial/clusters/internal/simulated"
+	"github.com/seatrial/seatrial/internal/controlplane"
+	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/internal/kube/live"
+	"github.com/seatrial/seatrial/sim/controllers"
+)
+
+// Options say which cluster to start.
+type Options struct {
+	// Kubernetes is a version such as "1.34"; empty means the default.
+	Kubernetes string
+	// Install holds CRDs and other cluster-wide objects.
+	Install []kube.Object
+	// Progress is told of slow work, such as getting the binaries. It may be nil.
+	Progress io.Writer
+}
+
+type cluster struct {
+	plane  *controlplane.Plane
+	feed   *live.Feed
+	server simulated.Server
+}
+
+// Start gets the binaries if it must, and starts the control plane.
+func Start(ctx context.Context, options Options) (clusters.Cluster, error) {
+	found, err := controlplane.Setup(ctx, controlplane.SetupOptions{Kubernetes: options.Kubernetes, Progress: options.Progress})
+	if err != nil {
+		return nil, err
+	}
+	plane, err := controlplane.Start(ctx, controlplane.Options{Binaries: found.Dir})
+	if err != nil {
+		return nil, err
+	}
+	c := &cluster{plane: plane}
+	if err := c.connect(ctx, options.Install); err != nil {
+		return nil, errors.Join(err, plane.Stop())
+	}
+	return c, nil
+}
+
+func (c *cluster) connect(ctx context.Context, install []kube.Object) (err error) {
+	config, server := c.plane.Config(), &c.server
+	config.DisableCompression = true
+	server.Kubernetes = c.plane.Version()
+	if server.URL, err = url.Parse(config.Host); err != nil {
+		return err
+	}
+	if server.Transport, err = rest.TransportFor(config); err != nil {
+		return err
+	}
+	if server.API, err = live.NewAPI(config); err != nil {
+		return err
+	}
+	if err := live.Install(ctx, config, slices.Concat(controllers.ClusterObjects(), install)); err != nil {
+		return err
+	}
+	c.feed, err = live.Watch(ctx, config)
+	server.Feed = c.feed
+	return err
+}
+
+func (c *cluster) Traits() clusters.Traits {
+	return clusters.Traits{Name: "envtest", Kubernetes: c.server.Kubernetes, Members: true, Alone: map[clusters.Ability]bool{clusters.RestartAPI: true}}
+}
+
+func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Space, error) {
+	simulation, err := simulated.Open(ctx, c.server, run, clusters.NamespacePrefix+rand.String(8))
+	if err != nil {
+		return nil, err
+	}
+	return &space{Space: simulation, plane: c.plane, run: run}, nil
+}
+
+func (c *cluster) Close() error {
+	c.feed.Close()
+	return c.plane.Stop()
+}
+
+type space struct {
+	*simulated.Space
+	plane *controlplane.Plane
+	run   clusters.Run
+}
+
+func (s *space) RestartAPI(ctx context.Context) error {
+	return s.run.Engine.Aside(func() error { return s.plane.RestartAPI(ctx) })
+}
+
+// Close leaves the namespace where it is: nothing moves in it any more, and it goes with the control plane.
+func (s *space) Close(context.Context, bool, string) error {
+	s.Stop()
+	return nil
+}

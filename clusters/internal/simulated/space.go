@@ -1,0 +1,113 @@
+// Package simulated runs the simulated controllers and fake members in a namespace of any API server.
+package simulated
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/seatrial/seatrial/clusters"
+	"github.com/seatrial/seatrial/fakes/member"
+	"github.com/seatrial/seatrial/fakes/proxy"
+	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/sim/controllers"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+// Server is an API server, real or in memory.
+type Server struct {
+	API        kube.API
+	Feed       kube.Feed
+	URL        *url.URL
+	Transport  http.RoundTripper
+	Kubernetes string
+}
+
+// Space is a clusters.Space but for RestartAPI and Close, which depend on the server.
+type Space struct {
+	server      Server
+	run         clusters.Run
+	namespace   string
+	cache       kube.Cache
+	controllers *controllers.Controllers
+	fleet       *member.Fleet
+	stop        func()
+}
+
+// Open makes the namespace and starts the simulation in it.
+func Open(ctx context.Context, server Server, run clusters.Run, namespace string) (*Space, error) {
+	s := &Space{server: server, run: run, namespace: namespace}
+	life, end := context.WithCancel(ctx)
+	api := func(actor string) kube.API { return run.Recorded(actor, server.API) }
+	s.fleet = member.NewFleet(life, member.FleetOptions{
+		Spec: run.Members, Engine: run.Engine, Cache: &s.cache, API: api("member"), Journal: run.Journal, Fail: run.Fail,
+	})
+	s.controllers = controllers.Start(life, controllers.Options{
+		Engine: run.Engine, Cache: &s.cache, API: api, Namespace: namespace, Kubernetes: server.Kubernetes,
+		Program: s.fleet, Broken: run.Broken, Fail: run.Fail,
+	})
+	unsubscribe := server.Feed.Subscribe(namespace, kube.Subscriber{
+		Gap: run.Watch.Gap,
+		Changed: func(change kube.Change) {
+			run.Watch.Changed(change)
+			run.Engine.Post("cache "+kube.KindOf(change.Object).Kind, 0, func() { s.cache.Apply(change) })
+		},
+	})
+	s.stop = func() { unsubscribe(); end() }
+	if _, err := api(trace.ByScenario).Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}}); err != nil {
+		s.stop()
+		return nil, fmt.Errorf("making the run's namespace: %w", err)
+	}
+	return s, nil
+}
+
+// Stop ends the simulation.
+func (s *Space) Stop() { s.stop() }
+
+// Namespace implements clusters.Space.
+func (s *Space) Namespace() string { return s.namespace }
+
+// API implements clusters.Space.
+func (s *Space) API() kube.API { return s.server.API }
+
+// Server implements clusters.Space.
+func (s *Space) Server() (*url.URL, http.RoundTripper) { return s.server.URL, s.server.Transport }
+
+// CallMember implements clusters.Space.
+func (s *Space) CallMember(pod string, port int, request *http.Request) (response *http.Response, err error) {
+	stepErr := s.run.Engine.Call("call "+pod, func() {
+		var code int
+		var body []byte
+		if code, body, err = s.fleet.Answer(pod, port, request.Method, request.URL.Path); err == nil {
+			response = proxy.Respond(request, code, body)
+		}
+	})
+	if stepErr != nil {
+		return nil, stepErr
+	}
+	return response, err
+}
+
+// Disturb implements clusters.Space.
+func (s *Space) Disturb(_ context.Context, ordinal int, f clusters.Faults) error {
+	s.fleet.Disturb(ordinal, member.Faults{HoldJoining: f.HoldJoining, HoldLeaving: f.HoldLeaving, Partitioned: f.Partitioned})
+	s.controllers.Disturb(ordinal, controllers.PodFaults{
+		HoldPending: f.HoldPending, HoldTerminating: f.HoldTerminating, CrashLoop: f.CrashLoop, NodeLost: f.NodeLost,
+	})
+	return nil
+}
+
+// KillPod implements clusters.Space.
+func (s *Space) KillPod(ctx context.Context, pod *corev1.Pod) error {
+	return s.run.Recorded(trace.ByScenario, s.server.API).Delete(ctx, kube.RefOf(pod), *metav1.NewPreconditionDeleteOptions(string(pod.UID)))
+}
+
+// PauseController implements clusters.Space.
+func (s *Space) PauseController(_ context.Context, paused bool) error {
+	s.controllers.Pause(paused)
+	return nil
+}

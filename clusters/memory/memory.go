@@ -1,0 +1,68 @@
+// Package memory is the cluster "sim": a fresh API server in memory for each run, with simulated controllers.
+package memory
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+
+	"github.com/seatrial/seatrial/clusters"
+	"github.com/seatrial/seatrial/clusters/internal/simulated"
+	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/sim/apiserver"
+	"github.com/seatrial/seatrial/sim/controllers"
+)
+
+type cluster struct {
+	kinds   *apiserver.Kinds
+	objects []kube.Object
+}
+
+// New prepares a cluster that has those cluster-wide objects. Call it outside any synctest bubble.
+func New(install []kube.Object) (clusters.Cluster, error) {
+	isCRD := func(obj kube.Object) bool { return kube.KindOf(obj).Kind == "CustomResourceDefinition" }
+	kinds, err := apiserver.Compile(slices.DeleteFunc(slices.Clone(install), func(obj kube.Object) bool { return !isCRD(obj) }))
+	if err != nil {
+		return nil, err
+	}
+	return &cluster{kinds: kinds, objects: slices.DeleteFunc(slices.Concat(controllers.ClusterObjects(), install), isCRD)}, nil
+}
+
+func (c *cluster) Traits() clusters.Traits {
+	return clusters.Traits{Name: "sim", Kubernetes: apiserver.Version, Members: true}
+}
+
+func (c *cluster) Close() error { return nil }
+
+func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Space, error) {
+	server := apiserver.New(apiserver.Options{Kinds: c.kinds, Seed: run.Seed, Unsupported: run.Fail})
+	for _, obj := range c.objects {
+		if _, err := server.API().Create(ctx, obj); err != nil {
+			return nil, fmt.Errorf("installing %s: %w", kube.RefOf(obj), err)
+		}
+	}
+	simulation, err := simulated.Open(ctx, simulated.Server{
+		API: server.API(), Feed: server, URL: &url.URL{Scheme: "http", Host: "kubernetes.invalid"}, Transport: server, Kubernetes: apiserver.Version,
+	}, run, clusters.NamespacePrefix+"sim")
+	if err != nil {
+		return nil, err
+	}
+	return &space{Space: simulation, server: server}, nil
+}
+
+type space struct {
+	*simulated.Space
+	server *apiserver.Server
+}
+
+func (s *space) RestartAPI(context.Context) error {
+	s.server.Restart()
+	return nil
+}
+
+func (s *space) Close(context.Context, bool, string) error {
+	s.Stop()
+	s.server.Close()
+	return nil
+}

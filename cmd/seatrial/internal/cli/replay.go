@@ -1,0 +1,140 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/scenarios"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+const traceFile = "trace.jsonl"
+
+type replayFlags struct {
+	subject
+	place
+	out string
+}
+
+func replayCommand() *cobra.Command {
+	var f replayFlags
+	cmd := &cobra.Command{
+		Use:   "replay RUN_DIR",
+		Short: "Run a recorded run again",
+		Long: `Run a recorded run again, and say whether its violations came back and where the traces first part.
+The operator, the cluster and the seed are the recorded ones, unless a flag gives another.`,
+		Example: `  seatrial replay reports/out/runs/reverse-scale-down-1
+  seatrial replay reports/out/runs/reverse-scale-down-1 --cluster envtest`,
+		Args: cobra.ExactArgs(1),
+		RunE: f.run,
+	}
+	f.subject.addFlags(cmd.Flags())
+	f.place.addFlags(cmd.Flags())
+	for _, name := range []string{"target", "cluster"} {
+		cmd.Flags().Lookup(name).DefValue = ""
+	}
+	cmd.Flags().StringVar(&f.out, "out", "", "keep the new run's report and files in this folder")
+	return cmd
+}
+
+func (f *replayFlags) run(cmd *cobra.Command, args []string) error {
+	dir := args[0]
+	o, err := loadOrigin(dir)
+	if err != nil {
+		return err
+	}
+	f.fillIn(o, cmd.Flags())
+	b, batchErr := newBatch(f.subject, f.place, cmd.ErrOrStderr())
+	scenario, scenarioErr := scenarios.Load(filepath.Join(dir, "scenario.yaml"))
+	recorded, was, err := readRecorded(filepath.Join(dir, traceFile))
+	if err := errors.Join(batchErr, scenarioErr, err); err != nil {
+		return err
+	}
+	out := f.out
+	if out == "" {
+		if out, err = os.MkdirTemp("", "seatrial-replay-"); err != nil {
+			return err
+		}
+		defer os.RemoveAll(out)
+	}
+
+	w := cmd.OutOrStdout()
+	newTerminal(w, out, 1).begin(b, 1, o.Seed)
+	b.done = func(run reports.Run) error {
+		fmt.Fprint(w, run)
+		compareViolations(w, was, run)
+		if replayed, err := os.ReadFile(filepath.Join(out, run.Dir, traceFile)); err == nil && len(recorded) > 0 {
+			compareTraces(w, recorded, replayed, b.virtual)
+		}
+		return saveOrigin(out, run, b)
+	}
+	report := b.run(cmd.Context(), []conformance.Job{{Scenario: scenario, Seed: o.Seed, Out: out}})
+	if err := report.Save(out); err != nil {
+		return err
+	}
+	return conclude(cmd, report)
+}
+
+// fillIn takes from the record what no flag gives.
+func (f *replayFlags) fillIn(o origin, flags *pflag.FlagSet) {
+	if !flags.Changed("target") {
+		f.Target = o.Target
+		if !flags.Changed("bug") {
+			f.Bug = o.Bug
+		}
+	}
+	if !flags.Changed("cluster") {
+		f.Cluster = o.Cluster
+		if !flags.Changed("kubernetes") {
+			f.Kubernetes = o.Kubernetes
+		}
+	}
+}
+
+// readRecorded returns a trace and its verdict. A run that never began has an empty one.
+func readRecorded(path string) ([]byte, reports.Run, error) {
+	data, err := os.ReadFile(path)
+	if err != nil || len(data) == 0 {
+		return nil, reports.Run{}, err
+	}
+	t, err := trace.Read(path, bytes.NewReader(data))
+	if err != nil {
+		return nil, reports.Run{}, err
+	}
+	return data, conformance.Judge(t), nil
+}
+
+func compareViolations(w io.Writer, was, is reports.Run) {
+	for _, v := range was.Violations {
+		outcome := "did not come back"
+		if slices.ContainsFunc(is.Violations, func(again reports.Violation) bool { return again.Invariant == v.Invariant }) {
+			outcome = "came back"
+		}
+		fmt.Fprintf(w, "The violation of %s %s.\n", v.Invariant, outcome)
+	}
+}
+
+func compareTraces(w io.Writer, recorded, replayed []byte, virtual bool) {
+	same := 0
+	for same < min(len(recorded), len(replayed)) && recorded[same] == replayed[same] {
+		same++
+	}
+	switch line := 1 + bytes.Count(recorded[:same], []byte("\n")); {
+	case bytes.Equal(recorded, replayed):
+		fmt.Fprintln(w, "The trace is the same, byte for byte.")
+	case virtual:
+		fmt.Fprintf(w, "The traces first part at line %d.\n", line)
+	default:
+		fmt.Fprintf(w, "The traces first part at line %d, as they do in real time.\n", line)
+	}
+}

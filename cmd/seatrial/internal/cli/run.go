@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/internal/suggest"
+	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/scenarios"
+)
+
+// mostRuns keeps a slip in --seeds from exhausting memory.
+const mostRuns = 1_000_000
+
+type runFlags struct {
+	subject
+	place
+	seed            int64
+	seeds, parallel int
+	out             string
+}
+
+func runCommand() *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "run [NAME or FILE]...",
+		Short: "Run scenarios; with none, the whole catalogue",
+		Example: `  seatrial run
+  seatrial run reverse-scale-down --bug keep-decommissioned-member
+  seatrial run --target orders.yaml --cluster envtest my-scenario.yaml`,
+		RunE: f.run,
+	}
+	flags := cmd.Flags()
+	f.subject.addFlags(flags)
+	f.place.addFlags(flags)
+	flags.Int64Var(&f.seed, "seed", 1, "decides the order of events in the simulator")
+	flags.IntVar(&f.seeds, "seeds", 1, "run each scenario with this many seeds, from --seed up; with several, runs that pass leave no files")
+	flags.IntVar(&f.parallel, "parallel", 0, "how many runs to make at once (default: by the number of cores)")
+	flags.StringVar(&f.out, "out", filepath.Join("reports", "out"), "the folder for the report and the files of each run")
+	return cmd
+}
+
+func (f *runFlags) run(cmd *cobra.Command, args []string) error {
+	b, batchErr := newBatch(f.subject, f.place, cmd.ErrOrStderr())
+	chosen, err := choose(args)
+	if err := errors.Join(batchErr, err, f.check(len(chosen))); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(f.out, 0o755); err != nil {
+		return fmt.Errorf("--out: %w", err)
+	}
+	if f.parallel > 0 {
+		b.parallel = f.parallel
+	}
+	var jobs []conformance.Job
+	for _, s := range chosen {
+		for i := range int64(f.seeds) {
+			jobs = append(jobs, conformance.Job{Scenario: s, Seed: f.seed + i, Out: f.out, Brief: f.seeds > 1})
+		}
+	}
+
+	terminal := newTerminal(cmd.OutOrStdout(), f.out, f.seeds)
+	terminal.begin(b, len(chosen), f.seed)
+	b.done = func(run reports.Run) error {
+		terminal.show(run)
+		return saveOrigin(f.out, run, b)
+	}
+	report := b.run(cmd.Context(), jobs)
+	if err := report.Save(f.out); err != nil {
+		report.Error = strings.TrimSpace(report.Error + "\n" + err.Error())
+	}
+	terminal.end(report)
+	return conclude(cmd, report)
+}
+
+func conclude(cmd *cobra.Command, report *reports.Report) error {
+	if report.Error != "" {
+		fmt.Fprintln(cmd.ErrOrStderr(), report.Error)
+	}
+	if status := report.ExitStatus(); status != 0 {
+		return exitStatus(status)
+	}
+	return nil
+}
+
+func (f *runFlags) check(scenarios int) error {
+	switch {
+	case f.seeds < 1 || f.seeds > mostRuns/max(1, scenarios):
+		return fmt.Errorf("--seeds must be at least 1, and make at most %d runs", mostRuns)
+	case f.parallel < 0:
+		return errors.New("--parallel must be at least 1")
+	case f.out == "":
+		return errors.New("--out needs a folder")
+	}
+	return nil
+}
+
+// choose returns the scenarios that the arguments name, or the catalogue if there are none.
+func choose(args []string) ([]*scenarios.Scenario, error) {
+	catalog, err := scenarios.Catalog()
+	if err != nil || len(args) == 0 {
+		return catalog, err
+	}
+	var chosen []*scenarios.Scenario
+	from := map[string]string{}
+	for _, arg := range args {
+		switch s, findErr := find(arg, catalog); {
+		case findErr != nil:
+			err = errors.Join(err, findErr)
+		case from[s.Name] == "":
+			chosen, from[s.Name] = append(chosen, s), arg
+		case from[s.Name] != arg:
+			err = errors.Join(err, fmt.Errorf("%s: its name, %s, is also that of %s, and their files would overwrite each other", arg, s.Name, from[s.Name]))
+		}
+	}
+	return chosen, err
+}
+
+func find(arg string, catalog []*scenarios.Scenario) (*scenarios.Scenario, error) {
+	names := make([]string, len(catalog))
+	for i, s := range catalog {
+		names[i] = s.Name
+	}
+	if i := slices.Index(names, arg); i >= 0 {
+		return catalog[i], nil
+	}
+	if _, err := os.Stat(arg); err == nil || strings.ContainsAny(arg, "./") {
+		return scenarios.Load(arg)
+	}
+	return nil, fmt.Errorf("%w (there is no such file either; \"seatrial list scenarios\" shows the catalogue)", suggest.Unknown("scenario", arg, names))
+}

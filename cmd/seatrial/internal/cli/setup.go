@@ -1,0 +1,31 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/seatrial/seatrial/internal/controlplane/binaries"
+)
+
+func setupCommand() *cobra.Command {
+	var options binaries.Options
+	cmd := &cobra.Command{
+		Use:   "setup",
+		Short: "Get etcd and kube-apiserver for --cluster envtest",
+		Long:  "Get etcd and kube-apiserver for --cluster envtest. run does this by itself when it needs them.",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			options.Progress = cmd.ErrOrStderr()
+			found, err := binaries.Find(cmd.Context(), options)
+			if err == nil {
+				fmt.Fprintf(cmd.OutOrStdout(), "Kubernetes %s, from %s, is in %s\n", found.Version, found.Source, found.Dir)
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&options.Kubernetes, "kubernetes", "", "the version of Kubernetes (default "+binaries.DefaultKubernetes+")")
+	cmd.Flags().StringVar(&options.From, "from", "", "use only this source, and not the first that works: "+strings.Join(binaries.Sources(), ", "))
+	return cmd
+}

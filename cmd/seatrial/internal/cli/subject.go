@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/pflag"
+
+	"github.com/seatrial/seatrial/cmd/internal/referenceop"
+	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/reference"
+)
+
+const referenceTarget = "reference"
+
+// subject is the operator under test, as the command line names it.
+type subject struct {
+	// Target is "reference", or a file.
+	Target string `json:"target"`
+	Bug    string `json:"bug,omitempty"`
+}
+
+func (s *subject) addFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&s.Target, "target", referenceTarget, `the operator: "reference", or a target file`)
+	flags.StringVar(&s.Bug, "bug", "", "give the reference operator this seeded bug")
+}
+
+// load also returns the operator as a function, if it can run in this process.
+func (s *subject) load() (*target.Target, conformance.Operator, error) {
+	if s.Target != referenceTarget {
+		if s.Bug != "" {
+			return nil, nil, errors.New("--bug selects a seeded bug of the reference operator, and cannot be used with a target file")
+		}
+		t, err := target.Load(s.Target)
+		if err != nil {
+			return nil, nil, err
+		}
+		if len(t.Operator.Command) == 0 {
+			return nil, nil, errors.New(s.Target + ":1: the target needs operator.command to be run from the command line")
+		}
+		s.Target, err = filepath.Abs(s.Target)
+		return t, nil, err
+	}
+	function, err := referenceop.Function(s.Bug)
+	if err != nil {
+		return nil, nil, err
+	}
+	t, err := target.LoadFS(reference.Files, "target.yaml")
+	if err != nil {
+		return nil, nil, err
+	}
+	t.Operator.Command, err = s.ownCommand("reference-operator")
+	return t, function, err
+}
+
+// ownCommand starts this program again, as one of its hidden commands.
+func (s *subject) ownCommand(name string) ([]string, error) {
+	self, err := os.Executable()
+	return []string{self, name, "--bug=" + s.Bug}, err
+}

@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/seatrial/seatrial/reports"
+)
+
+// storiesEach is how many stories are told for one invariant. One bug often fails dozens of scenarios.
+const storiesEach = 3
+
+// terminal prints results as they come.
+type terminal struct {
+	w     io.Writer
+	out   string
+	seeds int
+	start time.Time
+	told  map[string]int
+	// results counts each scenario's runs by verdict, so that its seeds fold into one line.
+	results map[string]*reports.Report
+}
+
+func newTerminal(w io.Writer, out string, seeds int) *terminal {
+	return &terminal{w: w, out: out, seeds: seeds, start: time.Now(), told: map[string]int{}, results: map[string]*reports.Report{}}
+}
+
+func (t *terminal) begin(b *batch, scenarios int, seed int64) {
+	operator, seeds, noun := b.target.Name, fmt.Sprintf("seed %d", seed), "scenarios"
+	if b.subject.Bug != "" {
+		operator += " with the bug " + b.subject.Bug
+	}
+	if t.seeds > 1 {
+		seeds = fmt.Sprintf("seeds %d to %d", seed, seed+int64(t.seeds)-1)
+	}
+	if scenarios == 1 {
+		noun = "scenario"
+	}
+	fmt.Fprintf(t.w, "%s on %s: %d %s, %s\n", operator, b.place.Cluster, scenarios, noun, seeds)
+}
+
+func (t *terminal) show(run reports.Run) {
+	if t.seeds > 1 && t.fold(run) {
+		return
+	}
+	run.Violations = slices.Clone(run.Violations)
+	for i, v := range run.Violations {
+		if t.told[v.Invariant]++; t.told[v.Invariant] > storiesEach {
+			run.Violations[i].Story = nil
+		}
+	}
+	fmt.Fprint(t.w, run)
+	if run.Dir != "" && run.Verdict != reports.Pass {
+		fmt.Fprintf(t.w, "  again  seatrial replay %s\n", shellescape.Quote(filepath.Join(t.out, run.Dir)))
+	}
+}
+
+// fold reports whether a run needs no lines of its own, and sums up its scenario if it is the last.
+func (t *terminal) fold(run reports.Run) bool {
+	if t.results[run.Scenario] == nil {
+		t.results[run.Scenario] = &reports.Report{}
+	}
+	sofar := t.results[run.Scenario]
+	sofar.Runs = append(sofar.Runs, reports.Run{Verdict: run.Verdict})
+	if sofar.Count(reports.Pass) == t.seeds {
+		fmt.Fprintf(t.w, "ok    %s  %d seeds\n", run.Scenario, t.seeds)
+	}
+	return run.Verdict == reports.Pass || run.Verdict == reports.Skip && len(sofar.Runs) > 1
+}
+
+func (t *terminal) end(report *reports.Report) {
+	fmt.Fprintf(t.w, "%s in %s; see %s\n", report.Summary(), time.Since(t.start).Round(100*time.Millisecond), filepath.Join(t.out, "report.json"))
+}

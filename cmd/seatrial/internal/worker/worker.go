@@ -1,0 +1,158 @@
+package worker
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+
+	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/internal/child"
+	"github.com/seatrial/seatrial/reports"
+)
+
+// maxOutput is enough for the stacks of a process that dies.
+const maxOutput = 4 << 20
+
+// Worker makes one run at a time. It starts its process when it needs one, and again after that has died.
+type Worker struct {
+	// Command starts a process that calls Serve.
+	Command []string
+	// Patience is how long, in real time, a run may go without an event before it counts as hung.
+	Patience time.Duration
+
+	process *child.Process
+	orders  io.WriteCloser
+	results *os.File
+	spool   *os.File
+	output  *firstBytes
+}
+
+// Run makes a run. If the process dies or hangs, the result is what its spool shows.
+func (w *Worker) Run(ctx context.Context, job conformance.Job) reports.Run {
+	start := time.Now()
+	if err := w.prepare(); err != nil {
+		w.Close()
+		return reports.Run{Scenario: job.Scenario.Name, Seed: job.Seed, Verdict: reports.Error, Reason: "starting a worker: " + err.Error()}
+	}
+	var result reports.Run
+	answered := make(chan error, 1)
+	go func() {
+		err := json.NewEncoder(w.orders).Encode(order{Scenario: job.Scenario.YAML(), Seed: job.Seed, Out: job.Out, Brief: job.Brief})
+		if err == nil {
+			err = json.NewDecoder(w.results).Decode(&result)
+		}
+		answered <- err
+	}()
+	err := w.await(ctx, answered)
+	if err == nil {
+		return result
+	}
+	defer w.Close()
+	result = conformance.Salvage(job, io.NewSectionReader(w.spool, 0, w.spooled()), w.output.Bytes(), err)
+	result.Seconds = time.Since(start).Seconds()
+	return result
+}
+
+// await returns nil for an answer, and otherwise only once the process has ended.
+func (w *Worker) await(ctx context.Context, answered <-chan error) error {
+	watchdog := time.NewTicker(w.Patience)
+	defer watchdog.Stop()
+	for last := int64(0); ; {
+		select {
+		case err := <-answered:
+			if err == nil {
+				return nil
+			}
+			return fmt.Errorf("the worker died (%w)", cmp.Or(w.process.Wait(), err))
+		case <-ctx.Done():
+			w.process.Kill()
+			<-answered
+			return ctx.Err()
+		case <-watchdog.C:
+			if now := w.spooled(); now != last {
+				last = now
+				continue
+			}
+			// On this signal the Go runtime prints every stack, and exits.
+			if syscall.Kill(w.process.PID(), syscall.SIGQUIT) != nil {
+				w.process.Kill()
+			}
+			<-w.process.Done()
+			if <-answered == nil {
+				w.Close()
+				return nil
+			}
+			return fmt.Errorf("the run hung: nothing happened for %s of real time. A goroutine that spins, or waits for a lock or a socket, stops virtual time", w.Patience)
+		}
+	}
+}
+
+func (w *Worker) spooled() int64 {
+	info, err := w.spool.Stat()
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}
+
+func (w *Worker) prepare() error {
+	if w.process == nil {
+		if err := w.start(); err != nil {
+			return err
+		}
+	}
+	// The process shares the file's offset.
+	_, err := w.spool.Seek(0, io.SeekStart)
+	return errors.Join(err, w.spool.Truncate(0))
+}
+
+func (w *Worker) start() (err error) {
+	if w.spool, err = os.CreateTemp("", "seatrial-spool-"); err != nil {
+		return err
+	}
+	// With no name it goes when the last process that has it open does.
+	if err := os.Remove(w.spool.Name()); err != nil {
+		return err
+	}
+	var theirs *os.File
+	if w.results, theirs, err = os.Pipe(); err != nil {
+		return err
+	}
+	defer theirs.Close()
+	cmd := exec.Command(w.Command[0], w.Command[1:]...)
+	w.output = &firstBytes{}
+	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = w.output, w.output, []*os.File{theirs, w.spool}
+	if w.orders, err = cmd.StdinPipe(); err != nil {
+		return err
+	}
+	w.process, err = child.Start(cmd)
+	return err
+}
+
+// Close ends the process.
+func (w *Worker) Close() {
+	if w.process != nil {
+		w.process.Kill()
+	}
+	w.results.Close()
+	w.spool.Close()
+	w.process, w.results, w.spool = nil, nil, nil
+}
+
+// firstBytes keeps the beginning of a process's output. It is read only once the process has ended.
+type firstBytes struct{ kept bytes.Buffer }
+
+func (b *firstBytes) Write(p []byte) (int, error) {
+	b.kept.Write(p[:min(len(p), maxOutput-b.kept.Len())])
+	return len(p), nil
+}
+
+func (b *firstBytes) Bytes() []byte { return b.kept.Bytes() }

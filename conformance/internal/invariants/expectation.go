@@ -1,0 +1,20 @@
+package invariants
+
+import (
+	"github.com/seatrial/seatrial/conformance/internal/model"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+// Expectation is the scenario's own promise.
+var Expectation = Invariant{
+	Name:    "expectation",
+	Promise: "What the scenario expects becomes true in time.",
+	Check:   expectation,
+}
+
+func expectation(_ *model.World, e *trace.Event) *Breach {
+	if !missed(e, model.Expect) {
+		return nil
+	}
+	return blame(nil, "This never became true: %s", e.Outcome.Condition)
+}

@@ -1,0 +1,104 @@
+package invariants
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/seatrial/seatrial/conformance/internal/model"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+// Judgement is what a trace shows.
+type Judgement struct {
+	// Violations has the first of each invariant, in the order in which they happened.
+	Violations []Violation
+	// NotJudged gives the reason for each invariant that the trace cannot show in full.
+	NotJudged map[string]string
+	// Inconclusive says why the run did not test what its scenario set out to.
+	Inconclusive []string
+}
+
+// Violation is a broken promise.
+type Violation struct {
+	Invariant string
+	Breach
+	// Found is the event that revealed it.
+	Found *trace.Event
+}
+
+// Judge checks every invariant at every event. The error is the target's: an expression that cannot be evaluated.
+func Judge(t *trace.Trace) (Judgement, error) {
+	j := Judgement{NotJudged: map[string]string{}}
+	w, err := model.New(t.Header)
+	if err != nil {
+		return j, err
+	}
+	w.Sight.Foresee(t.Events)
+	pending := j.setAside(All(), func(i Invariant) string { return whyNot(i, w) })
+	for i := range t.Events {
+		e := &t.Events[i]
+		w.Now = max(w.Now, e.At)
+		if e.Gap != nil {
+			pending = j.setAside(pending, func(i Invariant) string {
+				if i.EveryChange {
+					return fmt.Sprintf("the watch lost changes to %s objects at %.1fs", e.Gap.Kind, e.At.Seconds())
+				}
+				return ""
+			})
+		}
+		pending = slices.DeleteFunc(pending, func(invariant Invariant) bool {
+			breach := invariant.Check(w, e)
+			if breach != nil {
+				j.Violations = append(j.Violations, Violation{Invariant: invariant.Name, Breach: *breach, Found: e})
+			}
+			return breach != nil
+		})
+		if doubt := doubtAbout(w, e); doubt != "" {
+			j.Inconclusive = append(j.Inconclusive, doubt)
+		}
+		w.Apply(e)
+	}
+	for _, f := range w.Faults() {
+		if !f.Fired {
+			j.Inconclusive = append(j.Inconclusive, fmt.Sprintf("This never took effect: %s", f.Text))
+		}
+	}
+	return j, w.Err
+}
+
+func (j *Judgement) setAside(invariants []Invariant, why func(Invariant) string) []Invariant {
+	return slices.DeleteFunc(invariants, func(i Invariant) bool {
+		reason := why(i)
+		if reason != "" {
+			j.NotJudged[i.Name] = reason
+		}
+		return reason != ""
+	})
+}
+
+func whyNot(i Invariant, w *model.World) string {
+	switch {
+	case i.Needs != "" && !w.Has(i.Needs):
+		return fmt.Sprintf("the target does not claim %s", i.Needs)
+	case i.InsideDatabase && !w.Header.Members:
+		return "the members run their own images, and do not report what happens inside the database"
+	}
+	return ""
+}
+
+// doubtAbout explains a wait that failed through no fault of the operator's.
+func doubtAbout(w *model.World, e *trace.Event) string {
+	switch {
+	case missed(e, model.Await):
+		return fmt.Sprintf("This never came: %s", e.Outcome.Condition)
+	case missed(e, model.Settle) && w.Obstacle() != "":
+		return fmt.Sprintf("No operator could settle with this in its way; heal first: %s", w.Obstacle())
+	case missed(e, model.Settle):
+		if cause, _, _ := w.Unsettled(e.Outcome.Since); cause == model.None {
+			return "The runner gave up on a settle, but the trace shows nothing wrong."
+		}
+	case missed(e, model.Neighbour) && w.SharedObstacle() != "":
+		return fmt.Sprintf("The neighbour could not settle with this in its way; heal first: %s", w.SharedObstacle())
+	}
+	return ""
+}

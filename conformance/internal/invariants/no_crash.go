@@ -1,0 +1,20 @@
+package invariants
+
+import (
+	"github.com/seatrial/seatrial/conformance/internal/model"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+// NoCrash counts a panic that the operator's framework recovered too.
+var NoCrash = Invariant{
+	Name:    "no-crash",
+	Promise: "No panic, recovered or not, and no fatal runtime error.",
+	Check:   noCrash,
+}
+
+func noCrash(_ *model.World, e *trace.Event) *Breach {
+	if e.Process == nil || e.Process.State != trace.Panicked {
+		return nil
+	}
+	return blame(e, "The operator panicked: %s", e.Process.Message)
+}

@@ -1,0 +1,80 @@
+package operator
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/go-logr/logr"
+	"github.com/go-logr/logr/funcr"
+	"k8s.io/client-go/rest"
+
+	"github.com/seatrial/seatrial/conformance/target"
+)
+
+// Env has the fields of conformance.Env.
+type Env struct {
+	Config    *rest.Config
+	Namespace string
+	Getenv    func(string) string
+	Logger    logr.Logger
+	Transport http.RoundTripper
+}
+
+// stopWithin is how long a function gets to return once its context has ended.
+const stopWithin = time.Minute
+
+// Function starts the operator in this process, with no sockets.
+func Function(spec target.Operator, run func(context.Context, Env) error) Starter {
+	return func(life Life) (func(), error) {
+		spec, err := expand(spec, life, "")
+		if err != nil {
+			return nil, err
+		}
+		var mu sync.Mutex
+		output := &watcher{life: life}
+		say := func(format string, args ...any) {
+			mu.Lock()
+			defer mu.Unlock()
+			fmt.Fprintf(output, format, args...)
+		}
+		env := Env{
+			// A negative QPS turns off the client's own rate limit, as controller-runtime's loader does.
+			Config:    &rest.Config{Host: "http://kubernetes.invalid", Transport: life.API, QPS: -1},
+			Namespace: life.Namespace,
+			Transport: life.Others,
+			Logger:    funcr.New(func(name, fields string) { say("%9.3f %s %s\n", life.Clock().Seconds(), name, fields) }, funcr.Options{}),
+			Getenv: func(name string) string {
+				if value, ok := spec.Env[name]; ok || name == "KUBECONFIG" {
+					return value
+				}
+				return os.Getenv(name)
+			},
+		}
+		ctx, cancel := context.WithCancel(logr.NewContext(context.Background(), env.Logger))
+		done := make(chan struct{})
+		go func() {
+			var err error
+			defer func() {
+				if value := recover(); value != nil {
+					say("panic: %v\n\n%s", value, debug.Stack())
+					err = fmt.Errorf("panic: %v", value)
+				}
+				life.Exited(err)
+				close(done)
+			}()
+			err = run(ctx, env)
+		}()
+		return func() {
+			cancel()
+			select {
+			case <-done:
+			case <-time.After(stopWithin):
+			}
+		}, nil
+	}
+}

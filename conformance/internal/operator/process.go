@@ -1,0 +1,124 @@
+package operator
+
+import (
+	"errors"
+	"fmt"
+	"go/build"
+	"maps"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/fakes/proxy"
+	"github.com/seatrial/seatrial/internal/child"
+)
+
+// Process starts the operator as its target says, behind servers on loopback.
+func Process(spec target.Operator) Starter {
+	return func(life Life) (stop func(), err error) {
+		var undo []func()
+		stop = func() {
+			for _, step := range slices.Backward(undo) {
+				step()
+			}
+		}
+		if err := startProcess(spec, life, func(step func()) { undo = append(undo, step) }); err != nil {
+			stop()
+			return nil, fmt.Errorf("starting the operator: %w", err)
+		}
+		return stop, nil
+	}
+}
+
+func startProcess(spec target.Operator, life Life, onStop func(func())) error {
+	if len(spec.Command) == 0 {
+		return errors.New("the target has no operator.command")
+	}
+	api, err := proxy.ServeAPI(life.API)
+	if err != nil {
+		return err
+	}
+	onStop(api.Close)
+	others, err := proxy.ServeHTTPProxy(life.Others)
+	if err != nil {
+		return err
+	}
+	onStop(others.Close)
+	life.Secret(api.Token)
+	life.Secret(others.Token)
+
+	// A home of its own keeps the user's ~/.kube/config from an operator that looks there.
+	home, err := os.MkdirTemp("", "seatrial-operator-")
+	if err != nil {
+		return err
+	}
+	onStop(func() { os.RemoveAll(home) })
+	kubeconfig := filepath.Join(home, ".kube", "config")
+	content, err := api.Kubeconfig(life.Namespace)
+	if err := errors.Join(err, os.Mkdir(filepath.Dir(kubeconfig), 0o700), os.WriteFile(kubeconfig, content, 0o600)); err != nil {
+		return err
+	}
+	if spec, err = expand(spec, life, kubeconfig); err != nil {
+		return err
+	}
+
+	cmd := exec.Command(spec.Command[0], spec.Command[1:]...)
+	output := &watcher{life: life}
+	cmd.Dir, cmd.Stdout, cmd.Stderr = spec.Dir, output, output
+	cmd.Env = append(inherited(), "HOME="+home, "HTTP_PROXY="+others.ProxyURL())
+	for _, name := range slices.Sorted(maps.Keys(spec.Env)) {
+		cmd.Env = append(cmd.Env, name+"="+spec.Env[name])
+	}
+	cmd.Env = append(cmd.Env, "KUBECONFIG="+kubeconfig)
+	process, err := child.Start(cmd)
+	if err != nil {
+		return err
+	}
+	onStop(process.Kill)
+	go func() { life.Exited(process.Wait()) }()
+	return nil
+}
+
+// expand fills in the run's own values.
+func expand(spec target.Operator, life Life, kubeconfig string) (target.Operator, error) {
+	values := map[string]string{"NAMESPACE": life.Namespace, "NODE_NAME": life.NodeName, "KUBECONFIG": kubeconfig}
+	var portErr error
+	// Each port stays taken until all are chosen, so that no two are the same.
+	var listeners []net.Listener
+	spec, err := spec.Expand(func(name string) string {
+		if _, known := values[name]; !known {
+			listener, err := net.Listen("tcp", "127.0.0.1:0")
+			if err != nil {
+				portErr = err
+				return ""
+			}
+			listeners = append(listeners, listener)
+			_, values[name], _ = net.SplitHostPort(listener.Addr().String())
+		}
+		return values[name]
+	})
+	for _, listener := range listeners {
+		listener.Close()
+	}
+	return spec, errors.Join(err, portErr)
+}
+
+// inherited is this process's environment without any way to another cluster.
+func inherited() []string {
+	// Tools such as "go run" keep their caches under the real home.
+	env := []string{"GOPATH=" + build.Default.GOPATH}
+	if dir, err := os.UserCacheDir(); err == nil {
+		env = append(env, "XDG_CACHE_HOME="+dir)
+	}
+	if dir, err := os.UserConfigDir(); err == nil {
+		env = append(env, "GOENV="+filepath.Join(dir, "go", "env"))
+	}
+	return append(env, slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(strings.ToUpper(entry), "=")
+		return strings.HasPrefix(name, "KUBERNETES_") || slices.Contains([]string{"KUBECONFIG", "USE_EXISTING_CLUSTER", "HTTP_PROXY", "NO_PROXY"}, name)
+	})...)
+}

@@ -1,0 +1,104 @@
+package play
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/seatrial/seatrial/clusters"
+	"github.com/seatrial/seatrial/scenarios"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+// fault is an active fault or hold.
+type fault struct {
+	trace.Fault
+	fired bool
+	// until is when it ends by itself; 0 if it does not.
+	until time.Duration
+	// shows reports whether the world shows that it has taken effect; nil if it says so itself.
+	shows func() bool
+	// apply adds it to the faults of the member with that ordinal, if it strikes that one.
+	apply func(ordinal int, to *clusters.Faults)
+	undo  func() error
+}
+
+type faults struct {
+	active []*fault
+	armed  int
+}
+
+func (fs *faults) lastUntil() time.Duration {
+	var last time.Duration
+	for _, f := range fs.active {
+		last = max(last, f.until)
+	}
+	return last
+}
+
+func (fs *faults) remoteFired() bool {
+	return slices.ContainsFunc(fs.active, func(f *fault) bool { return f.Kind == "remote" && f.fired })
+}
+
+// arm records a new fault, which lasts until heal or for length.
+func (p *player) arm(step scenarios.Step, about trace.Fault, length time.Duration) *fault {
+	p.faults.armed++
+	about.ID, about.Kind, about.Text = p.faults.armed, step.Name(), step.String()
+	f := &fault{Fault: about, undo: func() error { return nil }}
+	p.faults.active = append(p.faults.active, f)
+	p.report(f, trace.Armed)
+	if length > 0 {
+		f.until = p.recorder.Now() + length
+		p.Engine.After(length, func() { p.between(func() error { return p.end(f) }) })
+	}
+	return f
+}
+
+func (p *player) fire(f *fault) {
+	if !f.fired {
+		f.fired = true
+		p.report(f, trace.Fired)
+	}
+}
+
+func (p *player) end(f *fault) error {
+	i := slices.Index(p.faults.active, f)
+	if i < 0 {
+		return nil
+	}
+	p.faults.active = slices.Delete(p.faults.active, i, i+1)
+	err := f.undo()
+	p.report(f, trace.Ended)
+	return err
+}
+
+func (p *player) report(f *fault, state trace.FaultState) {
+	event := f.Fault
+	event.State = state
+	p.recorder.Add(trace.Event{Actor: trace.ByScenario, Fault: &event})
+}
+
+func (p *player) checkFired() {
+	for _, f := range p.faults.active {
+		if !f.fired && f.shows != nil && f.shows() {
+			p.fire(f)
+		}
+	}
+}
+
+func (p *player) heal(which func(*fault) bool) error {
+	p.drain()
+	var err error
+	for _, f := range slices.Clone(p.faults.active) {
+		if which(f) {
+			err = errors.Join(err, p.end(f))
+		}
+	}
+	p.drain()
+	return err
+}
+
+func (p *player) waitOutFaults() error {
+	_, err := p.until(p.faults.lastUntil()+time.Hour, func() bool { return p.faults.lastUntil() == 0 })
+	return endsWait(err)
+}

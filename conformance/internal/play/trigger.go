@@ -1,0 +1,81 @@
+package play
+
+import (
+	"github.com/seatrial/seatrial/conformance/internal/model"
+	"github.com/seatrial/seatrial/internal/expr"
+	"github.com/seatrial/seatrial/scenarios"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+// trigger notices a state being entered, however briefly.
+type trigger struct {
+	holds         func() bool
+	held, entered bool
+}
+
+func (p *player) newTrigger(await scenarios.Await) *trigger {
+	t := &trigger{holds: func() bool { return p.condition(await.Condition) }}
+	switch {
+	case await.Member != nil:
+		t.holds = func() bool { return p.world.At(*await.Member).Is(await.Is) }
+	case await.Remote == "installing":
+		t.holds = func() bool { return p.remotes.Installing(p.world.Header.Resource.Name) }
+	case await.Remote == "called":
+		t.holds = p.faults.remoteFired
+	}
+	t.held = t.holds()
+	return t
+}
+
+func (t *trigger) observe() {
+	if t != nil && !t.entered {
+		holds := t.holds()
+		t.held, t.entered = holds, holds && !t.held
+	}
+}
+
+func (p *player) await(step scenarios.Step, t *trigger) error {
+	if t == nil {
+		t = p.newTrigger(*step.Await)
+	}
+	p.awaited = t
+	defer func() { p.awaited = nil }()
+	return p.untilDeadline(trace.Outcome{Of: model.Await, Condition: step.String()}, func() bool { return t.entered || t.holds() })
+}
+
+func (p *player) expect(condition string) error {
+	return p.untilDeadline(trace.Outcome{Of: model.Expect, Condition: condition}, func() bool { return p.condition(condition) })
+}
+
+func (p *player) condition(source string) bool {
+	w := p.world
+	holds, err := expr.Scenario.Holds(source, expr.Vars{
+		"wanted": w.Wanted(), "resource": expr.Object(w.Resource()),
+		"members": func() any { return p.members() }, "facts": func() any { return p.facts() },
+	})
+	p.fail(err)
+	return holds
+}
+
+// members lists those that have a pod, by ordinal.
+func (p *player) members() []map[string]any {
+	members := []map[string]any{}
+	for _, m := range p.world.Everyone() {
+		if m.Pod() != nil {
+			members = append(members, map[string]any{
+				"name": m.Name, "ordinal": m.Ordinal, "state": m.State(), "ready": m.Available(), "restarts": m.Restarts(),
+			})
+		}
+	}
+	return members
+}
+
+func (p *player) facts() map[string]any {
+	facts := map[string]any{}
+	for name, source := range p.Target.Facts {
+		value, err := expr.Resource.Value(source, p.world.Vars())
+		p.fail(err)
+		facts[name] = value
+	}
+	return facts
+}

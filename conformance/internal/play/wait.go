@@ -1,0 +1,192 @@
+package play
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/seatrial/seatrial/conformance/internal/model"
+	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/scenarios"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+const (
+	// reconnect is client-go's longest pause between two tries at a watch.
+	reconnect = time.Minute
+	// flood is how many events one step may take, on top of floodPerMember for each member asked for. It ends a hot loop.
+	flood          = 30_000
+	floodPerMember = 200
+)
+
+var errFlood = errors.New("the operator sends requests without end")
+
+// drain brings the world up to date, and reports whether anything had happened.
+func (p *player) drain() bool {
+	return p.recorder.Drain(func(e *trace.Event) {
+		switch {
+		case e.Step != nil:
+			p.stepBegan = p.recorder.Len()
+		case model.IsWork(e):
+			p.lastWork = e.At
+		case e.Change != nil && e.Cluster == trace.Main:
+			p.observe(e.Change)
+		}
+		p.checkFired()
+		p.awaited.observe()
+		p.trigger.observe()
+	})
+}
+
+func (p *player) observe(change *trace.Change) {
+	obj := change.Object
+	if p.remotes != nil {
+		p.remotes.Observe(kube.Change{Type: change.Type, Object: obj})
+	}
+	if !p.world.IsResource(obj) {
+		return
+	}
+	// A new generation marks each change of the spec, and the acceptance of a delete.
+	if wish := fmt.Sprint(obj.GetUID(), obj.GetGeneration()); wish != p.wish {
+		p.wish, p.revisions = wish, append(p.revisions, obj.GetResourceVersion())
+	}
+}
+
+// between queues work that may itself run the engine, and so cannot be done in a step.
+func (p *player) between(chore func() error) { p.chores = append(p.chores, chore) }
+
+// until runs the engine until done, which it asks after each event, or until a time.
+func (p *player) until(deadline time.Duration, done func() bool) (met bool, err error) {
+	asked := false
+	_, interrupted := p.Engine.Run(p.ctx, p.recorder.Time(deadline), func() bool {
+		for len(p.chores) > 0 {
+			chore := p.chores[0]
+			p.chores = p.chores[1:]
+			p.fail(chore())
+		}
+		if p.drain() || !asked {
+			asked, met = true, done()
+		}
+		if err = p.failed(); err == nil && p.recorder.Len()-p.stepBegan > flood+floodPerMember*p.world.MostWanted() {
+			err = errFlood
+		}
+		return met || err != nil
+	})
+	if interrupted != nil {
+		return false, interrupted
+	}
+	return met, err
+}
+
+// deadline is when a wait that began at start gives up. It moves on with faults, and with the back-off that they earn.
+func (p *player) deadline(start time.Duration) time.Duration {
+	sight := &p.world.Sight
+	from := max(start, sight.Excused(), p.faults.lastUntil())
+	back := from + reconnect
+	if sight.Sees() {
+		back = min(back, sight.Since())
+	}
+	return max(from, back) + p.world.Timeouts.Settle
+}
+
+// untilDeadline is until with the deadline of a wait that begins now, and records the outcome.
+func (p *player) untilDeadline(outcome trace.Outcome, done func() bool) error {
+	outcome.Since = p.recorder.Now()
+	for !outcome.Met && p.recorder.Now() < p.deadline(outcome.Since) {
+		var err error
+		if outcome.Met, err = p.until(p.deadline(outcome.Since), done); err != nil {
+			return err
+		}
+	}
+	return p.conclude(outcome)
+}
+
+func (p *player) conclude(outcome trace.Outcome) error {
+	p.recorder.Add(trace.Event{Actor: trace.ByScenario, Outcome: &outcome})
+	p.drain()
+	switch {
+	case outcome.Met:
+		return nil
+	case outcome.Of == model.Settle && p.world.Obstacle() == "":
+		return errUnsettled
+	}
+	return errMissed
+}
+
+// settle waits until the cluster has matched the spec, and the operator has watched it and kept still, for timeouts.quiet.
+func (p *player) settle() error {
+	w, outcome := p.world, trace.Outcome{Of: model.Settle, Since: p.recorder.Now()}
+	matchedAt := time.Duration(-1)
+	for {
+		now, deadline := p.recorder.Now(), p.deadline(outcome.Since)+w.Timeouts.Quiet
+		wake := deadline
+		if !w.Matches() {
+			matchedAt = -1
+		} else {
+			if matchedAt < 0 {
+				matchedAt = now
+			}
+			calm := max(matchedAt, p.lastWork, min(w.Sight.Since(), deadline-w.Timeouts.Quiet)) + w.Timeouts.Quiet
+			// A watch that never comes back is no mismatch, so in the end it is not waited for.
+			outcome.Met = now >= calm && (w.Sight.Sees() || now >= deadline)
+			if now < calm {
+				wake = min(wake, calm)
+			}
+		}
+		if outcome.Met || now >= deadline {
+			return p.conclude(outcome)
+		}
+		events := p.recorder.Len()
+		if _, err := p.until(wake, func() bool { return p.recorder.Len() > events }); err != nil {
+			if cause, _, _ := w.Unsettled(outcome.Since); errors.Is(err, errFlood) && cause == model.Restless {
+				return p.conclude(outcome)
+			}
+			return err
+		}
+	}
+}
+
+func (p *player) settleNeighbour() error {
+	return p.untilDeadline(trace.Outcome{Of: model.Neighbour}, p.world.NeighbourIsReady)
+}
+
+func (p *player) wait(length string) error {
+	start, timeouts := p.recorder.Now(), p.world.Timeouts
+	switch length {
+	case scenarios.WaitQuiet:
+		return p.allow(timeouts.Quiet, func() time.Duration { return max(start, min(p.lastWork, start+timeouts.Settle)) })
+	case scenarios.WaitStatus:
+		// The grace is for the fact to become visible, and the status for the operator to notice.
+		return p.allow(timeouts.Status+timeouts.Grace, func() time.Duration { return start })
+	}
+	duration, err := time.ParseDuration(length)
+	if err != nil {
+		return fmt.Errorf("wait: %w", err)
+	}
+	return p.sleep(start + duration)
+}
+
+// allow lets time pass until the operator has had an allowance of its own since a moment, which may move.
+func (p *player) allow(allowance time.Duration, since func() time.Duration) error {
+	for !p.world.Sight.Had(allowance, since(), p.recorder.Now()) {
+		if _, err := p.until(max(since()+allowance, p.recorder.Now()+allowance/20), never); err != nil {
+			return endsWait(err)
+		}
+	}
+	return nil
+}
+
+func (p *player) sleep(until time.Duration) error {
+	_, err := p.until(until, never)
+	return endsWait(err)
+}
+
+// endsWait lets a flood cut a wait short: the settle that follows judges it.
+func endsWait(err error) error {
+	if errors.Is(err, errFlood) {
+		return nil
+	}
+	return err
+}
+
+func never() bool { return false }

@@ -1,0 +1,104 @@
+package story
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/seatrial/seatrial/conformance/internal/model"
+	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+// narrate words an event that has not been applied yet. It leaves out what is routine, unless that is at fault.
+func narrate(w *model.World, e *trace.Event, atFault bool) (who, what string) {
+	switch {
+	case e.Step != nil:
+		return trace.ByScenario, e.Step.Text
+	case e.Outcome != nil && !e.Outcome.Met:
+		return trace.ByScenario, fmt.Sprintf("gave up after %.0fs", (e.At - e.Outcome.Since).Seconds())
+	case e.Member != nil:
+		return "member", e.Member.Pod + " " + acts[e.Member.Act]
+	case e.Process != nil:
+		return trace.ByOperator, string(e.Process.State)
+	case e.Call != nil && e.Call.Code != http.StatusOK:
+		return trace.ByOperator, fmt.Sprintf("%s %s to %s failed", e.Call.Method, e.Call.Path, e.Call.Pod)
+	case e.Request != nil && e.Actor == trace.ByOperator:
+		return trace.ByOperator, request(e, atFault)
+	case e.Change != nil && (e.Actor == trace.ByOperator || atFault):
+		return cmp.Or(e.Actor, "kubernetes"), write(w, e)
+	case e.Change != nil:
+		return happening(w, e)
+	}
+	return "", ""
+}
+
+var acts = map[trace.MemberAct]string{
+	trace.Booted: "started", trace.Joining: "is joining", trace.Joined: "joined",
+	trace.Founded: "founded a cluster", trace.Leaving: "is leaving", trace.Left: "left",
+}
+
+func request(e *trace.Event, atFault bool) string {
+	r := e.Request
+	text := r.Verb + " " + model.Subject(r) + where(e)
+	routine := r.Code == http.StatusConflict || r.Code == http.StatusNotFound || r.Verb == "watch" || r.Verb == "list" && e.Cluster == trace.Main
+	switch {
+	case r.Code > 0 && r.Code < http.StatusBadRequest && atFault:
+		return text
+	case r.Code > 0 && r.Code < http.StatusBadRequest || routine && !atFault:
+		return ""
+	case r.Code == 0:
+		return text + ": no answer"
+	}
+	return fmt.Sprintf("%s: %d, %.100s", text, r.Code, r.Message)
+}
+
+func write(w *model.World, e *trace.Event) string {
+	obj := e.Change.Object
+	subject := kube.RefOf(obj).String() + where(e)
+	switch before := w.Before(e); {
+	case before == nil:
+		return "create " + subject
+	case w.Deletes(e):
+		return "delete " + subject
+	case e.Change.Type == watch.Deleted:
+		return "release " + subject
+	default:
+		return fmt.Sprintf("%s %s: %s", cmp.Or(e.Change.Verb, "update"), subject, difference(before, obj))
+	}
+}
+
+func happening(w *model.World, e *trace.Event) (who, what string) {
+	name := e.Change.Object.GetName()
+	pod, isPod := e.Change.Object.(*corev1.Pod)
+	before, _ := w.Before(e).(*corev1.Pod)
+	switch {
+	case !isPod && w.Deletes(e) && e.Actor != trace.ByScenario:
+		return "kubernetes", write(w, e)
+	case !isPod && model.Creates(e) && e.Actor == "installer":
+		return e.Actor, write(w, e)
+	case !isPod:
+		return "", ""
+	case e.Change.Type == watch.Deleted:
+		return "pod", name + " is gone"
+	case before == nil:
+		return "pod", name + " is pending"
+	case w.Deletes(e):
+		return "pod", name + " is terminating"
+	case kube.PodReady(pod) && !kube.PodReady(before):
+		return "pod", name + " is ready"
+	case !kube.PodReady(pod) && kube.PodReady(before) && !kube.Terminating(pod):
+		return "pod", name + " is not ready"
+	}
+	return "", ""
+}
+
+func where(e *trace.Event) string {
+	if e.Cluster == trace.Main {
+		return ""
+	}
+	return " in the remote cluster"
+}

@@ -1,0 +1,65 @@
+package conformance
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/seatrial/seatrial/clusters"
+	"github.com/seatrial/seatrial/internal/expr"
+	"github.com/seatrial/seatrial/scenarios"
+)
+
+// Alone reports whether a scenario disturbs other runs on the cluster. Run makes it wait for its turn.
+func (r *Runner) Alone(s *scenarios.Scenario) bool {
+	alone := r.options.Cluster.Traits().Alone
+	return r.whySkip(s) == "" && slices.ContainsFunc(s.Steps, func(step scenarios.Step) bool { return alone[abilityFor(step)] })
+}
+
+// whySkip says what the target or the cluster lacks for a scenario; empty if nothing.
+func (r *Runner) whySkip(s *scenarios.Scenario) string {
+	t, traits := r.options.Target, r.options.Cluster.Traits()
+	if missing := slices.DeleteFunc(s.Features(), t.Has); len(missing) > 0 {
+		return "the target does not claim " + scenarios.Join(missing)
+	}
+	for _, step := range s.Steps {
+		if reason, cannot := traits.Cannot[abilityFor(step)]; cannot {
+			return fmt.Sprintf("%s cannot %s: %s", traits.Name, abilityFor(step), reason)
+		}
+		if step.Change != "" && t.Changes[step.Change] == nil {
+			return fmt.Sprintf("the target has no change called %s", step.Change)
+		}
+		condition := step.Expect
+		if step.Await != nil {
+			condition = step.Await.Condition
+			if !traits.Members && (step.Await.Is == "leaving" || step.Await.Is == "left") {
+				return "the members run their own images, and do not report that they leave"
+			}
+		}
+		for _, fact := range expr.Scenario.Selects(condition, "facts") {
+			if t.Facts[fact] == "" {
+				return fmt.Sprintf("the target has no fact called %s", fact)
+			}
+		}
+	}
+	return ""
+}
+
+func abilityFor(step scenarios.Step) clusters.Ability {
+	switch {
+	case step.Hold != nil:
+		return clusters.HoldMembers
+	case step.NoRoom != nil:
+		return clusters.LackRoom
+	case step.CrashLoop != nil:
+		return clusters.CrashMembers
+	case step.Partition != nil:
+		return clusters.Partition
+	case step.LoseNode != nil:
+		return clusters.LoseNodes
+	case step.APIRestart != nil:
+		return clusters.RestartAPI
+	case step.Pause != nil:
+		return clusters.PauseController
+	}
+	return ""
+}

@@ -1,0 +1,101 @@
+package conformance
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/seatrial/seatrial/clusters"
+	"github.com/seatrial/seatrial/conformance/internal/operator"
+	"github.com/seatrial/seatrial/conformance/internal/play"
+	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/scenarios"
+	"github.com/seatrial/seatrial/sim/apiserver"
+	"github.com/seatrial/seatrial/sim/engine"
+)
+
+// Options say what a Runner tests, and where.
+type Options struct {
+	Target *target.Target
+	// Cluster must have the target's Manifests.ClusterWide installed.
+	Cluster clusters.Cluster
+	// Operator, if set, is run in place of the target's command.
+	Operator Operator
+}
+
+// Runner plays scenarios. Its methods may be called from several goroutines.
+type Runner struct {
+	options     Options
+	remoteKinds *apiserver.Kinds
+	// turns lets a run that disturbs the whole cluster have it alone.
+	turns sync.RWMutex
+}
+
+// Job is one run to be made.
+type Job struct {
+	Scenario *scenarios.Scenario
+	Seed     int64
+	// Out is the folder of the report; the run's files go in runs/SCENARIO-SEED under it. With none, nothing is written.
+	Out string
+	// Brief writes no files for a run that passes.
+	Brief bool
+	// Spool, if set, gets the events as they happen, for Salvage.
+	Spool io.Writer
+}
+
+// NewRunner prepares what all runs share.
+func NewRunner(options Options) (*Runner, error) {
+	r := &Runner{options: options}
+	if options.Target.Remote != nil {
+		var err error
+		if r.remoteKinds, err = apiserver.Compile(options.Target.Manifests.Remote); err != nil {
+			return nil, fmt.Errorf("remote.install: %w", err)
+		}
+	}
+	return r, nil
+}
+
+// Run plays a scenario in real time, and judges it.
+func (r *Runner) Run(ctx context.Context, job Job) reports.Run {
+	if r.Alone(job.Scenario) {
+		r.turns.Lock()
+		defer r.turns.Unlock()
+	} else {
+		r.turns.RLock()
+		defer r.turns.RUnlock()
+	}
+	start := time.Now()
+	result := r.play(ctx, engine.Real(), job)
+	result.Seconds = time.Since(start).Seconds()
+	return result
+}
+
+func (r *Runner) play(ctx context.Context, e *engine.Engine, job Job) (result reports.Run) {
+	o := r.options
+	if reason := r.whySkip(job.Scenario); reason != "" {
+		return reports.Run{Scenario: job.Scenario.Name, Seed: job.Seed, Verdict: reports.Skip, Reason: reason}
+	}
+	start := operator.Process(o.Target.Operator)
+	if o.Operator != nil {
+		start = operator.Function(o.Target.Operator, func(ctx context.Context, env operator.Env) error { return o.Operator(ctx, Env(env)) })
+	}
+	err := play.Play(ctx, play.Options{
+		Engine: e, Cluster: o.Cluster, Target: o.Target, Scenario: job.Scenario, Seed: job.Seed,
+		Operator: start, InProcess: o.Operator != nil, RemoteKinds: r.remoteKinds, Spool: job.Spool,
+		Finish: func(record play.Record) (bool, string) {
+			result = conclude(job, record)
+			if result.Dir == "" {
+				return result.Verdict == reports.Pass, ""
+			}
+			return result.Verdict == reports.Pass, filepath.Join(job.Out, result.Dir)
+		},
+	})
+	if err != nil {
+		result = withError(result, fmt.Errorf("cleaning up: %w", err))
+	}
+	return result
+}

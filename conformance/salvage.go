@@ -1,0 +1,53 @@
+package conformance
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+
+	"github.com/seatrial/seatrial/conformance/internal/operator"
+	"github.com/seatrial/seatrial/conformance/internal/play"
+	"github.com/seatrial/seatrial/conformance/internal/record"
+	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+// harnessFrame matches a function of the harness in a stack trace.
+var harnessFrame = regexp.MustCompile(`(?m)^github\.com/seatrial/seatrial/(sim|fakes|clusters|conformance|internal)[/.]`)
+
+// Salvage concludes a run whose process died, or was killed as hung, from what
+// it had spooled and what it printed. A panic on one of the operator's own
+// goroutines is a finding; anything else is an error.
+func Salvage(job Job, spool io.Reader, output []byte, cause error) reports.Run {
+	t, err := record.Recover(spool)
+	salvaged := play.Record{Trace: t, Log: output, Secrets: &record.Secrets{}}
+	message, stack := firstPanic(output)
+	if err != nil || message == "" || harnessFrame.Match(stack) || len(t.Events) == 0 {
+		if message != "" {
+			cause = fmt.Errorf("%w: %s", cause, message)
+		}
+		salvaged.Err = errors.Join(fmt.Errorf("%w; operator.log has its last output", cause), err)
+		return conclude(job, salvaged)
+	}
+	t.Events = append(t.Events, trace.Event{
+		At: t.Events[len(t.Events)-1].At, Cluster: trace.Main, Actor: trace.ByOperator,
+		Process: &trace.Process{State: trace.Panicked, Message: message},
+	})
+	return conclude(job, salvaged)
+}
+
+// firstPanic returns the message of the Go runtime's last words, and the stack of the goroutine at fault.
+func firstPanic(output []byte) (message string, stack []byte) {
+	rest := output
+	for line := range bytes.Lines(output) {
+		rest = rest[len(line):]
+		if message, ok := operator.PanicIn(line); ok {
+			_, stack, _ = bytes.Cut(rest, []byte("\ngoroutine "))
+			stack, _, _ = bytes.Cut(stack, []byte("\n\n"))
+			return message, stack
+		}
+	}
+	return "", nil
+}

@@ -1,0 +1,111 @@
+package conformance
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/seatrial/seatrial/conformance/internal/invariants"
+	"github.com/seatrial/seatrial/conformance/internal/play"
+	"github.com/seatrial/seatrial/conformance/internal/story"
+	"github.com/seatrial/seatrial/internal/atomicfile"
+	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/scenarios"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+// Invariant is a promise that every run is judged by.
+type Invariant struct {
+	Name    string `json:"name"`
+	Promise string `json:"promise"`
+	// Needs is the feature without which it is not judged.
+	Needs scenarios.Feature `json:"needs,omitempty"`
+}
+
+// Invariants returns them all.
+func Invariants() []Invariant {
+	var all []Invariant
+	for _, i := range invariants.All() {
+		all = append(all, Invariant{Name: i.Name, Promise: i.Promise, Needs: i.Needs})
+	}
+	return all
+}
+
+// Judge reaches the verdict on a trace. It needs nothing else.
+func Judge(t *trace.Trace) reports.Run {
+	result := reports.Run{Scenario: t.Header.Scenario, Seed: t.Header.Seed, Verdict: reports.Pass}
+	judgement, err := invariants.Judge(t)
+	if err != nil {
+		return withError(result, err)
+	}
+	result.NotJudged = judgement.NotJudged
+	for _, v := range judgement.Violations {
+		result.Violations = append(result.Violations, reports.Violation{Invariant: v.Invariant, Message: v.Message, Story: story.Tell(t, v)})
+	}
+	switch {
+	case len(result.Violations) > 0:
+		result.Verdict = reports.Fail
+	case len(judgement.Inconclusive) > 0:
+		result.Verdict, result.Reason = reports.Inconclusive, strings.Join(judgement.Inconclusive, "\n")
+	}
+	return result
+}
+
+// conclude judges a run and writes its files.
+func conclude(job Job, record play.Record) reports.Run {
+	result := reports.Run{Scenario: job.Scenario.Name, Seed: job.Seed}
+	if record.Trace != nil {
+		result = Judge(record.Trace)
+	}
+	if record.Err != nil {
+		// What the operator did after the harness broke proves nothing. What it did before an interrupt still stands.
+		if !errors.Is(record.Err, context.Canceled) {
+			result.Verdict, result.Violations = reports.Error, nil
+		}
+		result.Reason = ""
+		result = withError(result, record.Err)
+	}
+	if job.Out != "" && (!job.Brief || result.Verdict != reports.Pass) {
+		result.Dir = path.Join("runs", fmt.Sprintf("%s-%d", job.Scenario.Name, job.Seed))
+		if err := save(filepath.Join(job.Out, result.Dir), job, record); err != nil {
+			result = withError(result, err)
+		}
+	}
+	scrub := func(text *string) { *text = string(record.Secrets.Scrub([]byte(*text))) }
+	scrub(&result.Reason)
+	for i := range result.Violations {
+		scrub(&result.Violations[i].Message)
+		for j := range result.Violations[i].Story {
+			scrub(&result.Violations[i].Story[j].What)
+		}
+	}
+	return result
+}
+
+// withError keeps a failure, since a violation ranks above an error.
+func withError(result reports.Run, err error) reports.Run {
+	if result.Verdict != reports.Fail {
+		result.Verdict = reports.Error
+	}
+	result.Reason = strings.TrimSpace(result.Reason + "\n" + err.Error())
+	return result
+}
+
+func save(dir string, job Job, record play.Record) error {
+	var lines bytes.Buffer
+	if record.Trace != nil {
+		if err := trace.Write(&lines, record.Trace); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(
+		atomicfile.Write(filepath.Join(dir, "scenario.yaml"), job.Scenario.YAML()),
+		atomicfile.Write(filepath.Join(dir, "trace.jsonl"), record.Secrets.Scrub(lines.Bytes())),
+		atomicfile.Write(filepath.Join(dir, "operator.log"), record.Secrets.Scrub(record.Log)),
+	)
+}

@@ -1,0 +1,137 @@
+// Package reports holds the results of runs, and writes them as text, JSON and JUnit.
+package reports
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/seatrial/seatrial/internal/atomicfile"
+)
+
+// Format is the version of report.json.
+const Format = 1
+
+// Report is the results of some runs against one target.
+type Report struct {
+	Format     int    `json:"format"`
+	Target     string `json:"target"`
+	Cluster    string `json:"cluster"`
+	Kubernetes string `json:"kubernetes,omitempty"`
+	Runs       []Run  `json:"runs"`
+	// Error is what kept the rest of the runs from being made.
+	Error string `json:"error,omitempty"`
+}
+
+// Verdict sums up a run.
+type Verdict string
+
+// The verdicts.
+const (
+	Pass Verdict = "pass"
+	// Fail means that an invariant was violated.
+	Fail Verdict = "fail"
+	// Skip means that the target or the cluster lacks what the scenario needs.
+	Skip Verdict = "skip"
+	// Inconclusive means that a fault never took effect, or a trigger never came.
+	Inconclusive Verdict = "inconclusive"
+	// Error means that the harness broke, or that the operator failed its first start.
+	Error Verdict = "error"
+)
+
+// Run is the result of one scenario with one seed.
+type Run struct {
+	Scenario string  `json:"scenario"`
+	Seed     int64   `json:"seed"`
+	Verdict  Verdict `json:"verdict"`
+	// Seconds is wall time.
+	Seconds float64 `json:"seconds"`
+	// Dir is the folder of its files, from the report's folder; empty if it has none.
+	Dir        string      `json:"dir"`
+	Violations []Violation `json:"violations"`
+	// Reason explains a skip, an inconclusive run or an error.
+	Reason string `json:"reason,omitempty"`
+	// NotJudged gives the reason for each invariant that was not judged.
+	NotJudged map[string]string `json:"notJudged,omitempty"`
+}
+
+// Violation is a broken promise.
+type Violation struct {
+	Invariant string `json:"invariant"`
+	Message   string `json:"message"`
+	// Story is the events that led up to it.
+	Story []Line `json:"story,omitempty"`
+}
+
+// Line is one event of a story.
+type Line struct {
+	// Seconds counts from the start of the run, on the run's own clock.
+	Seconds float64 `json:"seconds"`
+	Who     string  `json:"who"`
+	What    string  `json:"what"`
+	// AtFault marks the write at fault or, where there is none, the moment at which something had not happened.
+	AtFault bool `json:"atFault,omitempty"`
+}
+
+// Count is how many runs have that verdict.
+func (r *Report) Count(verdict Verdict) int {
+	n := 0
+	for _, run := range r.Runs {
+		if run.Verdict == verdict {
+			n++
+		}
+	}
+	return n
+}
+
+// ExitStatus is 1 for a violation, else 2 for an error, else 3 if a run was inconclusive or none was made, else 0.
+func (r *Report) ExitStatus() int {
+	switch {
+	case r.Count(Fail) > 0:
+		return 1
+	case r.Count(Error) > 0 || r.Error != "":
+		return 2
+	case r.Count(Inconclusive) > 0 || r.Count(Pass) == 0:
+		return 3
+	}
+	return 0
+}
+
+// Save writes report.json and junit.xml into a folder, each whole or not at all.
+func (r *Report) Save(dir string) error {
+	// Readers may loop over these lists without a test for null.
+	saved := *r
+	saved.Format, saved.Runs = Format, append([]Run{}, r.Runs...)
+	for i := range saved.Runs {
+		saved.Runs[i].Violations = append([]Violation{}, saved.Runs[i].Violations...)
+	}
+	data, err := json.MarshalIndent(saved, "", "  ")
+	if err != nil {
+		return err
+	}
+	if err := atomicfile.Write(filepath.Join(dir, "report.json"), append(data, '\n')); err != nil {
+		return err
+	}
+	if data, err = r.junit(); err != nil {
+		return err
+	}
+	return atomicfile.Write(filepath.Join(dir, "junit.xml"), data)
+}
+
+// Load reads the report.json in a folder.
+func Load(dir string) (*Report, error) {
+	path := filepath.Join(dir, "report.json")
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var r Report
+	if err := json.Unmarshal(data, &r); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if r.Format < 1 || r.Format > Format {
+		return nil, fmt.Errorf("%s: the report has format %d, and this release reads 1 to %d", path, r.Format, Format)
+	}
+	return &r, nil
+}

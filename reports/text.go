@@ -1,0 +1,81 @@
+package reports
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// String is the run as a terminal shows it: one line, and for a failure the story of each violation.
+func (r Run) String() string {
+	var text strings.Builder
+	label := strings.ToUpper(string(r.Verdict))
+	switch r.Verdict {
+	case Pass:
+		fmt.Fprintf(&text, "ok    %s  %s\n", r.Scenario, round(r.Seconds))
+	case Skip:
+		fmt.Fprintf(&text, "skip  %s  %s\n", r.Scenario, r.Reason)
+	case Fail:
+		for _, v := range r.Violations {
+			fmt.Fprintf(&text, "%s  %s  %s\n%s", label, r.Scenario, v.Invariant, indent(v.Message))
+			writeStory(&text, v.Story)
+		}
+		if r.Reason != "" {
+			text.WriteString(indent("The run was cut short: " + r.Reason))
+		}
+	default:
+		fmt.Fprintf(&text, "%s  %s\n%s", label, r.Scenario, indent(r.Reason))
+	}
+	return printable(text.String())
+}
+
+func writeStory(text *strings.Builder, story []Line) {
+	timeWidth, whoWidth := 0, 0
+	for _, line := range story {
+		timeWidth, whoWidth = max(timeWidth, len(fmt.Sprintf("%.1f", line.Seconds))), max(whoWidth, len(line.Who))
+	}
+	for _, line := range story {
+		mark := ' '
+		if line.AtFault {
+			mark = '>'
+		}
+		fmt.Fprintf(text, "  %c %*.1fs  %-*s  %s\n", mark, timeWidth, line.Seconds, whoWidth, line.Who, line.What)
+	}
+}
+
+// Summary counts the verdicts on one line.
+func (r *Report) Summary() string {
+	summary := fmt.Sprintf("%d passed, %d failed", r.Count(Pass), r.Count(Fail))
+	for _, other := range []struct {
+		verdict Verdict
+		word    string
+	}{{Skip, "skipped"}, {Inconclusive, "inconclusive"}, {Error, "ended in an error"}} {
+		if n := r.Count(other.verdict); n > 0 {
+			summary += fmt.Sprintf(", %d %s", n, other.word)
+		}
+	}
+	return summary
+}
+
+func round(seconds float64) time.Duration {
+	d := time.Duration(seconds * float64(time.Second))
+	if d >= time.Second {
+		return d.Round(100 * time.Millisecond)
+	}
+	return d.Round(time.Millisecond)
+}
+
+func indent(text string) string {
+	return "  " + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n  ") + "\n"
+}
+
+// printable keeps an operator's text from steering the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '\n' || r == '\t' || unicode.IsPrint(r) {
+			return r
+		}
+		return unicode.ReplacementChar
+	}, text)
+}
