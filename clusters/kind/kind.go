@@ -61,8 +61,10 @@ type cluster struct {
 	archives []string
 	provider *kindcluster.Provider
 	home     *home
-	node     node
-	version  string
+	// made says that this process began to create the cluster.
+	made    bool
+	node    node
+	version string
 
 	url       *url.URL
 	transport http.RoundTripper
@@ -91,11 +93,18 @@ func Start(ctx context.Context, options Options) (clusters.Cluster, error) {
 		return nil, err
 	}
 	if err := c.start(ctx, exists); err != nil {
-		if ctx.Err() == nil && !exists {
+		if ctx.Err() == nil && c.made {
 			err = errors.Join(err, c.keepStartLogs())
 		}
+		switch {
+		case c.made:
+			return nil, errors.Join(err, c.stop(options.Keep && c.node.Node != nil))
+		case !exists:
+			err = errors.Join(err, c.home.remove())
+		}
 		// A cluster that was there before is not lost to a mistake in the target.
-		return nil, errors.Join(err, c.stop(exists || options.Keep && c.node.Node != nil))
+		c.home.release()
+		return nil, err
 	}
 	return c, nil
 }

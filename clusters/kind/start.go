@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -61,6 +62,13 @@ func (c *cluster) start(ctx context.Context, exists bool) (err error) {
 }
 
 func (c *cluster) create(ctx context.Context) error {
+	// Building the member took a while, and a failed creation deletes whatever has the name.
+	if names, err := c.provider.List(); err != nil {
+		return explain(err)
+	} else if slices.Contains(names, c.options.Name) {
+		return notOurs(c.options.Name)
+	}
+	c.made = true
 	c.say("creating the cluster %s from %s", c.options.Name, c.options.NodeImage)
 	config := &v1alpha4.Cluster{
 		KubeadmConfigPatches: []string{controlPlane},
