@@ -21,8 +21,8 @@ const (
 	peerTimeout = time.Second
 )
 
-// listen serves the member's own port and those of its routes, on one address or, if that is empty, on all.
-func (h *host) listen(address string) (stop func(), err error) {
+// listen serves the member's own port and those of its routes.
+func (h *host) listen() (stop func(), err error) {
 	muxes := map[int]*http.ServeMux{port: http.NewServeMux()}
 	for _, route := range h.spec.HTTP {
 		muxes[route.Port] = http.NewServeMux()
@@ -45,7 +45,7 @@ func (h *host) listen(address string) (stop func(), err error) {
 	}
 	for number, mux := range muxes {
 		mux.Handle("/", h.routes(number))
-		listener, err := net.Listen("tcp", net.JoinHostPort(address, strconv.Itoa(number)))
+		listener, err := net.Listen("tcp", ":"+strconv.Itoa(number))
 		if err != nil {
 			stop()
 			return nil, err

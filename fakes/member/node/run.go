@@ -48,13 +48,13 @@ func Run(ctx context.Context) error {
 	if err != nil {
 		return h.fail(err)
 	}
-	return h.run(ctx, "")
+	return h.run(ctx)
 }
 
-func (h *host) run(terminate context.Context, address string) error {
+func (h *host) run(terminate context.Context) error {
 	started, err := h.awaitStart(terminate)
 	if started {
-		err = h.live(terminate, address)
+		err = h.live(terminate)
 	}
 	if err != nil && !errors.Is(err, errCrash) {
 		return h.fail(err)
@@ -89,7 +89,7 @@ func (h *host) awaitStart(terminate context.Context) (bool, error) {
 	}
 }
 
-func (h *host) live(terminate context.Context, address string) error {
+func (h *host) live(terminate context.Context) error {
 	memory, err := h.recall()
 	if err != nil {
 		return err
@@ -98,7 +98,7 @@ func (h *host) live(terminate context.Context, address string) error {
 	if err != nil {
 		return err
 	}
-	stop, err := h.listen(address)
+	stop, err := h.listen()
 	if err != nil {
 		return err
 	}
