@@ -192,7 +192,7 @@ func (w *World) UntrueSince() (time.Duration, bool) {
 func (w *World) Unmarked() *trace.Event { return w.resource.unmarked }
 
 func (w *World) trackMarker(e *trace.Event) {
-	if w.Members.JoinMarker == "" {
+	if w.Members.JoinMarker == "" || e.Actor != trace.ByOperator {
 		return
 	}
 	marked := w.holds(expr.Resource.Holds(w.Members.JoinMarker, w.Vars()))

@@ -15,7 +15,7 @@ const (
 	// reconnect is client-go's longest pause between two tries at a watch.
 	reconnect = time.Minute
 	// flood is how many events one step may take, on top of floodPerMember for each member asked for. It ends a hot loop.
-	flood          = 30_000
+	flood          = 10_000
 	floodPerMember = 200
 )
 

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/reference/api"
@@ -21,21 +20,24 @@ func (p *planner) members() {
 		return
 	}
 
-	set := p.Set.DeepCopy()
-	if marked && !p.decide.KeepsMarker(p.State, from) {
-		delete(set.Annotations, api.JoinMarker)
-	}
-	if want := podTemplate(p.DB); p.decide.TemplateDrifted(set.Spec.Template, want) {
-		set.Spec.Template = want
-	}
+	unmark := marked && !p.decide.KeepsMarker(p.State, from)
+	template := podTemplate(p.DB)
+	drifted := p.decide.TemplateDrifted(p.Set.Spec.Template, template)
 	size, steady := p.resize()
-	if size > p.Size() && p.Size() > 0 {
-		mark(set, p.Size())
-	}
-	set.Spec.Replicas = ptr.To(size)
-
 	switch {
-	case !equality.Semantic.DeepEqual(set, p.Set):
+	case unmark || drifted || size != p.Size():
+		set := p.Set.DeepCopy()
+		set.Spec.Replicas = ptr.To(size)
+		if drifted {
+			set.Spec.Template = template
+		}
+		if unmark {
+			delete(set.Annotations, api.JoinMarker)
+		}
+		// In the same write as the growth, so that no new member can start without it.
+		if size > p.Size() && p.Size() > 0 {
+			mark(set, p.Size())
+		}
 		p.do(Update, set)
 	case steady && ClaimTemplateIsSmall(p.State):
 		// The template is immutable. The pods stay, and the next StatefulSet adopts them.
@@ -74,7 +76,7 @@ func (p *planner) createSet() {
 func (p *planner) awaitMembers() {
 	for _, m := range p.Below(p.Size()) {
 		if !m.Available() || m.Phase() != api.Joined {
-			p.waitFor("%s to be ready", p.name(m))
+			p.waitFor("every member to be ready")
 		}
 	}
 }

@@ -3,6 +3,7 @@ package plan
 import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/seatrial/seatrial/reference/api"
@@ -18,8 +19,11 @@ func (p *planner) tearDown() {
 		p.waitFor("its children to be orphaned")
 		return
 	}
-	p.condemnClaims()
-	if len(p.Actions) > 0 && p.Actions[0].Final {
+	if doomed := p.membersToStop(); len(doomed) > 0 {
+		p.waitFor("the members to stop")
+		for _, obj := range doomed {
+			p.Actions = append(p.Actions, Action{Verb: Delete, Object: obj, Final: true})
+		}
 		return
 	}
 	if p.decide.InstallerIsBusy(p.Infrastructure) {
@@ -42,13 +46,19 @@ func (p *planner) tearDown() {
 	}
 }
 
-// condemnClaims does not wait for the collector, so that a successor of the same name cannot start on these volumes.
-func (p *planner) condemnClaims() {
+// membersToStop returns the StatefulSet, and after it the claims, which its controller would make again.
+// The collector would take them only once the rest is done, and a remote cluster can hold that up for long.
+func (p *planner) membersToStop() []client.Object {
+	if p.Set != nil && p.Set.DeletionTimestamp == nil && metav1.IsControlledBy(p.Set, p.DB) {
+		return []client.Object{p.Set}
+	}
+	var doomed []client.Object
 	for i := range p.Claims {
 		if claim := &p.Claims[i]; claim.DeletionTimestamp == nil && p.decide.OwnsClaim(p.DB, claim) {
-			p.Actions = append(p.Actions, Action{Verb: Delete, Object: claim, Final: true})
+			doomed = append(doomed, claim)
 		}
 	}
+	return doomed
 }
 
 func (p *planner) undoInfrastructure() {
