@@ -9,3 +9,4 @@ steps:
   - watch-lag: {resource: the-machines, by: 2s}
   - scale: 4
   - await: {member: 3, is: ready}
+  - wait: quiet

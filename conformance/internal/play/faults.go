@@ -100,5 +100,5 @@ func (p *player) heal(which func(*fault) bool) error {
 
 func (p *player) waitOutFaults() error {
 	_, err := p.until(p.faults.lastUntil()+time.Hour, func() bool { return p.faults.lastUntil() == 0 })
-	return endsWait(err)
+	return err
 }

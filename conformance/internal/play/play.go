@@ -141,6 +141,9 @@ func (p *player) open() (err error) {
 	p.world, p.api = r.World, recorded(trace.ByScenario, p.space.API())
 
 	upstream, transport := p.space.Server()
+	if p.Engine.IsVirtual() {
+		transport = newThrottle(transport)
+	}
 	p.proxy = proxy.New(proxy.Options{
 		Engine: p.Engine, Upstream: upstream, Transport: transport, Namespace: header.Namespace, Others: clusters.NamespacePrefix,
 		Record: r.Requests(trace.Main), Fail: p.fail,

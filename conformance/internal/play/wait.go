@@ -14,8 +14,8 @@ import (
 const (
 	// reconnect is client-go's longest pause between two tries at a watch.
 	reconnect = time.Minute
-	// flood is how many events one step may take, on top of floodPerMember for each member asked for. It ends a hot loop.
-	flood          = 10_000
+	// flood is how many events one step may take, on top of floodPerMember for each member asked for. It bounds a run's memory.
+	flood          = 100_000
 	floodPerMember = 200
 )
 
@@ -138,9 +138,6 @@ func (p *player) settle() error {
 		}
 		events := p.recorder.Len()
 		if _, err := p.until(wake, func() bool { return p.recorder.Len() > events }); err != nil {
-			if cause, _, _ := w.Unsettled(outcome.Since); errors.Is(err, errFlood) && cause == model.Restless {
-				return p.conclude(outcome)
-			}
 			return err
 		}
 	}
@@ -163,30 +160,18 @@ func (p *player) wait(length string) error {
 	if err != nil {
 		return fmt.Errorf("wait: %w", err)
 	}
-	return p.sleep(start + duration)
+	_, err = p.until(start+duration, never)
+	return err
 }
 
 // allow lets time pass until the operator has had an allowance of its own since a moment, which may move.
 func (p *player) allow(allowance time.Duration, since func() time.Duration) error {
 	for !p.world.Sight.Had(allowance, since(), p.recorder.Now()) {
 		if _, err := p.until(max(since()+allowance, p.recorder.Now()+allowance/20), never); err != nil {
-			return endsWait(err)
+			return err
 		}
 	}
 	return nil
-}
-
-func (p *player) sleep(until time.Duration) error {
-	_, err := p.until(until, never)
-	return endsWait(err)
-}
-
-// endsWait lets a flood cut a wait short: the settle that follows judges it.
-func endsWait(err error) error {
-	if errors.Is(err, errFlood) {
-		return nil
-	}
-	return err
 }
 
 func never() bool { return false }
