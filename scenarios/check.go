@@ -13,17 +13,18 @@ import (
 const (
 	maxSteps   = 1000
 	maxMembers = 500
-	maxWait    = 24 * time.Hour
 )
 
 // check records what is wrong with a scenario beyond its shape.
 func check(s *Scenario, root yamlfile.Node) {
-	wellFormed := root.Err() == nil
+	steps := root.Key("steps")
+	wellFormed := steps != root && steps.Sound()
 	root.CheckName(s.Name)
 	for i, feature := range s.Needs {
-		root.Key("needs").Item(i).Check(feature.Check())
+		if at := root.Key("needs").Item(i); at.Sound() {
+			at.Check(feature.Check())
+		}
 	}
-	steps := root.Key("steps")
 	if len(s.Steps) > maxSteps {
 		steps.Errorf("%d steps are more than the limit of %d", len(s.Steps), maxSteps)
 		return
@@ -51,10 +52,12 @@ func checkStep(step Step, at yamlfile.Node) {
 	switch {
 	case step.Expect != "":
 		at.Check(expr.Scenario.CheckCondition(step.Expect))
-	case step.Await != nil:
+	case string(step.Patch) == "{}" && at.Sound():
+		at.Errorf("the patch is empty, so it would change nothing")
+	case step.Await != nil && at.Sound():
 		checkAwait(*step.Await, at)
 	case step.Wait != "" && step.Wait != WaitQuiet && step.Wait != WaitStatus:
-		if d, err := time.ParseDuration(step.Wait); err != nil || d <= 0 || d > maxWait {
+		if d, err := time.ParseDuration(step.Wait); err != nil || d <= 0 || d > yamlfile.MaxDuration {
 			at.Errorf("wait must be quiet, status, or a duration of up to 24h with its unit, such as 30s; not %q", step.Wait)
 		}
 	case step.APIError != nil:

@@ -3,9 +3,7 @@ package scenarios
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
-	"strings"
 
 	"github.com/seatrial/seatrial/internal/yamlfile"
 )
@@ -23,9 +21,9 @@ type Scenario struct {
 // YAML returns the scenario as a file that Parse reads back.
 func (s *Scenario) YAML() []byte {
 	var file bytes.Buffer
-	fmt.Fprintf(&file, "apiVersion: %s\nkind: Scenario\nname: %s\n", yamlfile.APIVersion, quote(s.Name))
+	fmt.Fprintf(&file, "apiVersion: %s\nkind: Scenario\nname: %q\n", yamlfile.APIVersion, s.Name)
 	if s.About != "" {
-		fmt.Fprintf(&file, "about: %s\n", quote(s.About))
+		fmt.Fprintf(&file, "about: %q\n", s.About)
 	}
 	if len(s.Needs) > 0 {
 		fmt.Fprintf(&file, "needs: [%s]\n", Join(s.Needs))
@@ -35,13 +33,4 @@ func (s *Scenario) YAML() []byte {
 		fmt.Fprintf(&file, "  - %s\n", step)
 	}
 	return file.Bytes()
-}
-
-// quote uses JSON, whose strings are YAML's too.
-func quote(text string) string {
-	var quoted strings.Builder
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return strings.TrimSpace(quoted.String())
 }

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -20,23 +21,33 @@ var (
 
 // expand replaces each ${NAME} with the run's own value, if own is given, or with the environment's.
 func expand(text string, own func(name string) string) (string, error) {
-	var err error
+	var errs []error
 	expanded := variable.ReplaceAllStringFunc(text, func(match string) string {
 		name := match[2 : len(match)-1]
 		if runValue.MatchString(name) {
 			if own == nil {
-				err = fmt.Errorf("%s has a value only in a run, so it can be used only in the operator's command and env", match)
+				errs = append(errs, fmt.Errorf("%s has a value only in a run, so it can be used only in the operator's command and env", match))
 				return ""
 			}
 			return own(name)
 		}
 		value, set := os.LookupEnv(name)
 		if !set {
-			err = fmt.Errorf("%s is not set in the environment", match)
+			errs = append(errs, unset(name))
 		}
 		return value
 	})
-	return expanded, err
+	if strings.Contains(variable.ReplaceAllString(text, ""), "${") {
+		errs = append(errs, errors.New(`a "${" has no "}" after it`))
+	}
+	return expanded, errors.Join(errs...)
+}
+
+func unset(name string) error {
+	if strings.Contains(name, ":") {
+		return fmt.Errorf("${%s} cannot have a default; write ${NAME}, and set NAME in the environment", name)
+	}
+	return fmt.Errorf("${%s} is not set in the environment; a run itself supplies NAMESPACE, KUBECONFIG, NODE_NAME, PORT and PORT0 to PORT9", name)
 }
 
 // Expand returns o with each ${NAME} replaced. own supplies NAMESPACE, KUBECONFIG, NODE_NAME, and the free ports PORT and PORT0 to PORT9.
@@ -68,11 +79,15 @@ func (t *Target) checkOperator(at yamlfile.Node, from folder) {
 	for i, word := range o.Command {
 		word, err := expand(word, unchanged)
 		at.Key("command").Item(i).Check(err)
+		if program := at.Key("command").Item(0); i == 0 && word == "" && program.Sound() {
+			program.Errorf("the command's first word is empty; it must name the program")
+		}
 		if i == 0 && err == nil && strings.ContainsRune(word, '/') {
 			o.Command[0] = absolute(word, at)
 		}
 	}
-	for name, value := range o.Env {
+	for _, name := range slices.Sorted(maps.Keys(o.Env)) {
+		value := o.Env[name]
 		_, err := expand(value, unchanged)
 		at.Key("env", name).Check(err)
 		if name == "KUBECONFIG" && value != unchanged(name) {

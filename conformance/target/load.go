@@ -48,9 +48,7 @@ func load(name string, from folder) (*Target, error) {
 	t.checkExpressions(root)
 	t.checkFeatures(root)
 	t.readManifests(root, from)
-	if root.Err() == nil {
-		t.checkKinds(root)
-	}
+	t.checkKinds(root)
 	if err := root.Err(); err != nil {
 		return nil, err
 	}

@@ -1,11 +1,13 @@
 package target
 
 import (
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -51,7 +53,7 @@ func (f folder) files(path string) ([]string, error) {
 	var names []string
 	for _, entry := range entries {
 		isManifest := slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(entry.Name()))
-		if isManifest && !entry.IsDir() && entry.Name() != "kustomization.yaml" && entry.Name() != "kustomizeconfig.yaml" {
+		if isManifest && !entry.IsDir() && !isKustomize(entry.Name()) {
 			names = append(names, filepath.Join(path, entry.Name()))
 		}
 	}
@@ -62,14 +64,31 @@ func (f folder) files(path string) ([]string, error) {
 	return names, nil
 }
 
+func isKustomize(name string) bool {
+	return strings.HasPrefix(name, "kustomization.") || strings.HasPrefix(name, "kustomizeconfig.")
+}
+
+// locate resolves a path that the target has at that place. It is empty if there is a problem there.
+func (f folder) locate(path string, at yamlfile.Node) string {
+	if !at.Sound() {
+		return ""
+	}
+	path, err := expand(path, nil)
+	if err == nil && path == "" {
+		err = errors.New("the path is empty")
+	}
+	if at.Check(err); err != nil {
+		return ""
+	}
+	return f.resolve(path)
+}
+
 // objects reads a file or a folder that the target names at that place.
 func (f folder) objects(path string, at yamlfile.Node) []trace.Object {
-	path, err := expand(path, nil)
-	if err != nil || path == "" {
-		at.Check(err)
+	if path = f.locate(path, at); path == "" {
 		return nil
 	}
-	names, err := f.files(f.resolve(path))
+	names, err := f.files(path)
 	at.Check(err)
 	var all []trace.Object
 	for _, name := range names {
@@ -94,17 +113,74 @@ func (f folder) objectsIn(name string) ([]trace.Object, error) {
 	}
 	var objects []trace.Object
 	for _, document := range file.Documents {
-		obj, err := kube.Decode(document.JSON())
-		if err == nil && obj.GetName() == "" {
-			err = errors.New("the object has no metadata.name")
-		}
-		document.Check(err)
-		objects = append(objects, obj)
+		objects = append(objects, objectsOf(document)...)
 	}
 	if err := file.Documents[0].Err(); err != nil {
 		return nil, err
 	}
 	return objects, nil
+}
+
+// objectsOf also takes what "kubectl get -o yaml" prints: a List, and objects that have been stored.
+func objectsOf(document yamlfile.Node) []trace.Object {
+	kind, items := document.Key("kind").Text(), document.Key("items")
+	if strings.HasSuffix(kind, "List") && items != document {
+		var objects []trace.Object
+		for _, item := range items.Items() {
+			objects = append(objects, objectsOf(item)...)
+		}
+		return objects
+	}
+	data := document.JSON()
+	if kind == "Secret" && document.Key("apiVersion").Text() == "v1" && document.Sound() {
+		checkSecret(document)
+	}
+	if !document.Sound() {
+		return nil
+	}
+	obj, err := kube.Decode(data)
+	if err == nil && obj.GetName() == "" {
+		err = errors.New("the object has no metadata.name")
+	}
+	if document.Check(err); err != nil {
+		return nil
+	}
+	obj.SetUID("")
+	obj.SetResourceVersion("")
+	return []trace.Object{obj}
+}
+
+// checkSecret names the line at fault. It quotes no key either, since a slip can make a value part of one.
+func checkSecret(secret yamlfile.Node) {
+	for _, section := range []string{"data", "stringData"} {
+		values := secret.Key(section)
+		if values == secret {
+			continue
+		}
+		for _, key := range values.Keys() {
+			value := values.Key(key)
+			if data := string(value.JSON()); data != "null" && !strings.HasPrefix(data, `"`) {
+				value.Errorf("a Secret's value must be a string; put it in quotes")
+			} else if _, err := base64.StdEncoding.DecodeString(value.Text()); err != nil && section == "data" {
+				value.Errorf("a Secret's value under data must be in base64; plain text goes under stringData")
+			}
+		}
+	}
+}
+
+func (t *Target) readResource(at yamlfile.Node, from folder) {
+	path := from.locate(t.Resource, at)
+	if path == "" {
+		return
+	}
+	switch objects, err := from.objectsIn(path); {
+	case err != nil:
+		at.Check(err)
+	case len(objects) == 1:
+		t.Manifests.Resource = objects[0]
+	default:
+		at.Errorf("%s holds %d objects; it must hold only the custom resource, and the others go under install", t.Resource, len(objects))
+	}
 }
 
 func (t *Target) readManifests(root yamlfile.Node, from folder) {
@@ -119,11 +195,8 @@ func (t *Target) readManifests(root yamlfile.Node, from folder) {
 			t.Manifests.Namespaced = append(t.Manifests.Namespaced, obj)
 		}
 	}
-	switch objects := from.objects(t.Resource, root.Key("resource")); {
-	case len(objects) == 1:
-		t.Manifests.Resource = objects[0]
-	case len(objects) > 1:
-		root.Key("resource").Errorf("%s holds %d objects; it must hold only the custom resource, and the others go under install", t.Resource, len(objects))
+	if at := root.Key("resource"); at != root {
+		t.readResource(at, from)
 	}
 	if t.Remote != nil {
 		for i, path := range t.Remote.Install {

@@ -109,18 +109,6 @@ func (s *Scope) Value(source string, vars Vars) (ref.Val, error) {
 	}
 }
 
-// Selects returns the fields that source selects from a variable, such as the facts that it names.
-func (s *Scope) Selects(source, variable string) []string {
-	if source == "" {
-		return nil
-	}
-	c, err := s.compile(source)
-	if err != nil {
-		return nil
-	}
-	return selections(c.ast, variable)
-}
-
 type compiled struct {
 	ast     *cel.Ast
 	program cel.Program
@@ -142,6 +130,9 @@ func (s *Scope) compile(source string) (*compiled, error) {
 			message += "; the variables here are " + strings.Join(s.names, ", ")
 		}
 		return nil, errors.New(message)
+	}
+	if err := checkMembers(ast); err != nil {
+		return nil, err
 	}
 	program, err := env.Program(ast, cel.CostLimit(costLimit))
 	if err != nil {

@@ -2,6 +2,7 @@
 package suggest
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -21,7 +22,7 @@ func Unknown[S ~string](what string, name S, choices []S) error {
 		if len(name) > 2*len(choice)+2 {
 			continue
 		}
-		if distance := levenshtein.ComputeDistance(strings.ToLower(string(name)), strings.ToLower(all[i])); distance < least {
+		if distance := levenshtein.ComputeDistance(strings.ToLower(string(name)), strings.ToLower(all[i])); distance < min(least, len(choice)) {
 			nearest, least = all[i], distance
 		}
 	}
@@ -31,6 +32,6 @@ func Unknown[S ~string](what string, name S, choices []S) error {
 	case len(all) > 0 && len(all) <= listUpTo:
 		return fmt.Errorf("%s; the choices are %s", message, strings.Join(all, ", "))
 	default:
-		return fmt.Errorf("%s", message)
+		return errors.New(message)
 	}
 }

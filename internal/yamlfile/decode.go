@@ -2,9 +2,11 @@ package yamlfile
 
 import (
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -12,12 +14,18 @@ import (
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 
+// MaxDuration is far above real use; it turns a slip of the finger into an error and not a hang.
+const MaxDuration = 24 * time.Hour
+
 // Decode fills in the struct that into points to. Unknown keys and values of the wrong type become problems.
 func (n Node) Decode(into any) {
 	n.decode(reflect.ValueOf(into).Elem(), field{key: "the file"})
 }
 
 func (n Node) decode(v reflect.Value, f field) {
+	if n.isTagged(f) {
+		return
+	}
 	switch v.Interface().(type) {
 	case json.RawMessage:
 		if n.is(yaml.MappingNode, f, "a mapping") {
@@ -28,6 +36,8 @@ func (n Node) decode(v reflect.Value, f field) {
 		duration, err := time.ParseDuration(n.Text())
 		if err != nil || duration <= 0 {
 			n.Errorf("%s must be a positive duration with its unit, such as 30s, not %s", f.key, n.describe())
+		} else if duration > MaxDuration {
+			n.Errorf("%s is longer than the limit of 24h", f.key)
 		}
 		v.SetInt(int64(duration))
 		return
@@ -62,14 +72,14 @@ func (n Node) decodeStruct(v reflect.Value, of field) {
 		n.Errorf("%s takes no value", of.key)
 		return
 	}
-	if !n.isNull() && !n.is(yaml.MappingNode, of, "a mapping") {
+	if !n.isNull() && !n.is(yaml.MappingNode, of, mappingOf(fields)) {
 		return
 	}
 	given, mistyped := map[string]bool{}, false
 	for _, e := range n.entries() {
 		i := slices.IndexFunc(fields, func(f field) bool { return f.key == e.key })
 		if i < 0 {
-			e.value.Check(suggest.Unknown("key", e.key, keysOf(fields)))
+			e.value.Check(unknownKey("key", e.key, fields))
 			mistyped = true
 			continue
 		}
@@ -79,12 +89,31 @@ func (n Node) decodeStruct(v reflect.Value, of field) {
 	for _, f := range fields {
 		// A mistyped key is very likely the missing one.
 		if f.required && !given[f.key] && !mistyped {
-			n.Errorf("%s needs %q", of.key, f.key)
+			n.Errorf("%s needs %q%s", of.key, f.key, f.choices())
 		}
 	}
 }
 
+// mappingOf names the keys, if they are few.
+func mappingOf(fields []field) string {
+	if len(fields) > 6 {
+		return "a mapping"
+	}
+	return "a mapping such as {" + strings.Join(keysOf(fields), ": ..., ") + ": ...}"
+}
+
+// unknownKey knows "scale 3" and "member:2", which YAML reads as one word.
+func unknownKey(noun, key string, fields []field) error {
+	if i := strings.IndexAny(key, ": ="); i > 0 && slices.Contains(keysOf(fields), key[:i]) {
+		return fmt.Errorf("%s must be followed by a colon and a space, as in \"%[1]s: ...\"", key[:i])
+	}
+	return suggest.Unknown(noun, key, keysOf(fields))
+}
+
 func (n Node) decodeList(v reflect.Value, f field) {
+	if n.isNull() && f.required {
+		n.Errorf("%s needs a value", f.key)
+	}
 	if n.isNull() || !n.is(yaml.SequenceNode, f, "a list") {
 		return
 	}
@@ -102,6 +131,8 @@ func (n Node) decodeChoice(v reflect.Value, noun string) {
 	entries := n.entries()
 	if n.node.Kind == yaml.ScalarNode && !n.isNull() {
 		entries = []entry{{key: n.Text(), value: n.file.wrap(&yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}, n.line)}}
+		// The value is not in the file, so the word answers for its problems.
+		defer func() { n.file.faulty[n.node] = n.file.faulty[n.node] || !entries[0].value.Sound() }()
 	}
 	if len(entries) == 0 {
 		n.Errorf("expected a %s, not %s", noun, n.describe())
@@ -114,7 +145,7 @@ func (n Node) decodeChoice(v reflect.Value, noun string) {
 	fields := fieldsOf(v.Type())
 	i := slices.IndexFunc(fields, func(f field) bool { return f.key == entries[0].key })
 	if i < 0 {
-		n.Check(suggest.Unknown(noun, entries[0].key, keysOf(fields)))
+		n.Check(unknownKey(noun, entries[0].key, fields))
 		return
 	}
 	entries[0].value.decode(v.FieldByIndex(fields[i].index), fields[i])
@@ -136,13 +167,8 @@ func (n Node) decodeMap(v reflect.Value, f field) {
 }
 
 func (n Node) decodeScalar(v reflect.Value, f field) {
-	// Unquoted, the "!" of a negation is a YAML tag, which would be dropped in silence.
-	if n.node.Style&yaml.TaggedStyle != 0 && n.node.ShortTag() != "!!str" && n.node.ShortTag() != "!!int" {
-		n.Errorf("%s starts with \"!\", which YAML reads as a tag; put the value in quotes", f.key)
-		return
-	}
 	if n.isNull() {
-		n.Errorf("%s needs a value", f.key)
+		n.Errorf("%s needs a value%s", f.key, f.choices())
 		return
 	}
 	switch v.Kind() {
@@ -151,7 +177,7 @@ func (n Node) decodeScalar(v reflect.Value, f field) {
 			return
 		}
 		if f.oneOf != nil && !slices.Contains(f.oneOf, n.Text()) {
-			n.Check(suggest.Unknown(f.key+" value", n.Text(), f.oneOf))
+			n.Errorf("%s: %v", f.key, suggest.Unknown("value", n.Text(), f.oneOf))
 		} else if f.required && n.Text() == "" {
 			n.Errorf("%s needs a value", f.key)
 		}
@@ -173,6 +199,16 @@ func (n Node) decodeScalar(v reflect.Value, f field) {
 	}
 }
 
+// isTagged records a problem for a tag that is not YAML's own. Unquoted, the "!" of a negation is one, and would be dropped in silence.
+func (n Node) isTagged(f field) bool {
+	standard := []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!binary", "!!timestamp", "!!map", "!!seq"}
+	tagged := n.node.Style&yaml.TaggedStyle != 0 && !slices.Contains(standard, n.node.ShortTag())
+	if tagged {
+		n.Errorf(`%s starts with "!", which YAML reads as a tag; put the value in quotes`, f.key)
+	}
+	return tagged
+}
+
 func (n Node) isNull() bool { return n.node.ShortTag() == "!!null" }
 
 func (n Node) is(kind yaml.Kind, f field, wanted string) bool {
@@ -191,38 +227,6 @@ func (n Node) describe() string {
 	case n.isNull():
 		return "nothing"
 	default:
-		return strconv.Quote(n.Text()[:min(len(n.Text()), 60)])
+		return fmt.Sprintf("%.60q", n.Text())
 	}
-}
-
-// JSON returns the node as JSON, for a value whose shape is not known.
-func (n Node) JSON() []byte {
-	data, err := json.Marshal(n.plain())
-	if err != nil {
-		n.Errorf("JSON cannot hold this: %v", err)
-	}
-	return data
-}
-
-func (n Node) plain() any {
-	switch n.node.Kind {
-	case yaml.MappingNode:
-		fields := map[string]any{}
-		for _, e := range n.entries() {
-			fields[e.key] = e.value.plain()
-		}
-		return fields
-	case yaml.SequenceNode:
-		items := make([]any, len(n.node.Content))
-		for i := range items {
-			items[i] = n.Item(i).plain()
-		}
-		return items
-	}
-	if tag := n.node.ShortTag(); tag == "!!str" || tag == "!!timestamp" {
-		return n.Text()
-	}
-	var value any
-	n.Check(n.node.Decode(&value))
-	return value
 }

@@ -44,6 +44,14 @@ func fieldsOf(t reflect.Type) []field {
 	return fields
 }
 
+// choices is the end of a message that asks for the field.
+func (f field) choices() string {
+	if f.oneOf == nil {
+		return ""
+	}
+	return "; the choices are " + strings.Join(f.oneOf, ", ")
+}
+
 func keysOf(fields []field) []string {
 	keys := make([]string, len(fields))
 	for i, f := range fields {

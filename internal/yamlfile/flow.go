@@ -1,6 +1,7 @@
 package yamlfile
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"reflect"
@@ -36,7 +37,7 @@ func flow(v reflect.Value) string {
 	v = reflect.Indirect(v)
 	switch value := v.Interface().(type) {
 	case json.RawMessage:
-		return string(value)
+		return flowJSON(value)
 	case time.Duration:
 		return value.String()
 	}
@@ -51,6 +52,23 @@ func flow(v reflect.Value) string {
 	default:
 		return fmt.Sprint(v.Interface())
 	}
+}
+
+// flowJSON puts JSON on one line, and escapes the characters that JSON allows and YAML does not.
+func flowJSON(data []byte) string {
+	var compact bytes.Buffer
+	if json.Compact(&compact, data) != nil {
+		return strconv.Quote(string(data))
+	}
+	var text strings.Builder
+	for _, r := range compact.String() {
+		if strconv.IsPrint(r) {
+			text.WriteRune(r)
+		} else {
+			text.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return text.String()
 }
 
 func flowStruct(v reflect.Value) string {

@@ -9,10 +9,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"regexp"
+	"maps"
 	"slices"
-	"strconv"
 	"strings"
+	"syscall"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -31,7 +32,8 @@ type File struct {
 	name string
 	// Documents leaves out the empty ones.
 	Documents []Node
-	problems  []problem
+	problems  map[problem]int // in the order in which they were found
+	faulty    map[*yaml.Node]bool
 }
 
 type problem struct {
@@ -65,6 +67,9 @@ func Read(name string, open func() (fs.File, error), limit int) ([]byte, error) 
 }
 
 func withoutPath(err error) error {
+	if errors.Is(err, syscall.EISDIR) {
+		return errors.New("this is a folder, and a file is needed")
+	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr.Err
 	}
@@ -73,19 +78,22 @@ func withoutPath(err error) error {
 
 // Parse reads every document of a file.
 func Parse(name string, data []byte) (*File, error) {
-	f := &File{name: name}
+	f := &File{name: name, problems: map[problem]int{}, faulty: map[*yaml.Node]bool{}}
+	data = normalize(data)
+	lines := linesOf(data)
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return f, nil
 		} else if err != nil {
-			return nil, syntaxError(name, data, err)
+			return nil, syntaxError(name, lines, err)
 		}
 		root := document.Content[0]
 		budget := maxNodes
 		if !fits(root, 0, &budget) {
 			return nil, fmt.Errorf("%s:%d: the document is nested more than %d deep, or expands to more than %d values", name, root.Line, maxDepth, maxNodes)
 		}
+		markBareTags(root, lines)
 		if root.ShortTag() != "!!null" {
 			f.Documents = append(f.Documents, f.wrap(root, root.Line))
 		}
@@ -116,24 +124,6 @@ func fits(node *yaml.Node, depth int, budget *int) bool {
 	return !slices.ContainsFunc(node.Content, func(child *yaml.Node) bool { return !fits(child, depth+1, budget) })
 }
 
-var linePrefix = regexp.MustCompile(`^line (\d+): `)
-
-func syntaxError(name string, data []byte, err error) error {
-	line, text := 1, strings.TrimPrefix(err.Error(), "yaml: ")
-	if match := linePrefix.FindStringSubmatch(text); match != nil {
-		line, _ = strconv.Atoi(match[1])
-		text = text[len(match[0]):]
-	}
-	// The parser blames a tab on a nearby line, in words that do not always mention it.
-	for i, content := range bytes.Split(data, []byte("\n")) {
-		indent := content[:len(content)-len(bytes.TrimLeft(content, " \t"))]
-		if i+1 >= line && i+1 <= line+1 && bytes.ContainsRune(indent, '\t') {
-			return fmt.Errorf("%s:%d: the line is indented with a tab; YAML needs spaces", name, i+1)
-		}
-	}
-	return fmt.Errorf("%s:%d: not valid YAML: %s", name, line, text)
-}
-
 func (f *File) wrap(node *yaml.Node, line int) Node {
 	for node.Alias != nil {
 		node = node.Alias
@@ -149,24 +139,41 @@ func (n Node) Text() string { return n.node.Value }
 
 // Errorf records a problem at this place.
 func (n Node) Errorf(format string, args ...any) {
-	p := problem{line: n.line, text: fmt.Sprintf(format, args...)}
-	if !slices.Contains(n.file.problems, p) {
-		n.file.problems = append(n.file.problems, p)
+	p := problem{line: n.line, text: strings.Map(oneLine, fmt.Sprintf(format, args...))}
+	if _, known := n.file.problems[p]; !known {
+		n.file.problems[p] = len(n.file.problems)
 	}
+	n.file.faulty[n.node] = true
 }
 
-// Check records err, if there is one, as a problem at this place.
+func oneLine(r rune) rune {
+	if unicode.IsControl(r) {
+		return ' '
+	}
+	return r
+}
+
+// Check records err, if there is one, as a problem at this place. Joined errors are a problem each.
 func (n Node) Check(err error) {
-	if err != nil {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, err := range joined.Unwrap() {
+			n.Check(err)
+		}
+	} else if err != nil {
 		n.Errorf("%v", err)
 	}
 }
 
+// Sound reports whether no problem is known at or under this place, so that a further check would not just repeat one.
+func (n Node) Sound() bool {
+	return !n.file.faulty[n.node] && !slices.ContainsFunc(n.node.Content, func(child *yaml.Node) bool { return !n.file.wrap(child, 0).Sound() })
+}
+
 // Err returns all the problems of the node's file, a line each.
 func (n Node) Err() error {
-	slices.SortStableFunc(n.file.problems, func(a, b problem) int { return cmp.Compare(a.line, b.line) })
+	order := n.file.problems
 	var all []error
-	for _, p := range n.file.problems {
+	for _, p := range slices.SortedFunc(maps.Keys(order), func(a, b problem) int { return cmp.Or(a.line-b.line, order[a]-order[b]) }) {
 		all = append(all, fmt.Errorf("%s:%d: %s", n.file.name, p.line, p.text))
 	}
 	return errors.Join(all...)
@@ -193,9 +200,46 @@ func (n Node) Item(i int) Node {
 	return n.file.wrap(n.node.Content[i], n.node.Content[i].Line)
 }
 
+// Items returns the items of a list; none if the node is no list.
+func (n Node) Items() []Node {
+	if n.node.Kind != yaml.SequenceNode {
+		return nil
+	}
+	items := make([]Node, len(n.node.Content))
+	for i := range items {
+		items[i] = n.Item(i)
+	}
+	return items
+}
+
+// Keys returns the keys of a mapping, in the file's order.
+func (n Node) Keys() []string {
+	var keys []string
+	for _, e := range n.entries() {
+		keys = append(keys, e.key)
+	}
+	return keys
+}
+
 type entry struct {
 	key   string
 	value Node
+}
+
+// merged lists the keys that the value of "<<" brings.
+func (n Node) merged() []entry {
+	sources := []Node{n}
+	if n.node.Kind == yaml.SequenceNode {
+		sources = n.Items()
+	}
+	var all []entry
+	for _, source := range sources {
+		if source.node.Kind != yaml.MappingNode {
+			n.Errorf(`"<<" can merge only mappings`)
+		}
+		all = append(all, source.entries()...)
+	}
+	return all
 }
 
 // entries lists a mapping's own keys, and then those that "<<" merges in.
@@ -208,12 +252,9 @@ func (n Node) entries() []entry {
 	for pair := range slices.Chunk(n.node.Content, 2) {
 		key, value := n.file.wrap(pair[0], pair[0].Line), n.file.wrap(pair[1], pair[0].Line)
 		if key.node.ShortTag() == "!!merge" {
-			for i := range max(1, len(value.node.Content)) {
-				merged = append(merged, value.Item(i).entries()...)
-				if value.node.Kind != yaml.SequenceNode {
-					break
-				}
-			}
+			merged = append(merged, value.merged()...)
+		} else if key.node.Kind != yaml.ScalarNode {
+			key.Errorf("a key must be a single value, not %s; render a template first, or put the value in quotes", key.describe())
 		} else if first, twice := lines[key.Text()]; twice {
 			key.Errorf("%q is given twice; the first is on line %d", key.Text(), first)
 		} else {

@@ -1,0 +1,100 @@
+package target
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/seatrial/seatrial/conformance/internal/fieldpath"
+	"github.com/seatrial/seatrial/internal/suggest"
+	"github.com/seatrial/seatrial/internal/yamlfile"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+// openAPI is a level of a CRD's schema; nil allows anything. The API server drops a field
+// that the schema lacks in silence, so a mistyped one would look like the operator's fault.
+type openAPI map[string]any
+
+func schemaOf(kind schema.GroupVersionKind, installed []trace.Object) openAPI {
+	return nested(versionOf(definitionOf(kind.GroupKind(), installed), kind.Version), "schema", "openAPIV3Schema")
+}
+
+// field follows a path, through lists too.
+func (s openAPI) field(path []string) (openAPI, error) {
+	for i, name := range path {
+		for nested(s, "items") != nil {
+			s = nested(s, "items")
+		}
+		known := nested(s, "properties")
+		ofEveryObject := (i == 0 || s["x-kubernetes-embedded-resource"] == true) && slices.Contains([]string{"apiVersion", "kind", "metadata"}, name)
+		if ofEveryObject || known == nil || known[name] == nil && s["x-kubernetes-preserve-unknown-fields"] == true {
+			return nil, nil
+		}
+		if s = nested(known, name); s == nil {
+			return nil, fmt.Errorf("the CRD has no %s: %w", strings.Join(path[:i+1], "."), suggest.Unknown("field", name, slices.Sorted(maps.Keys(known))))
+		}
+	}
+	return s, nil
+}
+
+func (s openAPI) hasAll(paths [][]string) error {
+	var errs []error
+	for _, path := range paths {
+		_, err := s.field(path)
+		errs = append(errs, err)
+	}
+	return errors.Join(errs...)
+}
+
+// canSet reports why a value of that type cannot be written to the sample at path.
+func (s openAPI) canSet(sample map[string]any, path, wanted string) error {
+	field, err := s.field(fieldpath.Names(path))
+	if err != nil {
+		return err
+	}
+	if is, typed := field["type"].(string); typed && is != wanted && is != "number" && !strings.HasSuffix(path, "]") {
+		return fmt.Errorf("%s has the type %s in the CRD, and must have the type %s", path, is, wanted)
+	}
+	return fieldpath.Set(sample, path, "")
+}
+
+func (s openAPI) checkPatch(patch json.RawMessage, at yamlfile.Node) {
+	var fields map[string]any
+	if !at.Sound() || json.Unmarshal(patch, &fields) != nil {
+		return // the decoder has reported it
+	}
+	at.Check(s.hasAll(pathsIn(fields, nil)))
+}
+
+func pathsIn(fields map[string]any, under []string) [][]string {
+	var paths [][]string
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		path := append(slices.Clone(under), name)
+		inner, _ := fields[name].(map[string]any)
+		paths = append(append(paths, path), pathsIn(inner, path)...)
+	}
+	return paths
+}
+
+func versionOf(crd map[string]any, name string) map[string]any {
+	field, _, _ := unstructured.NestedFieldNoCopy(crd, "spec", "versions")
+	versions, _ := field.([]any)
+	for _, item := range versions {
+		if version, ok := item.(map[string]any); ok && version["name"] == name {
+			return version
+		}
+	}
+	return nil
+}
+
+func nested(fields map[string]any, path ...string) map[string]any {
+	field, _, _ := unstructured.NestedFieldNoCopy(fields, path...)
+	found, _ := field.(map[string]any)
+	return found
+}

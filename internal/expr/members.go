@@ -1,0 +1,89 @@
+package expr
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
+
+	"github.com/seatrial/seatrial/internal/suggest"
+)
+
+// A shape gives the fields of a value that the harness makes, each with its choices if it has any.
+type shape []struct {
+	field   string
+	choices []string
+}
+
+var (
+	// listed is an item of a scenario's members, and replying the member of a reply.
+	listed = shape{
+		{field: "name"}, {field: "ordinal"}, {field: "ready"}, {field: "restarts"},
+		{"state", []string{"terminating", "crashlooping", "left", "leaving", "ready", "joining", "pending", "unready"}},
+	}
+	replying = shape{{field: "id"}, {field: "index"}, {"phase", []string{"", "joining", "joined", "leaving", "left"}}}
+)
+
+// checkMembers finds mistyped fields and states. They would make a condition false for ever, and the operator would get the blame.
+func checkMembers(checked *cel.Ast) error {
+	var errs []error
+	for _, e := range partsOf(checked) {
+		if _, _, ok := selection(e); ok {
+			_, err := choicesOf(e)
+			errs = append(errs, err)
+		}
+		if argumentsOf(e, operators.Equals, operators.NotEquals) == nil {
+			continue
+		}
+		for i, side := range e.Children() {
+			choices, _ := choicesOf(side) // reported when its turn comes
+			if text, ok := literal(e.Children()[1-i]); ok && choices != nil && !slices.Contains(choices, text) {
+				_, field, _ := selection(side)
+				errs = append(errs, suggest.Unknown(field, text, slices.DeleteFunc(slices.Clone(choices), func(c string) bool { return c == "" })))
+			}
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func choicesOf(e ast.NavigableExpr) ([]string, error) {
+	_, field, ok := selection(e)
+	if !ok {
+		return nil, nil
+	}
+	var fields []string
+	for _, f := range shapeOf(e.Children()[0]) {
+		if f.field == field {
+			return f.choices, nil
+		}
+		fields = append(fields, f.field)
+	}
+	if fields == nil {
+		return nil, nil
+	}
+	return nil, suggest.Unknown("field of a member", field, fields)
+}
+
+// shapeOf knows member, members[i], and the m of members.all(m, ...) and its like.
+func shapeOf(e ast.NavigableExpr) shape {
+	if args := argumentsOf(e, operators.Index); args != nil && isVariable(args[0], "members") {
+		return listed
+	}
+	if e.Kind() != ast.IdentKind {
+		return nil
+	}
+	for outer, ok := e.Parent(); ok; outer, ok = outer.Parent() {
+		if outer.Kind() == ast.ComprehensionKind && outer.AsComprehension().IterVar() == e.AsIdent() {
+			if isVariable(outer.AsComprehension().IterRange(), "members") {
+				return listed
+			}
+			return nil
+		}
+	}
+	if e.AsIdent() == "member" {
+		return replying
+	}
+	return nil
+}

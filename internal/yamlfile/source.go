@@ -1,0 +1,100 @@
+package yamlfile
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"regexp"
+	"slices"
+	"sort"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// normalize gives UTF-8 with no byte order mark, so that the parser's lines and columns can be looked up.
+func normalize(data []byte) []byte {
+	for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
+		if len(data) >= 2 && len(data)%2 == 0 && order.Uint16(data) == 0xFEFF {
+			units := make([]uint16, 0, len(data)/2)
+			for pair := range slices.Chunk(data, 2) {
+				units = append(units, order.Uint16(pair))
+			}
+			data = []byte(string(utf16.Decode(units)))
+			break
+		}
+	}
+	return bytes.TrimPrefix(data, []byte("\uFEFF"))
+}
+
+// linesOf splits where the parser does, and keeps the line breaks.
+func linesOf(data []byte) []string {
+	var lines []string
+	text, start := string(data), 0
+	for i, r := range text {
+		if r == '\n' || r == '\u0085' || r == '\u2028' || r == '\u2029' || r == '\r' && !strings.HasPrefix(text[i:], "\r\n") {
+			end := i + utf8.RuneLen(r)
+			lines, start = append(lines, text[start:end]), end
+		}
+	}
+	return append(lines, text[start:])
+}
+
+// markBareTags tags each value that is written as "! a". The parser drops that "!", and with it a negation.
+func markBareTags(root *yaml.Node, lines []string) {
+	var runes []rune
+	line := 0
+	var mark func(*yaml.Node)
+	mark = func(node *yaml.Node) {
+		if node.Kind == yaml.ScalarNode && node.Value != "" && node.Style&yaml.TaggedStyle == 0 && node.Line <= len(lines) {
+			if node.Line != line {
+				line, runes = node.Line, []rune(lines[node.Line-1])
+			}
+			if node.Column <= len(runes) && runes[node.Column-1] == '!' {
+				node.Tag, node.Style = "!bare", node.Style|yaml.TaggedStyle
+			}
+		}
+		for _, child := range node.Content {
+			mark(child)
+		}
+	}
+	mark(root)
+}
+
+var (
+	linePrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
+	// unquoted matches a value that starts with one of YAML's marks, has a colon, goes on after its quotes, or has ${ inside brackets.
+	unquoted = regexp.MustCompile(`^[- ]*[-\w.]+: +([!*&@%` + "`" + `]|[^"'{\[\s].*: |("[^"]*"|'[^']*') *[^\s#]|[\[{].*[^"']\$\{)`)
+)
+
+// syntaxError never quotes the file, which may hold a Secret.
+func syntaxError(name string, lines []string, err error) error {
+	if i := slices.IndexFunc(lines, func(line string) bool { return !utf8.ValidString(line) }); i >= 0 {
+		return fmt.Errorf("%s:%d: the line is not valid UTF-8; save the file as UTF-8", name, i+1)
+	}
+	// The parser names the line where the enclosing block began, or none. The one at fault is the first that brings the error about.
+	i := sort.Search(len(lines)-1, func(i int) bool { return firstError(strings.Join(lines[:i+1], "")).Error() == err.Error() })
+	line, cause := lines[i], "not valid YAML: "+linePrefix.ReplaceAllString(err.Error(), "")
+	switch indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]; {
+	case strings.Contains(indent, "\t"):
+		cause = "the line is indented with a tab; YAML needs spaces"
+	case strings.Contains(cause, "unknown anchor"):
+		cause = `a value starts with "*", and no anchor has that name; put the value in quotes`
+	case unquoted.MatchString(line):
+		cause += "; put the whole value in quotes"
+	case strings.Contains(cause, "expected key") || strings.Contains(cause, "'-' indicator") || strings.Contains(cause, "mapping values"):
+		cause += "; check the indentation, and the colon after each key"
+	}
+	return fmt.Errorf("%s:%d: %s", name, i+1, cause)
+}
+
+// firstError is io.EOF for valid YAML.
+func firstError(text string) error {
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+		if err := decoder.Decode(&yaml.Node{}); err != nil {
+			return err
+		}
+	}
+}
