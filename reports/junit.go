@@ -41,7 +41,10 @@ func (r *Report) junit() ([]byte, error) {
 		headline, _, _ := strings.Cut(run.Reason, "\n")
 		switch run.Verdict {
 		case Fail:
-			c.Failure = &junitProblem{Type: run.Violations[0].Invariant, Message: run.Violations[0].Message, Text: run.String()}
+			c.Failure = &junitProblem{Message: headline, Text: run.String()}
+			if len(run.Violations) > 0 {
+				c.Failure.Type, c.Failure.Message = run.Violations[0].Invariant, run.Violations[0].Message
+			}
 		case Error, Inconclusive:
 			c.Error = &junitProblem{Type: string(run.Verdict), Message: headline, Text: run.Reason}
 		case Skip:

@@ -2,12 +2,15 @@
 package reports
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/seatrial/seatrial/internal/atomicfile"
+	"github.com/seatrial/seatrial/internal/suggest"
 )
 
 // Format is the version of report.json.
@@ -106,14 +109,18 @@ func (r *Report) Save(dir string) error {
 	for i := range saved.Runs {
 		saved.Runs[i].Violations = append([]Violation{}, saved.Runs[i].Violations...)
 	}
-	data, err := json.MarshalIndent(saved, "", "  ")
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(saved); err != nil {
+		return err
+	}
+	if err := atomicfile.Write(filepath.Join(dir, "report.json"), text.Bytes()); err != nil {
+		return err
+	}
+	data, err := r.junit()
 	if err != nil {
-		return err
-	}
-	if err := atomicfile.Write(filepath.Join(dir, "report.json"), append(data, '\n')); err != nil {
-		return err
-	}
-	if data, err = r.junit(); err != nil {
 		return err
 	}
 	return atomicfile.Write(filepath.Join(dir, "junit.xml"), data)
@@ -127,11 +134,21 @@ func Load(dir string) (*Report, error) {
 		return nil, err
 	}
 	var r Report
-	if err := json.Unmarshal(data, &r); err != nil {
+	// A later format may have changed the other fields, so its number is judged first.
+	switch err := json.Unmarshal(data, &r); {
+	case r.Format > Format:
+		return nil, fmt.Errorf("%s: the report has format %d, and this release reads up to %d", path, r.Format, Format)
+	case err != nil:
 		return nil, fmt.Errorf("%s: %w", path, err)
+	case r.Format < 1:
+		return nil, fmt.Errorf("%s: this is not a report: it has no format", path)
 	}
-	if r.Format < 1 || r.Format > Format {
-		return nil, fmt.Errorf("%s: the report has format %d, and this release reads 1 to %d", path, r.Format, Format)
+	// An unknown verdict would count as nothing, and could leave the exit status 0.
+	verdicts := []Verdict{Pass, Fail, Skip, Inconclusive, Error}
+	for i, run := range r.Runs {
+		if !slices.Contains(verdicts, run.Verdict) {
+			return nil, fmt.Errorf("%s: run %d: %w", path, i+1, suggest.Unknown("verdict", run.Verdict, verdicts))
+		}
 	}
 	return &r, nil
 }

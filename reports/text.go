@@ -15,8 +15,11 @@ func (r Run) String() string {
 	case Pass:
 		fmt.Fprintf(&text, "ok    %s  %s\n", r.Scenario, round(r.Seconds))
 	case Skip:
-		fmt.Fprintf(&text, "skip  %s  %s\n", r.Scenario, r.Reason)
+		fmt.Fprintf(&text, "skip  %s  %s\n", r.Scenario, oneLine(r.Reason))
 	case Fail:
+		if len(r.Violations) == 0 {
+			fmt.Fprintf(&text, "%s  %s\n", label, r.Scenario)
+		}
 		for _, v := range r.Violations {
 			fmt.Fprintf(&text, "%s  %s  %s\n%s", label, r.Scenario, v.Invariant, indent(v.Message))
 			writeStory(&text, v.Story)
@@ -40,7 +43,7 @@ func writeStory(text *strings.Builder, story []Line) {
 		if line.AtFault {
 			mark = '>'
 		}
-		fmt.Fprintf(text, "  %c %*.1fs  %-*s  %s\n", mark, timeWidth, line.Seconds, whoWidth, line.Who, line.What)
+		fmt.Fprintf(text, "  %c %*.1fs  %-*s  %s\n", mark, timeWidth, line.Seconds, whoWidth, line.Who, oneLine(line.What))
 	}
 }
 
@@ -66,14 +69,19 @@ func round(seconds float64) time.Duration {
 	return d.Round(time.Millisecond)
 }
 
+func oneLine(text string) string {
+	return strings.NewReplacer("\r\n", " ", "\n", " ").Replace(text)
+}
+
 func indent(text string) string {
+	text = strings.ReplaceAll(text, "\r\n", "\n")
 	return "  " + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n  ") + "\n"
 }
 
 // printable keeps an operator's text from steering the terminal.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if r == '\n' || r == '\t' || unicode.IsPrint(r) {
+		if r == '\n' || r == '\t' || unicode.IsGraphic(r) {
 			return r
 		}
 		return unicode.ReplacementChar

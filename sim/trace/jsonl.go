@@ -2,10 +2,13 @@ package trace
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+
+	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/seatrial/seatrial/internal/kube"
 )
@@ -18,15 +21,29 @@ func Write(w io.Writer, t *Trace) error {
 	buffered := bufio.NewWriterSize(w, 64<<10)
 	encoder := json.NewEncoder(buffered)
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(t.Header); err != nil {
+	header := t.Header
+	header.Format = cmp.Or(header.Format, Format)
+	if err := encoder.Encode(header); err != nil {
 		return err
 	}
 	for i := range t.Events {
-		if err := encoder.Encode(&t.Events[i]); err != nil {
+		if err := encoder.Encode(withKind(&t.Events[i])); err != nil {
 			return err
 		}
 	}
 	return buffered.Flush()
+}
+
+// withKind fills in the kind, which a typed client leaves out of its objects and Read needs.
+func withKind(e *Event) *Event {
+	if e.Change == nil || e.Change.Object == nil || e.Change.Object.GetObjectKind().GroupVersionKind().Kind != "" {
+		return e
+	}
+	event, change := *e, *e.Change
+	change.Object = kube.Copy(change.Object)
+	change.Object.GetObjectKind().SetGroupVersionKind(kube.KindOf(change.Object))
+	event.Change = &change
+	return &event
 }
 
 // Read reads what Write wrote; name is for errors. With an error after the header, it also returns what came before.
@@ -34,8 +51,13 @@ func Read(name string, r io.Reader) (*Trace, error) {
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, maxLine)
 	t := &Trace{}
-	if !lines.Scan() || json.Unmarshal(lines.Bytes(), &t.Header) != nil || t.Header.Format < 1 {
-		return nil, fmt.Errorf("%s:1: %w", name, errors.Join(errors.New("this is not the header of a trace"), lines.Err()))
+	if !lines.Scan() {
+		return nil, fmt.Errorf("%s:1: %w", name, cmp.Or(scanError(lines), errors.New("the file is empty")))
+	}
+	// A later format may have changed the other fields, so its number is judged first.
+	err := json.Unmarshal(lines.Bytes(), &t.Header)
+	if t.Header.Format < 1 || err != nil && t.Header.Format <= Format {
+		return nil, fmt.Errorf("%s:1: this is not the header of a trace", name)
 	}
 	if t.Header.Format > Format {
 		return nil, fmt.Errorf("%s:1: the trace has format %d, and this release reads up to %d", name, t.Header.Format, Format)
@@ -43,7 +65,9 @@ func Read(name string, r io.Reader) (*Trace, error) {
 	for lines.Scan() {
 		var event Event
 		err := json.Unmarshal(lines.Bytes(), &event)
-		if err == nil {
+		if _, broken := errors.AsType[*json.SyntaxError](err); broken {
+			err = fmt.Errorf("the line is cut short or damaged: %w", err)
+		} else if err == nil {
 			err = event.check()
 		}
 		if err != nil {
@@ -51,10 +75,17 @@ func Read(name string, r io.Reader) (*Trace, error) {
 		}
 		t.Events = append(t.Events, event)
 	}
-	if err := lines.Err(); err != nil {
+	if err := scanError(lines); err != nil {
 		return t, fmt.Errorf("%s:%d: %w", name, len(t.Events)+2, err)
 	}
 	return t, nil
+}
+
+func scanError(lines *bufio.Scanner) error {
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return fmt.Errorf("the line is longer than the limit of %d MiB", maxLine>>20)
+	}
+	return lines.Err()
 }
 
 func (e *Event) check() error {
@@ -69,6 +100,9 @@ func (e *Event) check() error {
 	}
 	if kinds != 1 {
 		return fmt.Errorf("an event must be of one kind, and this is of %d", kinds)
+	}
+	if c := e.Change; c != nil && c.Type != watch.Added && c.Type != watch.Modified && c.Type != watch.Deleted {
+		return fmt.Errorf("the type of a change must be ADDED, MODIFIED or DELETED, not %.60q", c.Type)
 	}
 	return nil
 }

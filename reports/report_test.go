@@ -1,0 +1,152 @@
+package reports
+
+import (
+	"encoding/xml"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+func passing() *Report {
+	return &Report{Format: 1, Target: "orders", Cluster: "sim", Runs: []Run{
+		{Scenario: "scale-up", Seed: 1, Verdict: Pass, Seconds: 0.0314, Dir: "runs/scale-up-1"},
+		{Scenario: "rollback", Seed: 1, Verdict: Skip, Reason: "the target does not claim rollback"},
+	}}
+}
+
+func failing() *Report {
+	return &Report{Format: 1, Target: "orders", Cluster: "envtest", Kubernetes: "1.34.3", Error: "interrupted", Runs: []Run{
+		{Scenario: "scale-up", Seed: 2, Verdict: Pass, Seconds: 12.34, Dir: "runs/scale-up-2", NotJudged: map[string]string{"one-cluster": "the target does not claim join-marker"}},
+		{Scenario: "scale-down", Seed: 2, Verdict: Fail, Seconds: 13, Dir: "runs/scale-down-2", Reason: "context canceled", Violations: []Violation{
+			{Invariant: "leaves-before-removal", Message: "db-3 was scaled away while it was still a member.", Story: []Line{
+				{Seconds: 9.5, Who: "scenario", What: "scale: 3"},
+				{Seconds: 12.4, Who: "pod", What: "db-3 is terminating"},
+				{Seconds: 12.6, Who: "operator", What: "update StatefulSet db: replicas 4 -> 3", AtFault: true},
+			}},
+			{Invariant: "no-crash", Message: "The operator panicked: <nil> & more"},
+		}},
+		{Scenario: "pod-killed", Seed: 2, Verdict: Inconclusive, Seconds: 1, Reason: "This never came: await: {member: 3, is: ready}\nThis never took effect: kill-pod: {member: 3}"},
+		{Scenario: "delete", Seed: 2, Verdict: Error, Reason: "the operator exited; its log ends with:\n  no such flag"},
+	}}
+}
+
+func saved(t *testing.T, r *Report) map[string]string {
+	t.Helper()
+	dir := t.TempDir()
+	if err := r.Save(dir); err != nil {
+		t.Fatal(err)
+	}
+	files := map[string]string{}
+	for _, name := range []string{"report.json", "junit.xml"} {
+		data, err := os.ReadFile(filepath.Join(dir, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		files[name] = string(data)
+	}
+	return files
+}
+
+func TestGoldenOutput(t *testing.T) {
+	for prefix, r := range map[string]*Report{"passing": passing(), "failing": failing()} {
+		files := saved(t, r)
+		for _, run := range r.Runs {
+			files["terminal.txt"] += run.String()
+		}
+		files["terminal.txt"] += r.Summary() + "\n"
+		for name, got := range files {
+			path := filepath.Join("testdata", prefix+"-"+name)
+			if *update {
+				if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
+					t.Fatal(err)
+				}
+			}
+			want, err := os.ReadFile(path)
+			if diff := cmp.Diff(string(want), got); err != nil || diff != "" {
+				t.Errorf("%s (-update rewrites it): %v\n%s", path, err, diff)
+			}
+		}
+	}
+}
+
+// Unlike the golden files, testdata/v1 is never rewritten.
+func TestFormat1OpensWhole(t *testing.T) {
+	got, err := Load("testdata/v1")
+	if diff := cmp.Diff(failing(), got, cmpopts.EquateEmpty()); err != nil || diff != "" {
+		t.Error(err, diff)
+	}
+}
+
+func TestAnEmptyReportHasAListOfRuns(t *testing.T) {
+	if got := saved(t, &Report{})["report.json"]; !strings.Contains(got, `"runs": []`) || !strings.Contains(got, `"format": 1`) {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestBadReports(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"format":1,`:            "unexpected end of JSON input",
+		`{}`:                      "this is not a report: it has no format",
+		`{"format":2,"runs":"x"}`: "the report has format 2, and this release reads up to 1",
+		`{"format":1,"runs":[{"verdict":"failed"}]}`: `run 1: unknown verdict "failed"; did you mean "fail"?`,
+	} {
+		path := filepath.Join(t.TempDir(), "report.json")
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Load(filepath.Dir(path)); fmt.Sprint(err) != path+": "+want {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestExitStatus(t *testing.T) {
+	for _, c := range []struct {
+		verdicts []Verdict
+		err      string
+		want     int
+	}{
+		{[]Verdict{Pass, Skip}, "", 0},
+		{[]Verdict{Pass, Inconclusive, Error, Fail}, "interrupted", 1},
+		{[]Verdict{Pass, Inconclusive, Error}, "", 2},
+		{[]Verdict{Pass}, "interrupted", 2},
+		{nil, "no cluster", 2},
+		{[]Verdict{Pass, Inconclusive}, "", 3},
+		{[]Verdict{Skip}, "", 3},
+		{nil, "", 3},
+	} {
+		r := Report{Error: c.err}
+		for _, verdict := range c.verdicts {
+			r.Runs = append(r.Runs, Run{Verdict: verdict})
+		}
+		if got := r.ExitStatus(); got != c.want {
+			t.Errorf("%v %q: got %d, want %d", c.verdicts, c.err, got, c.want)
+		}
+	}
+}
+
+func TestAnOperatorsTextSteersNothing(t *testing.T) {
+	run := Run{Scenario: "s", Verdict: Fail, Violations: []Violation{{
+		Invariant: "no-crash", Message: "a\x1b[2J\x00\u202e\xff\rb\r\nok    forged ]]> é",
+		Story: []Line{{Who: "operator", What: "one\nFAIL  two"}},
+	}}}
+	want := "FAIL  s  no-crash\n  a\uFFFD[2J\uFFFD\uFFFD\uFFFD\uFFFDb\n  ok    forged ]]> é\n    0.0s  operator  one FAIL  two\n"
+	if got := run.String(); got != want {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+	var junit struct {
+		Failures []string `xml:"testsuite>testcase>failure"`
+	}
+	err := xml.Unmarshal([]byte(saved(t, &Report{Runs: []Run{run, {Scenario: "bare", Verdict: Fail}}})["junit.xml"]), &junit)
+	if diff := cmp.Diff([]string{want, "FAIL  bare\n"}, junit.Failures); err != nil || diff != "" {
+		t.Error(err, diff)
+	}
+}
