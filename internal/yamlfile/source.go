@@ -69,6 +69,8 @@ var (
 	unquoted = regexp.MustCompile(`^[- ]*[-\w.]+: +([!*&@%` + "`" + `]|[^"'{\[\s].*: |("[^"]*"|'[^']*') *[^\s#]|[\[{].*[^"']\$\{)`)
 )
 
+const noBreakSpace = "the line has a no-break space, as text from a web page may; YAML needs plain spaces"
+
 // syntaxError never quotes the file, which may hold a Secret.
 func syntaxError(name string, lines []string, err error) error {
 	if i := slices.IndexFunc(lines, func(line string) bool { return !utf8.ValidString(line) }); i >= 0 {
@@ -80,6 +82,13 @@ func syntaxError(name string, lines []string, err error) error {
 	switch indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]; {
 	case strings.Contains(indent, "\t"):
 		cause = "the line is indented with a tab; YAML needs spaces"
+	case strings.HasPrefix(line, "```"):
+		cause = "the line is a Markdown fence; remove it"
+	case strings.Contains(line, "\u00a0"):
+		cause = noBreakSpace
+	case i > 0 && strings.Contains(lines[i-1], ":\u00a0"):
+		// The parser takes that line for the start of a text, and stumbles on the next.
+		i, cause = i-1, noBreakSpace
 	case strings.Contains(cause, "unknown anchor"):
 		cause = `a value starts with "*", and no anchor has that name; put the value in quotes`
 	case unquoted.MatchString(line):

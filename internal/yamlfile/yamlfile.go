@@ -19,8 +19,9 @@ import (
 )
 
 const (
-	// MaxFile bounds a scenario or a target, and MaxManifest a file of CRDs or other objects.
-	MaxFile     = 1 << 20
+	// MaxFile bounds a scenario or a target.
+	MaxFile = 1 << 20
+	// MaxManifest bounds a file of CRDs or other objects.
 	MaxManifest = 16 << 20
 	// maxNodes bounds a document with its aliases expanded, and maxDepth its nesting.
 	maxNodes = 1_000_000
