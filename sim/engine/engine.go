@@ -9,6 +9,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing/synctest"
 	"time"
 )
@@ -17,7 +18,7 @@ import (
 var ErrClosed = errors.New("the run is over")
 
 // Engine is a queue of steps. The goroutine that calls Run owns it: only Post,
-// Call and Close may be used from others.
+// Call, CallRanked and Close may be used from others.
 type Engine struct {
 	virtual bool
 	seed    uint64
@@ -51,8 +52,12 @@ func (e *Engine) IsVirtual() bool { return e.virtual }
 
 // Post queues a step that is due after delay. Steps of one lane keep their order.
 func (e *Engine) Post(lane string, delay time.Duration, run func()) {
+	e.post(&step{lane: lane, due: time.Now().Add(delay), run: run})
+}
+
+func (e *Engine) post(s *step) {
 	e.mu.Lock()
-	e.inbox = append(e.inbox, &step{lane: lane, due: time.Now().Add(delay), run: run})
+	e.inbox = append(e.inbox, s)
 	e.mu.Unlock()
 	select {
 	case e.wake <- struct{}{}:
@@ -60,16 +65,30 @@ func (e *Engine) Post(lane string, delay time.Duration, run func()) {
 	}
 }
 
-// Call parks the calling goroutine until run has run as a step. It must not be called from a step.
-func (e *Engine) Call(lane string, run func()) error {
+// Call parks the calling goroutine until run has run as a step. After
+// an error, run has not run and never will. It must not be called from a step.
+func (e *Engine) Call(lane string, run func()) error { return e.CallRanked(lane, "", run) }
+
+// CallRanked is Call for a lane that several goroutines share. In virtual time,
+// calls that race are ordered by rank, and not by which of them won.
+func (e *Engine) CallRanked(lane, rank string, run func()) error {
+	var taken atomic.Bool
 	done := make(chan struct{})
-	e.Post(lane, 0, func() { run(); close(done) })
+	e.post(&step{lane: lane, rank: rank, due: time.Now(), run: func() {
+		if taken.CompareAndSwap(false, true) {
+			defer close(done)
+			run()
+		}
+	}})
 	select {
 	case <-done:
-		return nil
 	case <-e.closed:
-		return ErrClosed
+		if taken.CompareAndSwap(false, true) {
+			return ErrClosed
+		}
+		<-done
 	}
+	return nil
 }
 
 // After runs a step after exactly delay, unless it is cancelled first.
@@ -146,7 +165,7 @@ func (e *Engine) collect() {
 	e.mu.Unlock()
 
 	if e.virtual {
-		slices.SortStableFunc(posted, func(a, b *step) int { return cmp.Compare(a.lane, b.lane) })
+		slices.SortStableFunc(posted, func(a, b *step) int { return cmp.Or(cmp.Compare(a.lane, b.lane), cmp.Compare(a.rank, b.rank)) })
 	}
 	for _, s := range posted {
 		l := e.lanes[s.lane]

@@ -4,6 +4,7 @@ import "time"
 
 type step struct {
 	lane   string
+	rank   string
 	due    time.Time
 	serial uint64
 	run    func()
