@@ -35,6 +35,7 @@ func (c *Cache) Apply(change Change) {
 	before := objects[key]
 	if before != nil && before.GetUID() != obj.GetUID() {
 		if Revision(before) > Revision(obj) {
+			c.gone[obj.GetUID()] = true // its name has been taken since
 			return
 		}
 		c.Apply(Change{Type: watch.Deleted, Object: before})
@@ -61,7 +62,7 @@ func (c *Cache) Get(ref Ref) Object {
 // ByUID returns the object, or nil.
 func (c *Cache) ByUID(uid types.UID) Object { return c.byUID[uid] }
 
-// Gone reports whether the cache saw that object go.
+// Gone reports whether the cache knows that object to be gone.
 func (c *Cache) Gone(uid types.UID) bool { return c.gone[uid] }
 
 // OfKind returns the objects of a kind, sorted by namespace and name.

@@ -20,6 +20,9 @@ func PatchVersion(ctx context.Context, api Patcher, object Object, patch []byte)
 	if err := json.Unmarshal(patch, &whole); err != nil {
 		return nil, err
 	}
+	if whole == nil {
+		return nil, apierrors.NewBadRequest("a merge patch must be an object, not null")
+	}
 	if status, ok := whole["status"]; ok {
 		patched, err := patchFields(ctx, api, object, "status", map[string]any{"status": status})
 		switch {
