@@ -1,10 +1,8 @@
 package proxy
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"path"
 	"slices"
@@ -20,7 +18,7 @@ import (
 // confine rewrites or refuses a request, so that the operator sees nothing of other runs.
 func (x *exchange) confine() (*http.Response, error) {
 	o, info := x.proxy.options, x.info
-	collection := info.Verb == "list" || info.Verb == "watch" || info.Verb == "deletecollection"
+	collection := info.Verb == "list" || info.Verb == "watch"
 	switch {
 	case o.Others == "" || info.Namespace == o.Namespace:
 	case strings.HasPrefix(info.Namespace, o.Others):
@@ -29,7 +27,7 @@ func (x *exchange) confine() (*http.Response, error) {
 		query := x.request.URL.Query()
 		query.Set("fieldSelector", strings.TrimPrefix(query.Get("fieldSelector")+",metadata.name="+o.Namespace, ","))
 		x.request.URL.RawQuery = query.Encode()
-	case info.Resource == "leases" && info.Namespace != "":
+	case info.Resource == "leases" && info.APIGroup == coordinationv1.GroupName && info.Namespace != "":
 		// Each run's operator must win its own election, wherever it holds it.
 		x.request.URL.Path = strings.Replace(x.request.URL.Path, "/namespaces/"+info.Namespace+"/", "/namespaces/"+o.Namespace+"/", 1)
 		return nil, x.moveLease()
@@ -37,7 +35,9 @@ func (x *exchange) confine() (*http.Response, error) {
 		root := path.Join("/", info.APIPrefix, info.APIGroup, info.APIVersion)
 		namespaced, err := x.proxy.scopes.isNamespaced(x, root, info.Resource)
 		if namespaced {
-			x.request.URL.Path = path.Join(root, "namespaces", o.Namespace, info.Resource)
+			// What lies between is the "watch" of the older form of path.
+			between := strings.TrimSuffix(strings.TrimPrefix(path.Clean(info.Path), root), info.Resource)
+			x.request.URL.Path = path.Join(root, between, "namespaces", o.Namespace, info.Resource)
 		}
 		return nil, err
 	}
@@ -48,21 +48,16 @@ func (x *exchange) moveLease() error {
 	if x.info.Verb != "create" && x.info.Verb != "update" {
 		return nil
 	}
-	body, err := io.ReadAll(x.request.Body)
-	if err != nil {
-		return err
-	}
 	var lease coordinationv1.Lease
 	// A body that is no lease goes on as it is, for the server to refuse.
-	if runtime.DecodeInto(scheme.Codecs.UniversalDeserializer(), body, &lease) == nil {
-		lease.Namespace = x.proxy.options.Namespace
-		if body, err = json.Marshal(lease); err != nil {
-			return err
-		}
-		x.request.Header.Set("Content-Type", runtime.ContentTypeJSON)
+	if runtime.DecodeInto(scheme.Codecs.UniversalDeserializer(), x.body, &lease) != nil {
+		return nil
 	}
-	x.request.Body, x.request.GetBody, x.request.ContentLength = io.NopCloser(bytes.NewReader(body)), nil, int64(len(body))
-	return nil
+	lease.Namespace = x.proxy.options.Namespace
+	body, err := json.Marshal(lease)
+	x.request.Header.Set("Content-Type", runtime.ContentTypeJSON)
+	setBody(x.request, body)
+	return err
 }
 
 // scopes remembers which resources are namespaced.

@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -26,6 +27,7 @@ type exchange struct {
 	*Connection
 	caller  context.Context //nolint:containedctx // it lives as long as the request
 	request *http.Request
+	body    []byte
 	info    *apirequest.RequestInfo
 	record  trace.Request
 	sent    time.Time
@@ -33,6 +35,11 @@ type exchange struct {
 }
 
 func newExchange(c *Connection, original *http.Request) (*exchange, error) {
+	body, err := readBody(original)
+	// A real transport sends nothing for a caller that has given up already.
+	if err := cmp.Or(original.Context().Err(), err); err != nil {
+		return nil, err
+	}
 	info, err := requestInfo.NewRequestInfo(original)
 	if err != nil {
 		return nil, err
@@ -43,8 +50,9 @@ func newExchange(c *Connection, original *http.Request) (*exchange, error) {
 	request.URL.Scheme, request.URL.Host, request.Host, request.RequestURI = upstream.Scheme, upstream.Host, "", ""
 	request.Header.Del("Authorization")
 	request.Header.Del("Accept-Encoding")
+	setBody(request, body)
 	return &exchange{
-		Connection: c, caller: original.Context(), request: request, info: info, sent: time.Now(),
+		Connection: c, caller: original.Context(), request: request, body: body, info: info, sent: time.Now(),
 		record: trace.Request{Verb: info.Verb, Group: info.APIGroup, Resource: info.Resource, Subresource: info.Subresource, Name: info.Name},
 		lane:   c.proxy.options.Name + " " + info.Verb + " " + info.Path,
 	}, nil
@@ -52,7 +60,7 @@ func newExchange(c *Connection, original *http.Request) (*exchange, error) {
 
 func (x *exchange) run() (*http.Response, error) {
 	p := x.proxy
-	if x.cut.Load() {
+	if x.IsCut() {
 		return nil, errCut
 	}
 	// Discovery is answered at once: its caller may hold a lock, and that would stop virtual time.
@@ -76,10 +84,10 @@ func (x *exchange) run() (*http.Response, error) {
 
 // admit returns nothing if the request may go to the API server.
 func (x *exchange) admit() (response *http.Response, err error) {
-	p := x.proxy
+	p, rank := x.proxy, x.rank()
 	for {
 		var stall *Fault
-		if err := p.options.Engine.Call(x.lane, func() { response, stall, err = x.disturb() }); err != nil {
+		if err := p.options.Engine.CallRanked(x.lane, rank, func() { response, stall, err = x.disturb() }); err != nil {
 			return nil, err
 		}
 		if stall == nil {
@@ -87,6 +95,7 @@ func (x *exchange) admit() (response *http.Response, err error) {
 		}
 		select {
 		case <-stall.ended:
+		case <-x.cut:
 		case <-x.caller.Done():
 			x.record.Injected = true
 			return nil, x.caller.Err()
@@ -96,7 +105,7 @@ func (x *exchange) admit() (response *http.Response, err error) {
 
 func (x *exchange) disturb() (refusal *http.Response, stall *Fault, err error) {
 	p := x.proxy
-	if x.cut.Load() {
+	if x.IsCut() {
 		return nil, nil, errCut
 	}
 	if f := p.find(Outage, &x.record); f != nil {
@@ -131,7 +140,7 @@ func (x *exchange) forward() (*http.Response, error) {
 		return nil, err
 	}
 	response.Body = io.NopCloser(bytes.NewReader(body))
-	if !x.request.URL.Query().Has("dryRun") || !succeeded {
+	if !succeeded || !x.isDryRun() {
 		describe(&x.record, body)
 	}
 	return response, nil
@@ -142,7 +151,7 @@ func (x *exchange) answer(response *http.Response, err error) (*http.Response, e
 	p := x.proxy
 	landed := err == nil && response.StatusCode < http.StatusBadRequest
 	var counter *Fault
-	if landed && x.record.Writes() {
+	if landed && x.record.Writes() && !x.isDryRun() {
 		if f := p.find(LoseAnswer, &x.record); f != nil {
 			discard(response)
 			response = x.injectedRefusal(f, f.Code)
@@ -154,17 +163,17 @@ func (x *exchange) answer(response *http.Response, err error) (*http.Response, e
 	if err == nil {
 		x.record.Code = response.StatusCode
 	}
-	if x.record.Writes() && landed || !x.cut.Load() {
+	if x.record.Writes() && landed || !x.IsCut() {
 		p.options.Record(x.sent, x.record)
 	}
 	if counter != nil {
 		counter.Fired()
 	}
 	switch {
-	case x.cut.Load():
+	case x.IsCut():
 		discard(response)
 		return nil, errCut
-	case landed && x.info.Verb == "watch":
+	case x.record.Code == http.StatusOK && x.info.Verb == "watch":
 		p.relay(x, response)
 	}
 	return response, err

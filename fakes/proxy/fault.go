@@ -45,17 +45,17 @@ func (p *Proxy) Inject(f Fault) (end func()) {
 	if f.Effect == Outage {
 		p.outages.Add(1)
 		for _, w := range p.openWatches() {
-			w.end(true)
+			w.sever(nil)
 			f.Fired()
 		}
 	}
 	return func() {
 		if i := slices.Index(p.faults, &f); i >= 0 {
 			p.faults = slices.Delete(p.faults, i, i+1)
-			close(f.ended)
 			if f.Effect == Outage {
 				p.outages.Add(-1)
 			}
+			close(f.ended)
 			for _, w := range p.openWatches() {
 				w.deliver()
 			}

@@ -1,6 +1,6 @@
 // Package proxy stands between an operator and an API server. It records the
 // operator's requests, disturbs them, and keeps runs that share a server apart.
-// It does not look inside upgraded connections, such as exec.
+// It does not look inside upgraded connections, such as exec or a watch over a WebSocket.
 package proxy
 
 import (
@@ -47,22 +47,35 @@ func New(options Options) *Proxy { return &Proxy{options: options} }
 // Connection is the way to the API server for one life of the operator.
 type Connection struct {
 	proxy *Proxy
-	cut   atomic.Bool
+	cut   chan struct{}
 	stale *StaleView
 }
 
 // Connect opens a connection, which may have a stale view.
-func (p *Proxy) Connect(stale *StaleView) *Connection { return &Connection{proxy: p, stale: stale} }
+func (p *Proxy) Connect(stale *StaleView) *Connection {
+	return &Connection{proxy: p, cut: make(chan struct{}), stale: stale}
+}
 
 // IsCut reports whether Cut has been called.
-func (c *Connection) IsCut() bool { return c.cut.Load() }
+func (c *Connection) IsCut() bool {
+	select {
+	case <-c.cut:
+		return true
+	default:
+		return false
+	}
+}
 
 // Cut fails all that the connection carries, now and later, as the death of its process would.
+// It is for the engine's goroutine.
 func (c *Connection) Cut() {
-	c.cut.Store(true)
+	if c.IsCut() {
+		return
+	}
+	close(c.cut)
 	for _, w := range c.proxy.openWatches() {
 		if w.connection == c {
-			w.end(false)
+			w.finish(nil)
 		}
 	}
 }

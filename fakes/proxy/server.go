@@ -1,23 +1,18 @@
 package proxy
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
 	"crypto/rand"
 	"crypto/subtle"
 	"crypto/tls"
 	"encoding/base64"
-	"encoding/pem"
 	"io"
 	"log"
 	"net"
 	"net/http"
 	"net/http/httputil"
-	"time"
 
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
-	"k8s.io/client-go/util/cert"
 )
 
 const certifiedName = "seatrial"
@@ -33,20 +28,16 @@ type Server struct {
 
 // ServeAPI serves an API server's transport. It uses TLS, without which kubeconfig loaders drop the token.
 func ServeAPI(transport http.RoundTripper) (*Server, error) {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	authority, certificate, err := certify()
 	if err != nil {
 		return nil, err
 	}
-	certificate, err := cert.NewSelfSignedCACert(cert.Config{CommonName: certifiedName, NotBefore: time.Now().Add(-time.Hour)}, key)
-	if err != nil {
-		return nil, err
-	}
-	s := &Server{Token: rand.Text(), authority: pem.EncodeToMemory(&pem.Block{Type: cert.CertificateBlockType, Bytes: certificate.Raw})}
+	s := &Server{Token: rand.Text(), authority: authority}
 	listener, err := s.listen(transport, "Authorization", "Bearer "+s.Token, http.StatusUnauthorized)
 	if err != nil {
 		return nil, err
 	}
-	s.server.TLSConfig = &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{certificate.Raw}, PrivateKey: key}}}
+	s.server.TLSConfig = &tls.Config{Certificates: []tls.Certificate{certificate}}
 	go s.server.ServeTLS(listener, "", "") //nolint:errcheck // it ends with Close
 	return s, nil
 }
@@ -69,10 +60,15 @@ func (s *Server) listen(transport http.RoundTripper, header, credential string, 
 		return nil, err
 	}
 	silent := log.New(io.Discard, "", 0)
-	forward := &httputil.ReverseProxy{Transport: transport, Rewrite: func(*httputil.ProxyRequest) {}, FlushInterval: -1, ErrorLog: silent}
+	dropCredential := func(r *httputil.ProxyRequest) { r.Out.Header.Del(header) }
+	forward := &httputil.ReverseProxy{Transport: transport, Rewrite: dropCredential, FlushInterval: -1, ErrorLog: silent}
 	s.address = listener.Addr().String()
 	s.server = &http.Server{ErrorLog: silent, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if subtle.ConstantTimeCompare([]byte(r.Header.Get(header)), []byte(credential)) != 1 {
+			if refusal == http.StatusProxyAuthRequired {
+				// Some clients show their credential only when they are challenged.
+				w.Header().Set("Proxy-Authenticate", `Basic realm="`+certifiedName+`"`)
+			}
 			http.Error(w, "this server wants its run's credential", refusal)
 			return
 		}
@@ -88,7 +84,7 @@ func (s *Server) ProxyURL() string {
 
 // Kubeconfig leads to the server.
 func (s *Server) Kubeconfig(namespace string) ([]byte, error) {
-	cluster := clientcmdapi.Cluster{Server: "https://" + s.address, CertificateAuthorityData: s.authority, TLSServerName: certifiedName}
+	cluster := clientcmdapi.Cluster{Server: "https://" + s.address, CertificateAuthorityData: s.authority}
 	return kubeconfig(cluster, s.Token, namespace)
 }
 

@@ -43,16 +43,12 @@ func Respond(request *http.Request, code int, body []byte) *http.Response {
 	}
 }
 
-var protobufMagic = []byte("k8s\x00")
-
 // describe notes what an answer says of the object that a write landed on, or of why it was refused.
 func describe(record *trace.Request, body []byte) {
 	var object metav1.PartialObjectMetadata
 	var status metav1.Status
 	// An answer that cannot be read only leaves the record with less detail.
-	if message, isProtobuf := bytes.CutPrefix(body, protobufMagic); isProtobuf {
-		var envelope runtime.Unknown
-		_ = envelope.Unmarshal(message)
+	if envelope, ok := unwrapProtobuf(body); ok {
 		if envelope.Kind == "Status" {
 			_ = status.Unmarshal(envelope.Raw)
 		} else {

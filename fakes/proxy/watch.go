@@ -3,6 +3,7 @@ package proxy
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/binary"
 	"io"
 	"net/http"
@@ -49,14 +50,16 @@ func (p *Proxy) relay(x *exchange, response *http.Response) {
 	events := bufio.NewReader(response.Body)
 	response.Body = w
 	if p.outages.Load() > 0 {
-		w.end(true)
+		w.sever(nil)
 		return
 	}
+	// The caller may give up when the server has finished, and only late events remain.
+	context.AfterFunc(x.caller, func() { w.finish(nil) })
 	go func() {
 		for {
 			event, err := next(events)
 			if x.caller.Err() != nil {
-				w.finish()
+				w.finish(nil)
 			}
 			if w.isEnded() {
 				return
@@ -103,28 +106,33 @@ func (w *watch) deliver() {
 		return
 	}
 	w.backlog = w.backlog[1:]
-	w.write(next.event)
 	if len(next.event) == 0 || isError(next.event) {
-		w.end(true)
+		w.sever(next.event)
+	} else {
+		w.write(next.event)
 	}
 	if len(w.backlog) > 0 {
 		p.options.Engine.Post(w.lane, 0, w.deliver)
 	}
 }
 
-// end finishes the stream after what was delivered. broke says that the operator would have liked it to go on.
-func (w *watch) end(broke bool) {
-	if w.finish() && broke {
+// sever ends a stream that the operator would have liked to go on, and records that.
+func (w *watch) sever(last []byte) {
+	if w.finish(last) {
 		record := w.record
 		record.Broke = true
 		w.connection.proxy.options.Record(time.Now(), record)
 	}
 }
 
-// finish reports whether the stream was still open.
-func (w *watch) finish() bool {
+// finish ends the stream after what was delivered, and reports whether it was still open.
+// The last event goes with the end, or a reader that closes on seeing it could come between.
+func (w *watch) finish(last []byte) bool {
 	w.mu.Lock()
 	wasOpen := !w.ended
+	if wasOpen {
+		w.unread.Write(last)
+	}
 	w.ended = true
 	w.changed.Broadcast()
 	w.mu.Unlock()
@@ -159,7 +167,7 @@ func (w *watch) Read(into []byte) (int, error) {
 }
 
 func (w *watch) Close() error {
-	w.finish()
+	w.finish(nil)
 	return nil
 }
 
