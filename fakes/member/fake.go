@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -72,7 +73,7 @@ func (m *fake) view() View {
 		view.Object = f.options.Cache.Get(object.Of(m.pod.Namespace, m.pod.Name))
 	}
 	for _, peer := range f.running {
-		if peer != m && peer.volume.family == m.volume.family && !faults.Partitioned && !f.faults[peer.ordinal].Partitioned {
+		if m.reaches(peer) {
 			view.Peers = append(view.Peers, peer.volume.memory)
 		}
 	}
@@ -82,6 +83,25 @@ func (m *fake) view() View {
 		}
 	}
 	return view
+}
+
+func (m *fake) reaches(peer *fake) bool {
+	faults := m.fleet.faults
+	return peer != m && peer.volume.family == m.volume.family && !faults[m.ordinal].Partitioned && !faults[peer.ordinal].Partitioned
+}
+
+func (m *fake) stop() {
+	f := m.fleet
+	m.stopped = true
+	m.cancelTimer()
+	f.running = slices.DeleteFunc(f.running, func(other *fake) bool { return other == m })
+	// A peer whose step is still queued must not miss that it left, and count its seat for ever.
+	for _, peer := range f.running {
+		if m.reaches(peer) {
+			_ = peer.process.hear(m.volume.memory) // a fake's Remember has no error
+		}
+	}
+	f.wakeAll()
 }
 
 func (m *fake) statefulSet() *appsv1.StatefulSet {

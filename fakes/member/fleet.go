@@ -1,6 +1,7 @@
 package member
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -45,7 +46,9 @@ type Fleet struct {
 	options FleetOptions
 	faults  map[int]Faults
 	volumes map[types.UID]*volume
-	running []*fake
+	// families has, by the name of a set, the last owner that it was seen to have.
+	families map[string]string
+	running  []*fake
 }
 
 type volume struct {
@@ -56,7 +59,7 @@ type volume struct {
 
 // NewFleet returns a fleet with no members yet.
 func NewFleet(ctx context.Context, options FleetOptions) *Fleet {
-	f := &Fleet{ctx: ctx, options: options, faults: map[int]Faults{}, volumes: map[types.UID]*volume{}}
+	f := &Fleet{ctx: ctx, options: options, faults: map[int]Faults{}, volumes: map[types.UID]*volume{}, families: map[string]string{}}
 	options.Cache.OnChange(f.observe)
 	return f
 }
@@ -87,29 +90,39 @@ func (f *Fleet) Start(pod *corev1.Pod, ready func(bool)) (stop func()) {
 	}
 	f.running = append(f.running, m)
 	f.wakeAll()
-	return func() {
-		m.stopped = true
-		m.cancelTimer()
-		f.running = slices.DeleteFunc(f.running, func(other *fake) bool { return other == m })
-		f.wakeAll()
-	}
+	return m.stop
 }
 
 // volumeOf finds the member's first claim. A member with none keeps its identity for as long as its set exists.
 func (f *Fleet) volumeOf(m *fake) *volume {
-	key, family, index := types.UID(m.pod.Name), m.set, m.ordinal
-	if set := m.statefulSet(); set != nil {
-		first, _ := kube.Ordinals(set)
-		key, family, index = set.UID+"/"+key, f.topOwner(set).GetName(), m.ordinal-first
-		if templates := set.Spec.VolumeClaimTemplates; len(templates) > 0 {
-			ref := kube.Ref{Kind: kube.ClaimKind, Namespace: m.pod.Namespace, Name: templates[0].Name + "-" + m.pod.Name}
-			if claim := f.options.Cache.Get(ref); claim != nil {
-				key = claim.GetUID()
-			}
+	// The pod knows its claims even while its set is gone, as during a resize.
+	var claims []types.UID
+	mounts := func(name string) {
+		if claim := f.options.Cache.Get(kube.Ref{Kind: kube.ClaimKind, Namespace: m.pod.Namespace, Name: name}); claim != nil {
+			claims = append(claims, claim.GetUID())
 		}
 	}
+	key, index, set := types.UID(m.pod.Name), m.ordinal, m.statefulSet()
+	if set != nil {
+		first, _ := kube.Ordinals(set)
+		key, index = set.UID+"/"+key, m.ordinal-first
+		if owner := f.topOwner(set); owner.GetUID() != set.UID {
+			f.families[m.set] = owner.GetName()
+		}
+		if templates := set.Spec.VolumeClaimTemplates; len(templates) > 0 {
+			mounts(templates[0].Name + "-" + m.pod.Name)
+		}
+	}
+	for _, v := range m.pod.Spec.Volumes {
+		if claim := v.PersistentVolumeClaim; claim != nil && claim.ClaimName == v.Name+"-"+m.pod.Name {
+			mounts(claim.ClaimName)
+		}
+	}
+	if len(claims) > 0 {
+		key = claims[max(0, slices.IndexFunc(claims, func(uid types.UID) bool { return f.volumes[uid] != nil }))]
+	}
 	if f.volumes[key] == nil {
-		f.volumes[key] = &volume{family: family, memory: Memory{ID: string(key), Index: index}}
+		f.volumes[key] = &volume{family: cmp.Or(f.families[m.set], m.set), memory: Memory{ID: string(key), Index: index}}
 	}
 	return f.volumes[key]
 }

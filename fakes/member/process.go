@@ -43,12 +43,14 @@ type Process struct {
 	// work is how long joining or leaving takes, and until when the current one is done.
 	work  time.Duration
 	until time.Time
-	ready bool
+	// working stays true until a Step finds that time passed.
+	working bool
+	ready   bool
 }
 
 // Boot starts a member on what its volume remembers; for an empty volume that is only an ID and an Index.
 func Boot(spec Spec, host Host, memory Memory, work time.Duration) (*Process, error) {
-	p := &Process{spec: spec, host: host, memory: memory, work: work, until: time.Now().Add(work)}
+	p := &Process{spec: spec, host: host, memory: memory, work: work, until: time.Now().Add(work), working: true}
 	if err := host.Remember(memory); err != nil {
 		return nil, err
 	}
@@ -61,16 +63,18 @@ func (p *Process) Memory() Memory { return p.memory }
 // Ready is the answer to its readiness probe.
 func (p *Process) Ready() bool { return p.ready }
 
-// Busy is how much longer the current joining or leaving takes at least.
+// Busy is how much longer the current joining or leaving takes at least. It is
+// 0 only once a Step has seen that time out, so a slow Step cannot lose the next one.
 func (p *Process) Busy() time.Duration {
-	if p.memory.Phase != Joining && p.memory.Phase != Leaving {
+	if !p.working || p.memory.Phase != Joining && p.memory.Phase != Leaving {
 		return 0
 	}
-	return max(0, time.Until(p.until))
+	return max(time.Nanosecond, time.Until(p.until))
 }
 
 // Step does what the view calls for. Call it when the view changes, when Busy has passed, and after an error.
 func (p *Process) Step(ctx context.Context, view View) error {
+	p.working = time.Now().Before(p.until)
 	err := p.advance(ctx, &view)
 	p.ready = p.memory.serves() && (p.spec.Quorum != ForReadiness || p.memory.hasQuorum(view.Peers))
 	if err != nil {
@@ -92,11 +96,16 @@ func (p *Process) keepReported(ctx context.Context, object kube.Object) error {
 	return err
 }
 
+func (p *Process) hear(peers ...Memory) error {
+	if heard, news := p.memory.heardFrom(peers); news {
+		return p.become(heard, "")
+	}
+	return nil
+}
+
 func (p *Process) advance(ctx context.Context, view *View) error {
-	if heard, news := p.memory.heardFrom(view.Peers); news {
-		if err := p.become(heard, ""); err != nil {
-			return err
-		}
+	if err := p.hear(view.Peers...); err != nil {
+		return err
 	}
 	phase := p.memory.Phase
 	if phase == Left {
@@ -136,12 +145,12 @@ func (p *Process) begin(ctx context.Context, view *View, phase Phase) error {
 		view.Object = reported
 	}
 	next := p.memory
-	next.Phase, p.until = phase, time.Now().Add(p.work)
+	next.Phase, p.until, p.working = phase, time.Now().Add(p.work), true
 	return p.become(next, trace.MemberAct(phase))
 }
 
 func (p *Process) join(view *View) error {
-	if view.HoldJoining || p.Busy() > 0 || view.Set == nil {
+	if view.HoldJoining || p.working || view.Set == nil {
 		return nil
 	}
 	first, end := kube.Ordinals(view.Set)
@@ -180,7 +189,7 @@ func (p *Process) found(founders int) error {
 }
 
 func (p *Process) leave(view *View) error {
-	if view.HoldLeaving || p.Busy() > 0 {
+	if view.HoldLeaving || p.working {
 		return nil
 	}
 	next := p.memory
