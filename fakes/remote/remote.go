@@ -63,6 +63,7 @@ type cluster struct {
 	server     *apiserver.Server
 	api        kube.API
 	proxy      *proxy.Proxy
+	connection *proxy.Connection
 	listener   *proxy.Server
 	kubeconfig []byte
 	objects    kube.Cache
@@ -106,7 +107,8 @@ func (c *Clusters) Destroy(name string) error {
 	objects := remote.objects.All()
 	remote.mu.Unlock()
 	for _, obj := range objects {
-		if _, err := remote.api.Patch(c.ctx, kube.RefOf(obj), "", []byte(`{"metadata":{"finalizers":null}}`)); err != nil {
+		// A delete of the operator's may still be on its way.
+		if _, err := remote.api.Patch(c.ctx, kube.RefOf(obj), "", []byte(`{"metadata":{"finalizers":null}}`)); ignoreNotFound(err) != nil {
 			return err
 		}
 		if err := ignoreNotFound(remote.api.Delete(c.ctx, kube.RefOf(obj), metav1.DeleteOptions{})); err != nil {
@@ -124,6 +126,7 @@ func (c *Clusters) Destroy(name string) error {
 func (c *Clusters) Close() {
 	for _, name := range slices.Sorted(maps.Keys(c.byName)) {
 		remote := c.byName[name]
+		remote.connection.Cut()
 		remote.server.Close()
 		if remote.listener != nil {
 			remote.listener.Close()
@@ -137,7 +140,7 @@ func (c *Clusters) cluster(name string) (*cluster, error) {
 	}
 	o, observer := c.options, c.options.Observe(name)
 	// Another seed than the main cluster's, so that no UID is used twice.
-	remote := &cluster{server: apiserver.New(apiserver.Options{Kinds: o.Kinds, Seed: ^o.Seed + int64(len(c.byName)), Unsupported: o.Fail})}
+	remote := &cluster{server: apiserver.New(apiserver.Options{Kinds: o.Kinds, Seed: ^o.Seed ^ int64(len(c.byName))<<32, Unsupported: o.Fail})}
 	c.byName[name] = remote
 	remote.api = observer.Recorded(remote.server.API())
 	remote.server.Subscribe(namespace, kube.Subscriber{Changed: func(change kube.Change) {
@@ -151,8 +154,8 @@ func (c *Clusters) cluster(name string) (*cluster, error) {
 		Engine: o.Engine, Name: host, Upstream: &url.URL{Scheme: "http", Host: host}, Transport: remote.server,
 		Namespace: namespace, Record: observer.Request, Fail: o.Fail,
 	})
-	connection := remote.proxy.Connect(nil)
-	c.byHost.Store(host, connection)
+	remote.connection = remote.proxy.Connect(nil)
+	c.byHost.Store(host, remote.connection)
 
 	foreign, err := decodeAll(o.Spec.Foreign, namespace, name)
 	for _, obj := range foreign {
@@ -166,7 +169,7 @@ func (c *Clusters) cluster(name string) (*cluster, error) {
 	case !o.Listen:
 		remote.kubeconfig, err = proxy.Kubeconfig(host, namespace)
 	default:
-		if remote.listener, err = proxy.ServeAPI(connection); err == nil {
+		if remote.listener, err = proxy.ServeAPI(remote.connection); err == nil {
 			remote.kubeconfig, err = remote.listener.Kubeconfig(namespace)
 		}
 	}
