@@ -49,7 +49,7 @@ func Function(spec target.Operator, run func(context.Context, Env) error) Starte
 			Transport: life.Others,
 			Logger:    funcr.New(func(name, fields string) { say("%9.3f %s %s\n", life.Clock().Seconds(), name, fields) }, funcr.Options{}),
 			Getenv: func(name string) string {
-				if value, ok := spec.Env[name]; ok || name == "KUBECONFIG" {
+				if value, ok := spec.Env[name]; ok || isWithheld(name) {
 					return value
 				}
 				return os.Getenv(name)

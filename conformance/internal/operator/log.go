@@ -3,9 +3,6 @@ package operator
 import (
 	"bytes"
 	"fmt"
-	"regexp"
-	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/seatrial/seatrial/internal/child"
@@ -54,44 +51,33 @@ func (l *Log) Tail() string {
 type watcher struct {
 	life Life
 	line []byte
+	// lastWords looked like the Go runtime's, and count if a stack begins within so many more lines.
+	lastWords string
+	within    int
 }
 
 func (w *watcher) Write(p []byte) (int, error) {
 	for part := range bytes.Lines(p) {
 		w.line = append(w.line, part[:min(len(part), maxLine-len(w.line))]...)
 		if part[len(part)-1] == '\n' {
-			if message, ok := PanicIn(w.line); ok {
-				w.life.Panicked(message)
-			}
+			w.read(w.line)
 			w.line = w.line[:0]
 		}
 	}
 	return w.life.Log.Write(p)
 }
 
-var (
-	// apimachinery and controller-runtime log this when they recover one; newer ones add the value as a field.
-	observed = []byte("Observed a panic")
-	value    = regexp.MustCompile(`\bpanic"?[=:] ?("(?:[^"\\]|\\.)*")|Observed a panic(?: in reconciler)?: ([^"{\t]+)`)
-)
-
-// PanicIn returns the message of the panic or fatal error that a line of a log announces.
-func PanicIn(line []byte) (string, bool) {
-	// The Go runtime starts a line with these.
-	for _, prefix := range []string{"panic: ", "fatal error: "} {
-		if message, ok := bytes.CutPrefix(line, []byte(prefix)); ok {
-			return string(bytes.TrimSpace(message)), true
+func (w *watcher) read(line []byte) {
+	if message, ok := fatalIn(line); ok {
+		w.lastWords, w.within = message, stackWithin
+	} else if message, ok := recoveredIn(line); ok {
+		w.within = 0
+		w.life.Panicked(message)
+	} else if w.within > 0 {
+		w.within--
+		if stackHeader.Match(line) {
+			w.within = 0
+			w.life.Panicked(w.lastWords)
 		}
 	}
-	if !bytes.Contains(line, observed) {
-		return "", false
-	}
-	match := value.FindSubmatch(line)
-	if match == nil {
-		return "see its log", true
-	}
-	if text, err := strconv.Unquote(string(match[1])); err == nil {
-		return text, true
-	}
-	return strings.TrimSpace(string(match[1]) + string(match[2])), true
 }

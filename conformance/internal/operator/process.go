@@ -69,7 +69,11 @@ func startProcess(spec target.Operator, life Life, onStop func(func())) error {
 	cmd := exec.Command(spec.Command[0], spec.Command[1:]...)
 	output := &watcher{life: life}
 	cmd.Dir, cmd.Stdout, cmd.Stderr = spec.Dir, output, output
-	cmd.Env = append(inherited(), "HOME="+home, "HTTP_PROXY="+others.ProxyURL())
+	cmd.Env = append(inherited(), "HOME="+home)
+	// Clients differ in which spelling they read, and in whether they go to loopback directly.
+	for _, setting := range [][2]string{{"HTTP_PROXY", others.ProxyURL()}, {"NO_PROXY", "127.0.0.1,localhost"}} {
+		cmd.Env = append(cmd.Env, setting[0]+"="+setting[1], strings.ToLower(setting[0])+"="+setting[1])
+	}
 	for _, name := range slices.Sorted(maps.Keys(spec.Env)) {
 		cmd.Env = append(cmd.Env, name+"="+spec.Env[name])
 	}
@@ -118,7 +122,14 @@ func inherited() []string {
 		env = append(env, "GOENV="+filepath.Join(dir, "go", "env"))
 	}
 	return append(env, slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(strings.ToUpper(entry), "=")
-		return strings.HasPrefix(name, "KUBERNETES_") || slices.Contains([]string{"KUBECONFIG", "USE_EXISTING_CLUSTER", "HTTP_PROXY", "NO_PROXY"}, name)
+		name, _, _ := strings.Cut(entry, "=")
+		return isWithheld(name)
 	})...)
+}
+
+// isWithheld reports whether a variable could lead to another cluster, or hide the stack of a panic.
+func isWithheld(name string) bool {
+	name = strings.ToUpper(name)
+	return strings.HasPrefix(name, "KUBERNETES_") ||
+		slices.Contains([]string{"KUBECONFIG", "USE_EXISTING_CLUSTER", "HTTP_PROXY", "NO_PROXY", "GOTRACEBACK"}, name)
 }
