@@ -75,6 +75,7 @@ func (x *exchange) run() (*http.Response, error) {
 	if response == nil && err == nil {
 		response, err = x.forward()
 	}
+	//nolint:bodyclose // the caller closes it
 	if stepErr := p.options.Engine.Call(x.lane, func() { response, err = x.answer(response, err) }); stepErr != nil {
 		discard(response)
 		return nil, stepErr
@@ -87,6 +88,7 @@ func (x *exchange) admit() (response *http.Response, err error) {
 	p, rank := x.proxy, x.rank()
 	for {
 		var stall *Fault
+		//nolint:bodyclose // the caller closes it
 		if err := p.options.Engine.CallRanked(x.lane, rank, func() { response, stall, err = x.disturb() }); err != nil {
 			return nil, err
 		}

@@ -31,7 +31,7 @@ func virtually(t *testing.T, test func(*testing.T, *engine.Engine)) {
 
 func TestALaneKeepsItsOrder(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
-		e := func(seed int64) *engine.Engine { return engine.Virtual(seed) }
+		e := engine.Virtual
 		if rapid.Bool().Draw(r, "real") {
 			e = func(int64) *engine.Engine { return engine.Real() }
 		}
