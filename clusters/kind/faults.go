@@ -49,7 +49,7 @@ func (s *space) Disturb(ctx context.Context, ordinal int, faults clusters.Faults
 // align makes the faults hold for the pods that are there now.
 func (s *space) align(ctx context.Context) error {
 	now := s.snapshot()
-	if err := errors.Join(s.provideImages(ctx, now), s.giveOrders(now)); err != nil {
+	if err := errors.Join(s.provideImages(ctx, now), s.giveOrders(now), s.growVolumes(ctx, now)); err != nil {
 		return err
 	}
 	crash := s.crashMembers

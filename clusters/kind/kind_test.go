@@ -10,6 +10,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/rand"
@@ -90,6 +92,14 @@ var _ = Describe("a kind cluster", Ordered, ContinueOnFailure, func() {
 
 			Expect(t.Disturb(ctx, 3, healthy)).To(Succeed())
 			Eventually(t.pod, "15s").WithArguments(3).Should(HaveField("Name", ""))
+		})
+
+		It("grows a claim", func(ctx context.Context) {
+			claim := kube.Ref{Kind: kube.ClaimKind, Namespace: t.Namespace(), Name: "data-db-0"}
+			grow := []byte(`{"spec": {"resources": {"requests": {"storage": "2Gi"}}}}`)
+			Expect(t.API().Patch(ctx, claim, "", grow)).Error().NotTo(HaveOccurred())
+			Eventually(t.API().Get).WithArguments(ctx, claim).Should(
+				HaveField("Status.Capacity", HaveKeyWithValue(corev1.ResourceStorage, resource.MustParse("2Gi"))))
 		})
 
 		It("crash-loops a member, which comes back as itself and answers calls", func(ctx context.Context) {

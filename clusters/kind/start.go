@@ -182,7 +182,7 @@ func (c *cluster) equip(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := live.Install(ctx, config, c.options.Install); err != nil {
+	if err := errors.Join(c.allowGrowth(ctx), live.Install(ctx, config, c.options.Install)); err != nil {
 		return err
 	}
 	// The garbage collector looks for new kinds when it starts, and then only twice a minute.
