@@ -17,13 +17,12 @@ chaos=$("$HERE/chaos-mesh-images.sh")
 # and the network go with them. That leaves files and cgroups.
 tear_down() {
 	trap '' HUP INT TERM
-	if [[ ${holder-} ]]; then
-		local first
-		for first in $(cat "/proc/$holder/task/$holder/children" 2>/dev/null); do
-			kill -KILL "$first" || true
-		done
-		wait "$holder" || true
-	fi
+	local first
+	while [[ ${holder-} ]] && kill -0 "$holder" 2>/dev/null; do
+		first=$(cat "/proc/$holder/task/$holder/children" 2>/dev/null) || true
+		kill -KILL "${first% }" 2>/dev/null || true
+		sleep 0.1
+	done
 	find /sys/fs/cgroup -ignore_readdir_race -depth -type d -path "*/$(basename "$state")*" -delete || say "some cgroups are left"
 	rm -rf --one-file-system "$state"
 }
@@ -58,9 +57,7 @@ env --default-signal=INT,QUIT nsenter --net="/proc/$holder/ns/net" -- "$@" <&0 &
 command=$!
 trap : INT
 trap 'kill -TERM "$command" 2>/dev/null || true' HUP TERM
-while
-	status=0
-	wait -p ended "$command" || status=$?
-	[[ ! ${ended-} ]]
-do :; done
-exit "$status"
+while kill -0 "$command" 2>/dev/null; do
+	wait "$command" || true
+done
+wait "$command"
