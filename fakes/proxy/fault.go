@@ -45,7 +45,8 @@ func (p *Proxy) Inject(f Fault) (end func()) {
 	if f.Effect == Outage {
 		p.outages.Add(1)
 		for _, w := range p.openWatches() {
-			w.sever(nil)
+			// Each in a step of its own, or their readers would race for the global random source.
+			p.options.Engine.Post(w.lane, 0, func() { w.sever(nil) })
 			f.Fired()
 		}
 	}

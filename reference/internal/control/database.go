@@ -17,7 +17,6 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -55,19 +54,12 @@ type Databases struct {
 
 // Register adds the controller to a manager.
 func (r *Databases) Register(mgr manager.Manager) error {
-	byLabel := handler.EnqueueRequestsFromMapFunc(func(_ context.Context, obj client.Object) []reconcile.Request {
-		name, ok := obj.GetLabels()[api.DatabaseLabel]
-		if !ok {
-			return nil
-		}
-		return []reconcile.Request{{NamespacedName: types.NamespacedName{Namespace: obj.GetNamespace(), Name: name}}}
-	})
-	b := builder.ControllerManagedBy(mgr).For(&api.Database{})
+	b := builder.ControllerManagedBy(mgr).Named("database").Watches(&api.Database{}, enqueue(itself))
 	for _, kind := range []client.Object{
 		&appsv1.StatefulSet{}, &corev1.Service{}, &corev1.Pod{}, &corev1.PersistentVolumeClaim{},
 		&api.Pilot{}, &api.Machine{}, &api.Infrastructure{}, &api.MachineSet{},
 	} {
-		b = b.Watches(kind, byLabel)
+		b = b.Watches(kind, enqueue(itsDatabase))
 	}
 	return b.Complete(r)
 }

@@ -29,7 +29,7 @@ func (r *Machines) Register(mgr manager.Manager) error {
 	if r.NodeName == "" {
 		mgr.GetLogger().Info("NODE_NAME is not set, so the operator is unprotected: it may destroy the machine that it runs on")
 	}
-	return builder.ControllerManagedBy(mgr).For(&api.Machine{}).Complete(r)
+	return builder.ControllerManagedBy(mgr).Named("machine").Watches(&api.Machine{}, enqueue(itself)).Complete(r)
 }
 
 // Reconcile releases a deleted Machine, or says why it does not.
