@@ -19,12 +19,13 @@ var harnessFrame = regexp.MustCompile(`(?m)^github\.com/seatrial/seatrial/(sim|f
 
 // Salvage concludes a run whose process died, or was killed as hung, from what
 // it had spooled and what it printed. A panic on one of the operator's own
-// goroutines is a finding; anything else is an error.
+// goroutines is a finding; anything else is an error. The values of Secrets
+// died with the process, so they cannot be scrubbed from its output.
 func Salvage(job Job, spool io.Reader, output []byte, cause error) reports.Run {
 	t, err := record.Recover(spool)
 	salvaged := play.Record{Trace: t, Log: output, Secrets: &record.Secrets{}}
 	message, stack := firstPanic(output)
-	if err != nil || message == "" || harnessFrame.Match(stack) || len(t.Events) == 0 {
+	if err != nil || len(stack) == 0 || harnessFrame.Match(stack) || len(t.Events) == 0 {
 		if message != "" {
 			cause = fmt.Errorf("%w: %s", cause, message)
 		}

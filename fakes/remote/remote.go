@@ -48,6 +48,8 @@ type Observer struct {
 	Request func(sent time.Time, request trace.Request)
 	// Recorded wraps the API through which the harness itself writes there.
 	Recorded func(kube.API) kube.API
+	// Secret is told of the cluster's credential, if it has one.
+	Secret func(string)
 }
 
 // Clusters are the remote clusters of one run. Only Transport may be used off the engine's goroutine.
@@ -170,6 +172,7 @@ func (c *Clusters) cluster(name string) (*cluster, error) {
 		remote.kubeconfig, err = proxy.Kubeconfig(host, namespace)
 	default:
 		if remote.listener, err = proxy.ServeAPI(remote.connection); err == nil {
+			observer.Secret(remote.listener.Token)
 			remote.kubeconfig, err = remote.listener.Kubeconfig(namespace)
 		}
 	}

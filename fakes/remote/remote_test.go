@@ -73,6 +73,7 @@ func newRig(t *testing.T, e *engine.Engine, foreign string) *rig {
 				Watch:    kube.Subscriber{Changed: func(c kube.Change) { count(c); r.seen.Apply(c) }},
 				Request:  func(time.Time, trace.Request) { r.requests++ },
 				Recorded: func(api kube.API) kube.API { return api },
+				Secret:   func(string) {},
 			}
 		},
 	})

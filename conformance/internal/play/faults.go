@@ -26,6 +26,8 @@ type fault struct {
 type faults struct {
 	active []*fault
 	armed  int
+	// lastEnd is when the last one ended.
+	lastEnd time.Duration
 }
 
 func (fs *faults) lastUntil() time.Duration {
@@ -68,6 +70,7 @@ func (p *player) end(f *fault) error {
 	}
 	p.faults.active = slices.Delete(p.faults.active, i, i+1)
 	err := f.undo()
+	p.faults.lastEnd = p.recorder.Now()
 	p.report(f, trace.Ended)
 	return err
 }

@@ -180,7 +180,7 @@ func (p *player) observeRemote(name string) remote.Observer {
 		cluster += "-" + name
 	}
 	return remote.Observer{
-		Watch: p.recorder.Watch(cluster), Request: p.recorder.Requests(cluster),
+		Watch: p.recorder.Watch(cluster), Request: p.recorder.Requests(cluster), Secret: p.recorder.Secrets.Add,
 		Recorded: func(api kube.API) kube.API { return p.recorder.API(cluster, trace.ByScenario, api) },
 	}
 }

@@ -81,7 +81,7 @@ func (p *player) until(deadline time.Duration, done func() bool) (met bool, err 
 // deadline is when a wait that began at start gives up. It moves on with faults, and with the back-off that they earn.
 func (p *player) deadline(start time.Duration) time.Duration {
 	sight := &p.world.Sight
-	from := max(start, sight.Excused(), p.faults.lastUntil())
+	from := max(start, sight.Excused(), p.faults.lastEnd, p.faults.lastUntil())
 	back := from + reconnect
 	if sight.Sees() {
 		back = min(back, sight.Since())
