@@ -20,12 +20,12 @@ test: ## Run every test, the envtest suite and the bug matrix included
 	go test -timeout 20m ./...
 
 .PHONY: bug-matrix
-bug-matrix: ## Run every seeded bug against the catalogue, and write docs/bug-matrix.md
-	go test -count=1 -timeout 20m ./cmd/seatrial -ginkgo.label-filter=bug-matrix -update
+bug-matrix: ## Run every seeded bug against the catalogue, and write docs/bug-matrix.md (CLUSTER=envtest checks its rows there)
+	go test -count=1 -timeout 1h -v ./cmd/seatrial -ginkgo.label-filter=bug-matrix $(if $(filter sim,$(CLUSTER)),-update,-cluster=$(CLUSTER))
 
 .PHONY: bench
 bench: ## Time the catalogue in the simulator
-	go test -run '^$$' -bench Catalog -benchtime 5x -cpu 1 ./conformance
+	go test -run '^$$' -bench Catalog -benchtime 5x ./cmd/seatrial/internal/worker
 
 .PHONY: lint
 lint: ## Run golangci-lint and go vet

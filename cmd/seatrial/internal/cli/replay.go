@@ -61,6 +61,9 @@ func (f *replayFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	out := f.out
+	if out != "" && sameFolder(out, filepath.Join(dir, "..", "..")) {
+		return fmt.Errorf("--out %s: the replay would overwrite the recorded run and its report; name another folder", out)
+	}
 	if out == "" {
 		if out, err = os.MkdirTemp("", "seatrial-replay-"); err != nil {
 			return err
@@ -83,6 +86,12 @@ func (f *replayFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	return conclude(cmd, report)
+}
+
+func sameFolder(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 // fillIn takes from the record what no flag gives.

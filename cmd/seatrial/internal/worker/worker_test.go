@@ -1,0 +1,149 @@
+package worker_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/go-logr/logr"
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/seatrial/seatrial/clusters/memory"
+	"github.com/seatrial/seatrial/cmd/internal/referenceop"
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/worker"
+	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/reference"
+	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/scenarios"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+// mishaps are what a goroutine of the operator's does ten virtual minutes into a run.
+var mishaps = map[string]func(){
+	"none":  func() {},
+	"panic": func() { panic("index out of range") },
+	"hang": func() {
+		var lock sync.Mutex
+		lock.Lock()
+		lock.Lock() //nolint:staticcheck // waiting for a lock is what stops virtual time
+	},
+}
+
+func TestMain(m *testing.M) {
+	if len(os.Args) == 3 && os.Args[1] == "worker" {
+		fmt.Fprintln(os.Stderr, serve(mishaps[os.Args[2]]))
+		os.Exit(1)
+	}
+	os.Exit(m.Run())
+}
+
+func serve(mishap func()) error {
+	referenceop.UseLogger(logr.Discard())
+	// As in the real command, a goroutine that waits for signals keeps the runtime from calling a hang a deadlock.
+	go time.Sleep(time.Hour)
+	t, err := target.LoadFS(reference.Files, "target.yaml")
+	if err != nil {
+		return err
+	}
+	cluster, err := memory.New(t.Manifests.ClusterWide)
+	if err != nil {
+		return err
+	}
+	correct, _ := referenceop.Function("")
+	runner, err := conformance.NewRunner(conformance.Options{Target: t, Cluster: cluster, Operator: func(ctx context.Context, env conformance.Env) error {
+		defer time.AfterFunc(10*time.Minute, mishap).Stop()
+		return correct(ctx, env)
+	}})
+	if err == nil {
+		worker.Serve(runner)
+	}
+	return err
+}
+
+func newWorker(mishap string, patience time.Duration) *worker.Worker {
+	return &worker.Worker{Command: []string{os.Args[0], "worker", mishap}, Patience: patience}
+}
+
+func TestWorker(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "Worker")
+}
+
+var _ = Describe("A worker", func() {
+	one := 1
+	short := &scenarios.Scenario{Name: "short", Steps: []scenarios.Step{{Create: &one}}}
+	long := &scenarios.Scenario{Name: "long", Steps: []scenarios.Step{{Create: &one}, {Wait: "1h"}}}
+
+	run := func(w *worker.Worker) (result reports.Run, log string) {
+		DeferCleanup(w.Close)
+		out := GinkgoT().TempDir()
+		result = w.Run(context.Background(), conformance.Job{Scenario: long, Out: out})
+
+		By("keeping the trace")
+		file, err := os.Open(filepath.Join(out, result.Dir, "trace.jsonl"))
+		Expect(err).NotTo(HaveOccurred())
+		defer file.Close()
+		kept, err := trace.Read(file.Name(), file)
+		Expect(err).NotTo(HaveOccurred())
+		Expect(kept.Events).To(ContainElement(HaveField("Member", And(Not(BeNil()), HaveField("Act", trace.Founded)))))
+
+		By("going on with the next run")
+		w.Patience = time.Minute
+		Expect(w.Run(context.Background(), conformance.Job{Scenario: short}).Verdict).To(Equal(reports.Pass))
+		data, err := os.ReadFile(filepath.Join(out, result.Dir, "operator.log"))
+		Expect(err).NotTo(HaveOccurred())
+		return result, string(data)
+	}
+
+	It("makes one run after another", func() {
+		result, log := run(newWorker("none", time.Minute))
+		Expect(result.Verdict).To(Equal(reports.Pass))
+		Expect(log).To(ContainSubstring("Starting workers"))
+	})
+
+	It("reports a panic that kills it as the operator's crash", func() {
+		result, log := run(newWorker("panic", time.Minute))
+		Expect(result.Violations).To(ConsistOf(And(HaveField("Invariant", "no-crash"), HaveField("Message", ContainSubstring("index out of range")))))
+		Expect(log).To(ContainSubstring("worker_test.go"))
+	})
+
+	It("reports a hang as an error, with the stacks", func() {
+		w := newWorker("hang", time.Minute)
+		Expect(w.Run(context.Background(), conformance.Job{Scenario: short}).Verdict).To(Equal(reports.Pass))
+		w.Patience = 3 * time.Second
+		result, log := run(w)
+		Expect(result).To(And(HaveField("Verdict", reports.Error), HaveField("Reason", ContainSubstring("the run hung"))))
+		Expect(log).To(ContainSubstring("sync.(*Mutex).Lock"))
+	})
+})
+
+// BenchmarkCatalog runs the catalogue in one worker, with a new seed each round.
+// A run's time covers starting the operator, the scenario, spooling and judging.
+func BenchmarkCatalog(b *testing.B) {
+	catalog, err := scenarios.Catalog()
+	if err != nil {
+		b.Fatal(err)
+	}
+	w := newWorker("none", time.Minute)
+	defer w.Close()
+	var seconds []float64
+	for seed := int64(1); b.Loop(); seed++ {
+		for _, scenario := range catalog {
+			result := w.Run(context.Background(), conformance.Job{Scenario: scenario, Seed: seed})
+			if result.Verdict != reports.Pass {
+				b.Fatal(result)
+			}
+			seconds = append(seconds, result.Seconds)
+		}
+	}
+	slices.Sort(seconds)
+	b.ReportMetric(1000*seconds[len(seconds)/2], "median-ms/scenario")
+	b.ReportMetric(1000*seconds[len(seconds)-1], "max-ms/scenario")
+}

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/seatrial/seatrial/reference/bugs"
+	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/scenarios"
+)
+
+const (
+	matrixPage = "../../docs/bug-matrix.md"
+	tableHead  = "| Bug | Wrong decision | Scenarios | Invariant | Source |\n|---|---|---|---|---|\n"
+	// listed is how many of the scenarios that catch a bug its row names.
+	listed = 3
+)
+
+var (
+	update  = flag.Bool("update", false, "run every bug against the whole catalogue, and rewrite the table of the bug matrix")
+	cluster = flag.String("cluster", "sim", "where the rows of the bug matrix are checked")
+)
+
+var _ = Describe("The bug matrix", Label("bug-matrix"), Ordered, ContinueOnFailure, func() {
+	var prose, table, found string
+	BeforeAll(func() {
+		page, err := os.ReadFile(matrixPage)
+		Expect(err).NotTo(HaveOccurred())
+		prose, table, _ = strings.Cut(string(page), tableHead)
+	})
+
+	It("has a control: with no bug, the whole catalogue passes", func() {
+		here := newFolder()
+		Expect(here.seatrial("run", "--cluster", *cluster).Status).To(Equal(0))
+		Expect(here.report().Runs).To(HaveEach(HaveField("Verdict", reports.Pass)))
+	})
+
+	for _, bug := range bugs.All() {
+		It("catches "+bug.Name+" by "+bug.CaughtBy, func() {
+			var names []string
+			if !*update {
+				names = scenariosInRow(table, bug.Name)
+				Expect(names).NotTo(BeEmpty(), "the table has no row for this bug; run make bug-matrix")
+			}
+			here := newFolder()
+			Expect(here.seatrial(append([]string{"run", "--cluster", *cluster, "--bug", bug.Name}, names...)...).Status).To(Equal(1))
+			catching := shortest(slices.DeleteFunc(here.report().Runs, func(run reports.Run) bool {
+				return !slices.ContainsFunc(run.Violations, func(v reports.Violation) bool { return v.Invariant == bug.CaughtBy })
+			}))
+			Expect(catching).NotTo(BeEmpty(), "the bug escaped")
+			if *cluster == "sim" {
+				Expect(here.seatrial("replay", "reports/out/runs/"+catching[0]+"-1").Out).To(And(
+					ContainSubstring("The violation of "+bug.CaughtBy+" came back."), ContainSubstring("The trace is the same")))
+			}
+			found += row(bug, catching)
+		})
+	}
+
+	It("is what docs/bug-matrix.md shows", func() {
+		switch {
+		case *cluster != "sim":
+			Skip("the table is the simulator's")
+		case *update:
+			Expect(strings.Count(found, "\n")).To(Equal(len(bugs.All())), "a table with a bug missing is not written")
+			Expect(os.WriteFile(matrixPage, []byte(prose+tableHead+found), 0o644)).To(Succeed())
+		default:
+			Expect(table).To(Equal(found), "the table is stale; run make bug-matrix")
+		}
+	})
+})
+
+// shortest names the runs whose scenarios have the fewest steps.
+func shortest(runs []reports.Run) []string {
+	catalog, err := scenarios.Catalog()
+	Expect(err).NotTo(HaveOccurred())
+	slices.SortStableFunc(catalog, func(a, b *scenarios.Scenario) int { return len(a.Steps) - len(b.Steps) })
+	var names []string
+	for _, s := range catalog {
+		if len(names) < listed && slices.ContainsFunc(runs, func(run reports.Run) bool { return run.Scenario == s.Name }) {
+			names = append(names, s.Name)
+		}
+	}
+	return names
+}
+
+var gitHubLink = regexp.MustCompile(`^https://github.com/[^/]+/([^/]+)/\w+/(\d+)$`)
+
+func row(bug bugs.Bug, catching []string) string {
+	return fmt.Sprintf("| `%s` | %s | `%s` | `%s` | [%s](%s) |\n",
+		bug.Name, bug.Mistake, strings.Join(catching, "`, `"), bug.CaughtBy, gitHubLink.ReplaceAllString(bug.Source, "$1 $2"), bug.Source)
+}
+
+func scenariosInRow(table, bug string) []string {
+	for line := range strings.Lines(table) {
+		if cells := strings.Split(strings.ReplaceAll(line, "`", ""), " | "); len(cells) > 2 && cells[0] == "| "+bug {
+			return strings.Split(cells[2], ", ")
+		}
+	}
+	return nil
+}

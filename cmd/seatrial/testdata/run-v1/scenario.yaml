@@ -1,0 +1,5 @@
+apiVersion: seatrial.dev/v1
+kind: Scenario
+name: "created"
+steps:
+  - create: 1

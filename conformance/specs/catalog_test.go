@@ -1,0 +1,76 @@
+package specs_test
+
+import (
+	"context"
+	"sync"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gexec"
+
+	"github.com/seatrial/seatrial/clusters/envtest"
+	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/reports"
+)
+
+var _ = Describe("The reference operator in the simulator", Label("sim"), Ordered, ContinueOnFailure, func() {
+	var runner *conformance.Runner
+	BeforeAll(func() { runner = simulator(referenceTarget(), referenceOperator) })
+
+	for _, scenario := range catalog {
+		It(scenario.Name, func() {
+			for seed := range int64(2) {
+				result := runner.Simulate(suite, conformance.Job{Scenario: scenario, Seed: seed})
+				Expect(result).To(haveVerdict(reports.Pass), "seed %d", seed)
+				Expect(result.NotJudged).To(BeEmpty())
+			}
+		})
+	}
+})
+
+var _ = Describe("The reference operator on envtest", Label("envtest"), Ordered, ContinueOnFailure, func() {
+	// A run in real time mostly waits, so the runs go side by side and each spec collects its own.
+	const sideBySide = 12
+	results := map[string]chan reports.Run{}
+
+	BeforeAll(func() {
+		ctx, cancel := context.WithCancel(context.Background())
+		DeferCleanup(gexec.CleanupBuildArtifacts)
+		binary, err := gexec.Build("github.com/seatrial/seatrial/cmd/reference-operator")
+		Expect(err).NotTo(HaveOccurred())
+		t := referenceTarget()
+		t.Operator.Command = []string{binary}
+
+		cluster, err := envtest.Start(ctx, envtest.Options{Install: t.Manifests.ClusterWide, Progress: GinkgoWriter})
+		Expect(err).NotTo(HaveOccurred())
+		DeferCleanup(cluster.Close)
+		runner, err := conformance.NewRunner(conformance.Options{Target: t, Cluster: cluster})
+		Expect(err).NotTo(HaveOccurred())
+
+		queue := make(chan conformance.Job, len(catalog))
+		for _, alone := range []bool{true, false} {
+			for _, scenario := range catalog {
+				if runner.Alone(scenario) == alone {
+					results[scenario.Name] = make(chan reports.Run, 1)
+					queue <- conformance.Job{Scenario: scenario, Seed: 1}
+				}
+			}
+		}
+		close(queue)
+		var lanes sync.WaitGroup
+		for range sideBySide {
+			lanes.Go(func() {
+				for job := range queue {
+					results[job.Scenario.Name] <- runner.Run(ctx, job)
+				}
+			})
+		}
+		DeferCleanup(func() { cancel(); lanes.Wait() })
+	})
+
+	for _, scenario := range catalog {
+		It(scenario.Name, func() {
+			Expect(<-results[scenario.Name]).To(haveVerdict(reports.Pass))
+		})
+	}
+})
