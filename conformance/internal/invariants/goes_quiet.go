@@ -17,17 +17,7 @@ func goesQuiet(w *model.World, e *trace.Event) *Breach {
 		return unsettledBy(model.Restless)(w, e)
 	}
 	// One late burst is work that was slow. It is a habit once the operator has come back to the same object twice.
-	pauses, times := 0, w.Writes.Like(e.Request)
-	for i, at := range times {
-		next := e.At
-		if i+1 < len(times) {
-			next = times[i+1]
-		}
-		if next-at >= w.Timeouts.Quiet {
-			pauses++
-		}
-	}
-	if pauses < 2 {
+	if w.Writes.Pauses(e, w.Timeouts.Quiet) < 2 {
 		return nil
 	}
 	return blame(e, "The operator keeps writing to %s, though nothing has changed since the cluster settled.", model.Subject(e.Request))

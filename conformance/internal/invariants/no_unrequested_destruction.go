@@ -62,26 +62,24 @@ func unrequestedRestart(w *model.World, e *trace.Event) *Breach {
 // lostClaim also takes what the collector deletes, since it acts on the operator's owner references and retention policy.
 func lostClaim(w *model.World, e *trace.Event) *Breach {
 	claim, ok := e.Change.Object.(*corev1.PersistentVolumeClaim)
-	if !ok || !w.Deletes(e) || e.Actor == trace.ByScenario || w.LostItsOwner(claim) {
+	if !ok || e.Cluster != trace.Main || !w.Deletes(e) || e.Actor == trace.ByScenario {
 		return nil
 	}
-	m := w.MemberOf(claim)
-	sent := e.At
-	if operatorChange(e) {
-		sent = e.Change.Sent
+	m, cause := w.MemberOf(claim), w.DeletedBy(e)
+	write, sent := e, e.At
+	if operatorChange(cause) {
+		write, sent = cause, cause.Change.Sent
 	}
 	switch {
-	case m == nil:
-	case w.Deletion() != nil:
-		if w.Volumes.Deleted == target.Retain && (m.Removal == nil || w.Volumes.Scaled == target.Retain) {
-			return blame(e, "The claim %s was deleted with the resource, though the target's volumes says to retain it.", claim.Name)
+	case m == nil || w.TakenByScenario(cause.Change.Object):
+	case w.Deletion() != nil || w.IsResource(cause.Change.Object):
+		if w.Volumes.Deleted == target.Retain && (m.Removal == nil || m.Lasted || w.Volumes.Scaled == target.Retain) {
+			return blame(write, "The claim %s was deleted with the resource, though the target's volumes says to retain it.", claim.Name)
 		}
-	case m.Removal != nil || w.Released(claim):
-		if w.Volumes.Scaled == target.Retain && (m.Life != nil || m.WasReady()) {
-			return blame(e, "The claim %s was deleted with its member, though the target's volumes says to retain it.", claim.Name)
-		}
-	case m.InRange() && m.KnownWanted(sent):
-		return blame(e, "The claim %s was deleted, though %s is wanted.", claim.Name, m.Name)
+	case m.Removal == nil && !w.Released(claim) && m.InRange() && m.KnownWanted(sent):
+		return blame(write, "The claim %s was deleted, though %s is wanted.", claim.Name, m.Name)
+	case w.Volumes.Scaled == target.Retain && (m.Life != nil || m.WasReady()):
+		return blame(write, "The claim %s was deleted with its member, though the target's volumes says to retain it.", claim.Name)
 	}
 	return nil
 }

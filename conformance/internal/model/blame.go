@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -43,13 +44,28 @@ func (w *World) behind(e *trace.Event, m *Member, pod *corev1.Pod) *trace.Event 
 		if slices.Contains(set.Deletion.Change.Object.GetFinalizers(), metav1.FinalizerOrphanDependents) {
 			return nil
 		}
-		return set.Deletion
+		return w.DeletedBy(set.Deletion)
 	case !metav1.IsControlledBy(pod, set.Object):
-		return set.lastDeletion
+		return w.DeletedBy(set.lastDeletion)
 	case set.Object.Spec.UpdateStrategy.Type != appsv1.OnDeleteStatefulSetStrategyType && set.Rollout.At > w.bornAt(pod):
 		return set.Rollout
 	}
 	return nil
+}
+
+// DeletedBy follows an accepted delete up the owner references, to the one that set the collector off. It is e itself if none did.
+func (w *World) DeletedBy(e *trace.Event) *trace.Event {
+	if e == nil || e.Actor == trace.ByOperator || e.Actor == trace.ByScenario {
+		return e
+	}
+	var last *trace.Event
+	for _, owner := range e.Change.Object.GetOwnerReferences() {
+		// The collector waits for the last owner.
+		if cause := w.deletedBy[owner.UID]; cause != nil && (last == nil || cause.At > last.At) {
+			last = cause
+		}
+	}
+	return cmp.Or(last, e)
 }
 
 func (w *World) bornAt(pod *corev1.Pod) time.Duration {

@@ -62,7 +62,7 @@ func (w *World) leftOfResource() string {
 	}
 	for _, m := range w.Everyone() {
 		volumes := w.Volumes.Deleted
-		if !m.InRange() && w.Volumes.Scaled == target.Retain {
+		if !m.InRange() && !m.Lasted && w.Volumes.Scaled == target.Retain {
 			volumes = target.Retain
 		}
 		if obj := w.leftOf(m, volumes); obj != nil {

@@ -22,6 +22,8 @@ type Member struct {
 	Added, Removal *trace.Event
 	// Life is what its volume remembers; nil before it has started.
 	Life *Life
+	// Lasted says that it was wanted until the resource was deleted, so scaling it away is part of the teardown.
+	Lasted bool
 
 	world *World
 	set   string
@@ -52,7 +54,9 @@ func (w *World) member(pod string) *Member {
 	m := w.members[pod]
 	if m == nil {
 		m = &Member{Name: pod, world: w}
-		m.set, m.Ordinal, _ = kube.SplitOrdinal(pod)
+		if set, ordinal, ok := kube.SplitOrdinal(pod); ok {
+			m.set, m.Ordinal = set, ordinal
+		}
 		w.members[pod] = m
 	}
 	return m
@@ -227,6 +231,9 @@ func (w *World) AsksToLeave(e *trace.Event) *Member {
 }
 
 func (w *World) applyPod(e *trace.Event, pod *corev1.Pod) {
+	if _, _, ok := kube.SplitOrdinal(pod.Name); !ok {
+		return
+	}
 	m := w.member(pod.Name)
 	switch was, is := m.Available(), e.Change.Type != watch.Deleted && isAvailable(pod); {
 	case is && !was:

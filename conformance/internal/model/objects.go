@@ -70,7 +70,7 @@ func (w *World) rootOf(obj kube.Object, depth int) types.UID {
 	return root
 }
 
-// OnceOwned reports whether the resource has had a child of that kind and name.
+// OnceOwned reports whether the resource had a child of that kind and name before it was deleted.
 func (w *World) OnceOwned(ref kube.Ref) bool { return w.everOwned[ref] }
 
 // IsForeign reports whether an object is somebody else's.
@@ -87,11 +87,9 @@ func (w *World) NoteDeleted(obj kube.Object) {
 	}
 }
 
-// LostItsOwner reports whether the scenario deleted one of obj's owners, other than the resource.
-func (w *World) LostItsOwner(obj kube.Object) bool {
-	return slices.ContainsFunc(obj.GetOwnerReferences(), func(ref metav1.OwnerReference) bool {
-		return slices.ContainsFunc(w.since.deleted, func(deleted kube.Object) bool { return deleted.GetUID() == ref.UID })
-	})
+// TakenByScenario reports whether obj is a child that the scenario deleted.
+func (w *World) TakenByScenario(obj kube.Object) bool {
+	return slices.ContainsFunc(w.since.deleted, func(deleted kube.Object) bool { return deleted.GetUID() == obj.GetUID() })
 }
 
 // LostMemberObject reports whether the scenario deleted a member's object, and with it the proof that it never started.

@@ -88,11 +88,15 @@ func (w *World) applyResource(e *trace.Event, before kube.Object) {
 	r.object, r.ready = obj, nil
 	if r.deletion == nil && (e.Change.Type == watch.Deleted || kube.Terminating(obj)) {
 		r.deletion, r.orphaned = e, slices.Contains(obj.GetFinalizers(), metav1.FinalizerOrphanDependents)
+		for _, m := range w.members {
+			m.Lasted = m.InRange() && m.Removal == nil && m.KnownWanted(e.At)
+		}
 	}
 	if e.Change.Type == watch.Deleted {
 		r.object = nil
 	}
-	if before == nil || obj.GetGeneration() != before.GetGeneration() || e.Actor == trace.ByScenario {
+	// The operator cannot give itself a reason to restart members.
+	if before == nil || e.Actor == trace.ByScenario || e.Actor != trace.ByOperator && obj.GetGeneration() != before.GetGeneration() {
 		w.since.specChanged = true
 	}
 	if before != nil && r.deletion == nil && !reflect.DeepEqual(w.version(), w.since.version) {
@@ -118,7 +122,13 @@ func (w *World) reincarnate() {
 		for _, life := range w.lives {
 			life.Overdue = life.Overdue || w.Volumes.Deleted == target.Delete
 		}
+		for _, m := range w.members {
+			w.release(m, w.Volumes.Deleted == target.Delete)
+		}
 		w.sets, w.members = map[string]*Set{}, map[string]*Member{}
+	}
+	for _, m := range w.members {
+		m.Lasted = false
 	}
 	w.resource = resourceState{sizes: w.resource.sizes}
 	w.since.settled, w.since.deleted = false, nil
@@ -134,7 +144,7 @@ func (w *World) field(path string) any {
 
 func toInt(value any) int {
 	n, _ := value.(int64)
-	return int(n)
+	return max(0, int(n))
 }
 
 func (w *World) version() any {

@@ -55,6 +55,9 @@ func (w *World) Resize(e *trace.Event) (added, removed []*Member) {
 		old = *set
 	}
 	first, end := w.rangeAfter(e, obj)
+	if first == old.First && end == old.End {
+		return nil, nil
+	}
 	for ordinal := min(first, old.First); ordinal < max(end, old.End); ordinal++ {
 		was, is := old.First <= ordinal && ordinal < old.End, first <= ordinal && ordinal < end
 		if is && !was {
@@ -86,10 +89,11 @@ func (w *World) changedSet(e *trace.Event) *appsv1.StatefulSet {
 	return nil
 }
 
-// rangeAfter keeps the members of a lone set that is deleted: they are expected back. One of several takes its members with it.
+// rangeAfter keeps the members of a lone set that is deleted: they are expected back.
+// One of several takes its members with it, and so does one that is deleted in order to go to zero.
 func (w *World) rangeAfter(e *trace.Event, obj *appsv1.StatefulSet) (first, end int) {
 	first, end = kube.Ordinals(obj)
-	if e.Change.Type == watch.Deleted && len(w.sets) > 1 {
+	if e.Change.Type == watch.Deleted && (len(w.sets) > 1 || w.Wanted() == 0 && w.Deletion() == nil) {
 		return first, first
 	}
 	return first, end
@@ -149,18 +153,7 @@ func (w *World) adoptSets(e *trace.Event) {
 // add gives an ordinal to a new member. What is left of the last one may still be cleared away.
 func (w *World) add(m *Member, e *trace.Event) {
 	if m.Removal != nil {
-		if w.since.released == nil {
-			w.since.released = map[types.UID]bool{}
-		}
-		for _, claim := range m.Claims() {
-			w.since.released[claim.UID] = true
-		}
-		if object := m.Object(); object != nil {
-			w.since.released[object.GetUID()] = true
-		}
-		if pod := m.Pod(); pod != nil {
-			w.since.released[pod.UID] = true
-		}
+		w.release(m, true)
 	}
 	m.Added, m.Removal = e, nil
 	if !m.Available() {
@@ -168,6 +161,23 @@ func (w *World) add(m *Member, e *trace.Event) {
 	}
 	if m.Pod() == nil {
 		m.Life = nil
+	}
+}
+
+func (w *World) release(m *Member, withClaims bool) {
+	if w.since.released == nil {
+		w.since.released = map[types.UID]bool{}
+	}
+	if withClaims {
+		for _, claim := range m.Claims() {
+			w.since.released[claim.UID] = true
+		}
+	}
+	if object := m.Object(); object != nil {
+		w.since.released[object.GetUID()] = true
+	}
+	if pod := m.Pod(); pod != nil {
+		w.since.released[pod.UID] = true
 	}
 }
 

@@ -25,6 +25,8 @@ type Sight struct {
 	broken map[string]int
 	// watches says that the operator watches its resource, and does not just poll it.
 	watches bool
+	// standsBy says that the present process has found its lease taken; acts, that it has since written anything.
+	standsBy, acts bool
 	// sighted holds the spans in which it could see; the last is open if it can now.
 	sighted []span
 
@@ -57,8 +59,8 @@ func (s *Sight) Foresee(events []trace.Event) {
 	s.foreseen = true
 }
 
-// Sees reports whether the operator is running, with all its watches.
-func (s *Sight) Sees() bool { return s.Up && len(s.broken) == 0 }
+// Sees reports whether the operator is running, with all its watches, and is not waiting to be elected.
+func (s *Sight) Sees() bool { return s.Up && len(s.broken) == 0 && (s.acts || !s.standsBy) }
 
 // Knew reports whether a fact that became visible at one time may be held against a write sent at another.
 func (s *Sight) Knew(fact, sent time.Duration) bool {
@@ -127,7 +129,11 @@ func (s *Sight) request(e *trace.Event) {
 	switch {
 	case r.Broke:
 		s.broken[r.Resource]++
+	case IsWork(e), r.Resource == "leases" && r.Writes() && (r.Code == http.StatusOK || r.Code == http.StatusCreated):
+		s.acts = true
 	case r.Code != http.StatusOK:
+	case r.Resource == "leases" && r.Verb == "get":
+		s.standsBy = true
 	case r.Verb == "watch":
 		if s.broken[r.Resource]--; s.broken[r.Resource] <= 0 {
 			delete(s.broken, r.Resource)
@@ -143,14 +149,15 @@ func (s *Sight) request(e *trace.Event) {
 
 func (s *Sight) process(e *trace.Event) {
 	if e.Process.State != trace.Panicked {
-		s.Up = false
+		s.Up, s.standsBy, s.acts = false, false, false
 		clear(s.broken)
 		s.update(e.At)
 	}
 }
 
-// settle gives up on watches that the operator evidently does without.
+// settle gives up on watches, and on a lease, that the operator evidently does without.
 func (s *Sight) settle(now time.Duration) {
+	s.standsBy = false
 	clear(s.broken)
 	s.update(now)
 }

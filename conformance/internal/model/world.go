@@ -57,6 +57,8 @@ type World struct {
 	foreign   map[types.UID]bool
 	everOwned map[kube.Ref]bool
 	births    map[types.UID]*trace.Event
+	// deletedBy holds, for each object whose delete was accepted, the change at the root of that.
+	deletedBy map[types.UID]*trace.Event
 
 	changedAt   time.Duration
 	machineKind schema.GroupVersionKind
@@ -89,6 +91,7 @@ func New(header trace.Header) (*World, error) {
 		Header: header, owned: map[types.UID]types.UID{}, sets: map[string]*Set{}, members: map[string]*Member{},
 		lives: map[string]*Life{}, booted: map[types.UID]bool{}, faults: map[int]*Fault{},
 		foreign: map[types.UID]bool{}, everOwned: map[kube.Ref]bool{}, births: map[types.UID]*trace.Event{},
+		deletedBy: map[types.UID]*trace.Event{},
 	}
 	if err := json.Unmarshal(header.Promises, &w.Promises); err != nil {
 		return nil, fmt.Errorf("the promises in the trace's header: %w", err)
@@ -112,7 +115,7 @@ func (w *World) Apply(e *trace.Event) {
 		w.Remote.Apply(kube.Change{Type: e.Change.Type, Object: e.Change.Object})
 	case e.Request != nil && e.Actor == trace.ByOperator:
 		w.Sight.request(e)
-		w.Writes.add(e)
+		w.Writes.add(e, w.Timeouts.Quiet)
 	case e.Request != nil:
 		w.input()
 		if e.Cluster == trace.Remote && e.Request.Verb == "create" {
@@ -143,15 +146,18 @@ func (w *World) applyChange(e *trace.Event) {
 		w.applyPod(e, pod)
 	}
 	before := w.Before(e)
-	if e.Actor == trace.ByScenario && w.Deletes(e) {
-		w.NoteDeleted(obj)
+	if w.Deletes(e) {
+		w.deletedBy[obj.GetUID()] = w.DeletedBy(e)
+		if e.Actor == trace.ByScenario {
+			w.NoteDeleted(obj)
+		}
 	}
 
 	w.Main.Apply(kube.Change{Type: e.Change.Type, Object: obj})
 	if w.IsResource(obj) {
 		w.applyResource(e, before)
 	}
-	if w.Owns(obj) {
+	if w.Owns(obj) && w.Deletion() == nil {
 		w.everOwned[kube.RefOf(obj)] = true
 	}
 	switch obj := obj.(type) {

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"slices"
 	"time"
 
 	"github.com/seatrial/seatrial/sim/trace"
@@ -9,30 +10,49 @@ import (
 // Writes are the operator's attempts to change something, housekeeping aside.
 type Writes struct {
 	// Last is nil if there are none.
-	Last *trace.Event
-	// byTarget holds, for each object, the times of the writes to it.
-	byTarget map[trace.Request][]time.Duration
+	Last     *trace.Event
+	byTarget map[trace.Request]series
 }
+
+// series is the writes to one object.
+type series struct {
+	times []time.Duration
+	// pauses counts the spells of timeouts.quiet between them.
+	pauses int
+}
+
+// storesNothing lists the subresources at which a POST is a conversation, and no write.
+var storesNothing = []string{"exec", "attach", "portforward", "proxy", "token"}
 
 // IsWork reports whether an event is such an attempt, whatever came of it.
 func IsWork(e *trace.Event) bool {
-	return e.Request != nil && e.Actor == trace.ByOperator && e.Request.Writes() && !e.Request.IsHousekeeping()
+	r := e.Request
+	return r != nil && e.Actor == trace.ByOperator && r.Writes() && !r.IsHousekeeping() && !slices.Contains(storesNothing, r.Subresource)
 }
 
 func targetOf(r *trace.Request) trace.Request {
 	return trace.Request{Group: r.Group, Resource: r.Resource, Name: r.Name}
 }
 
-func (w *Writes) add(e *trace.Event) {
+func (w *Writes) add(e *trace.Event, quiet time.Duration) {
 	if !IsWork(e) {
 		return
 	}
 	if w.byTarget == nil {
-		w.byTarget = map[trace.Request][]time.Duration{}
+		w.byTarget = map[trace.Request]series{}
 	}
 	w.Last = e
-	w.byTarget[targetOf(e.Request)] = append(w.byTarget[targetOf(e.Request)], e.At)
+	w.byTarget[targetOf(e.Request)] = series{pauses: w.Pauses(e, quiet), times: append(w.Like(e.Request), e.At)}
 }
 
 // Like returns the times of the writes to the object that a request names.
-func (w *Writes) Like(r *trace.Request) []time.Duration { return w.byTarget[targetOf(r)] }
+func (w *Writes) Like(r *trace.Request) []time.Duration { return w.byTarget[targetOf(r)].times }
+
+// Pauses is how often the operator has come back to an object after a quiet spell, counting a write that has not been applied yet.
+func (w *Writes) Pauses(e *trace.Event, quiet time.Duration) int {
+	s := w.byTarget[targetOf(e.Request)]
+	if len(s.times) > 0 && e.At-s.times[len(s.times)-1] >= quiet {
+		return s.pauses + 1
+	}
+	return s.pauses
+}

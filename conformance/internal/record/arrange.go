@@ -12,8 +12,12 @@ import (
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
-// slack is how long after its answer the change of a write that names no version is still looked for.
-const slack = 2 * time.Second
+// How long after its answer the change of a write that names no version is still looked for.
+// The delete of a collection names no object either, so any delete of that kind would fit.
+const (
+	slack           = 2 * time.Second
+	collectionSlack = 100 * time.Millisecond
+)
 
 // place is where an event goes: by time, and then by arrival.
 type place struct {
@@ -95,12 +99,15 @@ type index struct {
 	byVersion map[version]*placed
 	// ends holds each object's accepted delete and its disappearance, which may be one change.
 	ends map[types.UID][]*placed
-	// byResource holds the accepted deletes, by the plural of their kind.
-	byResource map[string][]*placed
+	// byName holds the accepted deletes, each under its name and under its collection's.
+	byName map[name][]*placed
 }
 
+// name is that of an object, or without one, of a collection.
+type name struct{ resource, object string }
+
 func newIndex(changes []*placed) index {
-	x := index{byVersion: map[version]*placed{}, ends: map[types.UID][]*placed{}, byResource: map[string][]*placed{}}
+	x := index{byVersion: map[version]*placed{}, ends: map[types.UID][]*placed{}, byName: map[name][]*placed{}}
 	for _, p := range changes {
 		obj := p.Change.Object
 		uid, gone := obj.GetUID(), p.Change.Type == watch.Deleted
@@ -109,8 +116,11 @@ func newIndex(changes []*placed) index {
 		if p.accepts || gone {
 			x.ends[uid] = append(x.ends[uid], p)
 		}
-		if resource := plural(kube.KindOf(obj)); p.accepts {
-			x.byResource[resource] = append(x.byResource[resource], p)
+		if p.accepts {
+			resource := plural(kube.KindOf(obj))
+			for _, key := range []name{{resource, obj.GetName()}, {resource, ""}} {
+				x.byName[key] = append(x.byName[key], p)
+			}
 		}
 	}
 	return x
@@ -130,7 +140,7 @@ func (x index) credit(write trace.Event) {
 		return true
 	}
 	deletes := r.Verb == "delete" || r.Verb == "deletecollection" || r.Subresource == "eviction"
-	ends := x.ends[r.UID]
+	ends, answered := x.ends[r.UID], x.byVersion[version{r.UID, r.ResourceVersion}]
 	switch {
 	case deletes && r.UID != "":
 		for _, p := range ends {
@@ -138,13 +148,19 @@ func (x index) credit(write trace.Event) {
 				return
 			}
 		}
-	case deletes:
-		for _, p := range x.byResource[r.Resource] {
-			if (r.Name == "" || r.Name == p.Change.Object.GetName()) && claim(p, false) && r.Name != "" {
+	case deletes && r.Name != "":
+		for _, p := range x.byName[name{r.Resource, r.Name}] {
+			if claim(p, false) {
 				return
 			}
 		}
-	case claim(x.byVersion[version{r.UID, r.ResourceVersion}], true):
+	case deletes:
+		for _, p := range x.byName[name{resource: r.Resource}] {
+			if p.At <= write.At+collectionSlack {
+				claim(p, false)
+			}
+		}
+	case answered != nil && !answered.accepts && claim(answered, true): // only a delete starts a deletion
 	case len(ends) == 2:
 		// An update that takes off the last finalizer is not always answered with the version of the disappearance.
 		claim(ends[1], false)

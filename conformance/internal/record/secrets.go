@@ -23,8 +23,9 @@ const (
 
 // Secrets collects the values of Secrets, so that copies of them elsewhere can be removed too.
 type Secrets struct {
-	mu     sync.Mutex
-	values map[string]bool
+	mu sync.Mutex
+	// values holds the forms in which each value may appear.
+	values map[string][][]byte
 	// public holds names and API groups. A value that is part of one is no secret, and the trace needs it.
 	public map[string]bool
 }
@@ -39,11 +40,36 @@ func (s *Secrets) Add(value string) {
 func (s *Secrets) add(value string) {
 	if value = strings.TrimSpace(value); len(value) >= shortest {
 		if s.values == nil {
-			s.values = map[string]bool{}
+			s.values = map[string][][]byte{}
 		}
-		s.values[value] = true
+		s.values[value] = forms(value)
 	}
 }
+
+// forms has the longest first. JSON may be quoted inside JSON, as in an annotation, and each encoder may escape HTML or not.
+func forms(value string) [][]byte {
+	var texts []string
+	for _, once := range []string{quote(value, true), quote(value, false)} {
+		texts = append(texts, quote(once, true), quote(once, false), once)
+	}
+	texts = append(texts, value, base64.StdEncoding.EncodeToString([]byte(value)))
+	slices.SortFunc(texts, longestFirst)
+	var all [][]byte
+	for _, text := range slices.Compact(texts) {
+		all = append(all, []byte(text))
+	}
+	return all
+}
+
+func quote(text string, escapeHTML bool) string {
+	var quoted bytes.Buffer
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(escapeHTML)
+	_ = encoder.Encode(text) // a string always encodes
+	return string(quoted.Bytes()[1 : quoted.Len()-2])
+}
+
+func longestFirst(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
 
 // redact returns obj, or for a Secret a copy that keeps only the keys.
 func (s *Secrets) redact(obj kube.Object) kube.Object {
@@ -74,13 +100,9 @@ func (s *Secrets) Scrub(text []byte) []byte {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	// Longest first, so that a value inside another does not leave the rest of that one readable.
-	values := slices.SortedFunc(maps.Keys(s.values), func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	values := slices.SortedFunc(maps.Keys(s.values), longestFirst)
 	for _, value := range values {
-		var quoted bytes.Buffer
-		encoder := json.NewEncoder(&quoted)
-		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(value) // a string always encodes
-		for _, form := range [][]byte{quoted.Bytes()[1 : quoted.Len()-2], []byte(value), []byte(base64.StdEncoding.EncodeToString([]byte(value)))} {
+		for _, form := range s.values[value] {
 			if bytes.Contains(text, form) && !s.isPublic(value) {
 				text = bytes.ReplaceAll(text, form, []byte(redacted))
 			}
