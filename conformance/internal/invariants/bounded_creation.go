@@ -27,6 +27,9 @@ func boundedCreation(w *model.World, e *trace.Event) *Breach {
 	switch added, removed := w.Resize(e); {
 	case len(added) > len(removed):
 		n = w.Size() + len(added) - len(removed)
+		if gone := w.Superseded(e); gone != nil {
+			n -= gone.End - gone.First
+		}
 	case model.Creates(e) && w.IsMachine(obj):
 		what, n = "machines", w.Count(kube.KindOf(obj), w.IsMachine)+1
 	case model.Creates(e) && isMemberObject(obj):

@@ -165,8 +165,10 @@ func (m *Member) KnownDown(sent time.Duration) bool {
 }
 
 // KnownUp reports whether it is available, and the operator could know that when it sent a write.
+// One that is cut off is down, though its pod may go on saying ready for a while.
 func (m *Member) KnownUp(sent time.Duration) bool {
-	return m.Available() && m.world.Sight.Knew(m.upAt, sent)
+	cutOff := m.world.strikes(m, "partition") || m.world.strikes(m, "lose-node")
+	return m.Available() && !cutOff && m.world.Sight.Knew(m.upAt, sent)
 }
 
 // WasReady reports whether it has ever been ready.

@@ -44,6 +44,14 @@ func (w *World) Size() int {
 	return n
 }
 
+// Superseded returns the lone set, which is gone, whose place one of another name takes in a change that has not been applied yet; or nil.
+func (w *World) Superseded(e *trace.Event) *Set {
+	if obj := w.changedSet(e); obj != nil && len(w.sets) == 1 && w.sets[obj.Name] == nil && w.Sets()[0].Object == nil {
+		return w.Sets()[0]
+	}
+	return nil
+}
+
 // Resize says which members a change that has not been applied yet would add, and which it would scale away.
 func (w *World) Resize(e *trace.Event) (added, removed []*Member) {
 	obj := w.changedSet(e)
@@ -102,6 +110,9 @@ func (w *World) rangeAfter(e *trace.Event, obj *appsv1.StatefulSet) (first, end 
 func (w *World) applySet(e *trace.Event, obj *appsv1.StatefulSet, before kube.Object) {
 	if !w.Owns(obj) {
 		return
+	}
+	if gone := w.Superseded(e); gone != nil {
+		delete(w.sets, gone.Name)
 	}
 	added, removed := w.Resize(e)
 	for _, m := range removed {

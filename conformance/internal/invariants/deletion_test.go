@@ -1,0 +1,160 @@
+package invariants
+
+import (
+	"time"
+
+	"github.com/seatrial/seatrial/conformance/internal/model"
+	"github.com/seatrial/seatrial/conformance/internal/model/script"
+	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/scenarios"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+var noLeftoversExamples = []example{
+	{name: "a removed member's claim stays", message: "PersistentVolumeClaim log-mq-node-2 is still there, though mq-node-2 has been removed.", play: func(s *script.Script) {
+		s.DeletesVolumes()
+		s.Running(3)
+		shrinks(s)
+		neverSettles(s)
+	}},
+	{name: "a removed member's object stays", message: "Peer mq-node-2-peer is still there, though mq-node-2 has been removed.", play: func(s *script.Script) {
+		s.Claims(scenarios.HasMemberObject)
+		s.Running(3)
+		shrinks(s)
+		neverSettles(s)
+	}},
+	{name: "a removed member's machine stays", message: "There are still 3 machines for 2 members.", play: func(s *script.Script) {
+		s.Claims(scenarios.Machines)
+		s.Running(3)
+		shrinks(s)
+		neverSettles(s)
+	}},
+	{name: "a deleted resource's claims stay", message: "PersistentVolumeClaim log-mq-node-0 is still there, though Broker mq is gone.", play: func(s *script.Script) {
+		s.DeletesVolumes()
+		s.Running(3)
+		s.Scenario.Delete(script.Broker)
+		collects(s)
+		neverSettles(s)
+	}},
+	{name: "they stay after a teardown by scaling", message: "PersistentVolumeClaim log-mq-node-0 is still there, though Broker mq is gone.", play: func(s *script.Script) {
+		s.Promises.Volumes.Deleted = target.Delete
+		s.Running(3)
+		s.Scenario.Terminate(script.Broker, "drain")
+		s.Operator.Resize(0)
+		s.Operator.Delete(script.Broker)
+		collects(s)
+		neverSettles(s)
+	}},
+	{name: "a deleted resource's remote object stays", message: "Mirror mq is still there, though Broker mq is gone.", play: func(s *script.Script) {
+		s.Promises.Teardown = []target.Stage{{Cluster: trace.Remote, Kind: "Mirror"}}
+		s.Running(3)
+		s.Operator.Create("Mirror/mq", nil)
+		s.Scenario.Delete(script.Broker)
+		collects(s)
+		neverSettles(s)
+	}},
+	{name: "retained claims stay", play: func(s *script.Script) {
+		s.Running(3)
+		shrinks(s)
+		s.Settle()
+		s.Scenario.Delete(script.Broker)
+		s.Kubernetes.Delete(script.Pool, script.Set, script.Pod(0), script.Pod(1))
+		s.Settle()
+	}},
+	{name: "an orphan delete leaves everything", play: func(s *script.Script) {
+		s.DeletesVolumes()
+		s.Running(3)
+		s.Scenario.Terminate(script.Broker, "orphan")
+		s.Kubernetes.Reparent(script.Pool)
+		s.Kubernetes.Delete(script.Broker)
+		s.Settle()
+	}},
+}
+
+var deletionFinishesExamples = []example{
+	{name: "the finalizer stays", message: "Broker mq was deleted but never went; it still has the finalizers drain.", play: func(s *script.Script) {
+		s.Running(3)
+		s.Scenario.Terminate(script.Broker, "drain")
+		neverSettles(s)
+	}},
+	{name: "a machine's finalizer stays", message: "Host worker was deleted but never went", play: func(s *script.Script) {
+		s.Claims(scenarios.SelfProtection)
+		s.Running(1)
+		deletesMachine(s, "worker")
+		neverSettles(s)
+	}},
+	{name: "the finalizer goes late", play: func(s *script.Script) {
+		s.Running(3)
+		s.Scenario.Terminate(script.Broker, "drain")
+		s.Wait(20 * time.Second)
+		s.Operator.Delete(script.Broker)
+		collects(s)
+		s.Settle()
+	}},
+}
+
+var teardownOrderExamples = []example{
+	{name: "a later stage goes first", message: "Network mq was deleted while Mirror mq, which must go first, was still there.", play: func(s *script.Script) {
+		tearsDown(s)
+		s.Operator.Terminate("Mirror/mq", "drain")
+		s.Operator.Delete("Network/mq")
+		s.Blame()
+	}},
+	{name: "a later stage is left to the collector", message: "Network mq was deleted while Mirror mq", play: func(s *script.Script) {
+		tearsDown(s)
+		s.Operator.Delete(script.Broker)
+		s.Kubernetes.Delete("Network/mq")
+		s.Blame()
+	}},
+	{name: "a child is made again", message: "Network mq was made again while Broker mq was being deleted.", play: func(s *script.Script) {
+		tearsDown(s)
+		s.Operator.Delete("Mirror/mq", "Network/mq")
+		s.Wait(2 * script.Grace)
+		s.Operator.Create("Network/mq", nil, script.Broker)
+		s.Blame()
+	}},
+	{name: "the order is kept, and a child is made again before the operator could know", play: func(s *script.Script) {
+		tearsDown(s)
+		s.Operator.Delete("Mirror/mq", "Network/mq")
+		s.Operator.Create("Network/mq", nil, script.Broker)
+	}},
+	{name: "the teardown's own Job is tried twice", play: func(s *script.Script) {
+		tearsDown(s)
+		s.Wait(2 * script.Grace)
+		s.Operator.Create("Job/last-backup", nil, script.Broker)
+		s.Operator.Delete("Job/last-backup")
+		s.Operator.Create("Job/last-backup", nil, script.Broker)
+	}},
+}
+
+var sparesOwnNodeExamples = []example{
+	{name: "its own machine is released", message: "The operator destroyed own, the machine that it runs on.", play: func(s *script.Script) {
+		s.Claims(scenarios.SelfProtection)
+		s.Running(1)
+		deletesMachine(s, model.OwnMachine)
+		s.Operator.Delete("Host/own")
+		s.Blame()
+	}},
+	{name: "another is released, and its own is kept", play: func(s *script.Script) {
+		s.Claims(scenarios.SelfProtection)
+		s.Running(1)
+		deletesMachine(s, model.OwnMachine)
+		deletesMachine(s, "namesake")
+		s.Operator.Delete("Host/namesake")
+		s.Settle()
+	}},
+}
+
+func deletesMachine(s *script.Script, which string) {
+	s.Scenario.Create("Host/"+which, script.Fields{"metadata.labels": script.Fields{model.MachineLabel: which}})
+	s.Scenario.Terminate("Host/"+which, "drain")
+}
+
+// tearsDown deletes a resource whose remote Mirror must go before its Network.
+func tearsDown(s *script.Script) {
+	s.Promises.Teardown = []target.Stage{{Cluster: trace.Remote, Kind: "Mirror"}, {Kind: "Network"}}
+	s.Running(1)
+	s.Operator.Create("Mirror/mq", nil)
+	s.Operator.Create("Network/mq", nil, script.Broker)
+	s.Scenario.Terminate(script.Broker, "drain")
+}

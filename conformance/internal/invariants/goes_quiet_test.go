@@ -1,0 +1,63 @@
+package invariants
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/seatrial/seatrial/conformance/internal/model"
+	"github.com/seatrial/seatrial/conformance/internal/model/script"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+var (
+	noOp    = trace.Request{Verb: "patch", Resource: "brokers", Subresource: "status", Name: "mq", Code: http.StatusOK}
+	refused = trace.Request{Verb: "create", Resource: "services", Name: "mq", Code: http.StatusConflict}
+)
+
+func repeats(s *script.Script, r trace.Request, times int, every time.Duration) {
+	for range times {
+		s.Wait(every)
+		s.Request(r, 0)
+	}
+}
+
+// keepsWriting is a settle that fails while the operator repeats a request, the last of which is at fault.
+func keepsWriting(s *script.Script, r trace.Request) {
+	s.Scenario.Edit(script.Broker, nil)
+	s.GiveUpAfter(model.Settle, "", func() {
+		repeats(s, r, 30, time.Second)
+		s.Blame()
+	})
+}
+
+var goesQuietExamples = []example{
+	{name: "no-op writes keep a settle from ending", message: "The operator keeps writing: 30 times to brokers mq/status while the scenario waited.", play: func(s *script.Script) {
+		s.Running(3)
+		keepsWriting(s, noOp)
+	}},
+	{name: "so do refused ones", message: "The operator keeps writing: 30 times to services mq while the scenario waited.", play: func(s *script.Script) {
+		s.Running(3)
+		keepsWriting(s, refused)
+	}},
+	{name: "writes too far apart for a settle to notice", message: "The operator keeps writing to brokers mq/status, though nothing has changed since the cluster settled.", play: func(s *script.Script) {
+		s.Running(3)
+		repeats(s, noOp, 3, time.Minute)
+		s.Blame()
+	}},
+	{name: "one late burst, and one write after it", play: func(s *script.Script) {
+		s.Running(3)
+		repeats(s, noOp, 20, time.Millisecond)
+		repeats(s, noOp, 1, time.Minute)
+	}},
+	{name: "leases, events and exec go on for ever", play: func(s *script.Script) {
+		s.Running(3)
+		repeats(s, trace.Request{Verb: "update", Resource: "leases", Code: http.StatusOK}, 5, time.Minute)
+		repeats(s, trace.Request{Verb: "create", Resource: "events", Code: http.StatusCreated}, 5, time.Minute)
+		repeats(s, trace.Request{Verb: "create", Resource: "pods", Subresource: "exec", Name: "mq-node-0"}, 5, time.Minute)
+	}},
+	{name: "the writes answer a fault", play: func(s *script.Script) {
+		s.Running(3)
+		fails(s, 0)
+		repeats(s, noOp, 5, time.Minute)
+	}},
+}

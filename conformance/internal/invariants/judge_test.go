@@ -1,0 +1,166 @@
+package invariants
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/seatrial/seatrial/conformance/internal/model"
+	"github.com/seatrial/seatrial/conformance/internal/model/script"
+	"github.com/seatrial/seatrial/scenarios"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+func TestAFailedSettleIsNamedByItsFirstCause(t *testing.T) {
+	// Each trace also has every cause that ranks lower.
+	for invariant, play := range map[string]func(*script.Script){
+		DeletionFinishes.Name: func(s *script.Script) {
+			shrinks(s)
+			deletesMachine(s, "worker")
+		},
+		NoLeftovers.Name: shrinks,
+		GoesQuiet.Name:   func(*script.Script) {},
+	} {
+		j, _ := judge(t, func(s *script.Script) {
+			s.Claims(scenarios.SelfProtection)
+			s.DeletesVolumes()
+			s.Running(3)
+			play(s)
+			s.SaysReady(false)
+			keepsWriting(s, noOp)
+		})
+		if got := names(j); !slices.Equal(got, []string{invariant}) {
+			t.Errorf("got %s, want %s", got, invariant)
+		}
+	}
+	j, _ := judge(t, func(s *script.Script) {
+		s.Running(3)
+		s.Scale(4)
+		s.GiveUpAfter(model.Settle, "", func() { repeats(s, noOp, 3, 10*time.Second) })
+	})
+	if got := names(j); !slices.Equal(got, []string{Converges.Name}) {
+		t.Errorf("a few slow writes beside a mismatch gave %s, want converges", got)
+	}
+}
+
+func TestAGapEndsTheJudgingOfWhatNeedsEveryChange(t *testing.T) {
+	j, _ := judge(t, func(s *script.Script) {
+		s.Running(3)
+		s.Operator.Resize(4)
+		s.Add(trace.Event{Gap: &trace.Gap{Kind: "Pod"}})
+		s.Operator.Resize(1)
+		s.Process(trace.Panicked, "nil map")
+	})
+	if got, want := names(j), []string{BoundedCreation.Name, NoCrash.Name}; !slices.Equal(got, want) {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if got := j.NotJudged[NoUnrequestedDestruction.Name]; !strings.HasPrefix(got, "the watch lost changes to Pod objects at 2.") {
+		t.Errorf("the reason is %q", got)
+	}
+}
+
+func TestWhatCannotBeObservedIsNotJudged(t *testing.T) {
+	j, _ := judge(t, func(s *script.Script) {
+		s.OwnImages = true
+		s.Claims(scenarios.Decommission)
+		s.Running(3)
+		shrinks(s)
+	})
+	const ownImages = "the members run their own images, and do not report what happens inside the database"
+	want := map[string]string{
+		LeavesBeforeRemoval.Name: ownImages,
+		NoResurrection.Name:      ownImages,
+		OneCluster.Name:          "the target does not claim join-marker",
+		FollowsLatestSpec.Name:   "the target does not claim cancels-scale-up",
+		SparesOwnNode.Name:       "the target does not claim self-protection",
+	}
+	if !maps.Equal(j.NotJudged, want) || len(j.Violations)+len(j.Inconclusive) > 0 {
+		t.Errorf("got %+v, want only these not judged: %q", j, want)
+	}
+}
+
+func TestInconclusive(t *testing.T) {
+	for reason, play := range map[string]func(*script.Script){
+		"This never took effect: api-error":                                  func(s *script.Script) { s.Arm(trace.Fault{Kind: "api-error"}) },
+		"This never came: member 2 is leaving":                               func(s *script.Script) { s.GiveUp(model.Await, "member 2 is leaving") },
+		"The runner gave up on a settle, but the trace shows nothing wrong.": neverSettles,
+		"No operator could settle with this in its way; heal first: crashloop": func(s *script.Script) {
+			fails(s, 1)
+			neverSettles(s)
+		},
+		"No operator could settle with this in its way; heal first: the broken version": func(s *script.Script) {
+			s.Upgrade("bad")
+			neverSettles(s)
+		},
+		"The neighbour could not settle with this in its way; heal first: api-outage": func(s *script.Script) {
+			s.Strike("api-outage")
+			s.GiveUp(model.Neighbour, "")
+		},
+	} {
+		j, _ := judge(t, func(s *script.Script) {
+			s.Running(3)
+			play(s)
+		})
+		if !slices.Equal(j.Inconclusive, []string{reason}) || len(j.Violations) > 0 {
+			t.Errorf("got %q and the violations %s, want only %q", j.Inconclusive, names(j), reason)
+		}
+	}
+}
+
+func TestProgressPastAStuckMemberIsOwedOnlyWithTheFeature(t *testing.T) {
+	for _, claimed := range []bool{false, true} {
+		j, _ := judge(t, func(s *script.Script) {
+			if claimed {
+				s.Claims(scenarios.CancelsScaleUp)
+			}
+			s.Running(3)
+			s.Strike("no-room", 3)
+			s.Scale(4)
+			s.Operator.Resize(4)
+			s.Schedule(3)
+			s.Scale(3)
+			neverSettles(s)
+		})
+		if slices.Contains(names(j), Converges.Name) != claimed || len(j.Inconclusive) > 0 == claimed {
+			t.Errorf("with cancels-scale-up %t: got %s and %q", claimed, names(j), j.Inconclusive)
+		}
+	}
+}
+
+func TestAnExpressionThatCannotBeEvaluatedIsAnError(t *testing.T) {
+	s := script.New()
+	s.Running(1)
+	s.Promises.Ready = "resource.status.("
+	recorded, _ := s.Trace()
+	if _, err := Judge(recorded); err == nil {
+		t.Error("no error")
+	}
+}
+
+// BenchmarkJudge shows whether the cost of an event depends on the length of the trace.
+func BenchmarkJudge(b *testing.B) {
+	for name, writes := range map[string]int{"short": 1_000, "long": 100_000} {
+		s := script.New()
+		s.Running(3)
+		repeats(s, noOp, writes, 0)
+		recorded, _ := s.Trace()
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if _, err := Judge(recorded); err != nil {
+					b.Fatal(err)
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(recorded.Events)), "ns/event")
+		})
+	}
+}
+
+func names(j Judgement) []string {
+	var all []string
+	for _, v := range j.Violations {
+		all = append(all, v.Invariant)
+	}
+	return all
+}

@@ -1,0 +1,129 @@
+package invariants
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/seatrial/seatrial/conformance/internal/model"
+	"github.com/seatrial/seatrial/conformance/internal/model/script"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+// example is a trace that breaks an invariant, or a near miss that raises nothing at all.
+type example struct {
+	name string
+	// message is empty for a near miss.
+	message string
+	// also lists the other invariants that the trace breaks.
+	also []string
+	play func(*script.Script)
+}
+
+var examples = map[string][]example{
+	Converges.Name:                convergesExamples,
+	NoUnrequestedDestruction.Name: slices.Concat(removalExamples, restartExamples, claimExamples, objectExamples),
+	DisruptionBudget.Name:         disruptionBudgetExamples,
+	LeavesBeforeRemoval.Name:      leavesBeforeRemovalExamples,
+	NoResurrection.Name:           noResurrectionExamples,
+	OneCluster.Name:               oneClusterExamples,
+	NoLeftovers.Name:              noLeftoversExamples,
+	TruthfulStatus.Name:           truthfulStatusExamples,
+	GoesQuiet.Name:                goesQuietExamples,
+	BoundedCreation.Name:          boundedCreationExamples,
+	FollowsLatestSpec.Name:        followsLatestSpecExamples,
+	DeletionFinishes.Name:         deletionFinishesExamples,
+	TeardownOrder.Name:            teardownOrderExamples,
+	SparesOwnNode.Name:            sparesOwnNodeExamples,
+	NoStarvation.Name:             noStarvationExamples,
+	NoCrash.Name:                  noCrashExamples,
+	Expectation.Name:              expectationExamples,
+}
+
+func TestInvariants(t *testing.T) {
+	for _, invariant := range All() {
+		t.Run(invariant.Name, func(t *testing.T) {
+			list := examples[invariant.Name]
+			if !slices.ContainsFunc(list, func(e example) bool { return e.message != "" }) {
+				t.Error("no example breaks it")
+			}
+			if !slices.ContainsFunc(list, func(e example) bool { return e.message == "" }) {
+				t.Error("it has no near miss")
+			}
+			check(t, invariant.Name, list)
+		})
+	}
+}
+
+func check(t *testing.T, invariant string, list []example) {
+	t.Helper()
+	for _, e := range list {
+		t.Run(e.name, func(t *testing.T) {
+			j, blamed := judge(t, e.play)
+			if reason := j.NotJudged[invariant]; reason != "" {
+				t.Errorf("not judged: %s", reason)
+			}
+			if len(j.Inconclusive) > 0 {
+				t.Errorf("inconclusive: %q", j.Inconclusive)
+			}
+			want := slices.Clone(e.also)
+			if e.message != "" {
+				want = append(want, invariant)
+			}
+			for _, v := range j.Violations {
+				switch {
+				case !slices.Contains(want, v.Invariant):
+					t.Errorf("false alarm of %s: %s", v.Invariant, v.Message)
+				case v.Invariant != invariant:
+				case !strings.Contains(v.Message, e.message):
+					t.Errorf("the message is %q, want %q", v.Message, e.message)
+				case v.Write != blamed:
+					t.Errorf("blamed %+v, want %+v", v.Write, blamed)
+				}
+				want = slices.DeleteFunc(want, func(name string) bool { return name == v.Invariant })
+			}
+			if len(want) > 0 {
+				t.Errorf("missed %s", want)
+			}
+		})
+	}
+}
+
+func judge(t *testing.T, play func(*script.Script)) (Judgement, *trace.Event) {
+	t.Helper()
+	defer func() {
+		if mistake := recover(); mistake != nil {
+			t.Fatal(mistake)
+		}
+	}()
+	s := script.New()
+	play(s)
+	recorded, blamed := s.Trace()
+	j, err := Judge(recorded)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return j, blamed
+}
+
+func neverSettles(s *script.Script) { s.GiveUp(model.Settle, "") }
+
+// fails makes a member unready, which the operator reports.
+func fails(s *script.Script, ordinal int) {
+	s.Strike("crashloop", ordinal)
+	s.Ready(ordinal, false)
+	s.SaysReady(false)
+}
+
+// shrinks takes three members to two, as an operator without decommissioning does.
+func shrinks(s *script.Script) {
+	s.Scale(2)
+	s.Operator.Resize(2)
+	s.Kubernetes.Delete(script.Pod(2))
+	s.SaysReady(true)
+}
+
+// collects is the garbage collector's work once a resource of three members is gone.
+func collects(s *script.Script) {
+	s.Kubernetes.Delete(script.Pool, script.Set, script.Pod(0), script.Pod(1), script.Pod(2))
+}
