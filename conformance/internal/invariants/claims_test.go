@@ -95,13 +95,7 @@ var claimExamples = []example{
 		s.Kubernetes.Delete(script.Set, script.Claim(0))
 	}},
 	{name: "an earlier resource's claim is cleared away late", play: func(s *script.Script) {
-		s.DeletesVolumes()
-		s.Running(3)
-		s.Scenario.Delete(script.Broker)
-		collects(s)
-		s.CreateBroker(3)
-		s.Operator.Create(script.Pool, nil, script.Broker)
-		s.Operator.CreateSet(3)
+		recreates(s)
 		s.Wait(time.Minute)
 		s.Operator.Delete(script.Claim(0))
 	}},

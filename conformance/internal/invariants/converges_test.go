@@ -38,10 +38,7 @@ var convergesExamples = []example{
 		neverSettles(s)
 	}},
 	{name: "a member is left half removed", message: "mq-node-2 has left the database, but it is wanted and was never replaced.", play: func(s *script.Script) {
-		s.Claims(scenarios.Decommission)
-		s.Running(3)
-		s.Scale(2)
-		s.Operator.Dismiss(2)
+		dismisses(s)
 		s.Scale(3)
 		s.Member(2, trace.Leaving, trace.Left)
 		neverSettles(s)

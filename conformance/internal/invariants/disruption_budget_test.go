@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/conformance/internal/model/script"
-	"github.com/seatrial/seatrial/scenarios"
 )
 
 var disruptionBudgetExamples = []example{
@@ -65,10 +64,7 @@ var disruptionBudgetExamples = []example{
 		s.Operator.Terminate(script.Pod(2))
 	}},
 	{name: "the other member is being removed", play: func(s *script.Script) {
-		s.Claims(scenarios.Decommission)
-		s.Running(3)
-		s.Scale(2)
-		s.Operator.Dismiss(2)
+		dismisses(s)
 		s.Ready(2, false)
 		s.Wait(time.Minute)
 		s.Operator.Terminate(script.Pod(1))

@@ -8,10 +8,7 @@ import (
 
 var leavesBeforeRemovalExamples = []example{
 	{name: "a member is scaled away while it is leaving", message: "mq-node-2 was scaled away while it was still a member.", play: func(s *script.Script) {
-		s.Claims(scenarios.Decommission)
-		s.Running(3)
-		s.Scale(2)
-		s.Operator.Dismiss(2)
+		dismisses(s)
 		s.Member(2, trace.Leaving)
 		s.Operator.Resize(2)
 		s.Blame()
@@ -26,10 +23,7 @@ var leavesBeforeRemovalExamples = []example{
 		s.Blame()
 	}},
 	{name: "it has left", play: func(s *script.Script) {
-		s.Claims(scenarios.Decommission)
-		s.Running(3)
-		s.Scale(2)
-		s.Operator.Dismiss(2)
+		dismisses(s)
 		s.Member(2, trace.Leaving, trace.Left)
 		s.Operator.Resize(2)
 	}},
@@ -58,10 +52,7 @@ var leavesBeforeRemovalExamples = []example{
 
 var noResurrectionExamples = []example{
 	{name: "the volume of a member that left is used again", message: "The new mq-node-2 started on the volume of a member that had left the database.", play: func(s *script.Script) {
-		s.Claims(scenarios.Decommission)
-		s.Running(3)
-		s.Scale(2)
-		s.Operator.Dismiss(2)
+		dismisses(s)
 		s.Member(2, trace.Leaving, trace.Left)
 		s.Operator.Resize(2)
 		s.Kubernetes.Delete(script.Pod(2))
@@ -71,13 +62,7 @@ var noResurrectionExamples = []example{
 		s.Start(2)
 	}},
 	{name: "a deleted resource's volume is used again", message: "The new mq-node-0 started on an old member's volume, which should have been deleted.", play: func(s *script.Script) {
-		s.DeletesVolumes()
-		s.Running(3)
-		s.Scenario.Delete(script.Broker)
-		collects(s)
-		s.CreateBroker(3)
-		s.Operator.Create(script.Pool, nil, script.Broker)
-		s.Operator.CreateSet(3)
+		recreates(s)
 		s.Blame()
 		s.Start(0)
 	}},
@@ -90,10 +75,7 @@ var noResurrectionExamples = []example{
 		s.Start(2)
 	}},
 	{name: "a member that has left restarts before it is scaled away", play: func(s *script.Script) {
-		s.Claims(scenarios.Decommission)
-		s.Running(3)
-		s.Scale(2)
-		s.Operator.Dismiss(2)
+		dismisses(s)
 		s.Member(2, trace.Leaving, trace.Left)
 		s.Scenario.Delete(script.Pod(2))
 		s.Start(2)

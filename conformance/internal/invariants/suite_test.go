@@ -7,6 +7,7 @@ import (
 
 	"github.com/seatrial/seatrial/conformance/internal/model"
 	"github.com/seatrial/seatrial/conformance/internal/model/script"
+	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
@@ -126,4 +127,23 @@ func shrinks(s *script.Script) {
 // collects is the garbage collector's work once a resource of three members is gone.
 func collects(s *script.Script) {
 	s.Kubernetes.Delete(script.Pool, script.Set, script.Pod(0), script.Pod(1), script.Pod(2))
+}
+
+// dismisses asks the last of three members to leave, as the spec does.
+func dismisses(s *script.Script) {
+	s.Claims(scenarios.Decommission)
+	s.Running(3)
+	s.Scale(2)
+	s.Operator.Dismiss(2)
+}
+
+// recreates makes a resource and its set again, while the claims that should have gone with the last are still there.
+func recreates(s *script.Script) {
+	s.DeletesVolumes()
+	s.Running(3)
+	s.Scenario.Delete(script.Broker)
+	collects(s)
+	s.CreateBroker(3)
+	s.Operator.Create(script.Pool, nil, script.Broker)
+	s.Operator.CreateSet(3)
 }
