@@ -135,6 +135,9 @@ func (c *cluster) stop(keep bool) error {
 		c.say("kept the cluster %s; KUBECONFIG=%s", c.options.Name, c.home.kubeconfig())
 		return nil
 	}
+	if c.node.Node != nil {
+		c.node.quiesce()
+	}
 	if err := c.provider.Delete(c.options.Name, c.home.kubeconfig()); err != nil {
 		return fmt.Errorf("deleting the kind cluster %s: %w", c.options.Name, explain(err))
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/version"
@@ -48,6 +49,15 @@ func (n node) loadFile(ctx context.Context, path string) error {
 		return fmt.Errorf("loading the images in %s: %w", path, err)
 	}
 	return nil
+}
+
+// quiesce lets the node be killed. With cgroup v1, runc freezes a container for a moment as it
+// starts it, and a process that is left frozen cannot die, so the engine could not remove the node.
+func (n node) quiesce() {
+	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
+	defer cancel()
+	_, _ = n.run(ctx, "sh", "-c", // a node that is past this may still be removed
+		`systemctl stop kubelet containerd; echo THAWED | find /sys/fs/cgroup/freezer -name freezer.state -exec tee {} +`)
 }
 
 // tune makes the changes that kind's configuration cannot, or that depend on the node's version.

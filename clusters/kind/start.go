@@ -13,12 +13,14 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
 	kindcluster "sigs.k8s.io/kind/pkg/cluster"
 
+	"github.com/seatrial/seatrial/clusters/kind/internal/await"
 	"github.com/seatrial/seatrial/clusters/kind/internal/chaosmesh"
 	membernode "github.com/seatrial/seatrial/fakes/member/node"
 	"github.com/seatrial/seatrial/internal/kube/live"
@@ -149,6 +151,20 @@ func (c *cluster) config() (*rest.Config, error) {
 	return config, nil
 }
 
+// tune waits until the system's pods have started, because a restart of the runtime can leave a starting one frozen.
+func (c *cluster) tune(ctx context.Context) error {
+	if err := await.Until(ctx, componentPatience, "the system's pods to start", func(ctx context.Context) error {
+		pods, err := c.client.CoreV1().Pods(metav1.NamespaceSystem).List(ctx, metav1.ListOptions{FieldSelector: "status.phase=Pending"})
+		if err == nil && len(pods.Items) > 0 {
+			return fmt.Errorf("%s is pending", pods.Items[0].Name)
+		}
+		return err
+	}); err != nil {
+		return err
+	}
+	return c.node.tune(ctx, c.version, c.images != nil)
+}
+
 // equip may be repeated: a reused cluster keeps what it has, and recovers from a run that was cut short.
 func (c *cluster) equip(ctx context.Context) error {
 	config, err := c.config()
@@ -159,9 +175,6 @@ func (c *cluster) equip(ctx context.Context) error {
 		return err
 	}
 	if err := c.node.start(ctx, controllerManager); err != nil {
-		return err
-	}
-	if err := c.node.tune(ctx, c.version, c.images != nil); err != nil {
 		return err
 	}
 	loading, loadCtx := errgroup.WithContext(ctx)
@@ -183,6 +196,9 @@ func (c *cluster) equip(ctx context.Context) error {
 		}
 	}
 	if err := errors.Join(c.allowGrowth(ctx), live.Install(ctx, config, c.options.Install)); err != nil {
+		return err
+	}
+	if err := c.tune(ctx); err != nil {
 		return err
 	}
 	// The garbage collector looks for new kinds when it starts, and then only twice a minute.

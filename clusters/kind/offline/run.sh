@@ -13,6 +13,11 @@ programs=$("$HERE/programs.sh")
 node=$("$HERE/node-image.sh")
 chaos=$("$HERE/chaos-mesh-images.sh")
 
+# With cgroup v1 a frozen process cannot die, and runc leaves one behind if it is killed at the wrong moment.
+thaw() {
+	find /sys/fs/cgroup/freezer -path "*/$(basename "$state")/*" -name freezer.state -exec tee {} + <<<THAWED >/dev/null 2>&1 || true
+}
+
 # The kernel ends every process of a namespace with its first one, and the mounts
 # and the network go with them. That leaves files and cgroups.
 tear_down() {
@@ -21,6 +26,7 @@ tear_down() {
 	while [[ ${holder-} ]] && kill -0 "$holder" 2>/dev/null; do
 		first=$(cat "/proc/$holder/task/$holder/children" 2>/dev/null) || true
 		kill -KILL "${first% }" 2>/dev/null || true
+		thaw
 		sleep 0.1
 	done
 	find /sys/fs/cgroup -ignore_readdir_race -depth -type d -path "*/$(basename "$state")*" -delete || say "some cgroups are left"
