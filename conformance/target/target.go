@@ -50,6 +50,8 @@ type Promises struct {
 	// Budget is how many members the operator may have unavailable at once.
 	Budget   int      `json:"budget"`
 	Timeouts Timeouts `json:"timeouts"`
+	// StatusResync says that the operator writes its resource's status now and then even at rest.
+	StatusResync bool `json:"statusResync,omitempty"`
 	// Facts are named CEL expressions that scenarios may use.
 	Facts    map[string]string `json:"facts,omitempty"`
 	Members  member.Spec       `json:"members"`

@@ -13,7 +13,7 @@ var GoesQuiet = Invariant{
 }
 
 func goesQuiet(w *model.World, e *trace.Event) *Breach {
-	if !model.IsWork(e) || !w.AtRest() {
+	if !w.IsWork(e) || !w.AtRest() {
 		return unsettledBy(model.Restless)(w, e)
 	}
 	// One late burst is work that was slow. It is a habit once the operator has come back to the same object twice.

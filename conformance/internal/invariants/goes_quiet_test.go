@@ -44,6 +44,16 @@ var goesQuietExamples = []example{
 		repeats(s, noOp, 3, time.Minute)
 		s.Blame()
 	}},
+	{name: "a status resync that the target declares", play: func(s *script.Script) {
+		s.Promises.StatusResync = true
+		s.Running(3)
+		repeats(s, noOp, 5, time.Minute)
+	}},
+	{name: "which excuses no other write", message: "The operator keeps writing: 30 times to services mq while the scenario waited.", play: func(s *script.Script) {
+		s.Promises.StatusResync = true
+		s.Running(3)
+		keepsWriting(s, refused)
+	}},
 	{name: "one late burst, and one write after it", play: func(s *script.Script) {
 		s.Running(3)
 		repeats(s, noOp, 20, time.Millisecond)

@@ -28,8 +28,7 @@ type resourceState struct {
 	// grown says that the scenario has asked for larger volumes.
 	grown, remoteGone bool
 	ready             *bool
-	marked            bool
-	unmarked          *trace.Event
+	markings          []marking
 }
 
 type size struct {
@@ -199,17 +198,29 @@ func (w *World) UntrueSince() (time.Duration, bool) {
 }
 
 // Unmarked is the change that last took the join marker away; nil if none has.
-func (w *World) Unmarked() *trace.Event { return w.resource.unmarked }
+func (w *World) Unmarked() *trace.Event {
+	var unmarked *trace.Event
+	was := false
+	for _, write := range w.resource.markings {
+		is := w.holds(expr.Resource.Holds(w.Members.JoinMarker, write.vars))
+		if was && !is {
+			unmarked = write.event
+		}
+		was = is
+	}
+	return unmarked
+}
+
+// marking is a write that may have set or removed the join marker. It is evaluated only if someone is to be blamed.
+type marking struct {
+	event *trace.Event
+	vars  expr.Vars
+}
 
 func (w *World) trackMarker(e *trace.Event) {
-	if w.Members.JoinMarker == "" || e.Actor != trace.ByOperator {
-		return
+	if w.Members.JoinMarker != "" && e.Actor == trace.ByOperator {
+		w.resource.markings = append(w.resource.markings, marking{event: e, vars: w.Vars()})
 	}
-	marked := w.holds(expr.Resource.Holds(w.Members.JoinMarker, w.Vars()))
-	if w.resource.marked && !marked {
-		w.resource.unmarked = e
-	}
-	w.resource.marked = marked
 }
 
 func (w *World) trackUntruth() {

@@ -129,7 +129,7 @@ func (s *Sight) request(e *trace.Event) {
 	switch {
 	case r.Broke:
 		s.broken[r.Resource]++
-	case IsWork(e), r.Resource == "leases" && r.Writes() && (r.Code == http.StatusOK || r.Code == http.StatusCreated):
+	case isWrite(e), r.Resource == "leases" && r.Writes() && (r.Code == http.StatusOK || r.Code == http.StatusCreated):
 		s.acts = true
 	case r.Code != http.StatusOK:
 	case r.Resource == "leases" && r.Verb == "get":

@@ -115,7 +115,9 @@ func (w *World) Apply(e *trace.Event) {
 		w.Remote.Apply(kube.Change{Type: e.Change.Type, Object: e.Change.Object})
 	case e.Request != nil && e.Actor == trace.ByOperator:
 		w.Sight.request(e)
-		w.Writes.add(e, w.Timeouts.Quiet)
+		if w.IsWork(e) {
+			w.Writes.add(e, w.Timeouts.Quiet)
+		}
 	case e.Request != nil:
 		w.input()
 		if e.Cluster == trace.Remote && e.Request.Verb == "create" {

@@ -24,8 +24,12 @@ type series struct {
 // storesNothing lists the subresources at which a POST is a conversation, and no write.
 var storesNothing = []string{"exec", "attach", "portforward", "proxy", "token"}
 
-// IsWork reports whether an event is such an attempt, whatever came of it.
-func IsWork(e *trace.Event) bool {
+// IsWork reports whether an event is a write that must stop in the end, whatever came of it.
+func (w *World) IsWork(e *trace.Event) bool {
+	return isWrite(e) && (!w.StatusResync || e.Request.Resource != w.Header.Resource.Plural || e.Request.Subresource != "status")
+}
+
+func isWrite(e *trace.Event) bool {
 	r := e.Request
 	return r != nil && e.Actor == trace.ByOperator && r.Writes() && !r.IsHousekeeping() && !slices.Contains(storesNothing, r.Subresource)
 }
@@ -35,9 +39,6 @@ func targetOf(r *trace.Request) trace.Request {
 }
 
 func (w *Writes) add(e *trace.Event, quiet time.Duration) {
-	if !IsWork(e) {
-		return
-	}
 	if w.byTarget == nil {
 		w.byTarget = map[trace.Request]series{}
 	}

@@ -27,7 +27,7 @@ func (p *player) drain() bool {
 		switch {
 		case e.Step != nil:
 			p.stepBegan = p.recorder.Len()
-		case model.IsWork(e):
+		case p.world.IsWork(e):
 			p.lastWork = e.At
 		case e.Change != nil && e.Cluster == trace.Main:
 			p.observe(e.Change)
