@@ -16,7 +16,7 @@ import (
 )
 
 // gather is how long a burst of events gets to arrive, so that one pass sees them all.
-const gather = 20 * time.Millisecond
+const gather = 100 * time.Millisecond
 
 type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 

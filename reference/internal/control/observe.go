@@ -45,9 +45,9 @@ func observe(ctx context.Context, reader client.Reader, name types.NamespacedNam
 	if o.err != nil {
 		return nil, o.err
 	}
-	s.Claims = claims.Items
+	s.Claims = sorted(claims.Items)
 	file(&o, pods.Items, func(m *plan.Member, pod *corev1.Pod) { m.Pod = pod })
-	file(&o, s.Claims, func(m *plan.Member, claim *corev1.PersistentVolumeClaim) { m.Claim = claim })
+	file(&o, claims.Items, func(m *plan.Member, claim *corev1.PersistentVolumeClaim) { m.Claim = claim })
 	file(&o, pilots.Items, func(m *plan.Member, pilot *api.Pilot) { m.Pilot = pilot })
 	file(&o, machines.Items, func(m *plan.Member, machine *api.Machine) {
 		if machine.DeletionTimestamp == nil {
@@ -84,10 +84,7 @@ func get[T any, P pointerTo[T]](ctx context.Context, o *observer, name string) P
 
 // file puts each object with the member whose ordinal it bears.
 func file[T any, P pointerTo[T]](o *observer, items []T, put func(*plan.Member, P)) {
-	// The cache lists in no order, and the same state should give the same plan.
-	slices.SortFunc(items, func(a, b T) int { return strings.Compare(P(&a).GetName(), P(&b).GetName()) })
-	for i := range items {
-		obj := P(&items[i])
+	for _, obj := range sorted[T, P](items) {
 		ordinal, err := ordinalOf(obj)
 		if err != nil || o.isStranger(obj) {
 			continue
@@ -96,6 +93,16 @@ func file[T any, P pointerTo[T]](o *observer, items []T, put func(*plan.Member, 
 		put(&m, obj)
 		o.state.Members[ordinal] = m
 	}
+}
+
+// sorted makes the same state give the same plan, though the cache lists in no order.
+func sorted[T any, P pointerTo[T]](items []T) []P {
+	objects := make([]P, len(items))
+	for i := range items {
+		objects[i] = &items[i]
+	}
+	slices.SortFunc(objects, func(a, b P) int { return strings.Compare(a.GetName(), b.GetName()) })
+	return objects
 }
 
 func (o *observer) isStranger(obj client.Object) bool {

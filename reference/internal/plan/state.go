@@ -24,7 +24,7 @@ type State struct {
 	// Stranger names an object that has one of this Database's names but is not its own, such as a predecessor's.
 	Stranger string
 	// Claims has every claim labelled with the Database's name, whoever owns it.
-	Claims []corev1.PersistentVolumeClaim
+	Claims []*corev1.PersistentVolumeClaim
 }
 
 // Member is all that belongs to one ordinal.

@@ -53,8 +53,8 @@ func (p *planner) membersToStop() []client.Object {
 		return []client.Object{p.Set}
 	}
 	var doomed []client.Object
-	for i := range p.Claims {
-		if claim := &p.Claims[i]; claim.DeletionTimestamp == nil && p.decide.OwnsClaim(p.DB, claim) {
+	for _, claim := range p.Claims {
+		if claim.DeletionTimestamp == nil && p.decide.OwnsClaim(p.DB, claim) {
 			doomed = append(doomed, claim)
 		}
 	}

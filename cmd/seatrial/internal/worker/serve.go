@@ -33,7 +33,7 @@ type order struct {
 func Serve(runner *conformance.Runner) {
 	// A simulation runs one goroutine at a time anyway, and makes only short-lived garbage.
 	runtime.GOMAXPROCS(1)
-	debug.SetGCPercent(400)
+	debug.SetGCPercent(600)
 	os.Args = os.Args[:1]
 	// testing/synctest wants a *testing.T, and this is how a program gets one.
 	testing.Main(func(string, string) (bool, error) { return true, nil }, []testing.InternalTest{{Name: "worker", F: func(t *testing.T) {
