@@ -22,6 +22,8 @@ type queue struct {
 		Image   string `json:"image"`
 	} `json:"spec"`
 	Status struct {
+		// Brokers is the size last given to the StatefulSet.
+		Brokers    int32              `json:"brokers"`
 		Conditions []metav1.Condition `json:"conditions,omitempty"`
 	} `json:"status"`
 }

@@ -67,6 +67,13 @@ var _ = Describe("The queue operator", func() {
 			})
 		}
 
+		It("passes a scenario of its own", func() {
+			s, err := scenarios.Load("testdata/shrink-without-set.yaml")
+			Expect(err).NotTo(HaveOccurred())
+			result := newRunner(operator(readiness)).Simulate(suiteT, conformance.Job{Scenario: s, Seed: 1})
+			Expect(result.Verdict).To(Equal(reports.Pass), result.String())
+		})
+
 		It("is caught if it counts pods in place of ready pods", func() {
 			careless := func(s *appsv1.StatefulSet) (metav1.ConditionStatus, string) {
 				s = s.DeepCopy()

@@ -48,6 +48,9 @@ func (r reconciler) reconcile(ctx context.Context, name cache.ObjectName) error 
 	if _, err := keep(ctx, q, &corev1.ConfigMap{}, core.ConfigMaps().Lister().ConfigMaps(ns).Get, r.client.CoreV1().ConfigMaps(ns), q.shapeConfig); err != nil {
 		return err
 	}
+	if err := r.sweep(ctx, q); err != nil {
+		return err
+	}
 	set, err := keep(ctx, q, &appsv1.StatefulSet{}, apps.StatefulSets().Lister().StatefulSets(ns).Get, r.client.AppsV1().StatefulSets(ns), q.shapeSet)
 	if err != nil {
 		return err
@@ -57,11 +60,29 @@ func (r reconciler) reconcile(ctx context.Context, name cache.ObjectName) error 
 	if !meta.SetStatusCondition(&q.Status.Conditions, metav1.Condition{Type: "Ready", Status: status, Reason: reason, ObservedGeneration: q.Generation}) {
 		return nil
 	}
+	q.Status.Brokers = *set.Spec.Replicas
 	if object.Object, err = runtime.DefaultUnstructuredConverter.ToUnstructured(q); err != nil {
 		return err
 	}
 	_, err = r.queues.Namespace(ns).UpdateStatus(ctx, object, metav1.UpdateOptions{})
 	return err
+}
+
+// sweep deletes the claims of brokers that were scaled away while the set was missing: no retention policy covers those.
+func (r reconciler) sweep(ctx context.Context, q *queue) error {
+	if q.Status.Brokers <= q.Spec.Brokers {
+		return nil
+	}
+	if _, err := r.client.AppsV1().StatefulSets(q.Namespace).Get(ctx, q.Name, metav1.GetOptions{}); !apierrors.IsNotFound(err) {
+		return err
+	}
+	for i := q.Spec.Brokers; i < q.Status.Brokers; i++ {
+		err := r.client.CoreV1().PersistentVolumeClaims(q.Namespace).Delete(ctx, fmt.Sprintf("data-%s-%d", q.Name, i), metav1.DeleteOptions{})
+		if err != nil && !apierrors.IsNotFound(err) {
+			return err
+		}
+	}
+	return nil
 }
 
 type child[T any] interface {

@@ -26,6 +26,7 @@ spec:
             status:
               type: object
               properties:
+                brokers: {type: integer, format: int32}
                 conditions:
                   type: array
                   x-kubernetes-list-type: map
