@@ -68,8 +68,8 @@ func (c Chart) Install(ctx context.Context, kubeconfig, scratch string) error {
 	cmd.Stdout, cmd.Stderr = &output, &output
 	// The user's HELM_KUBEAPISERVER would win over the kubeconfig.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "HELM_") })
-	for _, home := range []string{"CACHE", "CONFIG", "DATA"} {
-		cmd.Env = append(cmd.Env, "HELM_"+home+"_HOME="+filepath.Join(scratch, "helm"))
+	for _, name := range []string{"HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME", "KUBECACHEDIR"} {
+		cmd.Env = append(cmd.Env, name+"="+filepath.Join(scratch, "helm"))
 	}
 	if err := child.Run(ctx, cmd); err != nil {
 		return fmt.Errorf("installing Chaos Mesh: helm: %w%s", err, &output)
