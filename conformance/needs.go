@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/clusters"
+	"github.com/seatrial/seatrial/conformance/internal/play"
 	"github.com/seatrial/seatrial/internal/expr"
 	"github.com/seatrial/seatrial/scenarios"
 )
@@ -12,7 +13,7 @@ import (
 // Alone reports whether a scenario disturbs other runs on the cluster. Run makes it wait for its turn.
 func (r *Runner) Alone(s *scenarios.Scenario) bool {
 	alone := r.options.Cluster.Traits().Alone
-	return r.whySkip(s) == "" && slices.ContainsFunc(s.Steps, func(step scenarios.Step) bool { return alone[abilityFor(step)] })
+	return r.whySkip(s) == "" && slices.ContainsFunc(s.Steps, func(step scenarios.Step) bool { return alone[abilityFor(s, step)] })
 }
 
 // whySkip says what the target or the cluster lacks for a scenario; empty if nothing.
@@ -22,8 +23,8 @@ func (r *Runner) whySkip(s *scenarios.Scenario) string {
 		return "the target does not claim " + scenarios.Join(missing)
 	}
 	for _, step := range s.Steps {
-		if reason, cannot := traits.Cannot[abilityFor(step)]; cannot {
-			return fmt.Sprintf("%s cannot %s: %s", traits.Name, abilityFor(step), reason)
+		if reason, cannot := traits.Cannot[abilityFor(s, step)]; cannot {
+			return fmt.Sprintf("%s cannot %s: %s", traits.Name, abilityFor(s, step), reason)
 		}
 		if step.Change != "" && t.Changes[step.Change] == nil {
 			return fmt.Sprintf("the target has no change called %s", step.Change)
@@ -44,12 +45,15 @@ func (r *Runner) whySkip(s *scenarios.Scenario) string {
 	return ""
 }
 
-func abilityFor(step scenarios.Step) clusters.Ability {
+// dozen is how many pods without room a cluster may start and hold, where it cannot leave them unscheduled.
+const dozen = 12
+
+func abilityFor(s *scenarios.Scenario, step scenarios.Step) clusters.Ability {
 	switch {
-	case step.Hold != nil:
-		return clusters.HoldMembers
-	case step.NoRoom != nil:
+	case step.NoRoom != nil && play.LargestSize(s)-step.NoRoom.From > dozen:
 		return clusters.LackRoom
+	case step.Hold != nil, step.NoRoom != nil:
+		return clusters.HoldMembers
 	case step.CrashLoop != nil:
 		return clusters.CrashMembers
 	case step.Partition != nil:

@@ -6,8 +6,7 @@ needs: [scale-in, cancels-scale-up]
 steps:
   - create: 3
   - settle
-  - hold: {member: 3, at: pending}
-  - hold: {member: 4, at: pending}
+  - no-room: {from: 3}
   - scale: 5
   - await: {member: 3, is: pending}
   - scale: 3

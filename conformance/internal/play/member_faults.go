@@ -27,7 +27,8 @@ func (p *player) disturbMember(step scenarios.Step) error {
 		first, length, about.Variant = step.Hold.Member, step.Hold.For, at
 		shows = func(m *model.Member) bool { return m.Is(at) }
 		set = func(f *clusters.Faults) {
-			*map[string]*bool{"pending": &f.HoldPending, "joining": &f.HoldJoining, "leaving": &f.HoldLeaving, "terminating": &f.HoldTerminating}[at] = true
+			f.HoldPending, f.HoldJoining = f.HoldPending || at == "pending", f.HoldJoining || at == "joining"
+			f.HoldLeaving, f.HoldTerminating = f.HoldLeaving || at == "leaving", f.HoldTerminating || at == "terminating"
 		}
 	case step.NoRoom != nil:
 		first, length, set = step.NoRoom.From, step.NoRoom.For, func(f *clusters.Faults) { f.HoldPending = true }
@@ -44,7 +45,7 @@ func (p *player) disturbMember(step scenarios.Step) error {
 	}
 	end := first + 1
 	if step.NoRoom != nil {
-		end = max(end, largestSize(p.Scenario))
+		end = max(end, LargestSize(p.Scenario))
 	}
 
 	about.Member = &first
@@ -81,7 +82,8 @@ func (p *player) pushFaults(first, end int) error {
 	return err
 }
 
-func largestSize(s *scenarios.Scenario) int {
+// LargestSize is the most members that a scenario asks for.
+func LargestSize(s *scenarios.Scenario) int {
 	sizes := []int{0}
 	for _, step := range s.Steps {
 		sizes = append(sizes, ptr.Deref(step.Create, 0), ptr.Deref(step.Scale, 0))
