@@ -2,9 +2,11 @@ package conformance
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -47,8 +49,31 @@ type Job struct {
 	Spool io.Writer
 }
 
+// check holds a scenario that was built in Go to the rules of one from a file.
+func (j Job) check() error {
+	if j.Scenario == nil {
+		return errors.New("the job has no Scenario")
+	}
+	if i := slices.IndexFunc(j.Scenario.Steps, func(step scenarios.Step) bool { return step.Name() == "" }); i >= 0 {
+		return fmt.Errorf("Steps[%d] is empty", i)
+	}
+	_, err := scenarios.Parse("Scenario.YAML()", j.Scenario.YAML())
+	return err
+}
+
+func (j Job) refuse(err error) reports.Run {
+	result := reports.Run{Seed: j.Seed}
+	if j.Scenario != nil {
+		result.Scenario = j.Scenario.Name
+	}
+	return withError(result, err)
+}
+
 // NewRunner prepares what all runs share.
 func NewRunner(options Options) (*Runner, error) {
+	if options.Target == nil || options.Target.Manifests.Resource == nil || options.Cluster == nil {
+		return nil, errors.New("a runner needs a Cluster, and a Target from target.Load or target.LoadFS")
+	}
 	r := &Runner{options: options}
 	if options.Target.Remote != nil {
 		var err error
@@ -61,6 +86,9 @@ func NewRunner(options Options) (*Runner, error) {
 
 // Run plays a scenario in real time, and judges it.
 func (r *Runner) Run(ctx context.Context, job Job) reports.Run {
+	if err := job.check(); err != nil {
+		return job.refuse(err)
+	}
 	if r.Alone(job.Scenario) {
 		r.turns.Lock()
 		defer r.turns.Unlock()

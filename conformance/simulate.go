@@ -30,7 +30,10 @@ var bubble sync.Mutex
 // again, and apimachinery's error handler no longer sleeps.
 func (r *Runner) Simulate(t *testing.T, job Job) (result reports.Run) {
 	if r.options.Operator == nil || r.options.Cluster.Traits().Name != "sim" {
-		return withError(reports.Run{Scenario: job.Scenario.Name, Seed: job.Seed}, errors.New("virtual time needs an Operator, and the cluster of package memory"))
+		return job.refuse(errors.New("virtual time needs an Operator, and the cluster of package memory"))
+	}
+	if err := job.check(); err != nil {
+		return job.refuse(err)
 	}
 	bubble.Lock()
 	defer bubble.Unlock()

@@ -64,7 +64,9 @@ func conclude(job Job, record play.Record) reports.Run {
 	}
 	if record.Err != nil {
 		// What the operator did after the harness broke proves nothing. What it did before an interrupt still stands.
-		if !errors.Is(record.Err, context.Canceled) {
+		if errors.Is(record.Err, context.Canceled) {
+			record.Err = errors.New("interrupted")
+		} else {
 			result.Verdict, result.Violations = reports.Error, nil
 		}
 		result.Reason = ""

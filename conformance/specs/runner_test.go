@@ -105,6 +105,17 @@ var _ = Describe("The runner", Label("sim"), func() {
 		Entry("if the API server refuses the scenario's own change", referenceOperator, `create: 1, patch: {spec: {image: ""}}`, "spec.image"),
 	)
 
+	DescribeTable("refuses a scenario that was built wrongly in Go",
+		func(s *scenarios.Scenario, reason string) {
+			result := simulator(referenceTarget(), referenceOperator).Simulate(suite, conformance.Job{Scenario: s})
+			Expect(result).To(And(haveVerdict(reports.Error), HaveField("Reason", ContainSubstring(reason))))
+		},
+		Entry(nil, nil, "has no Scenario"),
+		Entry(nil, &scenarios.Scenario{Name: "idle"}, "steps needs a value"),
+		Entry(nil, &scenarios.Scenario{Name: "blank", Steps: []scenarios.Step{{}}}, "Steps[0] is empty"),
+		Entry(nil, &scenarios.Scenario{Name: "../escape", Steps: []scenarios.Step{{Create: new(1)}}}, "the name"),
+	)
+
 	It("starts an operator again that exits later, and does not blame it", func() {
 		starts := 0
 		exitsOnce := func(ctx context.Context, env conformance.Env) error {

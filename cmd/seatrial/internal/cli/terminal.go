@@ -5,6 +5,7 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"al.essio.dev/pkg/shellescape"
@@ -54,6 +55,11 @@ func (t *terminal) show(run reports.Run) {
 			run.Violations[i].Story = nil
 		}
 	}
+	// An operator that cannot start fails every run in the same way.
+	if t.told[string(run.Verdict)]++; run.Verdict == reports.Error && t.told[string(run.Verdict)] > storiesEach {
+		run.Reason, _, _ = strings.Cut(run.Reason, "\n")
+		run.Reason, _, _ = strings.Cut(run.Reason, "; its log")
+	}
 	fmt.Fprint(t.w, run)
 	if run.Dir != "" && run.Verdict != reports.Pass {
 		fmt.Fprintf(t.w, "  again  seatrial replay %s\n", shellescape.Quote(filepath.Join(t.out, run.Dir)))
@@ -74,5 +80,8 @@ func (t *terminal) fold(run reports.Run) bool {
 }
 
 func (t *terminal) end(report *reports.Report) {
+	if len(report.Runs) == 0 {
+		return
+	}
 	fmt.Fprintf(t.w, "%s in %s; see %s\n", report.Summary(), time.Since(t.start).Round(100*time.Millisecond), filepath.Join(t.out, "report.json"))
 }
