@@ -46,7 +46,7 @@ func All() []Invariant {
 // unsettledBy returns the check that takes the failed settles with that cause.
 func unsettledBy(cause model.Cause) func(*model.World, *trace.Event) *Breach {
 	return func(w *model.World, e *trace.Event) *Breach {
-		if !missed(e, model.Settle) || w.Obstacle() != "" {
+		if !missed(e, model.Settle) || w.Excuse() != "" {
 			return nil
 		}
 		if found, what, write := w.Unsettled(e.Outcome.Since); found == cause {

@@ -91,8 +91,8 @@ func doubtAbout(w *model.World, e *trace.Event) string {
 	switch {
 	case missed(e, model.Await):
 		return fmt.Sprintf("This never came: %s", e.Outcome.Condition)
-	case missed(e, model.Settle) && w.Obstacle() != "":
-		return fmt.Sprintf("No operator could settle with this in its way; heal first: %s", w.Obstacle())
+	case missed(e, model.Settle) && w.Excuse() != "":
+		return w.Excuse()
 	case missed(e, model.Settle):
 		if cause, _, _ := w.Unsettled(e.Outcome.Since); cause == model.None {
 			return "The runner gave up on a settle, but the trace shows nothing wrong."

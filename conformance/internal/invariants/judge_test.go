@@ -94,6 +94,16 @@ func TestInconclusive(t *testing.T) {
 			s.Upgrade("bad")
 			neverSettles(s)
 		},
+		"The operator may be waiting for what is not simulated: nothing here runs the pods of a Job": func(s *script.Script) {
+			s.Operator.Create("Job/mq-init", nil, script.Broker)
+			s.SaysReady(false)
+			neverSettles(s)
+		},
+		"The operator may be waiting for what is not simulated: nothing here answers GET /health; a member does if members.http declares it": func(s *script.Script) {
+			s.Add(undeclaredCall)
+			s.SaysReady(false)
+			neverSettles(s)
+		},
 		"The neighbour could not settle with this in its way; heal first: api-outage": func(s *script.Script) {
 			s.Strike("api-outage")
 			s.GiveUp(model.Neighbour, "")
@@ -106,6 +116,21 @@ func TestInconclusive(t *testing.T) {
 		if !slices.Equal(j.Inconclusive, []string{reason}) || len(j.Violations) > 0 {
 			t.Errorf("got %q and the violations %s, want only %q", j.Inconclusive, names(j), reason)
 		}
+	}
+}
+
+var undeclaredCall = trace.Event{Actor: trace.ByOperator, Call: &trace.Call{Pod: "mq-node-0", Method: "GET", Path: "/health", Code: 404}}
+
+func TestWhatTheOperatorHasSettledWithoutIsNoExcuse(t *testing.T) {
+	j, _ := judge(t, func(s *script.Script) {
+		s.Add(undeclaredCall)
+		s.Running(3)
+		s.Add(undeclaredCall)
+		s.SaysReady(false)
+		neverSettles(s)
+	})
+	if !slices.Equal(names(j), []string{Converges.Name}) || len(j.Inconclusive) > 0 {
+		t.Errorf("got %s and %q", names(j), j.Inconclusive)
 	}
 }
 

@@ -72,8 +72,11 @@ func (w *World) strikes(m *Member, kind string) bool {
 	return false
 }
 
-// Obstacle names what makes it impossible to settle now, so that no progress is owed; empty if nothing does.
-func (w *World) Obstacle() string {
+// Obstructed reports whether a settle might go better after a heal.
+func (w *World) Obstructed() bool { return w.obstacle() != "" }
+
+// obstacle names what makes it impossible to settle now, so that no progress is owed; empty if nothing does.
+func (w *World) obstacle() string {
 	for _, f := range w.Faults() {
 		if !f.Ended && !f.Counted && !w.canBePassed(f) {
 			return f.Text

@@ -35,21 +35,6 @@ type Member struct {
 	downBy *trace.Event
 }
 
-// Life is one identity in the database, which lasts as long as its volume.
-type Life struct {
-	Act      trace.MemberAct
-	Database string
-	// Joined is when it became part of a cluster; nil if it never did.
-	Joined *time.Duration
-	// ScaledAway is the write that took its ordinal away.
-	ScaledAway *trace.Event
-	// Overdue says that its volume should have been deleted by now.
-	Overdue bool
-}
-
-// Serves reports whether it has joined and has not left.
-func (l *Life) Serves() bool { return l != nil && l.Joined != nil && l.Act != trace.Left }
-
 func (w *World) member(pod string) *Member {
 	m := w.members[pod]
 	if m == nil {
@@ -121,9 +106,6 @@ func (w *World) InService() int {
 	}
 	return n
 }
-
-// LifeOf returns what the volume with that ID remembers; nil if it is new.
-func (w *World) LifeOf(id string) *Life { return w.lives[id] }
 
 // Set is its StatefulSet.
 func (m *Member) Set() *Set { return m.world.sets[m.set] }
@@ -247,22 +229,4 @@ func (w *World) applyPod(e *trace.Event, pod *corev1.Pod) {
 		m.downAt = e.At
 		_, m.downBy = w.TakesDown(e)
 	}
-}
-
-func (w *World) applyMember(e *trace.Event) {
-	event := e.Member
-	life := w.lives[event.ID]
-	if life == nil {
-		life = &Life{}
-		w.lives[event.ID] = life
-	}
-	w.member(event.Pod).Life, life.Database = life, event.Database
-	switch event.Act {
-	case trace.Booted:
-		w.booted[event.PodUID] = true
-		return
-	case trace.Joined, trace.Founded:
-		life.Joined = &e.At
-	}
-	life.Act = event.Act
 }

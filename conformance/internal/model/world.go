@@ -43,8 +43,6 @@ type World struct {
 	Sight Sight
 	// Writes are the operator's since the last settle, or the last input after it.
 	Writes Writes
-	// Gap is the first kind of which changes were lost.
-	Gap string
 
 	resource  resourceState
 	owned     map[types.UID]types.UID
@@ -54,6 +52,7 @@ type World struct {
 	booted    map[types.UID]bool
 	faults    map[int]*Fault
 	since     sinceSettle
+	unserved  unserved
 	foreign   map[types.UID]bool
 	everOwned map[kube.Ref]bool
 	births    map[types.UID]*trace.Event
@@ -106,6 +105,7 @@ func (w *World) Apply(e *trace.Event) {
 	if e.Change != nil && e.Change.Type == watch.Added {
 		w.births[e.Change.Object.GetUID()] = e
 	}
+	w.trackUnserved(e)
 	switch {
 	case e.Change != nil && e.Cluster == trace.Main:
 		w.changedAt = e.At
@@ -133,8 +133,6 @@ func (w *World) Apply(e *trace.Event) {
 		w.applyStep(e.Step)
 	case e.Outcome != nil && e.Outcome.Of == Settle && e.Outcome.Met:
 		w.settle()
-	case e.Gap != nil && w.Gap == "":
-		w.Gap = e.Gap.Kind
 	}
 }
 
@@ -180,6 +178,7 @@ func (w *World) settle() {
 	w.since = sinceSettle{settled: true, mostWanted: w.Wanted(), version: w.version(), revisions: map[string]string{}}
 	w.Writes = Writes{}
 	w.Sight.settle(w.Now)
+	w.unserved = unserved{spare: append(w.unserved.spare, w.unserved.asked...)}
 	for _, set := range w.sets {
 		if set.Object != nil {
 			w.since.revisions[set.Name] = set.Object.Status.UpdateRevision

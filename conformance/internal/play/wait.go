@@ -107,7 +107,7 @@ func (p *player) conclude(outcome trace.Outcome) error {
 	switch {
 	case outcome.Met:
 		return nil
-	case outcome.Of == model.Settle && p.world.Obstacle() == "":
+	case outcome.Of == model.Settle && !p.world.Obstructed():
 		return errUnsettled
 	}
 	return errMissed

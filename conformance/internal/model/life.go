@@ -1,0 +1,43 @@
+package model
+
+import (
+	"time"
+
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+// Life is one identity in the database, which lasts as long as its volume.
+type Life struct {
+	Act      trace.MemberAct
+	Database string
+	// Joined is when it became part of a cluster; nil if it never did.
+	Joined *time.Duration
+	// ScaledAway is the write that took its ordinal away.
+	ScaledAway *trace.Event
+	// Overdue says that its volume should have been deleted by now.
+	Overdue bool
+}
+
+// Serves reports whether it has joined and has not left.
+func (l *Life) Serves() bool { return l != nil && l.Joined != nil && l.Act != trace.Left }
+
+// LifeOf returns what the volume with that ID remembers; nil if it is new.
+func (w *World) LifeOf(id string) *Life { return w.lives[id] }
+
+func (w *World) applyMember(e *trace.Event) {
+	event := e.Member
+	life := w.lives[event.ID]
+	if life == nil {
+		life = &Life{}
+		w.lives[event.ID] = life
+	}
+	w.member(event.Pod).Life, life.Database = life, event.Database
+	switch event.Act {
+	case trace.Booted:
+		w.booted[event.PodUID] = true
+		return
+	case trace.Joined, trace.Founded:
+		life.Joined = &e.At
+	}
+	life.Act = event.Act
+}
