@@ -55,7 +55,7 @@ func (j Job) check() error {
 		return errors.New("the job has no Scenario")
 	}
 	if i := slices.IndexFunc(j.Scenario.Steps, func(step scenarios.Step) bool { return step.Name() == "" }); i >= 0 {
-		return fmt.Errorf("Steps[%d] is empty", i)
+		return fmt.Errorf("the scenario's Steps[%d] is empty", i)
 	}
 	_, err := scenarios.Parse("Scenario.YAML()", j.Scenario.YAML())
 	return err

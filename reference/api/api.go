@@ -21,9 +21,9 @@ const (
 	IncarnationLabel = "reference.seatrial.dev/incarnation"
 	// MemberLabel holds the ordinal of the member that a Machine is for.
 	MemberLabel = "reference.seatrial.dev/member"
-	// JoinMarker, on the StatefulSet, tells new members to join the running cluster. It holds the lowest new ordinal.
+	// JoinMarker on the StatefulSet tells new members to join the running cluster. It holds the lowest new ordinal.
 	JoinMarker = "reference.seatrial.dev/joining-from"
-	// ForceDelete, on a Machine, lets it go even though the operator cannot tell whether it runs there.
+	// ForceDelete on a Machine lets it go even though the operator cannot tell whether it runs there.
 	ForceDelete = "reference.seatrial.dev/force-delete"
 	// Finalizer holds a Database until it is torn down, and a Machine until it is destroyed.
 	Finalizer = "reference.seatrial.dev/teardown"

@@ -78,18 +78,20 @@ func (s *Space) API() kube.API { return s.server.API }
 func (s *Space) Server() (*url.URL, http.RoundTripper) { return s.server.URL, s.server.Transport }
 
 // CallMember implements clusters.Space.
-func (s *Space) CallMember(pod string, port int, request *http.Request) (response *http.Response, err error) {
-	stepErr := s.run.Engine.Call("call "+pod, func() {
-		var code int
-		var body []byte
-		if code, body, err = s.fleet.Answer(pod, port, request.Method, request.URL.Path); err == nil {
-			response = proxy.Respond(request, code, body)
-		}
-	})
+func (s *Space) CallMember(pod string, port int, request *http.Request) (*http.Response, error) {
+	var (
+		code int
+		body []byte
+		err  error
+	)
+	stepErr := s.run.Engine.Call("call "+pod, func() { code, body, err = s.fleet.Answer(pod, port, request.Method, request.URL.Path) })
 	if stepErr != nil {
 		return nil, stepErr
 	}
-	return response, err
+	if err != nil {
+		return nil, err
+	}
+	return proxy.Respond(request, code, body), nil
 }
 
 // Disturb implements clusters.Space.

@@ -106,7 +106,9 @@ func TestPlan(t *testing.T) {
 			func(s *State) { s.edit(2, func(m *Member) { unstarted(m); m.Pilot.Spec.Retired = true }) }, []string{"Update Pilot db-2"},
 		},
 		"the record of an earlier member's departure is no proof": {
-			func(s *State) { s.DB.Spec.Replicas, s.DB.Status.Departed = 2, &api.Departure{Ordinal: 2, Claim: "earlier"} },
+			func(s *State) {
+				s.DB.Spec.Replicas, s.DB.Status.Departed = 2, &api.Departure{Ordinal: 2, Claim: "earlier"}
+			},
 			[]string{"Update Pilot db-2 decommission"},
 		},
 		"a departed member's things go before its ordinal is used again": {

@@ -45,12 +45,13 @@ func (p *place) addFlags(flags *pflag.FlagSet) {
 
 func (p *place) check() error {
 	choices := []string{onSim, onEnvtest, onKind}
+	minor := apiserver.Version[:strings.LastIndexByte(apiserver.Version, '.')]
 	switch version := strings.TrimPrefix(p.Kubernetes, "v"); {
 	case !slices.Contains(choices, p.Cluster):
 		return fmt.Errorf("--cluster: %w", suggest.Unknown("cluster", p.Cluster, choices))
 	case p.Cluster != onKind && (p.keep || p.name != "" || p.nodeImage != ""):
 		return fmt.Errorf("--keep, --kind-name and --node-image are for --cluster kind, not %s", p.Cluster)
-	case p.Cluster == onSim && version != "" && (!strings.Contains(version, ".") || !strings.HasPrefix(apiserver.Version+".", version+".")):
+	case p.Cluster == onSim && !slices.Contains([]string{"", minor, apiserver.Version}, version):
 		return fmt.Errorf("--kubernetes %s: the simulator follows %s; use --cluster envtest for another version", p.Kubernetes, apiserver.Version)
 	}
 	return nil

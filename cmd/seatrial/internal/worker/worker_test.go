@@ -32,7 +32,7 @@ var mishaps = map[string]func(){
 	"hang": func() {
 		var lock sync.Mutex
 		lock.Lock()
-		lock.Lock() //nolint:staticcheck // waiting for a lock is what stops virtual time
+		lock.Lock() // waiting for a lock is what stops virtual time
 	},
 }
 
@@ -67,8 +67,8 @@ func serve(mishap func()) error {
 	return err
 }
 
-func newWorker(mishap string, patience time.Duration) *worker.Worker {
-	return &worker.Worker{Command: []string{os.Args[0], "worker", mishap}, Patience: patience}
+func newWorker(mishap string) *worker.Worker {
+	return &worker.Worker{Command: []string{os.Args[0], "worker", mishap}, Patience: time.Minute}
 }
 
 func TestWorker(t *testing.T) {
@@ -103,19 +103,19 @@ var _ = Describe("A worker", func() {
 	}
 
 	It("makes one run after another", func() {
-		result, log := run(newWorker("none", time.Minute))
+		result, log := run(newWorker("none"))
 		Expect(result.Verdict).To(Equal(reports.Pass))
 		Expect(log).To(ContainSubstring("Starting workers"))
 	})
 
 	It("reports a panic that kills it as the operator's crash", func() {
-		result, log := run(newWorker("panic", time.Minute))
+		result, log := run(newWorker("panic"))
 		Expect(result.Violations).To(ConsistOf(And(HaveField("Invariant", "no-crash"), HaveField("Message", ContainSubstring("index out of range")))))
 		Expect(log).To(ContainSubstring("worker_test.go"))
 	})
 
 	It("reports a hang as an error, with the stacks", func() {
-		w := newWorker("hang", time.Minute)
+		w := newWorker("hang")
 		Expect(w.Run(context.Background(), conformance.Job{Scenario: short}).Verdict).To(Equal(reports.Pass))
 		w.Patience = 3 * time.Second
 		result, log := run(w)
@@ -131,7 +131,7 @@ func BenchmarkCatalog(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	w := newWorker("none", time.Minute)
+	w := newWorker("none")
 	defer w.Close()
 	var seconds []float64
 	for seed := int64(1); b.Loop(); seed++ {
