@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -51,7 +52,7 @@ var _ = Describe("The bug matrix", Label("bug-matrix"), Ordered, ContinueOnFailu
 			}
 			here := newFolder()
 			Expect(here.seatrial(append([]string{"run", "--cluster", *cluster, "--bug", bug.Name}, names...)...).Status).To(Equal(1))
-			catching := shortest(slices.DeleteFunc(here.report().Runs, func(run reports.Run) bool {
+			catching := surest(slices.DeleteFunc(here.report().Runs, func(run reports.Run) bool {
 				return !slices.ContainsFunc(run.Violations, func(v reports.Violation) bool { return v.Invariant == bug.CaughtBy })
 			}))
 			Expect(catching).NotTo(BeEmpty(), "the bug escaped")
@@ -76,11 +77,17 @@ var _ = Describe("The bug matrix", Label("bug-matrix"), Ordered, ContinueOnFailu
 	})
 })
 
-// shortest names the runs whose scenarios have the fewest steps.
-func shortest(runs []reports.Run) []string {
+// surest names the runs whose scenarios hold a member, and so need to win no race in real time; then the shortest.
+func surest(runs []reports.Run) []string {
 	catalog, err := scenarios.Catalog()
 	Expect(err).NotTo(HaveOccurred())
-	slices.SortStableFunc(catalog, func(a, b *scenarios.Scenario) int { return len(a.Steps) - len(b.Steps) })
+	races := func(s *scenarios.Scenario) int {
+		if slices.ContainsFunc(s.Steps, func(step scenarios.Step) bool { return step.Hold != nil }) {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(catalog, func(a, b *scenarios.Scenario) int { return cmp.Or(races(a)-races(b), len(a.Steps)-len(b.Steps)) })
 	var names []string
 	for _, s := range catalog {
 		if len(names) < listed && slices.ContainsFunc(runs, func(run reports.Run) bool { return run.Scenario == s.Name }) {
