@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/watch"
@@ -67,7 +68,7 @@ func write(w *model.World, e *trace.Event) string {
 	case e.Change.Type == watch.Deleted:
 		return "release " + subject
 	default:
-		return fmt.Sprintf("%s %s: %s", cmp.Or(e.Change.Verb, "update"), subject, difference(before, obj))
+		return strings.TrimSuffix(fmt.Sprintf("%s %s: %s", cmp.Or(e.Change.Verb, "update"), subject, difference(before, obj)), ": ")
 	}
 }
 

@@ -29,6 +29,7 @@ func (p *planner) members() {
 		set := p.Set.DeepCopy()
 		set.Spec.Replicas = ptr.To(size)
 		if drifted {
+			p.waitFor("the members to be upgraded")
 			set.Spec.Template = template
 		}
 		if unmark {
@@ -41,6 +42,7 @@ func (p *planner) members() {
 		p.do(Update, set)
 	case steady && ClaimTemplateIsSmall(p.State):
 		// The template is immutable. The pods stay, and the next StatefulSet adopts them.
+		p.waitFor("the StatefulSet to be replaced")
 		p.do(Orphan, p.Set)
 	default:
 		p.roll(steady)

@@ -149,6 +149,23 @@ func TestPlan(t *testing.T) {
 	}
 }
 
+func TestNotReadyAtAGenerationThatIsNotCarriedOut(t *testing.T) {
+	for name, change := range map[string]func(*api.DatabaseSpec){
+		"size":    func(spec *api.DatabaseSpec) { spec.Replicas++ },
+		"image":   func(spec *api.DatabaseSpec) { spec.Image = "v2" },
+		"storage": func(spec *api.DatabaseSpec) { spec.Storage = resource.MustParse("2Gi") },
+	} {
+		s, decide := healthy(3), Correct()
+		if phase := For(s, &decide).Status.Phase; phase != api.Ready {
+			t.Fatalf("at rest the phase is %s", phase)
+		}
+		change(&s.DB.Spec)
+		if phase := For(s, &decide).Status.Phase; phase != api.Working {
+			t.Errorf("with another %s the phase is %s", name, phase)
+		}
+	}
+}
+
 func TestSpares(t *testing.T) {
 	own := OwnNode{Name: "node", Node: &corev1.Node{ObjectMeta: metav1.ObjectMeta{UID: "own"}}}
 	unreadable := OwnNode{Name: "node", Err: errors.New("timeout")}
