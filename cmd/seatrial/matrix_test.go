@@ -77,12 +77,12 @@ var _ = Describe("The bug matrix", Label("bug-matrix"), Ordered, ContinueOnFailu
 	})
 })
 
-// surest names the runs whose scenarios hold a member, and so need to win no race in real time; then the shortest.
+// surest names the runs whose scenarios hold or crash-loop a member, and so need to win no race in real time; then the shortest.
 func surest(runs []reports.Run) []string {
 	catalog, err := scenarios.Catalog()
 	Expect(err).NotTo(HaveOccurred())
 	races := func(s *scenarios.Scenario) int {
-		if slices.ContainsFunc(s.Steps, func(step scenarios.Step) bool { return step.Hold != nil }) {
+		if slices.ContainsFunc(s.Steps, func(step scenarios.Step) bool { return step.Hold != nil || step.CrashLoop != nil }) {
 			return 0
 		}
 		return 1
