@@ -53,6 +53,8 @@ type Run struct {
 	// Dir is the folder of its files, from the report's folder; empty if it has none.
 	Dir        string      `json:"dir"`
 	Violations []Violation `json:"violations"`
+	// Waived holds the violations that the target waives. They do not change the verdict.
+	Waived []Violation `json:"waived,omitempty"`
 	// Reason explains a skip, an inconclusive run or an error.
 	Reason string `json:"reason,omitempty"`
 	// NotJudged gives the reason for each invariant that was not judged.
@@ -63,6 +65,8 @@ type Run struct {
 type Violation struct {
 	Invariant string `json:"invariant"`
 	Message   string `json:"message"`
+	// Waiver is the reason that the target gives for waiving it.
+	Waiver string `json:"waiver,omitempty"`
 	// Story is the events that led up to it.
 	Story []Line `json:"story,omitempty"`
 }

@@ -56,20 +56,14 @@ type Promises struct {
 	Facts    map[string]string `json:"facts,omitempty"`
 	Members  member.Spec       `json:"members"`
 	Machines *Machines         `json:"machines,omitempty"`
+	// Waivers excuse known violations.
+	Waivers []Waiver `json:"waivers,omitempty"`
 	// Teardown lists what must go when the resource does, in the order in which it must.
 	Teardown []Stage `json:"teardown,omitempty"`
 }
 
 // Has reports whether the target claims a feature.
 func (p *Promises) Has(feature scenarios.Feature) bool { return slices.Contains(p.Features, feature) }
-
-// Operator is how to start the operator's process.
-type Operator struct {
-	Command []string          `json:"command,omitempty"`
-	Env     map[string]string `json:"env,omitempty"`
-	// Dir is its working folder; the default is the target file's.
-	Dir string `json:"dir,omitempty"`
-}
 
 // Upgrade is how to change the version.
 type Upgrade struct {
@@ -113,4 +107,12 @@ type Machines struct {
 type Stage struct {
 	Cluster string `json:"cluster,omitempty" file:"oneof=main|remote"`
 	Kind    string `json:"kind" file:"required"`
+}
+
+// Waiver keeps a known violation from failing a run. The report still shows it.
+type Waiver struct {
+	Invariant string `json:"invariant" file:"required"`
+	// Scenarios limits it to those; with none it covers all.
+	Scenarios []string `json:"scenarios,omitempty"`
+	Reason    string   `json:"reason" file:"required"`
 }

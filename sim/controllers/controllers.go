@@ -30,6 +30,8 @@ type Options struct {
 	Namespace string
 	// Kubernetes is the version whose behaviour to follow, such as "1.34.3".
 	Kubernetes string
+	// NodesOnly leaves out what kube-controller-manager does by itself, for a server that has one.
+	NodesOnly bool
 	// Program runs in every pod. With none, a pod is ready once it has started.
 	Program Program
 	// Broken reports whether a pod with that image crash-loops for ever. It may be nil.
@@ -85,6 +87,10 @@ func Start(ctx context.Context, o Options) *Controllers {
 
 	env := control.Env{Engine: o.Engine, Cache: o.Cache, API: o.API, Namespace: o.Namespace, Fail: o.Fail}
 	volumes.Start(ctx, env, pace.storage)
+	if o.NodesOnly {
+		return &Controllers{nodes: kubelet.Start(ctx, env, pods)}
+	}
+	startWorkloads(ctx, env, o.Engine.IsVirtual())
 	garbage.StartCollector(ctx, env)
 	garbage.StartNamespace(ctx, env)
 	return &Controllers{sets: statefulset.Start(ctx, env, behaviour), nodes: kubelet.Start(ctx, env, pods)}

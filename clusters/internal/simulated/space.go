@@ -12,7 +12,6 @@ import (
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/fakes/member"
-	"github.com/seatrial/seatrial/fakes/proxy"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/controllers"
 	"github.com/seatrial/seatrial/sim/trace"
@@ -25,6 +24,8 @@ type Server struct {
 	URL        *url.URL
 	Transport  http.RoundTripper
 	Kubernetes string
+	// RealControllers says that kube-controller-manager runs beside it.
+	RealControllers bool
 }
 
 // Space is a clusters.Space but for RestartAPI and Close, which depend on the server.
@@ -48,7 +49,7 @@ func Open(ctx context.Context, server Server, run clusters.Run, namespace string
 	})
 	s.controllers = controllers.Start(life, controllers.Options{
 		Engine: run.Engine, Cache: &s.cache, API: api, Namespace: namespace, Kubernetes: server.Kubernetes,
-		Program: s.fleet, Broken: run.Broken, Fail: run.Fail,
+		NodesOnly: server.RealControllers, Program: s.fleet, Broken: run.Broken, Fail: run.Fail,
 	})
 	unsubscribe := server.Feed.Subscribe(namespace, kube.Subscriber{
 		Gap: run.Watch.Gap,
@@ -76,23 +77,6 @@ func (s *Space) API() kube.API { return s.server.API }
 
 // Server implements clusters.Space.
 func (s *Space) Server() (*url.URL, http.RoundTripper) { return s.server.URL, s.server.Transport }
-
-// CallMember implements clusters.Space.
-func (s *Space) CallMember(pod string, port int, request *http.Request) (*http.Response, error) {
-	var (
-		code int
-		body []byte
-		err  error
-	)
-	stepErr := s.run.Engine.Call("call "+pod, func() { code, body, err = s.fleet.Answer(pod, port, request.Method, request.URL.Path) })
-	if stepErr != nil {
-		return nil, stepErr
-	}
-	if err != nil {
-		return nil, err
-	}
-	return proxy.Respond(request, code, body), nil
-}
 
 // Disturb implements clusters.Space.
 func (s *Space) Disturb(_ context.Context, ordinal int, f clusters.Faults) error {

@@ -52,7 +52,7 @@ func (p *player) create(name string, size int) error {
 	if upgrade := p.Target.Upgrade; upgrade != nil && name != model.NeighbourName {
 		p.versions = []any{fieldpath.Get(resource.Object, upgrade.Path)}
 	}
-	return p.seen(p.api.Create(p.ctx, resource))
+	return p.seen(p.admitted(func() (kube.Object, error) { return p.api.Create(p.ctx, resource) }))
 }
 
 func (p *player) upgrade(to string) error {
@@ -88,7 +88,7 @@ func (p *player) set(path string, value any) error {
 }
 
 func (p *player) patch(patch []byte) error {
-	return p.seen(p.api.Patch(p.ctx, p.world.ResourceRef(), "", patch))
+	return p.seen(p.admitted(func() (kube.Object, error) { return p.api.Patch(p.ctx, p.world.ResourceRef(), "", patch) }))
 }
 
 func editable(obj kube.Object) (*unstructured.Unstructured, error) {
@@ -168,7 +168,8 @@ func (p *player) deleteMachine(which string) error {
 // delete reports false if the object had gone already.
 func (p *player) delete(obj kube.Object, policy metav1.DeletionPropagation) (bool, error) {
 	options := metav1.DeleteOptions{PropagationPolicy: &policy, Preconditions: &metav1.Preconditions{UID: ptr.To(obj.GetUID())}}
-	return p.seenDeleted(obj, p.api.Delete(p.ctx, kube.RefOf(obj), options))
+	_, err := p.admitted(func() (kube.Object, error) { return obj, p.api.Delete(p.ctx, kube.RefOf(obj), options) })
+	return p.seenDeleted(obj, err)
 }
 
 // seen waits until the watch has brought the scenario's own write, so that the next step does not act on the state before it.

@@ -73,6 +73,7 @@ type player struct {
 	proxy    *proxy.Proxy
 	remotes  *remote.Clusters
 
+	access   access
 	operator supervisor
 	faults   faults
 	chores   []func() error
@@ -140,14 +141,9 @@ func (p *player) open() (err error) {
 	}
 	p.world, p.api = r.World, recorded(trace.ByScenario, p.space.API())
 
-	upstream, transport := p.space.Server()
-	if p.Engine.IsVirtual() {
-		transport = newThrottle(transport)
+	if err := p.openAccess(); err != nil {
+		return err
 	}
-	p.proxy = proxy.New(proxy.Options{
-		Engine: p.Engine, Upstream: upstream, Transport: transport, Namespace: header.Namespace, Others: clusters.NamespacePrefix,
-		Record: r.Requests(trace.Main), Fail: p.fail,
-	})
 	if p.Target.Remote != nil {
 		p.remotes = remote.New(p.ctx, remote.Options{
 			Spec: *p.Target.Remote, Kinds: p.RemoteKinds, Engine: p.Engine, Seed: p.Seed, Listen: !p.InProcess,
@@ -217,9 +213,9 @@ func (p *player) close(passed bool, dir string) error {
 	// Cleaning up must outlast an interrupt.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(p.ctx), 2*time.Minute)
 	defer cancel()
-	var err error
+	err := p.closeAccess(ctx)
 	if p.node != nil {
-		err = p.space.API().Delete(ctx, kube.RefOf(p.node), metav1.DeleteOptions{})
+		err = errors.Join(err, p.space.API().Delete(ctx, kube.RefOf(p.node), metav1.DeleteOptions{}))
 	}
 	return errors.Join(err, p.space.Close(ctx, passed, dir))
 }

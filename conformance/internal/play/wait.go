@@ -40,6 +40,7 @@ func (p *player) drain() bool {
 
 func (p *player) observe(change *trace.Change) {
 	obj := change.Object
+	p.observeAccess(change)
 	if p.remotes != nil {
 		p.remotes.Observe(kube.Change{Type: change.Type, Object: obj})
 	}

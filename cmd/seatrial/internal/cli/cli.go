@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -43,6 +44,7 @@ harness; 3 nothing was violated but something was inconclusive, or nothing ran.`
 	operator := referenceop.Command()
 	operator.Hidden = true
 	root.AddCommand(runCommand(), replayCommand(), listCommand(), lintCommand(), setupCommand(), workerCommand(), operator)
+	root.AddCommand(slices.Concat(certifyCommands(), exploreCommands(), serveCommands())...)
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
