@@ -32,6 +32,8 @@ type Traits struct {
 	// Name is the value of --cluster.
 	Name       string
 	Kubernetes string
+	// Controllers is "real" on envtest with kube-controller-manager, and otherwise empty.
+	Controllers string
 	// Members says that members report what happens inside the database.
 	Members bool
 	// Cannot gives the reason for each ability that the cluster lacks.

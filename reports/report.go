@@ -22,7 +22,12 @@ type Report struct {
 	Target     string `json:"target"`
 	Cluster    string `json:"cluster"`
 	Kubernetes string `json:"kubernetes,omitempty"`
-	Runs       []Run  `json:"runs"`
+	// Controllers is "real" on envtest with kube-controller-manager.
+	Controllers string `json:"controllers,omitempty"`
+	Runs        []Run  `json:"runs"`
+	// Explored is how many runs a search made; Runs then has only its findings.
+	Explored    int          `json:"explored,omitempty"`
+	Exploration *Exploration `json:"exploration,omitempty"`
 	// Error is what kept the rest of the runs from being made.
 	Error string `json:"error,omitempty"`
 }
@@ -93,12 +98,17 @@ func (r *Report) Count(verdict Verdict) int {
 }
 
 // ExitStatus is 1 for a violation, else 2 for an error, else 3 if a run was inconclusive or none was made, else 0.
+// A search exits 3 only if none of its runs was conclusive.
 func (r *Report) ExitStatus() int {
 	switch {
 	case r.Count(Fail) > 0:
 		return 1
 	case r.Count(Error) > 0 || r.Error != "":
 		return 2
+	case r.Exploration != nil:
+		if r.Exploration.Inconclusive >= r.Explored {
+			return 3
+		}
 	case r.Count(Inconclusive) > 0 || r.Count(Pass) == 0:
 		return 3
 	}

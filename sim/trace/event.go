@@ -29,7 +29,9 @@ type Header struct {
 	// Cluster is sim, envtest or kind.
 	Cluster    string `json:"cluster"`
 	Kubernetes string `json:"kubernetes,omitempty"`
-	Namespace  string `json:"namespace"`
+	// Controllers is "real" on envtest with kube-controller-manager.
+	Controllers string `json:"controllers,omitempty"`
+	Namespace   string `json:"namespace"`
 	// Virtual says that the times are virtual.
 	Virtual bool `json:"virtual,omitempty"`
 	// Members says that the members reported what happened inside the database.

@@ -164,7 +164,7 @@ func (p *player) header() (trace.Header, error) {
 	sample := p.Target.Manifests.Resource
 	kind := kube.KindOf(sample)
 	return trace.Header{
-		Format: trace.Format, Scenario: p.Scenario.Name, Seed: p.Seed, Cluster: traits.Name, Kubernetes: traits.Kubernetes,
+		Format: trace.Format, Scenario: p.Scenario.Name, Seed: p.Seed, Cluster: traits.Name, Kubernetes: traits.Kubernetes, Controllers: traits.Controllers,
 		Namespace: p.space.Namespace(), Virtual: p.Engine.IsVirtual(), Members: traits.Members, Promises: encoded,
 		Resource: trace.Resource{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind, Plural: p.Target.Manifests.Plural(kind), Name: sample.GetName()},
 	}, err
