@@ -48,7 +48,7 @@ var _ = Describe("Next to kube-apiserver", Ordered, ContinueOnFailure, func() {
 		Expect(yaml.Unmarshal(widgetsYAML, crd)).To(Succeed())
 		_, err = envtest.InstallCRDs(actual, envtest.CRDInstallOptions{CRDs: []*apiextensionsv1.CustomResourceDefinition{crd}})
 		Expect(err).NotTo(HaveOccurred())
-		kinds, err = apiserver.CompileFor([]kube.Object{object(string(widgetsYAML))}, plane.Version())
+		kinds, err = apiserver.CompileFor(plane.Version(), []kube.Object{object(string(widgetsYAML))})
 		Expect(err).NotTo(HaveOccurred())
 	})
 

@@ -1,16 +1,6 @@
 package apiserver
 
-import (
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/version"
-
-	"github.com/seatrial/seatrial/internal/kube"
-)
-
-// CompileFor is Compile for the release of the real server at hand.
-func CompileFor(crds []kube.Object, release string) (*Kinds, error) {
-	return compile(crds, version.MustParse(release))
-}
+import "k8s.io/apimachinery/pkg/runtime/schema"
 
 // KindFor returns the kind of a resource, or nothing.
 func (k *Kinds) KindFor(resource schema.GroupVersionResource) schema.GroupVersionKind {

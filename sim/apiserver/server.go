@@ -13,7 +13,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/apiserver/internal/builtin"
@@ -24,30 +23,36 @@ import (
 	"github.com/seatrial/seatrial/sim/apiserver/internal/wire"
 )
 
-// Version is the release of Kubernetes that the server follows. /version reports it, after a "v".
-const Version = "1.37.2"
-
 // Kinds is what a server serves. It is immutable, so any number of servers, in any bubbles, may share it.
 type Kinds struct {
+	version     string
 	set         *kind.Set
 	documents   rest.Documents
 	definitions []*wire.Object
 }
 
 // Compile prepares the built-in kinds and those of some CustomResourceDefinitions. It is slow, so call it once.
-func Compile(crds []kube.Object) (*Kinds, error) { return compile(crds, version.MustParse(Version)) }
+func Compile(crds []kube.Object) (*Kinds, error) { return CompileFor(Version, crds) }
 
-func compile(crds []kube.Object, release *version.Version) (*Kinds, error) {
+// CompileFor is Compile for a release from "1.34" to "1.37", with or without a patch number.
+func CompileFor(release string, crds []kube.Object) (*Kinds, error) {
+	full, err := parseRelease(release)
+	if err != nil {
+		return nil, err
+	}
 	defined, definitions, err := custom.Compile(crds)
 	if err != nil {
 		return nil, err
 	}
-	set, err := kind.NewSet(append(builtin.Kinds(int(release.Minor())), defined...))
+	set, err := kind.NewSet(append(builtin.Kinds(int(full.Minor())), defined...))
 	if err != nil {
 		return nil, err
 	}
-	return &Kinds{set: set, documents: rest.NewDocuments(set, release), definitions: definitions}, nil
+	return &Kinds{version: full.String(), set: set, documents: rest.NewDocuments(set, full), definitions: definitions}, nil
 }
+
+// Version is the release that the kinds follow, such as "1.34.3". /version reports it, after a "v".
+func (k *Kinds) Version() string { return k.version }
 
 // Options configure a server.
 type Options struct {

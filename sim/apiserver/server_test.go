@@ -243,3 +243,18 @@ func TestVersionAndHealth(t *testing.T) {
 		}
 	}
 }
+
+func TestCompileFor(t *testing.T) {
+	for release, want := range map[string]string{"1.34": "1.34.3", "v1.35.0": "1.35.0", "1.36.11": "1.36.11", "1.37": apiserver.Version} {
+		kinds := must(apiserver.CompileFor(release, nil))
+		got := call(t, apiserver.New(apiserver.Options{Kinds: kinds}), 200, "GET", "/version", "")
+		if kinds.Version() != want || !strings.Contains(got, `"gitVersion":"v`+want+`"`) {
+			t.Errorf("%s: got %s and %s, want %s", release, kinds.Version(), got, want)
+		}
+	}
+	for _, release := range []string{"", "1", "1.33", "1.38.0", "2.34", "1.34.x", "1.34.3.1", "1.34.03"} {
+		if _, err := apiserver.CompileFor(release, nil); err == nil || !strings.Contains(err.Error(), "1.34 to 1.37") {
+			t.Errorf("%q: got %v", release, err)
+		}
+	}
+}
