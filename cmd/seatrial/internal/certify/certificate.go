@@ -1,0 +1,137 @@
+package certify
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/scenarios"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+// Claim is the part of a certificate that the traces cannot show.
+type Claim struct {
+	Issued          time.Time
+	Operator, Suite reports.Build
+	Profile         string
+}
+
+// Issue scores the report that is saved in a folder.
+func Issue(dir string, claim Claim) (*reports.Certificate, error) {
+	report, err := reports.Load(dir)
+	if err != nil {
+		return nil, err
+	}
+	runs := make([]evidence, len(report.Runs))
+	for i, run := range report.Runs {
+		if runs[i], _, err = examine(dir, run); err != nil {
+			return nil, err
+		}
+	}
+	return issue(claim, runs)
+}
+
+func issue(claim Claim, runs []evidence) (*reports.Certificate, error) {
+	header, err := sharedHeader(runs)
+	if err != nil {
+		return nil, err
+	}
+	var promises target.Promises
+	if err := json.Unmarshal(header.Promises, &promises); err != nil {
+		return nil, fmt.Errorf("the promises in the trace's header: %w", err)
+	}
+	plan, err := NewPlan(claim.Profile, promises.Features)
+	if err != nil {
+		return nil, err
+	}
+	if plan.digest() != claim.Suite.Digest {
+		return nil, fmt.Errorf("its scenarios are not those of this release's %s profile; it says that seatrial %s made it", claim.Profile, claim.Suite.Version)
+	}
+	if err := checkComplete(plan, runs); err != nil {
+		return nil, err
+	}
+	timeouts := promises.Timeouts
+	c := &reports.Certificate{
+		Format: reports.CertificateFormat, Issued: claim.Issued, Operator: claim.Operator, Suite: claim.Suite, Profile: claim.Profile,
+		Cluster: header.Cluster, Kubernetes: header.Kubernetes, Simulated: simulated(header, &promises),
+		Timeouts: map[string]string{
+			"settle": timeouts.Settle.String(), "quiet": timeouts.Quiet.String(), "status": timeouts.Status.String(), "grace": timeouts.Grace.String(),
+		},
+		Ready: reports.Readiness{Condition: promises.Ready}, Skipped: maps.Clone(plan.leftOut), NotJudged: map[string]string{},
+	}
+	for _, w := range promises.Waivers {
+		c.Waivers = append(c.Waivers, reports.Waiver{Invariant: w.Invariant, Scenarios: w.Scenarios, Reason: w.Reason})
+	}
+	for _, run := range runs {
+		c.Runs = append(c.Runs, reports.CertifiedRun{
+			Scenario: run.Scenario, Verdict: run.Verdict, Violated: invariantsOf(run.Violations), Waived: invariantsOf(run.Waived), Dir: run.Dir, Trace: run.digest,
+		})
+		c.Ready.SeenFalse, c.Ready.SeenTrue = c.Ready.SeenFalse || run.ready.SeenFalse, c.Ready.SeenTrue || run.ready.SeenTrue
+		maps.Copy(c.NotJudged, run.NotJudged)
+		if run.Verdict == reports.Skip {
+			c.Skipped[run.Scenario] = run.Reason
+		}
+	}
+	score(c, plan, runs)
+	return c, nil
+}
+
+// sharedHeader returns the conditions of the runs, which must be the same for all.
+func sharedHeader(runs []evidence) (*trace.Header, error) {
+	var first *trace.Header
+	for _, run := range runs {
+		switch h := run.header; {
+		case h == nil:
+		case h.Virtual || h.Cluster != "envtest" && h.Cluster != "kind":
+			return nil, fmt.Errorf("%s ran on %s, and a simulator run never certifies", run.Scenario, h.Cluster)
+		case first == nil:
+			first = h
+		case h.Cluster != first.Cluster || h.Kubernetes != first.Kubernetes || h.Controllers != first.Controllers || h.Members != first.Members ||
+			h.Resource != first.Resource || !bytes.Equal(h.Promises, first.Promises):
+			return nil, fmt.Errorf("%s and %s did not run with the same target on the same cluster", first.Scenario, h.Scenario)
+		}
+	}
+	if first == nil {
+		return nil, errors.New("no run began")
+	}
+	return first, nil
+}
+
+// checkComplete wants one run for each scenario of the plan, in its order, and a trace behind each verdict.
+func checkComplete(plan *Plan, runs []evidence) error {
+	for _, s := range plan.Scenarios {
+		if !slices.ContainsFunc(runs, func(run evidence) bool { return run.Scenario == s.Name }) {
+			return fmt.Errorf("the run of %s is missing", s.Name)
+		}
+	}
+	for i, run := range runs {
+		if i >= len(plan.Scenarios) || run.Scenario != plan.Scenarios[i].Name {
+			return fmt.Errorf("run %d, of %s, has no place there in the %s profile", i+1, run.Scenario, plan.Profile)
+		}
+		if run.header == nil && run.Verdict != reports.Skip && run.Verdict != reports.Error {
+			return fmt.Errorf("the run of %s has no trace", run.Scenario)
+		}
+	}
+	return nil
+}
+
+func simulated(header *trace.Header, promises *target.Promises) []string {
+	parts := []string{}
+	add := func(when bool, names ...string) {
+		if when {
+			parts = append(parts, names...)
+		}
+	}
+	add(header.Members, "database members")
+	add(header.Cluster == "envtest", "nodes and kubelet")
+	add(header.Cluster == "envtest" && header.Controllers != "real", "StatefulSet controller", "garbage collector", "volumes", "other workload controllers")
+	add(promises.Machines != nil, "machines")
+	add(promises.Has(scenarios.RemoteTeardown), "remote cluster")
+	return parts
+}

@@ -1,0 +1,62 @@
+package certify
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/internal/checksums"
+	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+const (
+	traceFile    = "trace.jsonl"
+	scenarioFile = "scenario.yaml"
+)
+
+// evidence is a run of a report, with what is needed of its trace once that has been read.
+type evidence struct {
+	reports.Run
+	digest string
+	// header is nil if the run never began.
+	header *trace.Header
+	ready  reports.Readiness
+}
+
+// examine also returns the run's trace; nil if it has none.
+func examine(dir string, run reports.Run) (evidence, *trace.Trace, error) {
+	e := evidence{Run: run}
+	if run.Dir == "" {
+		return e, nil, nil
+	}
+	if !filepath.IsLocal(run.Dir) {
+		return e, nil, fmt.Errorf("%s: the folder of %s, %q, is not inside the report's", filepath.Join(dir, "report.json"), run.Scenario, run.Dir)
+	}
+	path := filepath.Join(dir, run.Dir, traceFile)
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return e, nil, err
+	}
+	if e.digest = checksums.Of(data); len(data) == 0 {
+		return e, nil, nil
+	}
+	t, err := trace.Read(path, bytes.NewReader(data))
+	if err != nil {
+		return e, nil, err
+	}
+	header := t.Header // a copy, so that the events can be freed
+	e.header = &header
+	e.ready, _ = conformance.ReadinessIn(t) // Judge meets the same error, and makes it the verdict
+	return e, t, nil
+}
+
+func invariantsOf(violations []reports.Violation) []string {
+	var names []string
+	for _, v := range violations {
+		names = append(names, v.Invariant)
+	}
+	return names
+}

@@ -1,0 +1,90 @@
+// Package certify scores a saved report, and checks one again. It reads only files, so anyone who has them gets the same result.
+package certify
+
+import (
+	"slices"
+
+	"github.com/seatrial/seatrial/internal/checksums"
+	"github.com/seatrial/seatrial/internal/suggest"
+	"github.com/seatrial/seatrial/scenarios"
+)
+
+// The profiles.
+const (
+	// Core is what every operator owes.
+	Core = "core"
+	// Standard adds the scenarios of the claimed features.
+	Standard = "standard"
+	// Extended adds the scenarios that need no feature and yet are not in the core.
+	Extended = "extended"
+)
+
+var core = []string{
+	"scale-up", "scale-up-twice", "crashloop-after-scale-up", "member-down", "pod-killed",
+	"api-outage", "api-errors", "operator-crash", "at-rest", "delete", "recreate",
+}
+
+// Plan is the scenarios that a certificate rests on.
+type Plan struct {
+	Profile   string
+	Claimed   []scenarios.Feature
+	Scenarios []*scenarios.Scenario
+	// leftOut gives the reason for each of the catalogue's other scenarios.
+	leftOut map[string]string
+}
+
+// NewPlan chooses from the catalogue.
+func NewPlan(profile string, claimed []scenarios.Feature) (*Plan, error) {
+	if profiles := []string{Core, Standard, Extended}; !slices.Contains(profiles, profile) {
+		return nil, suggest.Unknown("profile", profile, profiles)
+	}
+	catalog, err := scenarios.Catalog()
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{Profile: profile, Claimed: claimed, leftOut: map[string]string{}}
+	for _, s := range catalog {
+		if reason := p.whyNot(s); reason != "" {
+			p.leftOut[s.Name] = reason
+		} else {
+			p.Scenarios = append(p.Scenarios, s)
+		}
+	}
+	return p, nil
+}
+
+func (p *Plan) whyNot(s *scenarios.Scenario) string {
+	switch missing := slices.DeleteFunc(s.Features(), p.claims); {
+	case len(missing) > 0:
+		return "the target does not claim " + scenarios.Join(missing)
+	case slices.Contains(core, s.Name), p.Profile == Extended, p.Profile == Standard && len(s.Features()) > 0:
+		return ""
+	}
+	return "it is not in the " + p.Profile + " profile"
+}
+
+func (p *Plan) claims(feature scenarios.Feature) bool { return slices.Contains(p.Claimed, feature) }
+
+// digest changes with any of the scenarios.
+func (p *Plan) digest() string {
+	var all []byte
+	for _, s := range p.Scenarios {
+		all = append(all, s.YAML()...)
+	}
+	return checksums.Of(all)
+}
+
+// sectionsOf names the sections of a certificate that a scenario counts towards.
+func sectionsOf(s *scenarios.Scenario) []string {
+	if slices.Contains(core, s.Name) {
+		return []string{Core}
+	}
+	var names []string
+	for _, feature := range s.Features() {
+		names = append(names, string(feature))
+	}
+	if names == nil {
+		return []string{Extended}
+	}
+	return names
+}

@@ -1,0 +1,165 @@
+package reports
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"text/tabwriter"
+	"time"
+
+	"github.com/seatrial/seatrial/internal/atomicfile"
+	"github.com/seatrial/seatrial/internal/checksums"
+	"github.com/seatrial/seatrial/internal/suggest"
+)
+
+// CertificateFormat is the version of certificate.json.
+const CertificateFormat = 1
+
+// Score sums up a certificate, or a section of one.
+type Score string
+
+// The scores.
+const (
+	// Success means that nothing fell short.
+	Success Score = "success"
+	// Partial means that no promise was broken, but not all were shown to be kept.
+	Partial Score = "partial"
+	// Failure means that a promise was broken, or that no scenario passed.
+	Failure Score = "failure"
+)
+
+// Certificate says what was shown of an operator, and under which conditions. docs/certify.md describes each key.
+type Certificate struct {
+	Format int   `json:"format"`
+	Score  Score `json:"score"`
+	// Shortfalls are the reasons why the score is not a success.
+	Shortfalls []string  `json:"shortfalls,omitempty"`
+	Issued     time.Time `json:"issued"`
+	Operator   Build     `json:"operator"`
+	// Suite is seatrial; its digest is that of the profile's scenarios.
+	Suite      Build  `json:"suite"`
+	Profile    string `json:"profile"`
+	Cluster    string `json:"cluster"`
+	Kubernetes string `json:"kubernetes"`
+	// Simulated lists the parts that were not the real thing.
+	Simulated []string          `json:"simulated"`
+	Timeouts  map[string]string `json:"timeouts"`
+	Ready     Readiness         `json:"ready"`
+	Waivers   []Waiver          `json:"waivers,omitempty"`
+	// Sections has the core, and then each feature that the target claims.
+	Sections []Section `json:"sections"`
+	// Skipped gives the reason for each scenario of the catalogue that was not run.
+	Skipped map[string]string `json:"skipped,omitempty"`
+	// NotJudged gives the reason for each invariant that some run did not judge.
+	NotJudged map[string]string `json:"notJudged,omitempty"`
+	Runs      []CertifiedRun    `json:"runs"`
+}
+
+// Build identifies a program.
+type Build struct {
+	Name    string `json:"name"`
+	Version string `json:"version"`
+	// Program is the name of the file that Digest is of.
+	Program string `json:"program,omitempty"`
+	Digest  string `json:"digest"`
+}
+
+// Readiness is the target's ready, and the values that it was seen to have while the resource existed.
+type Readiness struct {
+	Condition string `json:"condition"`
+	SeenFalse bool   `json:"seenFalse"`
+	SeenTrue  bool   `json:"seenTrue"`
+}
+
+// Waiver is an excuse that the target makes, whether or not a run needed it.
+type Waiver struct {
+	Invariant string   `json:"invariant"`
+	Scenarios []string `json:"scenarios,omitempty"`
+	Reason    string   `json:"reason"`
+}
+
+// Section is the result of the core, or of one feature.
+type Section struct {
+	Name      string `json:"name"`
+	Score     Score  `json:"score"`
+	Scenarios int    `json:"scenarios"`
+	Passed    int    `json:"passed"`
+}
+
+// CertifiedRun ties a verdict to the trace that it was reached on.
+type CertifiedRun struct {
+	Scenario string  `json:"scenario"`
+	Verdict  Verdict `json:"verdict"`
+	// Violated and Waived name invariants.
+	Violated []string `json:"violated,omitempty"`
+	Waived   []string `json:"waived,omitempty"`
+	Dir      string   `json:"dir,omitempty"`
+	// Trace is the digest of the trace.jsonl in Dir.
+	Trace string `json:"trace,omitempty"`
+}
+
+// Save writes certificate.json and badge.svg into the folder of a saved report, and adds them to its checksums.
+func (c *Certificate) Save(dir string) error {
+	list, err := checksums.Load(dir)
+	if err != nil {
+		return err
+	}
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(c); err != nil {
+		return err
+	}
+	return cmp.Or(
+		atomicfile.Write(filepath.Join(dir, "certificate.json"), text.Bytes()),
+		atomicfile.Write(filepath.Join(dir, "badge.svg"), c.Badge()),
+		list.Save(dir, "certificate.json", "badge.svg"),
+	)
+}
+
+// LoadCertificate reads the certificate.json in a folder.
+func LoadCertificate(dir string) (*Certificate, error) {
+	path := filepath.Join(dir, "certificate.json")
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var c Certificate
+	scores := []Score{Success, Partial, Failure}
+	// A later format may have changed the other fields, so its number is judged first.
+	switch err := json.Unmarshal(data, &c); {
+	case c.Format > CertificateFormat:
+		return nil, fmt.Errorf("%s: the certificate has format %d, and this release reads up to %d", path, c.Format, CertificateFormat)
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", path, err)
+	case c.Format < 1:
+		return nil, fmt.Errorf("%s: this is not a certificate: it has no format", path)
+	case !slices.Contains(scores, c.Score):
+		return nil, fmt.Errorf("%s: %w", path, suggest.Unknown("score", c.Score, scores))
+	}
+	return &c, nil
+}
+
+// String is the certificate as a terminal shows it: a line for each section, the score, and what fell short.
+func (c *Certificate) String() string {
+	var text bytes.Buffer
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, s := range c.Sections {
+		fmt.Fprintf(table, "  %s\t%s\t%d of %d passed\n", s.Name, s.Score, s.Passed, s.Scenarios)
+	}
+	table.Flush()
+	fmt.Fprintf(&text, "%s: %s\n", c.Score, c.subject())
+	for _, shortfall := range c.Shortfalls {
+		text.WriteString(indent(shortfall))
+	}
+	return printable(text.String())
+}
+
+func (c *Certificate) subject() string {
+	return fmt.Sprintf("%s (version %s), %s profile, on %s with Kubernetes %s", c.Operator.Name, c.Operator.Version, c.Profile, c.Cluster, c.Kubernetes)
+}
