@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/internal/atomicfile"
-	"github.com/seatrial/seatrial/internal/checksums"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 
@@ -104,7 +103,7 @@ type CertifiedRun struct {
 
 // Save writes certificate.json and badge.svg into the folder of a saved report, and adds them to its checksums.
 func (c *Certificate) Save(dir string) error {
-	list, err := checksums.Load(dir)
+	report, err := Load(dir)
 	if err != nil {
 		return err
 	}
@@ -118,7 +117,7 @@ func (c *Certificate) Save(dir string) error {
 	return cmp.Or(
 		atomicfile.Write(filepath.Join(dir, "certificate.json"), text.Bytes()),
 		atomicfile.Write(filepath.Join(dir, "badge.svg"), c.Badge()),
-		list.Save(dir, "certificate.json", "badge.svg"),
+		report.saveChecksums(dir, "certificate.json", "badge.svg"),
 	)
 }
 

@@ -7,8 +7,8 @@ import (
 )
 
 // saveChecksums lists the files that a verdict rests on, so that a change shows even if it moves no verdict.
-func (r *Report) saveChecksums(dir string) error {
-	names := []string{"report.json"}
+func (r *Report) saveChecksums(dir string, names ...string) error {
+	names = append(names, "report.json")
 	for _, run := range r.Runs {
 		if run.Dir != "" {
 			names = append(names, path.Join(run.Dir, "trace.jsonl"), path.Join(run.Dir, "scenario.yaml"))

@@ -1,5 +1,151 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
 
-func certifyCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/certify"
+	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/reports"
+)
+
+func certifyCommands() []*cobra.Command {
+	return []*cobra.Command{certifyCommand(), verifyCommand()}
+}
+
+// certifySeed is fixed: in real time a seed repeats nothing, so there is nothing to choose.
+const certifySeed = 1
+
+type certifyFlags struct {
+	subject
+	place
+	profile, version, out string
+	parallel              int
+}
+
+func certifyCommand() *cobra.Command {
+	var f certifyFlags
+	cmd := &cobra.Command{
+		Use:   "certify",
+		Short: "Run the conformance profile on a real API server, and write a certificate",
+		Long: `Run the core scenarios and those of each claimed feature on a real API server,
+and write certificate.json and badge.svg beside the report.
+
+Exit status: 0 success; 1 an invariant was violated; 2 bad input or a failure of the
+harness; 3 anything else that is not a success.`,
+		Example: `  seatrial certify --target orders.yaml
+  seatrial certify --target orders.yaml --profile core --operator-version v1.4.0`,
+		Args: cobra.NoArgs,
+		RunE: f.run,
+	}
+	flags := cmd.Flags()
+	f.subject.addFlags(flags)
+	f.place.addFlags(flags)
+	cluster := flags.Lookup("cluster")
+	f.Cluster, cluster.DefValue, cluster.Usage = onEnvtest, onEnvtest, "where to run: envtest or kind"
+	flags.StringVar(&f.profile, "profile", certify.Standard, "core; standard, which adds the claimed features; or extended, which adds the rest that needs no feature")
+	flags.StringVar(&f.version, "operator-version", "", "the version that the certificate names (default: from the binary's Go build information)")
+	flags.IntVar(&f.parallel, "parallel", 0, "how many runs to make at once (default: by the number of cores)")
+	flags.StringVar(&f.out, "out", filepath.Join("reports", "out"), "the folder for the certificate, the report and the files of each run")
+	return cmd
+}
+
+func (f *certifyFlags) run(cmd *cobra.Command, _ []string) error {
+	b, err := newBatch(f.subject, f.place, cmd.ErrOrStderr())
+	if err := errors.Join(f.check(), err); err != nil {
+		return err
+	}
+	plan, err := certify.NewPlan(f.profile, b.target.Features)
+	if err != nil {
+		return fmt.Errorf("--profile: %w", err)
+	}
+	operator, err := f.identify(b)
+	if err != nil {
+		return fmt.Errorf("%s: %w", f.Target, err)
+	}
+	if err := clearCertificate(f.out); err != nil {
+		return fmt.Errorf("--out: %w", err)
+	}
+	report, err := f.play(cmd, b, plan)
+	if err != nil {
+		return err
+	}
+	c, err := certify.Issue(f.out, certify.Claim{Issued: time.Now().UTC().Truncate(time.Second), Operator: operator, Suite: plan.Suite(), Profile: f.profile})
+	if err != nil || report.Error != "" {
+		if report.Error == "" {
+			report.Error = err.Error()
+		}
+		report.Error = "no certificate: " + report.Error
+		return conclude(cmd, report)
+	}
+	if err := c.Save(f.out); err != nil {
+		return err
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "\n%ssee %s\n", c, filepath.Join(f.out, "certificate.json"))
+	if report.ExitStatus() == 0 && c.Score != reports.Success {
+		return exitStatus(3)
+	}
+	return conclude(cmd, report)
+}
+
+func (f *certifyFlags) check() error {
+	switch {
+	case f.Cluster == onSim:
+		return errors.New(`--cluster sim: a simulator run never certifies; use envtest or kind, or "seatrial run"`)
+	case f.parallel < 0:
+		return errors.New("--parallel must be at least 1")
+	case f.out == "":
+		return errors.New("--out needs a folder")
+	}
+	return nil
+}
+
+func (f *certifyFlags) identify(b *batch) (reports.Build, error) {
+	operator, err := b.target.Operator.Expand(func(string) string { return "" })
+	if err != nil {
+		return reports.Build{}, err
+	}
+	name := b.target.Name
+	if f.Bug != "" {
+		name += " with the bug " + f.Bug
+	}
+	return certify.Identify(name, operator.Command[0], strings.TrimSpace(f.version))
+}
+
+// clearCertificate makes the folder, and takes away an earlier certificate, whose traces are about to be replaced.
+func clearCertificate(out string) error {
+	if _, err := reports.LoadCertificate(out); err == nil {
+		for _, name := range []string{"certificate.json", "badge.svg"} {
+			if err := os.Remove(filepath.Join(out, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+		}
+	}
+	return os.MkdirAll(out, 0o755)
+}
+
+func (f *certifyFlags) play(cmd *cobra.Command, b *batch, plan *certify.Plan) (*reports.Report, error) {
+	if f.parallel > 0 {
+		b.parallel = f.parallel
+	}
+	var jobs []conformance.Job
+	for _, s := range plan.Scenarios {
+		jobs = append(jobs, conformance.Job{Scenario: s, Seed: certifySeed, Out: f.out})
+	}
+	terminal := newTerminal(cmd.OutOrStdout(), f.out, 1)
+	terminal.begin(b, len(jobs), certifySeed)
+	b.done = func(run reports.Run) error {
+		terminal.show(run)
+		return saveOrigin(f.out, run, b)
+	}
+	report := b.run(cmd.Context(), jobs)
+	defer terminal.end(report)
+	return report, report.Save(f.out)
+}
