@@ -149,7 +149,9 @@ func (c *Certificate) String() string {
 	var text bytes.Buffer
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for _, s := range c.Sections {
-		fmt.Fprintf(table, "  %s\t%s\t%d of %d passed\n", s.Name, s.Score, s.Passed, s.Scenarios)
+		if s.Scenarios > 0 {
+			fmt.Fprintf(table, "  %s\t%s\t%d of %d passed\n", s.Name, s.Score, s.Passed, s.Scenarios)
+		}
 	}
 	table.Flush()
 	fmt.Fprintf(&text, "%s: %s\n", c.Score, c.subject())
