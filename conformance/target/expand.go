@@ -94,6 +94,9 @@ func (t *Target) checkOperator(at yamlfile.Node, from folder) {
 			at.Key("env", name).Errorf("KUBECONFIG belongs to the run, so that the operator reaches no other cluster; leave it out")
 		}
 	}
+	if o.InCluster && t.Remote != nil {
+		at.Key("inCluster").Errorf("inCluster and remote do not go together: a remote cluster cannot be reached from the operator's own network")
+	}
 	dir, err := expand(o.Dir, nil)
 	at.Key("dir").Check(err)
 	o.Dir = absolute(dir, at)

@@ -66,6 +66,9 @@ func (c *Connection) IsCut() bool {
 	}
 }
 
+// Done is closed by Cut.
+func (c *Connection) Done() <-chan struct{} { return c.cut }
+
 // Cut fails all that the connection carries, now and later, as the death of its process would.
 // It is for the engine's goroutine.
 func (c *Connection) Cut() {

@@ -20,20 +20,27 @@ const certifiedName = "seatrial"
 // Server puts a transport on loopback, for a process that shows its credential.
 type Server struct {
 	// Token is the credential.
-	Token     string
-	address   string
-	authority []byte
+	Token   string
+	Address string
+	// Authority signed its certificate, and is in PEM.
+	Authority []byte
 	server    *http.Server
 }
 
+// Listen listens for TCP on this machine's network.
+func Listen(address string) (net.Listener, error) { return net.Listen("tcp", address) }
+
 // ServeAPI serves an API server's transport. It uses TLS, without which kubeconfig loaders drop the token.
-func ServeAPI(transport http.RoundTripper) (*Server, error) {
+func ServeAPI(transport http.RoundTripper) (*Server, error) { return ServeAPIWith(Listen, transport) }
+
+// ServeAPIWith is ServeAPI on the loopback of any network.
+func ServeAPIWith(listen func(string) (net.Listener, error), transport http.RoundTripper) (*Server, error) {
 	authority, certificate, err := certify()
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{Token: rand.Text(), authority: authority}
-	listener, err := s.listen(transport, "Authorization", "Bearer "+s.Token, http.StatusUnauthorized)
+	s := &Server{Token: rand.Text(), Authority: authority}
+	listener, err := s.listen(listen, transport, "Authorization", "Bearer "+s.Token, http.StatusUnauthorized)
 	if err != nil {
 		return nil, err
 	}
@@ -43,10 +50,10 @@ func ServeAPI(transport http.RoundTripper) (*Server, error) {
 }
 
 // ServeHTTPProxy serves a transport as the proxy that HTTP_PROXY names.
-func ServeHTTPProxy(transport http.RoundTripper) (*Server, error) {
+func ServeHTTPProxy(listen func(string) (net.Listener, error), transport http.RoundTripper) (*Server, error) {
 	s := &Server{Token: rand.Text()}
 	credential := "Basic " + base64.StdEncoding.EncodeToString([]byte(certifiedName+":"+s.Token))
-	listener, err := s.listen(transport, "Proxy-Authorization", credential, http.StatusProxyAuthRequired)
+	listener, err := s.listen(listen, transport, "Proxy-Authorization", credential, http.StatusProxyAuthRequired)
 	if err != nil {
 		return nil, err
 	}
@@ -54,15 +61,15 @@ func ServeHTTPProxy(transport http.RoundTripper) (*Server, error) {
 	return s, nil
 }
 
-func (s *Server) listen(transport http.RoundTripper, header, credential string, refusal int) (net.Listener, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+func (s *Server) listen(listen func(string) (net.Listener, error), transport http.RoundTripper, header, credential string, refusal int) (net.Listener, error) {
+	listener, err := listen("127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
 	silent := log.New(io.Discard, "", 0)
 	dropCredential := func(r *httputil.ProxyRequest) { r.Out.Header.Del(header) }
 	forward := &httputil.ReverseProxy{Transport: transport, Rewrite: dropCredential, FlushInterval: -1, ErrorLog: silent}
-	s.address = listener.Addr().String()
+	s.Address = listener.Addr().String()
 	s.server = &http.Server{ErrorLog: silent, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if subtle.ConstantTimeCompare([]byte(r.Header.Get(header)), []byte(credential)) != 1 {
 			if refusal == http.StatusProxyAuthRequired {
@@ -79,12 +86,12 @@ func (s *Server) listen(transport http.RoundTripper, header, credential string, 
 
 // ProxyURL is the value for HTTP_PROXY.
 func (s *Server) ProxyURL() string {
-	return "http://" + certifiedName + ":" + s.Token + "@" + s.address
+	return "http://" + certifiedName + ":" + s.Token + "@" + s.Address
 }
 
 // Kubeconfig leads to the server.
 func (s *Server) Kubeconfig(namespace string) ([]byte, error) {
-	cluster := clientcmdapi.Cluster{Server: "https://" + s.address, CertificateAuthorityData: s.authority}
+	cluster := clientcmdapi.Cluster{Server: "https://" + s.Address, CertificateAuthorityData: s.Authority}
 	return kubeconfig(cluster, s.Token, namespace)
 }
 

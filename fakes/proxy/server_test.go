@@ -65,7 +65,7 @@ func TestTheAPIWantsItsCredentialAndKeepsIt(t *testing.T) {
 
 func TestTheHTTPProxyWantsItsCredentialAndKeepsIt(t *testing.T) {
 	transport, seen := spy()
-	server := must(proxy.ServeHTTPProxy(transport))
+	server := must(proxy.ServeHTTPProxy(proxy.Listen, transport))
 	defer server.Close()
 	address := must(url.Parse(server.ProxyURL()))
 	call := func(user *url.Userinfo) (code int, challenge string) {

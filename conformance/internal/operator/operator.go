@@ -2,7 +2,10 @@
 package operator
 
 import (
+	"context"
+	"net"
 	"net/http"
+	"net/netip"
 	"time"
 )
 
@@ -11,6 +14,11 @@ type Life struct {
 	Namespace, NodeName string
 	// API leads to the API server, and Others to members and remote clusters.
 	API, Others http.RoundTripper
+	// Dial connects a function to a member, and Lookup gives a process in the cluster the addresses of a name.
+	Dial   func(ctx context.Context, network, address string) (net.Conn, error)
+	Lookup func(name string) []netip.Addr
+	// Placed is called by the Starter, just before the operator runs.
+	Placed func(Site)
 	// Log takes its output.
 	Log *Log
 	// Secret is told of each credential that is made for it.
@@ -20,6 +28,12 @@ type Life struct {
 	// Panicked and Exited are called from any goroutine, also after stop.
 	Panicked func(message string)
 	Exited   func(error)
+}
+
+// Site is the network in which one life of the operator runs.
+type Site struct {
+	// Listen is nil for a function, which needs no sockets to reach members.
+	Listen func(address string) (net.Listener, error)
 }
 
 // Starter starts the operator. stop ends it at once, and returns when it is gone.

@@ -66,6 +66,7 @@ func callBoth() error {
 type witness struct {
 	log                 Log
 	secrets             []string
+	site                Site
 	panics, api, others chan string
 	exit                chan error
 }
@@ -90,6 +91,7 @@ func start(t *testing.T, starter Starter) (w *witness, stop func()) {
 	w = &witness{panics: make(chan string, 8), api: make(chan string, 8), others: make(chan string, 8), exit: make(chan error, 1)}
 	stop, err := starter(Life{
 		Namespace: "mine", NodeName: "node", API: spy(w.api), Others: spy(w.others), Log: &w.log, Clock: func() time.Duration { return 0 },
+		Placed:   func(site Site) { w.site = site },
 		Secret:   func(secret string) { w.secrets = append(w.secrets, secret) },
 		Panicked: func(message string) { w.panics <- message },
 		Exited:   func(err error) { w.exit <- err },
@@ -234,7 +236,7 @@ func TestAStartThatFailsSaysWhyAndLeavesNothing(t *testing.T) {
 		"no such file":               {temp + "/none"},
 		"${NOT_SET_HERE} is not set": {"sh", "${NOT_SET_HERE}"},
 	} {
-		_, err := Process(target.Operator{Command: command})(Life{Secret: func(string) {}})
+		_, err := Process(target.Operator{Command: command})(Life{Secret: func(string) {}, Placed: func(Site) {}})
 		if left, _ := os.ReadDir(temp); err == nil || !strings.Contains(err.Error(), want) || len(left) > 0 {
 			t.Errorf("got %v and left %v, want %q", err, left, want)
 		}

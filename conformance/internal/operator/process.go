@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/conformance/internal/sandbox"
 	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/fakes/proxy"
 	"github.com/seatrial/seatrial/internal/child"
@@ -38,12 +39,22 @@ func startProcess(spec target.Operator, life Life, onStop func(func())) error {
 	if len(spec.Command) == 0 {
 		return errors.New("the target has no operator.command")
 	}
-	api, err := proxy.ServeAPI(life.API)
+	output, site := &watcher{life: life}, Site{Listen: proxy.Listen}
+	var pod *sandbox.Sandbox
+	if spec.InCluster {
+		var err error
+		if pod, err = sandbox.Open(output); err != nil {
+			return fmt.Errorf("operator.inCluster: %w", err)
+		}
+		onStop(pod.Kill)
+		site.Listen = pod.Listen
+	}
+	api, err := proxy.ServeAPIWith(site.Listen, life.API)
 	if err != nil {
 		return err
 	}
 	onStop(api.Close)
-	others, err := proxy.ServeHTTPProxy(life.Others)
+	others, err := proxy.ServeHTTPProxy(site.Listen, life.Others)
 	if err != nil {
 		return err
 	}
@@ -67,7 +78,6 @@ func startProcess(spec target.Operator, life Life, onStop func(func())) error {
 	}
 
 	cmd := exec.Command(spec.Command[0], spec.Command[1:]...)
-	output := &watcher{life: life}
 	cmd.Dir, cmd.Stdout, cmd.Stderr = spec.Dir, output, output
 	cmd.Env = append(inherited(), "HOME="+home)
 	// Clients differ in which spelling they read, and in whether they go to loopback directly.
@@ -78,7 +88,13 @@ func startProcess(spec target.Operator, life Life, onStop func(func())) error {
 		cmd.Env = append(cmd.Env, name+"="+spec.Env[name])
 	}
 	cmd.Env = append(cmd.Env, "KUBECONFIG="+kubeconfig)
-	process, err := child.Start(cmd)
+	life.Placed(site)
+	var process *child.Process
+	if pod != nil {
+		process, err = runInPod(pod, cmd, life, api, home, onStop)
+	} else {
+		process, err = child.Start(cmd)
+	}
 	if err != nil {
 		return err
 	}

@@ -2,20 +2,33 @@ package play
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
+	"net/netip"
+	"slices"
 	"strconv"
-	"strings"
+	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
+	"github.com/seatrial/seatrial/conformance/internal/network"
 	"github.com/seatrial/seatrial/fakes/proxy"
-	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
-// others carries the operator's requests to members and remote clusters. Nothing else can be reached.
+// These stand for the method of a call that is no HTTP request. Its path is then the port, or the name.
+const (
+	methodDial   = "DIAL"
+	methodLookup = "LOOKUP"
+)
+
+// silence is how long a caller may say nothing at a port that the target does not declare, before it counts as waiting for a greeting.
+const silence = time.Second
+
+var errCut = errors.New("connection closed")
+
+// others carries one life's calls to members and remote clusters. Nothing else can be reached. Its methods are for the operator's goroutines.
 type others struct {
 	*player
 	connection *proxy.Connection
@@ -24,45 +37,129 @@ type others struct {
 func (o others) RoundTrip(request *http.Request) (*http.Response, error) {
 	host := request.URL.Hostname()
 	if o.connection.IsCut() {
-		return nil, errors.New("connection closed")
+		return nil, errCut
 	}
 	if o.remotes != nil && o.remotes.Transport(host) != nil {
 		return o.remotes.Transport(host).RoundTrip(request)
 	}
-	call := trace.Call{Method: request.Method, Path: request.URL.Path}
-	var response *http.Response
-	var err error
-	if stepErr := o.Engine.Call("call "+host, func() { err = o.admit(host, &call) }); stepErr != nil {
-		return nil, stepErr
+	port, _ := strconv.Atoi(cmp.Or(request.URL.Port(), "80")) // the URL was parsed
+	return o.send(o.route(host, port), request)
+}
+
+// way is where a call goes, or why it does not.
+type way struct {
+	call trace.Call
+	port int
+	err  error
+}
+
+func (o others) route(host string, port int) way {
+	var w way
+	if err := o.Engine.Call("call "+host, func() { w = o.admit(host, port) }); err != nil {
+		return way{err: errCut}
 	}
-	if err == nil {
-		port, _ := strconv.Atoi(cmp.Or(request.URL.Port(), "80")) // the URL was parsed
-		if response, err = o.space.CallMember(call.Pod, port, request); err == nil {
-			call.Code = response.StatusCode
+	return w
+}
+
+func (o others) admit(host string, port int) way {
+	if o.connection.IsCut() {
+		return way{err: errCut}
+	}
+	to := o.access.router.Route(host, port)
+	w := way{call: trace.Call{Pod: cmp.Or(to.Pod, host)}, port: to.Port}
+	if to.Refused != "" {
+		w.err = errors.New(to.Refused)
+		return w
+	}
+	m := o.world.MemberIn(to.Pod)
+	for _, f := range o.faults.active {
+		if f.Kind == "member-errors" && m != nil && (f.Member == nil || *f.Member == m.Ordinal) {
+			o.fire(f)
+			w.call.Injected, w.err = true, fmt.Errorf("%s: seatrial injected this error", host)
+			break
 		}
 	}
-	o.recorder.Add(trace.Event{Actor: trace.ByOperator, Call: &call})
+	return w
+}
+
+func (o others) record(w way, method, path string, code int) {
+	if !errors.Is(w.err, errCut) {
+		w.call.Method, w.call.Path, w.call.Code = method, path, code
+		o.recorder.Add(trace.Event{Actor: trace.ByOperator, Call: &w.call})
+	}
+}
+
+func (o others) recordDial(w way, code int) { o.record(w, methodDial, ":"+strconv.Itoa(w.port), code) }
+
+func (o others) send(w way, request *http.Request) (response *http.Response, err error) {
+	code := 0
+	if err = w.err; err == nil {
+		if response, err = o.space.CallMember(w.call.Pod, w.port, request); err == nil {
+			code = response.StatusCode
+		}
+	}
+	o.record(w, request.Method, request.URL.Path, code)
 	return response, err
 }
 
-// admit finds the pod at a host, which is its address or a name that starts with its own.
-func (o others) admit(host string, call *trace.Call) error {
-	call.Pod = host
-	name, _, _ := strings.Cut(host, ".")
-	for _, pod := range kube.List[*corev1.Pod](&o.world.Main, kube.PodKind) {
-		if pod.Name != name && pod.Status.PodIP != host {
-			continue
+// serve takes a connection that the operator has made without the proxy.
+func (o others) serve(w way, conn net.Conn) {
+	defer conn.Close()
+	if speak := o.access.protocols[w.port]; speak != nil {
+		if w.err != nil {
+			o.recordDial(w, 0)
+			return
 		}
-		call.Pod = pod.Name
-		m := o.world.MemberIn(pod.Name)
-		for _, f := range o.faults.active {
-			if f.Kind == "member-errors" && m != nil && (f.Member == nil || *f.Member == m.Ordinal) {
-				o.fire(f)
-				call.Injected = true
-				return fmt.Errorf("%s: seatrial injected this error", host)
-			}
-		}
-		return nil
+		o.recordDial(w, http.StatusOK)
+		speak(w.call.Pod, conn)
+		return
 	}
-	return fmt.Errorf("no member is at %s", host)
+	patience := silence
+	if slices.Contains(o.memberPorts(), w.port) {
+		patience = 0
+	}
+	//nolint:bodyclose // ServeHTTP closes it
+	if network.ServeHTTP(conn, patience, func(request *http.Request) (*http.Response, error) { return o.send(w, request) }) {
+		return
+	}
+	if w.err != nil {
+		o.recordDial(w, 0)
+	} else {
+		o.recordDial(w, http.StatusNotFound)
+	}
+}
+
+// dial is for an operator in this process, and needs no socket.
+func (o others) dial(ctx context.Context, _, address string) (net.Conn, error) {
+	host, service, err := net.SplitHostPort(address)
+	port, portErr := strconv.Atoi(service)
+	if err := cmp.Or(ctx.Err(), err, portErr); err != nil {
+		return nil, err
+	}
+	w := o.route(host, port)
+	if w.err != nil {
+		o.recordDial(w, 0)
+		return nil, &net.OpError{Op: "dial", Net: "tcp", Err: w.err}
+	}
+	theirs, ours := net.Pipe()
+	served := make(chan struct{})
+	go func() { defer close(served); o.serve(w, ours) }()
+	go func() {
+		select {
+		case <-o.connection.Done():
+			ours.Close()
+		case <-served:
+		}
+	}()
+	return theirs, nil
+}
+
+// lookup answers the resolver of an operator that has a network of its own.
+func (o others) lookup(name string) (found []netip.Addr) {
+	_ = o.Engine.Call("lookup", func() { // once the run is over, no name exists
+		if found = o.access.router.Lookup(name); len(found) == 0 && !o.connection.IsCut() {
+			o.record(way{call: trace.Call{Pod: cmp.Or(o.access.router.Route(name, 0).Pod, name)}}, methodLookup, name, 0)
+		}
+	})
+	return found
 }

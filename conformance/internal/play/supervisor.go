@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/seatrial/seatrial/conformance/internal/network"
 	"github.com/seatrial/seatrial/conformance/internal/operator"
 	"github.com/seatrial/seatrial/fakes/proxy"
 	"github.com/seatrial/seatrial/sim/trace"
@@ -30,6 +31,15 @@ type supervisor struct {
 type life struct {
 	connection *proxy.Connection
 	stop       func()
+	site       operator.Site
+	listeners  *network.Listeners
+}
+
+func (l *life) cut() {
+	l.connection.Cut()
+	if l.listeners != nil {
+		l.listeners.Keep(nil)
+	}
 }
 
 // startOperator returns once the operator reads its resource.
@@ -56,7 +66,12 @@ func (p *player) launch(view *proxy.StaleView) {
 	if s.over {
 		return
 	}
+	if !p.releaseLocks() {
+		p.Engine.After(leastPause, func() { p.launch(view) })
+		return
+	}
 	l := &life{connection: p.proxy.Connect(view)}
+	o := others{p, l.connection}
 	// What a life says after it was cut off is no longer the operator's doing.
 	whileAlive := func(step func()) {
 		p.Engine.Post("operator", 0, func() {
@@ -68,13 +83,16 @@ func (p *player) launch(view *proxy.StaleView) {
 	p.recordProcess(trace.Started, "")
 	var err error
 	l.stop, err = p.Operator(operator.Life{
-		Namespace: p.space.Namespace(), NodeName: p.nodeName(), API: l.connection, Others: others{p, l.connection},
-		Log: &s.log, Secret: p.recorder.Secrets.Add, Clock: p.recorder.Now,
+		Namespace: p.space.Namespace(), NodeName: p.nodeName(), API: l.connection, Others: o, Dial: o.dial, Lookup: o.lookup,
+		Placed: func(site operator.Site) { l.site = site; p.listenFor(l) },
+		Log:    &s.log, Secret: p.recorder.Secrets.Add, Clock: p.recorder.Now,
 		Panicked: func(message string) { whileAlive(func() { p.panicked(message) }) },
 		Exited:   func(err error) { whileAlive(func() { p.exited(err) }) },
 	})
 	if p.fail(err); err == nil {
 		s.life = l
+	} else {
+		l.cut()
 	}
 }
 
@@ -111,7 +129,7 @@ func (p *player) killOperator(view *proxy.StaleView) {
 func (p *player) endLife(state trace.ProcessState, message string) {
 	l := p.operator.life
 	p.operator.life = nil
-	l.connection.Cut()
+	l.cut()
 	p.recordProcess(state, message)
 	p.operator.stopping.Go(l.stop)
 }
