@@ -71,7 +71,8 @@ func (p *player) releaseLocks() bool {
 			_, err = api.Patch(p.ctx, kube.RefOf(lease), "", patch)
 		}
 		// Its last renewal may still have been on its way, or the API server may be restarting.
-		if err != nil && !apierrors.IsNotFound(err) {
+		// After any other refusal the next life waits for the lease, as it would in a real cluster.
+		if apierrors.IsConflict(err) || apierrors.IsServiceUnavailable(err) {
 			return false
 		}
 	}
