@@ -1,5 +1,6 @@
 // Package envtest is the cluster "envtest": a real kube-apiserver and etcd that
-// runs share, each with simulated controllers in a namespace of its own.
+// runs share, each with simulated controllers in a namespace of its own. With the real
+// controllers, only the scheduler, the nodes and the storage driver are simulated.
 package envtest
 
 import (
@@ -20,10 +21,15 @@ import (
 	"github.com/seatrial/seatrial/sim/controllers"
 )
 
+// workers is how many StatefulSets, and how much garbage, the real controllers handle at once for all runs.
+const workers = 16
+
 // Options say which cluster to start.
 type Options struct {
 	// Kubernetes is a version such as "1.34"; empty means the default.
 	Kubernetes string
+	// RealControllers runs kube-controller-manager.
+	RealControllers bool
 	// Install holds CRDs and other cluster-wide objects.
 	Install []kube.Object
 	// Progress is told of slow work, such as getting the binaries. It may be nil.
@@ -38,7 +44,9 @@ type cluster struct {
 
 // Start gets the binaries if it must, and starts the control plane.
 func Start(ctx context.Context, options Options) (clusters.Cluster, error) {
-	found, err := controlplane.Setup(ctx, controlplane.SetupOptions{Kubernetes: options.Kubernetes, Progress: options.Progress})
+	found, err := controlplane.Setup(ctx, controlplane.SetupOptions{
+		Kubernetes: options.Kubernetes, Controllers: options.RealControllers, Progress: options.Progress,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +54,7 @@ func Start(ctx context.Context, options Options) (clusters.Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &cluster{plane: plane}
+	c := &cluster{plane: plane, server: simulated.Server{RealControllers: options.RealControllers}}
 	if err := c.connect(ctx, options.Install); err != nil {
 		return nil, errors.Join(err, plane.Stop())
 	}
@@ -69,13 +77,22 @@ func (c *cluster) connect(ctx context.Context, install []kube.Object) (err error
 	if err := live.Install(ctx, config, slices.Concat(controllers.ClusterObjects(), install)); err != nil {
 		return err
 	}
+	if server.RealControllers {
+		if err := c.plane.StartControllers(ctx, workers); err != nil {
+			return err
+		}
+	}
 	c.feed, err = live.Watch(ctx, config)
 	server.Feed = c.feed
 	return err
 }
 
 func (c *cluster) Traits() clusters.Traits {
-	return clusters.Traits{Name: "envtest", Kubernetes: c.server.Kubernetes, Members: true, Alone: map[clusters.Ability]bool{clusters.RestartAPI: true}}
+	traits := clusters.Traits{Name: "envtest", Kubernetes: c.server.Kubernetes, Members: true, Alone: map[clusters.Ability]bool{clusters.RestartAPI: true}}
+	if c.server.RealControllers {
+		traits.Controllers, traits.Alone[clusters.PauseController] = "real", true
+	}
+	return traits
 }
 
 func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Space, error) {
@@ -83,7 +100,11 @@ func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Space, e
 	if err != nil {
 		return nil, err
 	}
-	return &space{Space: simulation, plane: c.plane, run: run}, nil
+	s := &space{Space: simulation, plane: c.plane, run: run}
+	if c.server.RealControllers {
+		return &managedSpace{space: s}, nil
+	}
+	return s, nil
 }
 
 func (c *cluster) Close() error {

@@ -2,6 +2,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/url"
@@ -22,9 +23,12 @@ type cluster struct {
 }
 
 // New prepares a cluster that has those cluster-wide objects. Call it outside any synctest bubble.
-func New(install []kube.Object) (clusters.Cluster, error) {
+func New(install []kube.Object) (clusters.Cluster, error) { return NewFor("", install) }
+
+// NewFor is New for a version of Kubernetes from "1.34" to "1.37", with or without a patch number. Empty means the newest.
+func NewFor(kubernetes string, install []kube.Object) (clusters.Cluster, error) {
 	isCRD := func(obj kube.Object) bool { return kube.KindOf(obj).Kind == "CustomResourceDefinition" }
-	kinds, err := apiserver.Compile(slices.DeleteFunc(slices.Clone(install), func(obj kube.Object) bool { return !isCRD(obj) }))
+	kinds, err := apiserver.CompileFor(cmp.Or(kubernetes, apiserver.Version), slices.DeleteFunc(slices.Clone(install), func(obj kube.Object) bool { return !isCRD(obj) }))
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +36,7 @@ func New(install []kube.Object) (clusters.Cluster, error) {
 }
 
 func (c *cluster) Traits() clusters.Traits {
-	return clusters.Traits{Name: "sim", Kubernetes: apiserver.Version, Members: true}
+	return clusters.Traits{Name: "sim", Kubernetes: c.kinds.Version(), Members: true}
 }
 
 func (c *cluster) Close() error { return nil }
@@ -50,7 +54,7 @@ func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Space, e
 		namespace = clusters.NamespacePrefix + rand.String(8)
 	}
 	simulation, err := simulated.Open(ctx, simulated.Server{
-		API: server.API(), Feed: server, URL: &url.URL{Scheme: "http", Host: "kubernetes.invalid"}, Transport: server, Kubernetes: apiserver.Version,
+		API: server.API(), Feed: server, URL: &url.URL{Scheme: "http", Host: "kubernetes.invalid"}, Transport: server, Kubernetes: c.kinds.Version(),
 	}, run, namespace)
 	if err != nil {
 		return nil, err

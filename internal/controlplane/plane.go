@@ -1,4 +1,4 @@
-// Package controlplane finds etcd and kube-apiserver, and runs them through envtest.
+// Package controlplane finds etcd and kube-apiserver, and runs them through envtest, with kube-controller-manager if asked.
 //
 //	found, err := controlplane.Setup(ctx, controlplane.SetupOptions{})
 //	plane, err := controlplane.Start(ctx, controlplane.Options{Binaries: found.Dir})
@@ -25,6 +25,8 @@ import (
 // startTimeout is generous because a loaded machine is no reason to fail; a process that exits is noticed at once.
 const startTimeout = 3 * time.Minute
 
+var errStopped = errors.New("the control plane has been stopped")
+
 // Options say which control plane to start.
 type Options struct {
 	// Binaries is the folder that holds etcd and kube-apiserver.
@@ -36,8 +38,9 @@ type Options struct {
 
 // Plane is a running control plane. Its methods may be called from any goroutine.
 type Plane struct {
-	version string
-	config  *rest.Config
+	folder, version string
+	config          *rest.Config
+	kubeconfig      []byte
 
 	mu           sync.Mutex
 	stopped      bool
@@ -45,6 +48,8 @@ type Plane struct {
 	ports        []*port
 	etcd, server *process
 	apiServer    *envtest.APIServer
+	manager      *manager
+	paused       bool
 }
 
 // Start returns once the API server is ready. ctx bounds only the start: the
@@ -54,7 +59,7 @@ func Start(ctx context.Context, options Options) (*Plane, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Plane{}
+	p := &Plane{folder: folder}
 	if p.version, err = binaries.Inspect(ctx, folder); err != nil {
 		return nil, err
 	}
@@ -97,6 +102,9 @@ func (p *Plane) start(ctx context.Context, folder string, options Options) (err 
 		return err
 	}
 	p.config = admin.Config()
+	if p.kubeconfig, err = admin.KubeConfig(); err != nil {
+		return err
+	}
 	return p.awaitReady(ctx)
 }
 
@@ -108,23 +116,28 @@ func (p *Plane) Version() string { return p.version }
 
 // RestartAPI kills kube-apiserver, starts it on the same address, and returns
 // once it is ready. After an error it may be down, until the next RestartAPI.
+// kube-controller-manager starts again too, as one does that has lost its lease.
 func (p *Plane) RestartAPI(ctx context.Context) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.stopped {
-		return errors.New("the control plane has been stopped")
+		return errStopped
 	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	p.killManager()
 	p.server.kill()
 	if err := p.server.start(ctx, p.apiServer, &p.apiServer.Out, &p.apiServer.Err); err != nil {
 		return err
 	}
-	return p.awaitReady(ctx)
+	if err := p.awaitReady(ctx); err != nil || p.manager == nil {
+		return err
+	}
+	return p.startManager(ctx, p.manager.workers)
 }
 
-// Stop kills both processes, since nothing that they hold is kept, and removes their files.
+// Stop kills the processes, since nothing that they hold is kept, and removes their files.
 func (p *Plane) Stop() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -132,6 +145,7 @@ func (p *Plane) Stop() error {
 		return nil
 	}
 	p.stopped = true
+	p.killManager()
 	for _, running := range []*process{p.server, p.etcd} {
 		if running != nil {
 			running.kill()

@@ -68,10 +68,11 @@ type Controllers struct {
 // Start starts the controllers. They stop when ctx ends, or with the engine.
 func Start(ctx context.Context, o Options) *Controllers {
 	var behaviour statefulset.Behaviour
+	var storage volumes.Behaviour
 	if v, err := version.ParseGeneric(o.Kubernetes); err != nil {
 		o.Fail(fmt.Errorf("the simulated controllers need a version of Kubernetes, such as 1.34.3: %w", err))
-	} else {
-		behaviour = statefulset.BehaviourOf(v)
+	} else if !o.NodesOnly {
+		behaviour, storage = statefulset.BehaviourOf(v), volumes.BehaviourOf(v)
 	}
 	pace := brisk
 	if o.Engine.IsVirtual() {
@@ -86,7 +87,7 @@ func Start(ctx context.Context, o Options) *Controllers {
 	}
 
 	env := control.Env{Engine: o.Engine, Cache: o.Cache, API: o.API, Namespace: o.Namespace, Fail: o.Fail}
-	volumes.Start(ctx, env, pace.storage)
+	volumes.Start(ctx, env, pace.storage, storage)
 	if o.NodesOnly {
 		return &Controllers{nodes: kubelet.Start(ctx, env, pods)}
 	}

@@ -45,7 +45,7 @@ func (c cache) lookup(wanted release, from string) (Found, bool) {
 			continue
 		}
 		dir := filepath.Join(c.dir, entry.Name())
-		if info, err := entry.Info(); err == nil && complete(dir) == nil && (found.Dir == "" || info.ModTime().After(newest)) {
+		if info, err := entry.Info(); err == nil && wanted.suppliedBy(dir) && (found.Dir == "" || info.ModTime().After(newest)) {
 			found, newest = Found{Dir: dir, Version: version, Source: source, Cached: true}, info.ModTime()
 		}
 	}
@@ -109,6 +109,9 @@ func (c cache) fill(ctx context.Context, wanted release, source string, get func
 	}
 	if !wanted.matches(version) {
 		return Found{}, fmt.Errorf("its kube-apiserver is %s, not %s", version, wanted)
+	}
+	if !wanted.suppliedBy(bin) {
+		return Found{}, errors.New("it has no " + ControllerManager)
 	}
 	if _, err := output(ctx, exec.Command(filepath.Join(bin, Etcd), "--version")); err != nil {
 		return Found{}, err

@@ -33,6 +33,8 @@ type Options struct {
 	Kubernetes string
 	// From is one of Sources. Empty means the first that works.
 	From string
+	// Controllers asks for kube-controller-manager too.
+	Controllers bool
 	// Progress, if set, gets a line for each step of a fetch, and nothing when the binaries are at hand.
 	Progress io.Writer
 }
@@ -72,11 +74,16 @@ func Find(ctx context.Context, options Options) (Found, error) {
 	if err != nil {
 		return Found{}, err
 	}
+	wanted.controllers = options.Controllers
 	if dir := os.Getenv(assetsVariable); options.From == Assets || options.From == "" && dir != "" {
 		found, err := assets(ctx, dir)
 		if err == nil && options.Kubernetes != "" && !wanted.matches(found.Version) {
 			return Found{}, fmt.Errorf("%s (%s) holds Kubernetes %s, not %s; unset it to have %[4]s fetched",
 				assetsVariable, dir, found.Version, wanted)
+		}
+		if err == nil && !wanted.suppliedBy(found.Dir) {
+			return Found{}, fmt.Errorf("%s (%s) has no %s, which the real controllers need; unset it to have one fetched",
+				assetsVariable, dir, ControllerManager)
 		}
 		return found, err
 	}
@@ -89,7 +96,7 @@ func Find(ctx context.Context, options Options) (Found, error) {
 		return found, nil
 	}
 	if options.From == Cache {
-		return Found{}, fmt.Errorf("the cache (%s) has no Kubernetes %s", store.dir, wanted)
+		return Found{}, fmt.Errorf("the cache (%s) has no Kubernetes %s with %s", store.dir, wanted, wanted.programs())
 	}
 	return fetch(ctx, store, wanted, options.From, progress{out: options.Progress})
 }
@@ -119,7 +126,7 @@ func fetch(ctx context.Context, store cache, wanted release, from string, progre
 		return found, nil
 	}
 
-	progress.say("Getting etcd and kube-apiserver for Kubernetes %s", wanted)
+	progress.say("Getting %s for Kubernetes %s", wanted.programs(), wanted)
 	var failures []error
 	if from == "" {
 		failures = append(failures,
@@ -132,6 +139,9 @@ func fetch(ctx context.Context, store cache, wanted release, from string, progre
 		}
 		steps := progress.of(source)
 		found, err := store.fill(ctx, wanted, source, func(bin, work string) error {
+			if source == Download && wanted.controllers {
+				return errors.New("envtest's archives have no " + ControllerManager)
+			}
 			return fetchers[source](ctx, job{release: wanted, bin: bin, work: work, progress: steps})
 		})
 		if err == nil {
@@ -145,5 +155,5 @@ func fetch(ctx context.Context, store cache, wanted release, from string, progre
 		steps.say("%s", summary)
 		failures = append(failures, fmt.Errorf("  %s: %w", source, err))
 	}
-	return Found{}, fmt.Errorf("found no etcd and kube-apiserver for Kubernetes %s:\n%w", wanted, errors.Join(failures...))
+	return Found{}, fmt.Errorf("found no %s for Kubernetes %s:\n%w", wanted.programs(), wanted, errors.Join(failures...))
 }

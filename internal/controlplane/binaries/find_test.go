@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -177,4 +178,20 @@ func TestEveryFailureIsListed(t *testing.T) {
   download: .*/index.yaml: no Kubernetes 1.34 for .*
   modules: the go command is not installed$`)))
 	m.Expect(m.entries()).To(BeEmpty())
+}
+
+func TestTheRealControllersNeedTheirManager(t *testing.T) {
+	m := newMachine(t)
+	options := binaries.Options{Controllers: true}
+	lacking := m.write(t.TempDir(), programs("1.34.3"))
+	t.Setenv("KUBEBUILDER_ASSETS", lacking)
+	m.Expect(binaries.Find(t.Context(), options)).Error().To(MatchError(ContainSubstring(lacking + ") has no kube-controller-manager")))
+
+	t.Setenv("KUBEBUILDER_ASSETS", "")
+	m.write(filepath.Join(m.cache, "kubernetes", runtime.GOOS+"-"+runtime.GOARCH, "1.34.3-download"), programs("1.34.3"))
+	m.Expect(m.find("", "")).To(HaveField("Source", "download"))
+	m.Expect(binaries.Find(t.Context(), options)).Error().To(MatchError(ContainSubstring("download: envtest's archives have no kube-controller-manager")))
+
+	m.withMicromamba()
+	m.Expect(binaries.Find(t.Context(), options)).To(HaveField("Source", "conda-forge"))
 }

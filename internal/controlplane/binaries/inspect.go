@@ -2,6 +2,7 @@ package binaries
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,16 +49,18 @@ func complete(dir string) error {
 	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s does not exist", dir)
 	}
-	for _, name := range []string{Etcd, APIServer} {
-		info, err := os.Stat(filepath.Join(dir, name))
-		switch {
-		case errors.Is(err, fs.ErrNotExist):
-			return fmt.Errorf("%s has no %s", dir, name)
-		case err != nil:
-			return err
-		case info.IsDir() || info.Mode()&0o111 == 0:
-			return fmt.Errorf("%s is not executable", filepath.Join(dir, name))
-		}
+	return cmp.Or(executable(dir, Etcd), executable(dir, APIServer))
+}
+
+func executable(dir, name string) error {
+	info, err := os.Stat(filepath.Join(dir, name))
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("%s has no %s", dir, name)
+	case err != nil:
+		return err
+	case info.IsDir() || info.Mode()&0o111 == 0:
+		return fmt.Errorf("%s is not executable", filepath.Join(dir, name))
 	}
 	return nil
 }

@@ -18,7 +18,11 @@ const (
 var releasePattern = regexp.MustCompile(`^v?(1\.([1-9]\d*))(\.(?:0|[1-9]\d*))?$`)
 
 // release is a wanted version: a series such as "1.34", and perhaps a patch such as ".3".
-type release struct{ series, patch string }
+type release struct {
+	series, patch string
+	// controllers says that kube-controller-manager is wanted too.
+	controllers bool
+}
 
 func parseRelease(text string) (release, error) {
 	if match := releasePattern.FindStringSubmatch(text); match != nil {
@@ -31,6 +35,18 @@ func parseRelease(text string) (release, error) {
 }
 
 func (r release) String() string { return r.series + r.patch }
+
+func (r release) programs() string {
+	if r.controllers {
+		return Etcd + ", " + APIServer + " and " + ControllerManager
+	}
+	return Etcd + " and " + APIServer
+}
+
+// suppliedBy reports whether dir holds every program that is wanted.
+func (r release) suppliedBy(dir string) bool {
+	return complete(dir) == nil && (!r.controllers || executable(dir, ControllerManager) == nil)
+}
 
 // matches reports whether a full version will do. A pre-release never does.
 func (r release) matches(version string) bool {

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/internal/control"
@@ -14,17 +15,31 @@ import (
 // Timing is how long storage takes to come.
 type Timing struct{ Bind, Grow time.Duration }
 
+// Behaviour is what the controller does besides being a storage driver.
+type Behaviour struct {
+	// Protects holds a deleted claim while a pod uses it.
+	Protects bool
+	// MarksUnused keeps the Unused condition of bound claims.
+	MarksUnused bool
+}
+
+// BehaviourOf returns what the kube-controller-manager of a version does.
+func BehaviourOf(v *version.Version) Behaviour {
+	return Behaviour{Protects: true, MarksUnused: v.AtLeast(version.MajorMinor(1, 37))}
+}
+
 type controller struct {
-	env    control.Env
-	timing Timing
-	loop   *control.Loop
-	users  *control.Index[*corev1.Pod]
-	due    map[types.UID]time.Time
+	env       control.Env
+	timing    Timing
+	behaviour Behaviour
+	loop      *control.Loop
+	users     *control.Index[*corev1.Pod]
+	due       map[types.UID]time.Time
 }
 
 // Start starts the controller.
-func Start(ctx context.Context, env control.Env, timing Timing) {
-	c := &controller{env: env, timing: timing, users: control.NewIndex(env, control.ClaimNames), due: map[types.UID]time.Time{}}
+func Start(ctx context.Context, env control.Env, timing Timing, behaviour Behaviour) {
+	c := &controller{env: env, timing: timing, behaviour: behaviour, users: control.NewIndex(env, control.ClaimNames), due: map[types.UID]time.Time{}}
 	c.loop = control.NewLoop(ctx, env, "volume-controller", c.sync)
 	env.Watch(c.observe)
 }
@@ -45,12 +60,13 @@ func (c *controller) observe(before, after kube.Object) {
 			c.loop.Add(kube.RefOf(obj))
 		}
 	case *corev1.Pod:
-		if after != nil {
+		was, _ := before.(*corev1.Pod)
+		if after != nil && was != nil && control.Finished(was) == control.Finished(obj) {
 			return
 		}
 		for _, name := range control.ClaimNames(obj) {
 			ref := kube.Ref{Kind: kube.ClaimKind, Namespace: obj.Namespace, Name: name}
-			if claim := c.env.Cache.Get(ref); claim != nil && kube.Terminating(claim) {
+			if claim := c.env.Cache.Get(ref); claim != nil && (kube.Terminating(claim) || c.behaviour.MarksUnused) {
 				c.loop.Add(ref)
 			}
 		}
@@ -63,7 +79,7 @@ func (c *controller) sync(ref kube.Ref) error {
 		return nil
 	}
 	plan := func() []control.Action {
-		return Plan(State{Claim: claim, Pods: c.users.Get(claim.Name), Due: c.due[claim.UID]}, time.Now())
+		return Plan(State{Behaviour: c.behaviour, Claim: claim, Pods: c.users.Get(claim.Name), Due: c.due[claim.UID]}, time.Now())
 	}
 	if kube.Terminating(claim) && len(plan()) > 0 {
 		// Letting go of a volume cannot be undone, so the cache's word that no pod uses it is not enough.

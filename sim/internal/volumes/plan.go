@@ -32,7 +32,8 @@ func DefaultClass() *storagev1.StorageClass {
 
 // State is all that one sync of a claim looks at.
 type State struct {
-	Claim *corev1.PersistentVolumeClaim
+	Behaviour Behaviour
+	Claim     *corev1.PersistentVolumeClaim
 	// Pods are those that name the claim.
 	Pods []*corev1.Pod
 	// Due is when the storage that the claim lacks will be there.
@@ -45,13 +46,15 @@ func Plan(s State, now time.Time) []control.Action {
 	protected := slices.Contains(claim.Finalizers, protection)
 	switch {
 	case kube.Terminating(claim):
-		if !protected || slices.ContainsFunc(s.Pods, func(pod *corev1.Pod) bool { return pod.Spec.NodeName != "" }) {
+		if !s.Behaviour.Protects || !protected || slices.ContainsFunc(s.Pods, func(pod *corev1.Pod) bool { return pod.Spec.NodeName != "" }) {
 			return nil
 		}
 		others := slices.DeleteFunc(slices.Clone(claim.Finalizers), func(name string) bool { return name == protection })
 		return []control.Action{control.SetFinalizers(claim, others)}
-	case !protected:
+	case s.Behaviour.Protects && !protected:
 		return []control.Action{control.SetFinalizers(claim, append(slices.Clone(claim.Finalizers), protection))}
+	case s.Behaviour.MarksUnused && claim.Status.Phase == corev1.ClaimBound && !marked(claim, usage(s.Pods)):
+		return []control.Action{control.Update(mark(claim, usage(s.Pods), now), "status")}
 	case !lacksStorage(claim):
 		return nil
 	case now.Before(s.Due):

@@ -36,9 +36,12 @@ func TestPlan(t *testing.T) {
 		{"a deleted claim is released", deletedWith(), released},
 		{"even if an unscheduled pod names it", deletedWith(&corev1.Pod{}), released},
 		{"but a scheduled pod holds it, finished or not", deletedWith(finished), "[]"},
+		{"a real controller is left to release it", func(s *State) { deletedWith()(s); s.Behaviour.Protects = false }, "[]"},
+		{"an unused claim is marked", func(s *State) { s.Behaviour.MarksUnused = true }, "[update PersistentVolumeClaim data/status]"},
+		{"once", func(s *State) { s.Behaviour.MarksUnused, s.Claim = true, mark(s.Claim, usage(nil), now) }, "[]"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			s := State{Claim: &corev1.PersistentVolumeClaim{
+			s := State{Behaviour: Behaviour{Protects: true}, Claim: &corev1.PersistentVolumeClaim{
 				ObjectMeta: metav1.ObjectMeta{Name: "data", Finalizers: []string{protection, "example.com/backup"}},
 				Spec:       corev1.PersistentVolumeClaimSpec{VolumeName: "volume", Resources: corev1.VolumeResourceRequirements{Requests: size("2Gi")}},
 				Status:     corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimBound, Capacity: size("2Gi")},

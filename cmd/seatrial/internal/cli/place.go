@@ -2,11 +2,11 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -26,10 +26,18 @@ const (
 	onKind    = "kind"
 )
 
+// The values of --controllers.
+const (
+	simulatedControllers = "simulated"
+	realControllers      = "real"
+)
+
 // place is the cluster, as the command line names it.
 type place struct {
 	Cluster    string `json:"cluster"`
 	Kubernetes string `json:"kubernetes,omitempty"`
+	// Controllers is empty for the cluster's own kind: real on kind, and simulated elsewhere.
+	Controllers string `json:"controllers,omitempty"`
 
 	keep            bool
 	name, nodeImage string
@@ -37,22 +45,30 @@ type place struct {
 
 func (p *place) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&p.Cluster, "cluster", onSim, "where to run: sim, envtest or kind")
-	flags.StringVar(&p.Kubernetes, "kubernetes", "", "the version of Kubernetes, such as 1.34")
+	flags.StringVar(&p.Kubernetes, "kubernetes", "", "the version of Kubernetes, such as 1.34 (default: 1.37 on sim, 1.34 on envtest)")
+	flags.StringVar(&p.Controllers, "controllers", "", "envtest: simulated (the default), or real for kube-controller-manager")
 	flags.BoolVar(&p.keep, "keep", false, "kind: leave the cluster running afterwards")
 	flags.StringVar(&p.name, "kind-name", "", "kind: the cluster's name; one that seatrial made and kept is used again")
 	flags.StringVar(&p.nodeImage, "node-image", "", "kind: the image of its nodes")
 }
 
 func (p *place) check() error {
-	choices := []string{onSim, onEnvtest, onKind}
-	minor := apiserver.Version[:strings.LastIndexByte(apiserver.Version, '.')]
-	switch version := strings.TrimPrefix(p.Kubernetes, "v"); {
+	choices, controllers := []string{onSim, onEnvtest, onKind}, []string{simulatedControllers, realControllers}
+	switch {
 	case !slices.Contains(choices, p.Cluster):
 		return fmt.Errorf("--cluster: %w", suggest.Unknown("cluster", p.Cluster, choices))
 	case p.Cluster != onKind && (p.keep || p.name != "" || p.nodeImage != ""):
 		return fmt.Errorf("--keep, --kind-name and --node-image are for --cluster kind, not %s", p.Cluster)
-	case p.Cluster == onSim && !slices.Contains([]string{"", minor, apiserver.Version}, version):
-		return fmt.Errorf("--kubernetes %s: the simulator follows %s; use --cluster envtest for another version", p.Kubernetes, apiserver.Version)
+	case p.Controllers != "" && !slices.Contains(controllers, p.Controllers):
+		return fmt.Errorf("--controllers: %w", suggest.Unknown("value", p.Controllers, controllers))
+	case p.Cluster == onSim && p.Controllers == realControllers:
+		return errors.New("--controllers real needs a real API server; add --cluster envtest")
+	case p.Cluster == onKind && p.Controllers == simulatedControllers:
+		return errors.New("--controllers simulated is for sim and envtest; kind always runs the real ones")
+	case p.Cluster == onSim && p.Kubernetes != "":
+		if _, err := apiserver.CompileFor(p.Kubernetes, nil); err != nil {
+			return fmt.Errorf("--kubernetes: %w", err)
+		}
 	}
 	return nil
 }
@@ -61,14 +77,28 @@ func (p *place) start(ctx context.Context, t *target.Target, progress io.Writer)
 	install := t.Manifests.ClusterWide
 	switch p.Cluster {
 	case onEnvtest:
-		return envtest.Start(ctx, envtest.Options{Kubernetes: p.Kubernetes, Install: install, Progress: progress})
+		return envtest.Start(ctx, envtest.Options{
+			Kubernetes: p.Kubernetes, RealControllers: p.Controllers == realControllers, Install: install, Progress: progress,
+		})
 	case onKind:
 		return kind.Start(ctx, kind.Options{
 			Name: p.name, Keep: p.keep, NodeImage: p.nodeImage, Kubernetes: p.Kubernetes,
 			Install: install, MemberImage: t.Members.Image, Progress: progress,
 		})
 	}
-	return memory.New(install)
+	return memory.NewFor(p.Kubernetes, install)
+}
+
+// title is how the terminal names the place.
+func (p *place) title() string {
+	name := p.Cluster
+	if p.Kubernetes != "" {
+		name += " " + p.Kubernetes
+	}
+	if p.Cluster == onEnvtest && p.Controllers == realControllers {
+		name += " with the real controllers"
+	}
+	return name
 }
 
 // width is how many runs are made at once by default. One in real time mostly waits.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -104,9 +105,10 @@ func (f *replayFlags) fillIn(o origin, flags *pflag.FlagSet) {
 	}
 	if !flags.Changed("cluster") {
 		f.Cluster = o.Cluster
-		if !flags.Changed("kubernetes") {
-			f.Kubernetes = o.Kubernetes
-		}
+	}
+	// Another cluster may not have the recorded version, or the choice of controllers.
+	if f.Cluster == o.Cluster {
+		f.Kubernetes, f.Controllers = cmp.Or(f.Kubernetes, o.Kubernetes), cmp.Or(f.Controllers, o.Controllers)
 	}
 }
 

@@ -11,13 +11,17 @@ import (
 
 func setupCommand() *cobra.Command {
 	var options binaries.Options
+	var controllers string
 	cmd := &cobra.Command{
 		Use:   "setup",
 		Short: "Get etcd and kube-apiserver for --cluster envtest",
 		Long:  "Get etcd and kube-apiserver for --cluster envtest. run does this by itself when it needs them.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			options.Progress = cmd.ErrOrStderr()
+			if err := (&place{Cluster: onEnvtest, Controllers: controllers}).check(); err != nil {
+				return err
+			}
+			options.Controllers, options.Progress = controllers == realControllers, cmd.ErrOrStderr()
 			found, err := binaries.Find(cmd.Context(), options)
 			if err == nil {
 				fmt.Fprintf(cmd.OutOrStdout(), "Kubernetes %s, from %s, is in %s\n", found.Version, found.Source, found.Dir)
@@ -27,5 +31,6 @@ func setupCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&options.Kubernetes, "kubernetes", "", "the version of Kubernetes (default "+binaries.DefaultKubernetes+")")
 	cmd.Flags().StringVar(&options.From, "from", "", "use only this source, and not the first that works: "+strings.Join(binaries.Sources(), ", "))
+	cmd.Flags().StringVar(&controllers, "controllers", "", "real: get kube-controller-manager too")
 	return cmd
 }

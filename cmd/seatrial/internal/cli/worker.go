@@ -10,7 +10,14 @@ import (
 	"github.com/seatrial/seatrial/conformance"
 )
 
+// workerLine starts a worker for that operator and that version of the simulator.
+func workerLine(s subject, p place) ([]string, error) {
+	line, err := s.ownCommand("worker")
+	return append(line, "--kubernetes="+p.Kubernetes), err
+}
+
 func workerCommand() *cobra.Command {
+	var kubernetes string
 	s := subject{Target: referenceTarget}
 	cmd := &cobra.Command{
 		Use:    "worker",
@@ -23,7 +30,7 @@ func workerCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			cluster, err := memory.New(t.Manifests.ClusterWide)
+			cluster, err := memory.NewFor(kubernetes, t.Manifests.ClusterWide)
 			if err != nil {
 				return err
 			}
@@ -35,5 +42,6 @@ func workerCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&s.Bug, "bug", "", "the seeded bug")
+	cmd.Flags().StringVar(&kubernetes, "kubernetes", "", "the version of Kubernetes")
 	return cmd
 }
