@@ -102,7 +102,8 @@ func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Space, e
 	}
 	s := &space{Space: simulation, plane: c.plane, run: run}
 	if c.server.RealControllers {
-		return &managedSpace{space: s}, nil
+		// The operator cannot be blamed for what a dead controller leaves undone.
+		return &managedSpace{space: s, unwatch: c.plane.OnControllersExit(run.Fail)}, nil
 	}
 	return s, nil
 }

@@ -8,7 +8,8 @@ import (
 // managedSpace is a space whose controllers are those of kube-controller-manager.
 type managedSpace struct {
 	*space
-	paused bool
+	paused  bool
+	unwatch func() bool
 }
 
 // PauseController freezes all of kube-controller-manager.
@@ -20,11 +21,7 @@ func (s *managedSpace) PauseController(_ context.Context, paused bool) error {
 	return s.plane.PauseControllers(paused)
 }
 
-// Close fails if the manager has died, since the operator cannot be blamed for what did not happen then.
 func (s *managedSpace) Close(ctx context.Context, passed bool, dir string) error {
-	err := s.plane.ControllersErr()
-	if err == nil {
-		err = s.PauseController(ctx, false)
-	}
-	return errors.Join(err, s.space.Close(ctx, passed, dir))
+	s.unwatch()
+	return errors.Join(s.PauseController(ctx, false), s.space.Close(ctx, passed, dir))
 }

@@ -1,6 +1,7 @@
 package controlplane
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -32,8 +34,9 @@ var realControllers = []string{
 // manager is one start of kube-controller-manager.
 type manager struct {
 	*child.Process
-	workers int
-	log     child.Tail
+	workers   int
+	log       child.Tail
+	dismissed atomic.Bool
 }
 
 // StartControllers starts kube-controller-manager, and returns once it works. Its garbage collector is slow
@@ -51,30 +54,19 @@ func (p *Plane) StartControllers(ctx context.Context, workers int) error {
 func (p *Plane) PauseControllers(paused bool) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if err := p.managerFailure(); err != nil {
+	if p.manager == nil || p.manager.dismissed.Load() {
+		return errors.New(binaries.ControllerManager + " is not running")
+	}
+	if err := context.Cause(p.managerLife); err != nil {
 		return err
 	}
 	p.paused = paused
 	return p.applyPause()
 }
 
-// ControllersErr says why kube-controller-manager does not run, and is nil if it does.
-func (p *Plane) ControllersErr() error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.managerFailure()
-}
-
-func (p *Plane) managerFailure() error {
-	if p.manager == nil {
-		return errors.New(binaries.ControllerManager + " has not been started")
-	}
-	select {
-	case <-p.manager.Done():
-		return fmt.Errorf("%s has exited; its log ends:%s", binaries.ControllerManager, &p.manager.log)
-	default:
-		return nil
-	}
+// OnControllersExit calls fail, on a goroutine of its own, if kube-controller-manager has ended by itself or does so before stop.
+func (p *Plane) OnControllersExit(fail func(error)) (stop func() bool) {
+	return context.AfterFunc(p.managerLife, func() { fail(context.Cause(p.managerLife)) })
 }
 
 func (p *Plane) applyPause() error {
@@ -106,8 +98,13 @@ func (p *Plane) startManager(ctx context.Context, workers int) (err error) {
 		return err
 	}
 	p.manager = m
+	go func() {
+		if err := m.Wait(); !m.dismissed.Load() {
+			p.endManagerLife(fmt.Errorf("%s ended (%w); its log ends:%s", binaries.ControllerManager, cmp.Or(err, errors.New("exit status 0")), &m.log))
+		}
+	}()
 	if err := p.awaitManager(ctx); err != nil {
-		m.Kill()
+		p.killManager()
 		return err
 	}
 	return p.applyPause()
@@ -115,6 +112,7 @@ func (p *Plane) startManager(ctx context.Context, workers int) (err error) {
 
 func (p *Plane) killManager() {
 	if p.manager != nil {
+		p.manager.dismissed.Store(true)
 		p.manager.Kill()
 	}
 }
@@ -134,7 +132,7 @@ func (p *Plane) awaitManager(ctx context.Context) error {
 	}
 	err = wait.PollUntilContextTimeout(ctx, 25*time.Millisecond, startTimeout, false, func(ctx context.Context) (bool, error) {
 		_, err := baits.Get(ctx, bait.Name, metav1.GetOptions{})
-		return apierrors.IsNotFound(err), p.managerFailure()
+		return apierrors.IsNotFound(err), context.Cause(p.managerLife)
 	})
 	if wait.Interrupted(err) && ctx.Err() == nil {
 		return fmt.Errorf("%s collected no garbage in %s; its log ends:%s", binaries.ControllerManager, startTimeout, &p.manager.log)

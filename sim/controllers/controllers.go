@@ -32,6 +32,8 @@ type Options struct {
 	Kubernetes string
 	// NodesOnly leaves out what kube-controller-manager does by itself, for a server that has one.
 	NodesOnly bool
+	// NoCollector leaves out the garbage collector, for a caller that runs one over all namespaces.
+	NoCollector bool
 	// Program runs in every pod. With none, a pod is ready once it has started.
 	Program Program
 	// Broken reports whether a pod with that image crash-loops for ever. It may be nil.
@@ -61,8 +63,9 @@ type PodFaults struct {
 
 // Controllers are the running controllers. Their methods belong to the goroutine that owns the engine.
 type Controllers struct {
-	sets  *statefulset.Controller
-	nodes *kubelet.Nodes
+	sets      *statefulset.Controller
+	nodes     *kubelet.Nodes
+	workloads *workloads
 }
 
 // Start starts the controllers. They stop when ctx ends, or with the engine.
@@ -91,10 +94,12 @@ func Start(ctx context.Context, o Options) *Controllers {
 	if o.NodesOnly {
 		return &Controllers{nodes: kubelet.Start(ctx, env, pods)}
 	}
-	startWorkloads(ctx, env, o.Engine.IsVirtual())
-	garbage.StartCollector(ctx, env)
+	others := startWorkloads(ctx, env, pods.Broken)
+	if !o.NoCollector {
+		garbage.StartCollector(ctx, env)
+	}
 	garbage.StartNamespace(ctx, env)
-	return &Controllers{sets: statefulset.Start(ctx, env, behaviour), nodes: kubelet.Start(ctx, env, pods)}
+	return &Controllers{sets: statefulset.Start(ctx, env, behaviour), nodes: kubelet.Start(ctx, env, pods), workloads: others}
 }
 
 // Disturb sets all the faults of the StatefulSet pods with that ordinal, present and future.

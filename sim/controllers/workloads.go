@@ -6,4 +6,6 @@ import (
 	"github.com/seatrial/seatrial/sim/internal/control"
 )
 
-func startWorkloads(context.Context, control.Env, bool) {}
+type workloads struct{}
+
+func startWorkloads(context.Context, control.Env, func(string) bool) *workloads { return &workloads{} }

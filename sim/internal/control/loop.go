@@ -25,7 +25,9 @@ type Env struct {
 	Cache     *kube.Cache
 	API       func(actor string) kube.API
 	Namespace string
-	Fail      func(error)
+	// Everywhere takes in every namespace, and cluster-wide objects.
+	Everywhere bool
+	Fail       func(error)
 }
 
 // Watch calls handle for each object in the namespace that the cache holds now, and for each change from now on.
@@ -42,6 +44,9 @@ func (e Env) Watch(handle func(before, after kube.Object)) {
 }
 
 func (e Env) covers(obj kube.Object) bool {
+	if e.Everywhere {
+		return true
+	}
 	if namespace, ok := obj.(*corev1.Namespace); ok {
 		return namespace.Name == e.Namespace
 	}

@@ -19,12 +19,18 @@ type collector struct {
 	loop       *control.Loop
 	dependents *control.Index[kube.Object]
 	// absent holds the owners that a live read did not find. A UID never comes back.
-	absent map[types.UID]bool
+	absent map[sought]bool
+}
+
+// sought is an owner as the dependents of one namespace look for it.
+type sought struct {
+	namespace string
+	uid       types.UID
 }
 
 // StartCollector starts the garbage collector.
 func StartCollector(ctx context.Context, env control.Env) {
-	c := &collector{env: env, absent: map[types.UID]bool{}}
+	c := &collector{env: env, absent: map[sought]bool{}}
 	c.loop = control.NewLoop(ctx, env, "garbage-collector", c.sync)
 	c.dependents = control.NewIndex(env, func(obj kube.Object) []string {
 		var uids []string
@@ -38,6 +44,9 @@ func StartCollector(ctx context.Context, env control.Env) {
 
 func (c *collector) observe(before, after kube.Object) {
 	obj := control.Latest(before, after)
+	if after == nil && obj.GetNamespace() == "" {
+		c.absent[sought{uid: obj.GetUID()}] = true
+	}
 	if after == nil || waits(after) && (before == nil || !waits(before)) {
 		for _, dependent := range c.dependents.Get(string(obj.GetUID())) {
 			c.loop.Add(kube.RefOf(dependent))
@@ -70,7 +79,7 @@ func (c *collector) sync(ref kube.Ref) error {
 	if !kube.Terminating(obj) {
 		for _, owner := range obj.GetOwnerReferences() {
 			var err error
-			if state.Owners[owner.UID], err = c.standing(owner); err != nil {
+			if state.Owners[owner.UID], err = c.standing(owner, obj.GetNamespace()); err != nil {
 				return err
 			}
 		}
@@ -78,12 +87,18 @@ func (c *collector) sync(ref kube.Ref) error {
 	return c.loop.Do(Plan(state)...)
 }
 
-func (c *collector) standing(ref metav1.OwnerReference) (Standing, error) {
-	owner := c.env.Cache.ByUID(ref.UID)
-	if owner == nil && !c.absent[ref.UID] {
+func (c *collector) standing(ref metav1.OwnerReference, namespace string) (Standing, error) {
+	owner, key := c.env.Cache.ByUID(ref.UID), sought{namespace, ref.UID}
+	if owner != nil && owner.GetNamespace() != "" && owner.GetNamespace() != namespace {
+		owner = nil
+	}
+	if owner == nil && !c.absent[key] {
+		if namespace == "" {
+			return Present, nil // its kind may be namespaced, and then Kubernetes never collects
+		}
 		// The watch may bring a dependent before its owner.
 		var err error
-		owner, err = c.loop.Read(kube.Ref{Kind: schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind), Namespace: c.env.Namespace, Name: ref.Name})
+		owner, err = c.loop.Read(kube.Ref{Kind: schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind), Namespace: namespace, Name: ref.Name})
 		if unserved(err) {
 			return Present, nil // Kubernetes never collects for an owner whose kind it does not serve
 		}
@@ -93,7 +108,7 @@ func (c *collector) standing(ref metav1.OwnerReference) (Standing, error) {
 	}
 	switch {
 	case owner == nil || owner.GetUID() != ref.UID:
-		c.absent[ref.UID] = true
+		c.absent[key] = true
 		return Absent, nil
 	case waits(owner):
 		return Waiting, nil
