@@ -2,6 +2,6 @@ package child
 
 import "syscall"
 
-func attributes() *syscall.SysProcAttr {
-	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+func bind(attributes *syscall.SysProcAttr) {
+	attributes.Setpgid, attributes.Pdeathsig = true, syscall.SIGKILL
 }

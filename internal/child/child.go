@@ -29,9 +29,12 @@ type Process struct {
 	ended bool
 }
 
-// Start starts cmd, which must come from exec.Command. It sets cmd.SysProcAttr, and calls cmd.Wait itself.
+// Start starts cmd, which must come from exec.Command. It adds to cmd.SysProcAttr, and calls cmd.Wait itself.
 func Start(cmd *exec.Cmd) (*Process, error) {
-	cmd.SysProcAttr = attributes()
+	if cmd.SysProcAttr == nil {
+		cmd.SysProcAttr = &syscall.SysProcAttr{}
+	}
+	bind(cmd.SysProcAttr)
 	if cmd.WaitDelay == 0 {
 		cmd.WaitDelay = drainTime
 	}

@@ -33,10 +33,16 @@ func TestMain(m *testing.M) {
 	case "fatal":
 		new(sync.Mutex).Unlock()
 	case "call":
-		if err := callBoth(); err != nil {
-			fmt.Println(err)
-			os.Exit(1)
-		}
+		exitOn(callBoth())
+	case "pod":
+		exitOn(actAsPod())
+	}
+}
+
+func exitOn(err error) {
+	if err != nil {
+		fmt.Println(err)
+		os.Exit(1)
 	}
 }
 
@@ -91,6 +97,7 @@ func start(t *testing.T, starter Starter) (w *witness, stop func()) {
 	w = &witness{panics: make(chan string, 8), api: make(chan string, 8), others: make(chan string, 8), exit: make(chan error, 1)}
 	stop, err := starter(Life{
 		Namespace: "mine", NodeName: "node", API: spy(w.api), Others: spy(w.others), Log: &w.log, Clock: func() time.Duration { return 0 },
+		Lookup:   lookup,
 		Placed:   func(site Site) { w.site = site },
 		Secret:   func(secret string) { w.secrets = append(w.secrets, secret) },
 		Panicked: func(message string) { w.panics <- message },
