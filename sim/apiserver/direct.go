@@ -79,8 +79,8 @@ func (d direct) Bind(_ context.Context, pod *corev1.Pod, node string) error {
 }
 
 func (d direct) do(verb string, ref kube.Ref, subresource string, act action) (kube.Object, error) {
-	h := &d.server.handler
-	k := h.Kinds.ByKind(ref.Kind)
+	h := d.server.handler
+	k := h.Registry.Kinds().ByKind(ref.Kind)
 	if k == nil || !k.Has(subresource) {
 		return nil, kind.Failure(http.StatusNotFound, metav1.StatusReasonNotFound,
 			fmt.Sprintf("the server could not find the requested resource (%s %s)", ref.Kind, subresource))

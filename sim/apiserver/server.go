@@ -10,6 +10,7 @@ package apiserver
 import (
 	"fmt"
 	"net/http"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -23,11 +24,11 @@ import (
 	"github.com/seatrial/seatrial/sim/apiserver/internal/wire"
 )
 
-// Kinds is what a server serves. It is immutable, so any number of servers, in any bubbles, may share it.
+// Kinds is what a server serves at its start. It is immutable, so any number of servers, in any bubbles, may share it.
 type Kinds struct {
 	version     string
 	set         *kind.Set
-	documents   rest.Documents
+	documents   *rest.Documents
 	definitions []*wire.Object
 }
 
@@ -40,11 +41,11 @@ func CompileFor(release string, crds []kube.Object) (*Kinds, error) {
 	if err != nil {
 		return nil, err
 	}
-	defined, definitions, err := custom.Compile(crds)
+	defined, definitions, err := custom.Install(crds)
 	if err != nil {
 		return nil, err
 	}
-	set, err := kind.NewSet(append(builtin.Kinds(int(full.Minor())), defined...))
+	set, err := kind.NewSet(slices.Concat(builtin.Kinds(int(full.Minor())), []*kind.Kind{custom.Definitions}, defined))
 	if err != nil {
 		return nil, err
 	}
@@ -67,17 +68,14 @@ type Options struct {
 
 // Server may be used from any goroutine.
 type Server struct {
-	handler     rest.Handler
+	handler     *rest.Handler
 	unsupported func(error)
 }
 
 // New returns a server that holds the definitions and the namespaces default and kube-system.
 func New(options Options) *Server {
 	s := &Server{unsupported: options.Unsupported}
-	s.handler = rest.Handler{
-		Kinds: options.Kinds.set, Documents: options.Kinds.documents,
-		Registry: registry.New(options.Seed, options.Kinds.definitions), Failed: s.report,
-	}
+	s.handler = rest.NewHandler(registry.New(options.Seed, options.Kinds.set, options.Kinds.definitions), options.Kinds.documents, s.report)
 	for _, name := range []string{metav1.NamespaceDefault, metav1.NamespaceSystem} {
 		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
 		namespace.SetGroupVersionKind(kube.NamespaceKind)

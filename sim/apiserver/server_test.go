@@ -29,7 +29,7 @@ func TestCompileNamesWhatIsWrong(t *testing.T) {
 	for want, crds := range map[string][]kube.Object{
 		"not a CustomResourceDefinition": {object("{apiVersion: v1, kind: Pod}")},
 		"defined twice":                  {edit("", ""), edit("", "")},
-		"metadata.name must be":          {edit("name: widgets.", "name: gadgets.")},
+		"must be widgets.test":           {edit("name: widgets.", "name: gadgets.")},
 		"spec.scope":                     {edit("Namespaced", "Everywhere")},
 		"exactly one version":            {edit("storage: false", "storage: true")},
 		"properties[most].type":          {edit("most: {type: integer}", "most: {}")},
@@ -45,8 +45,6 @@ func TestRefusalsAreReported(t *testing.T) {
 	var reported []error
 	server := apiserver.New(apiserver.Options{Kinds: kinds, Unsupported: func(err error) { reported = append(reported, err) }})
 	call(t, server, 201, "POST", pods, podJSON)
-	call(t, server, 200, "MERGE", pods+"/a/status", `{"status":{"phase":"Running"}}`)
-	call(t, server, 201, "POST", "/apis/policy/v1/namespaces/default/poddisruptionbudgets", `{"metadata":{"name":"db"},"spec":{"selector":{}}}`)
 	call(t, server, 201, "POST", "/api/v1/namespaces", `{"metadata":{"name":"strict","labels":{"pod-security.kubernetes.io/enforce":"restricted"}}}`)
 	call(t, server, 200, "GET", widgets, "")
 	call(t, server, 404, "GET", "/apis/unknown.example.com/v1/things", "")
@@ -57,15 +55,13 @@ func TestRefusalsAreReported(t *testing.T) {
 		{"POST", pods + "/a/exec", "", "pods/exec"},
 		{"GET", pods + "/a/log", "", "pods/log"},
 		{"GET", pods + "/a/proxy/metrics", "", "pods/proxy"},
-		{"POST", pods + "/a/eviction", `{"metadata":{"name":"a"}}`, "PodDisruptionBudget db"},
 		{"POST", "/api/v1/namespaces/strict/pods", podJSON, "Pod Security"},
 		{"POST", "/api/v1/namespaces/default/resourcequotas", "{}", "writing resourcequotas"},
 		{"POST", "/api/v1/namespaces/default/services", `{"metadata":{"name":"a"},"spec":{"ipFamilies":["IPv6"]}}`, "IPv6"},
 		{"POST", "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", "{}", "not modelled"},
-		{"POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", "{}", "definitions are fixed"},
 		{"GET", strings.Replace(widgets, "v1", "v1beta1", 1), "", "conversion webhook"},
 		{"APPLY", widgets + "/a/scale?fieldManager=me", "{}", "server-side apply"},
-		{"GET", "/openapi/v3", "", "/openapi/v3"},
+		{"GET", "/metrics", "", "/metrics"},
 		{"GET", "/api/v1/watch/pods", "", "/watch/"},
 	} {
 		reported = nil

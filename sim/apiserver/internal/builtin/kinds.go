@@ -33,10 +33,15 @@ var (
 
 // Kinds returns the built-in kinds as Kubernetes 1.minor has them.
 func Kinds(minor int) []*kind.Kind {
-	return slices.Concat(
+	kinds := slices.Concat(
 		[]*kind.Kind{pods(), services(), claims(), namespaces(), nodes(), secrets(), configMaps(), statefulSets(minor)},
 		events(), workloads(), jobs(), access(), networking(), storage(), plain(), refused(),
 	)
+	byKind := columns()
+	for _, k := range kinds {
+		k.Columns = byKind[k.GVK.Kind]
+	}
+	return kinds
 }
 
 // describe returns a namespaced kind with the usual names and no rules.

@@ -2,9 +2,9 @@ package custom
 
 import (
 	"context"
-	"errors"
 	"math"
 	"slices"
+	"sync"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -16,10 +16,12 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	openapiv2 "k8s.io/apiextensions-apiserver/pkg/controller/openapi/v2"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/cel/common"
+	"k8s.io/kube-openapi/pkg/validation/spec"
 	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/internal/kube"
@@ -28,43 +30,50 @@ import (
 
 // rules is the compiled schema of one version.
 type rules struct {
-	kind          *kind.Kind
-	schema        *structural.Structural
-	whole, status validation.SchemaValidator
-	cel           *cel.Validator
-	scale         *apiextensionsv1.CustomResourceSubresourceScale
+	kind       *kind.Kind
+	schema     *structural.Structural
+	validators func() (validators, error)
+	scale      *apiextensionsv1.CustomResourceSubresourceScale
 }
 
-// newRules completes k from its version's schema and subresources.
-func newRules(k *kind.Kind, v apiextensionsv1.CustomResourceDefinitionVersion) (*rules, error) {
-	if v.Schema == nil || v.Schema.OpenAPIV3Schema == nil {
-		return nil, errors.New("schema.openAPIV3Schema is required")
-	}
-	props := &apiextensions.JSONSchemaProps{}
+type validators struct {
+	whole, status validation.SchemaValidator
+	cel           *cel.Validator
+}
+
+// newRules completes k from its version's schema, which is at path, and subresources.
+func newRules(k *kind.Kind, v apiextensionsv1.CustomResourceDefinitionVersion, path *field.Path) (*rules, field.ErrorList) {
+	r, props := &rules{kind: k}, &apiextensions.JSONSchemaProps{}
 	err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(v.Schema.OpenAPIV3Schema, props, nil)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		r.schema, err = structural.NewStructural(props)
 	}
-	r := &rules{kind: k}
-	if r.schema, err = structural.NewStructural(props); err != nil {
-		return nil, err
-	}
-	if err := structural.ValidateStructural(field.NewPath("openAPIV3Schema"), r.schema).ToAggregate(); err != nil {
-		return nil, err
-	}
-	r.schema = r.schema.DeepCopy() // its defaults are shared with props
-	if err := defaulting.PruneDefaults(r.schema); err != nil {
-		return nil, err
-	}
-	if r.whole, _, err = validation.NewSchemaValidator(props); err != nil {
-		return nil, err
-	}
-	if status, ok := props.Properties["status"]; ok {
-		if r.status, _, err = validation.NewSchemaValidator(&status); err != nil {
-			return nil, err
+	if err == nil {
+		if errs := structural.ValidateStructural(path, r.schema); len(errs) > 0 {
+			return nil, errs
 		}
+		r.schema = r.schema.DeepCopy() // its defaults are shared with props
+		err = defaulting.PruneDefaults(r.schema)
 	}
-	r.cel = cel.NewValidator(r.schema, true, celconfig.PerCallLimit)
+	if err != nil {
+		return nil, field.ErrorList{field.Invalid(path, "", err.Error())}
+	}
+	r.validators = sync.OnceValues(func() (built validators, err error) {
+		if built.whole, _, err = validation.NewSchemaValidator(props); err != nil {
+			return built, err
+		}
+		if status, ok := props.Properties["status"]; ok {
+			built.status, _, err = validation.NewSchemaValidator(&status)
+		}
+		built.cel = cel.NewValidator(r.schema, true, celconfig.PerCallLimit)
+		return built, err
+	})
+	k.Schema = func(v2 bool) *spec.Schema {
+		if !v2 {
+			return r.schema.ToKubeOpenAPI()
+		}
+		return openapiv2.ToStructuralOpenAPIV2(r.schema).ToKubeOpenAPI()
+	}
 	if v.Subresources != nil {
 		if k.Status, r.scale = v.Subresources.Status != nil, v.Subresources.Scale; r.scale != nil {
 			k.Scale = scaleOf(r.scale)
@@ -126,18 +135,22 @@ func (r *rules) validate(obj, old kube.Object, onlyStatus bool) field.ErrorList 
 }
 
 func (r *rules) check(content, before map[string]any, onlyStatus bool, forgive *common.CorrelatedObject) field.ErrorList {
+	v, err := r.validators()
+	if err != nil {
+		return field.ErrorList{field.InternalError(nil, err)}
+	}
 	ctx := context.Background()
 	var errs field.ErrorList
 	switch status, statusPath := content["status"], field.NewPath("status"); {
 	case !onlyStatus && forgive == nil:
-		errs = validation.ValidateCustomResource(nil, content, r.whole)
+		errs = validation.ValidateCustomResource(nil, content, v.whole)
 	case !onlyStatus:
-		errs = validation.ValidateCustomResourceUpdate(nil, content, before, r.whole, validation.WithRatcheting(forgive))
-	case status == nil || r.status == nil:
+		errs = validation.ValidateCustomResourceUpdate(nil, content, before, v.whole, validation.WithRatcheting(forgive))
+	case status == nil || v.status == nil:
 	case forgive == nil:
-		errs = validation.ValidateCustomResource(statusPath, status, r.status)
+		errs = validation.ValidateCustomResource(statusPath, status, v.status)
 	default:
-		errs = validation.ValidateCustomResourceUpdate(statusPath, status, before["status"], r.status, validation.WithRatcheting(forgive.Key("status")))
+		errs = validation.ValidateCustomResourceUpdate(statusPath, status, before["status"], v.status, validation.WithRatcheting(forgive.Key("status")))
 	}
 	if !onlyStatus {
 		errs = append(errs, objectmeta.Validate(ctx, nil, content, r.schema, false)...)
@@ -146,7 +159,7 @@ func (r *rules) check(content, before map[string]any, onlyStatus bool, forgive *
 		errs = slices.Concat(errs, validateReplicas(content, r.scale.SpecReplicasPath), validateReplicas(content, r.scale.StatusReplicasPath))
 	}
 	errs = append(errs, listtype.ValidateListSetsAndMaps(nil, r.schema, content)...)
-	if r.cel == nil {
+	if v.cel == nil {
 		return errs
 	}
 	if slices.ContainsFunc(errs, blocksRules) {
@@ -161,7 +174,7 @@ func (r *rules) check(content, before map[string]any, onlyStatus bool, forgive *
 	if before != nil {
 		old = before
 	}
-	broken, _ := r.cel.Validate(ctx, nil, r.schema, content, old, celconfig.RuntimeCELCostBudget, options...)
+	broken, _ := v.cel.Validate(ctx, nil, r.schema, content, old, celconfig.RuntimeCELCostBudget, options...)
 	return append(errs, broken...)
 }
 

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/kube-openapi/pkg/validation/spec"
 
 	"github.com/seatrial/seatrial/internal/kube"
 )
@@ -33,6 +34,8 @@ type Kind struct {
 	// WriteRefusal says why only reads are served.
 	WriteRefusal string
 
+	// Definition is the CustomResourceDefinition that the kind was made from, if any.
+	Definition kube.Object
 	// Storage is the version whose objects this one shows, or nil if it has its own.
 	Storage *Kind
 	// Adopt makes an object of this version from one of another, which it does not change.
@@ -63,6 +66,10 @@ type Kind struct {
 	ValidFinalizer func(string) bool
 	// Fields are what a field selector may name, besides the name and the namespace.
 	Fields map[string]func(kube.Object) string
+	// Columns follow the name in a Table. Nil means only the age.
+	Columns []Column
+	// Schema is the OpenAPI schema of a kind that has no Type, for version 2 or 3 of that format.
+	Schema func(v2 bool) *spec.Schema
 	// Types gives the schema for server-side apply. The first call is slow.
 	Types func() (managedfields.TypeConverter, error)
 	Rules

@@ -22,7 +22,7 @@ func (r *Registry) Apply(req *Request, patch []byte, force bool) (result *wire.O
 		return nil, false, apierrors.NewBadRequest("error decoding YAML: " + err.Error())
 	}
 	r.mu.Lock()
-	defer r.mu.Unlock()
+	defer r.finish()
 	var old kube.Object
 	live, err := r.live(req)
 	switch {

@@ -25,7 +25,7 @@ func (r *Registry) Create(req *Request, obj kube.Object) (*wire.Object, error) {
 		return nil, err
 	}
 	r.mu.Lock()
-	defer r.mu.Unlock()
+	defer r.finish()
 	return r.create(req, obj, false)
 }
 
@@ -111,8 +111,8 @@ func (r *Registry) create(req *Request, obj kube.Object, applied bool) (*wire.Ob
 
 // admitTo refuses a new object in a namespace that is missing or going.
 func (r *Registry) admitTo(req *Request, obj kube.Object) error {
-	if !req.Kind.Namespaced {
-		return nil
+	if err := r.admitToDefinition(req, obj); err != nil || !req.Kind.Namespaced {
+		return err
 	}
 	namespace := r.store.Get(namespaces, "", req.Namespace)
 	if namespace == nil {

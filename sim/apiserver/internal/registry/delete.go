@@ -15,6 +15,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/sim/apiserver/internal/custom"
 	"github.com/seatrial/seatrial/sim/apiserver/internal/kind"
 	"github.com/seatrial/seatrial/sim/apiserver/internal/wire"
 )
@@ -22,14 +23,14 @@ import (
 // Delete removes an object or marks it for removal, and returns its last state.
 func (r *Registry) Delete(req *Request, options *metav1.DeleteOptions) (last *wire.Object, gone bool, err error) {
 	r.mu.Lock()
-	defer r.mu.Unlock()
+	defer r.finish()
 	return r.delete(*req, options)
 }
 
 // DeleteCollection deletes what List would return, and returns that.
 func (r *Registry) DeleteCollection(req *Request, selection Selection, options *metav1.DeleteOptions) (List, error) {
 	r.mu.Lock()
-	defer r.mu.Unlock()
+	defer r.finish()
 	list, err := r.list(req, selection)
 	if err != nil {
 		return List{}, err
@@ -94,6 +95,10 @@ func (req *Request) check(want *metav1.Preconditions, obj kube.Object) error {
 // mark decides a delete: the state to store first, if any, and whether the object then goes.
 func mark(k *kind.Kind, live kube.Object, options *metav1.DeleteOptions) (marked kube.Object, gone bool) {
 	obj, now := kind.Shallow(live), kind.Now()
+	if crd := custom.As(obj); crd != nil && crd.DeletionTimestamp == nil {
+		custom.Terminate(crd, now)
+		return crd, false
+	}
 	if !k.Uncollected {
 		obj.SetFinalizers(collectorFinalizers(k, live.GetFinalizers(), options))
 	}

@@ -26,7 +26,7 @@ func (r *Registry) Patch(req *Request, patchType types.PatchType, patch []byte) 
 		return nil, wire.UnsupportedMedia(string(patchType))
 	}
 	r.mu.Lock()
-	defer r.mu.Unlock()
+	defer r.finish()
 	live, err := r.live(req)
 	if err != nil {
 		return nil, err

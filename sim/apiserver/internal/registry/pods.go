@@ -1,16 +1,12 @@
 package registry
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -54,37 +50,6 @@ func (r *Registry) Bind(req *Request, binding *corev1.Binding) error {
 	return nil
 }
 
-// Evict deletes a pod that no disruption budget covers.
-func (r *Registry) Evict(req *Request, eviction *policyv1.Eviction) error {
-	if eviction.Name != req.Name {
-		return apierrors.NewBadRequest("name in URL does not match name in Eviction object")
-	}
-	options := cmp.Or(eviction.DeleteOptions, &metav1.DeleteOptions{}).DeepCopy()
-	req.DryRun = req.DryRun || len(options.DryRun) > 0
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	pod, err := r.pod(req)
-	if err != nil {
-		return err
-	}
-	if err := req.check(options.Preconditions, pod); err != nil {
-		return err
-	}
-	options.Preconditions = nil
-	if !finished(pod) && pod.Status.Phase != corev1.PodPending && pod.DeletionTimestamp == nil {
-		if budget := r.budgetOf(pod); budget != "" {
-			return kind.Unsupported("evicting pod %s, which the PodDisruptionBudget %s covers: nothing computes a budget's status", pod.Name, budget)
-		}
-	}
-	if setCondition(pod, corev1.PodCondition{
-		Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: "EvictionByEvictionAPI", Message: "Eviction API: evicting",
-	}) {
-		r.save(req, pod, nil)
-	}
-	_, _, err = r.delete(*req, options)
-	return err
-}
-
 // pod returns a shallow copy of the pod that req names.
 func (r *Registry) pod(req *Request) (*corev1.Pod, error) {
 	live, err := r.live(req)
@@ -92,16 +57,6 @@ func (r *Registry) pod(req *Request) (*corev1.Pod, error) {
 		return nil, err
 	}
 	return kind.Shallow(live.Value.(*corev1.Pod)), nil //nolint:forcetypeassert // only pods have these subresources
-}
-
-func (r *Registry) budgetOf(pod *corev1.Pod) string {
-	for _, o := range r.store.List(policyv1.Resource("poddisruptionbudgets"), pod.Namespace) {
-		budget := o.Value.(*policyv1.PodDisruptionBudget) //nolint:forcetypeassert // a resource has one type
-		if selector, err := metav1.LabelSelectorAsSelector(budget.Spec.Selector); err == nil && selector.Matches(labels.Set(pod.Labels)) {
-			return budget.Name
-		}
-	}
-	return ""
 }
 
 // setCondition reports whether it changed the pod.

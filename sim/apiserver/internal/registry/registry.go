@@ -33,6 +33,9 @@ type Registry struct {
 	owners      ownership.Ledger
 	subscribers []*subscriber
 	closed      bool
+	kinds       atomic.Pointer[kind.Set]
+	// unsettled names the definitions that the current request has given something to do.
+	unsettled []string
 }
 
 type subscriber struct {
@@ -54,11 +57,12 @@ type Request struct {
 	Complaints []string
 }
 
-// New returns a registry that holds the given objects, which it may share with others.
-func New(seed int64, fixed []*wire.Object) *Registry {
+// New returns a registry that serves kinds and holds their definitions, which it may share with others.
+func New(seed int64, kinds *kind.Set, definitions []*wire.Object) *Registry {
 	r := &Registry{random: rand.New(rand.NewPCG(uint64(seed), 0))}
 	r.store.Changed = r.publish
-	for _, o := range fixed {
+	r.kinds.Store(kinds)
+	for _, o := range definitions {
 		r.store.Load(o)
 	}
 	return r
@@ -104,6 +108,7 @@ func (r *Registry) publish(event watch.EventType, o *wire.Object) {
 	if event == watch.Deleted {
 		r.owners.Forget(o.Value.GetUID())
 	}
+	r.noteForDefinitions(event, o)
 	namespace := o.Value.GetNamespace()
 	if o.Kind.GVK == kube.NamespaceKind {
 		namespace = o.Value.GetName()

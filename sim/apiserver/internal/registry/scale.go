@@ -15,7 +15,20 @@ import (
 	"github.com/seatrial/seatrial/sim/apiserver/internal/wire"
 )
 
-var scaleKind = &kind.Kind{GVK: autoscalingv1.SchemeGroupVersion.WithKind("Scale"), Type: reflect.TypeFor[autoscalingv1.Scale]()}
+var scaleKind = &kind.Kind{
+	GVK: autoscalingv1.SchemeGroupVersion.WithKind("Scale"), Type: reflect.TypeFor[autoscalingv1.Scale](),
+	Columns: []kind.Column{
+		scaleColumn("Desired", func(s *autoscalingv1.Scale) int32 { return s.Spec.Replicas }),
+		scaleColumn("Available", func(s *autoscalingv1.Scale) int32 { return s.Status.Replicas }),
+	},
+}
+
+func scaleColumn(name string, cell func(*autoscalingv1.Scale) int32) kind.Column {
+	return kind.Column{TableColumnDefinition: metav1.TableColumnDefinition{Name: name, Type: "integer"}, Cell: func(obj kube.Object) any {
+		scale, _ := obj.(*autoscalingv1.Scale)
+		return cell(scale)
+	}}
+}
 
 func scaleOf(o *wire.Object) (*wire.Object, error) {
 	scale, complete := scaleOrZero(o)

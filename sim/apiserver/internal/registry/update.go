@@ -26,7 +26,7 @@ func (r *Registry) Update(req *Request, obj kube.Object) (result *wire.Object, c
 		return nil, false, err
 	}
 	r.mu.Lock()
-	defer r.mu.Unlock()
+	defer r.finish()
 	live, err := r.live(req)
 	if err != nil {
 		if !req.Kind.CreateOnUpdate || req.Subresource != "" {

@@ -7,7 +7,6 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
-	"strings"
 
 	discoveryv2 "k8s.io/api/apidiscovery/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -25,14 +24,13 @@ const (
 
 var allVerbs = []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}
 
-// Documents are the answers that never change, by path: discovery, the version and health.
-type Documents struct {
+// discovery is the answers about a set of kinds, by path, with the version and health.
+type discovery struct {
 	plain, aggregated map[string]response
 }
 
-// NewDocuments encodes them all.
-func NewDocuments(kinds *kind.Set, release *utilversion.Version) Documents {
-	d := Documents{plain: map[string]response{}, aggregated: map[string]response{}}
+func newDiscovery(kinds *kind.Set, release *utilversion.Version) discovery {
+	d := discovery{plain: map[string]response{}, aggregated: map[string]response{}}
 	for _, path := range []string{"/healthz", "/livez", "/readyz"} {
 		d.plain[path] = response{code: http.StatusOK, contentType: "text/plain; charset=utf-8", body: []byte("ok")}
 	}
@@ -73,15 +71,6 @@ func NewDocuments(kinds *kind.Set, release *utilversion.Version) Documents {
 		})
 	}
 	return d
-}
-
-func (d Documents) serve(r *http.Request) (response, bool) {
-	path := strings.TrimSuffix(r.URL.Path, "/")
-	if answer, ok := d.aggregated[path]; ok && strings.Contains(r.Header.Get("Accept"), aggregatedForm) {
-		return answer, r.Method == http.MethodGet
-	}
-	answer, ok := d.plain[path]
-	return answer, ok && r.Method == http.MethodGet
 }
 
 func document(contentType string, value any) response {

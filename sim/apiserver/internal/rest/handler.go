@@ -9,23 +9,30 @@ import (
 	"io"
 	"net/http"
 	"strconv"
+	"sync/atomic"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 
-	"github.com/seatrial/seatrial/sim/apiserver/internal/kind"
 	"github.com/seatrial/seatrial/sim/apiserver/internal/registry"
 	"github.com/seatrial/seatrial/sim/apiserver/internal/wire"
 )
 
 // Handler is an http.Handler and an http.RoundTripper.
 type Handler struct {
-	Kinds     *kind.Set
-	Documents Documents
-	Registry  *registry.Registry
-	// Failed is told of each error, and which request it answers.
-	Failed func(err error, request func() string)
+	Registry *registry.Registry
+
+	// failed is told of each error, and which request it answers.
+	failed    func(err error, request func() string)
+	documents atomic.Pointer[Documents]
+}
+
+// NewHandler is given the documents of the kinds that the registry starts with.
+func NewHandler(r *registry.Registry, documents *Documents, failed func(err error, request func() string)) *Handler {
+	h := &Handler{Registry: r, failed: failed}
+	h.documents.Store(documents)
+	return h
 }
 
 // A response has a body or a stream.
@@ -33,6 +40,7 @@ type response struct {
 	code        int
 	contentType string
 	warnings    []string
+	retryAfter  int32
 	body        []byte
 	stream      *stream
 }
@@ -87,13 +95,18 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (h *Handler) serve(r *http.Request) response {
-	if answer, ok := h.Documents.serve(r); ok {
-		return answer
+	kinds, documents := h.Registry.Kinds(), h.documents.Load()
+	if documents.kinds != kinds {
+		documents = NewDocuments(kinds, documents.release)
+		h.documents.Store(documents)
 	}
 	c := &call{http: r, registry: h.Registry}
-	answer, err := c.serve(h.Kinds)
+	answer, found, err := documents.serve(r)
+	if !found {
+		answer, err = c.serve(kinds)
+	}
 	if err != nil {
-		h.Failed(err, func() string { return fmt.Sprintf("%s %s", r.Method, r.URL.Path) })
+		h.failed(err, func() string { return fmt.Sprintf("%s %s", r.Method, r.URL.Path) })
 		status := statusOf(err)
 		answer = c.status(int(status.Code), status)
 	}
@@ -105,6 +118,9 @@ func (h *Handler) serve(r *http.Request) response {
 
 func (answer response) describe(header http.Header) {
 	header["Content-Type"] = []string{answer.contentType}
+	if answer.retryAfter > 0 {
+		header.Set("Retry-After", strconv.Itoa(int(answer.retryAfter)))
+	}
 	for _, text := range answer.warnings {
 		if warning, err := utilnet.NewWarningHeader(299, "-", text); err == nil {
 			header.Add("Warning", warning)
@@ -121,7 +137,11 @@ func statusOf(err error) metav1.Status {
 }
 
 func (c *call) status(code int, status metav1.Status) response {
-	return response{code: code, contentType: c.format.ContentType(), body: c.format.Status(status)}
+	answer := response{code: code, contentType: c.format.ContentType(), body: c.format.Status(status)}
+	if status.Details != nil {
+		answer.retryAfter = status.Details.RetryAfterSeconds
+	}
+	return answer
 }
 
 func (c *call) object(o *wire.Object, created bool, err error) (response, error) {

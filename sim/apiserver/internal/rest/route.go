@@ -24,7 +24,7 @@ var (
 	errBadMethod = kind.Failure(http.StatusMethodNotAllowed, metav1.StatusReasonMethodNotAllowed, "the server does not allow this method on the requested resource")
 
 	// unserved starts the paths, other than of resources, that a real server has and this one lacks.
-	unserved = []string{"", ".well-known", "debug", "flagz", "healthz", "livez", "logs", "metrics", "openapi", "openid", "readyz", "statusz"}
+	unserved = []string{"", ".well-known", "debug", "flagz", "healthz", "livez", "logs", "metrics", "openid", "readyz", "statusz"}
 )
 
 // A call is one request for a resource.
@@ -54,6 +54,12 @@ func (c *call) serve(kinds *kind.Set) (response, error) {
 		return response{}, err
 	}
 	c.query = c.http.URL.Query()
+	if include := metav1.IncludeObjectPolicy(c.query.Get("includeObject")); c.format.Table != "" && include != "" {
+		if include != metav1.IncludeNone && include != metav1.IncludeMetadata && include != metav1.IncludeObject {
+			return response{}, apierrors.NewBadRequest(fmt.Sprintf("includeObject must be None, Metadata or Object, not %q", include))
+		}
+		c.format.Table = include
+	}
 	if c.http.Body != nil {
 		if c.body, err = io.ReadAll(io.LimitReader(c.http.Body, largestBody+1)); err != nil {
 			return response{}, apierrors.NewBadRequest("reading the body: " + err.Error())

@@ -150,12 +150,17 @@ func (s *Store) EndWatches() {
 	// Readers wake in the same order each time.
 	byName := func(a, b schema.GroupResource) int { return cmp.Compare(a.String(), b.String()) }
 	for _, resource := range slices.SortedFunc(maps.Keys(s.shelves), byName) {
-		sh := s.shelves[resource]
-		for _, w := range sh.watches {
-			w.End()
-		}
-		sh.watches = nil
+		s.EndWatchesOf(resource)
 	}
+}
+
+// EndWatchesOf is EndWatches for one resource.
+func (s *Store) EndWatchesOf(resource schema.GroupResource) {
+	sh := s.shelf(resource)
+	for _, w := range sh.watches {
+		w.End()
+	}
+	sh.watches = nil
 }
 
 func (s *Store) since(sh *shelf, revision uint64) ([]change, error) {

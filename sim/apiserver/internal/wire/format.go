@@ -22,6 +22,8 @@ const magic = "k8s\x00"
 // Format is how a response is written. The zero value is whole objects in JSON.
 type Format struct {
 	Protobuf, OnlyMetadata bool
+	// Table, if set, asks for a Table, and says how much of each object goes with its row.
+	Table metav1.IncludeObjectPolicy
 }
 
 // Negotiate picks the first format in an Accept header that can be served. Only typed objects have a protobuf form.
@@ -32,6 +34,9 @@ func Negotiate(accept string, typed bool) (Format, error) {
 	lacking := false
 	for clause := range strings.SplitSeq(accept, ",") {
 		media, parameters, _ := strings.Cut(clause, ";")
+		if strings.Contains(parameters, "as=Table") && !strings.Contains(parameters, "v=v1beta1") && strings.TrimSpace(media) == runtime.ContentTypeJSON {
+			return Format{Table: metav1.IncludeMetadata}, nil
+		}
 		f := Format{OnlyMetadata: strings.Contains(parameters, "as=PartialObjectMetadata")}
 		if strings.Contains(parameters, "as=") && (!f.OnlyMetadata || strings.Contains(parameters, "v=v1beta1")) {
 			lacking = true
@@ -72,6 +77,9 @@ func (f Format) StreamType() string {
 
 // Object encodes o. The result may be shared.
 func (f Format) Object(o *Object) []byte {
+	if f.Table != "" {
+		return f.table(o.Kind, metav1.ListMeta{ResourceVersion: o.Value.GetResourceVersion()}, []*Object{o})
+	}
 	if f.OnlyMetadata {
 		o = o.onlyMetadata()
 	}
@@ -93,6 +101,9 @@ func (f Format) Status(s metav1.Status) []byte {
 
 // List joins the encodings that the items remember.
 func (f Format) List(k *kind.Kind, meta metav1.ListMeta, items []*Object) []byte {
+	if f.Table != "" {
+		return f.table(k, meta, items)
+	}
 	gvk := k.GVK.GroupVersion().WithKind(k.ListKind)
 	if f.OnlyMetadata {
 		gvk = metav1.SchemeGroupVersion.WithKind("PartialObjectMetadataList")
