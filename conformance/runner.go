@@ -18,6 +18,7 @@ import (
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/apiserver"
 	"github.com/seatrial/seatrial/sim/engine"
+	"github.com/seatrial/seatrial/sim/trace"
 )
 
 // Options say what a Runner tests, and where.
@@ -45,8 +46,20 @@ type Job struct {
 	Out string
 	// Brief writes no files for a run that passes.
 	Brief bool
+	// FailuresOnly writes none for one that is inconclusive either.
+	FailuresOnly bool
+	// Observe, if set, is given the trace. It must not keep it.
+	Observe func(*trace.Trace)
 	// Spool, if set, gets the events as they happen, for Salvage.
 	Spool io.Writer
+}
+
+// keeps reports whether a run with that verdict gets its files written.
+func (j Job) keeps(verdict reports.Verdict) bool {
+	if j.FailuresOnly {
+		return j.Out != "" && (verdict == reports.Fail || verdict == reports.Error)
+	}
+	return j.Out != "" && (!j.Brief || verdict != reports.Pass)
 }
 
 // check holds a scenario that was built in Go to the rules of one from a file.
@@ -116,6 +129,9 @@ func (r *Runner) play(ctx context.Context, e *engine.Engine, job Job) (result re
 		Operator: start, InProcess: o.Operator != nil, RemoteKinds: r.remoteKinds, Spool: job.Spool,
 		Finish: func(record play.Record) (bool, string) {
 			result = conclude(job, record)
+			if job.Observe != nil && record.Trace != nil {
+				job.Observe(record.Trace)
+			}
 			if result.Dir == "" {
 				return result.Verdict == reports.Pass, ""
 			}

@@ -77,9 +77,10 @@ func checkAwait(a Await, at yamlfile.Node) {
 	case a.Condition != "" && a == Await{Condition: a.Condition}:
 		at.Check(expr.Scenario.CheckCondition(a.Condition))
 	case a.Remote != "" && a == Await{Remote: a.Remote}:
-	case a.Member != nil && a.Is != "" && a.Remote == "" && a.Condition == "":
+	case a.Writes > 0 && a == Await{Writes: a.Writes}:
+	case a.Member != nil && a.Is != "" && a == Await{Member: a.Member, Is: a.Is}:
 	default:
-		at.Errorf("await needs {member: N, is: STATE}, {remote: STATE} or a CEL condition")
+		at.Errorf("await needs {member: N, is: STATE}, {remote: STATE}, {writes: N} or a CEL condition")
 	}
 }
 
@@ -89,9 +90,8 @@ func checkOrder(steps []Step, list yamlfile.Node) {
 	versions := []string{"first"}
 	for i, step := range steps {
 		at := list.Item(i)
-		changes := step.Scale != nil || step.Upgrade != "" || step.Change != "" || step.Patch != nil || step.Delete != ""
 		switch {
-		case changes && !exists:
+		case step.ChangesSpec() && step.Create == nil && !exists:
 			at.Errorf("%s needs the resource; put a create before it", step.Name())
 		case step.Create != nil && exists:
 			at.Errorf("the resource exists already; use scale to change its size")
@@ -107,7 +107,7 @@ func checkOrder(steps []Step, list yamlfile.Node) {
 			neighbour = true
 		case step.Settle != nil && step.Settle.Of != "" && !neighbour:
 			at.Errorf("there is no neighbour yet; put a create-neighbour before this")
-		case step.Settle != nil && step.Settle.Of == "":
+		case step.Settles():
 			going = false
 		case step.Upgrade == "previous" && len(versions) == 1:
 			at.Errorf("there is no previous version yet")

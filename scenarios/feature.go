@@ -99,6 +99,7 @@ func (s *Scenario) Features() []Feature {
 		need(Machines, step.resource() == TheMachines)
 		need(RepairsChildren, step.DeleteChildren != nil)
 		need(RemoteTeardown, step.Remote != nil || step.Await != nil && step.Await.Remote != "")
+		need(RemoteTeardown, step.APIError != nil && step.APIError.Cluster == "remote")
 		need(SelfProtection, step.DeleteMachine != "")
 		if step.Create != nil {
 			size = *step.Create

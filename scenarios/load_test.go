@@ -104,7 +104,7 @@ var badSteps = map[string]string{
 	`api-error: {resource: Pod}`:            `f:6: resource "Pod" must be a plural in lower case, such as statefulsets or pods/status`,
 	`api-error: {verb: get, applied: true}`: `f:6: applied is for writes, so it never matches get`,
 	`wait: 30`:                              `f:6: wait must be quiet, status, or a duration of up to 24h with its unit, such as 30s; not "30"`,
-	`await: {member: 1}`:                    `f:6: await needs {member: N, is: STATE}, {remote: STATE} or a CEL condition`,
+	`await: {member: 1}`:                    `f:6: await needs {member: N, is: STATE}, {remote: STATE}, {writes: N} or a CEL condition`,
 	`await: {member: 1, is: redy}`:          `f:6: is: unknown value "redy"; did you mean "ready"?`,
 	`await: !facts.a`:                       `f:6: await starts with "!", which YAML reads as a tag; put the value in quotes`,
 	`expect: ! facts.a`:                     `f:6: expect starts with "!", which YAML reads as a tag; put the value in quotes`,
@@ -131,7 +131,7 @@ func TestBadSteps(t *testing.T) {
 
 func TestBadFiles(t *testing.T) {
 	for file, want := range map[string]string{
-		"- create: 3":                 `f:1: the file must be a mapping such as {apiVersion: ..., kind: ..., name: ..., about: ..., needs: ..., steps: ...}, not a list`,
+		"- create: 3":                 `f:1: the file must be a mapping, not a list`,
 		"kind: Target":                `f:1: kind is "Target", but a Scenario is needed here`,
 		"apiVersion: seatrial.dev/v2": `f:1: apiVersion is "seatrial.dev/v2", but this release reads seatrial.dev/v1`,
 		head:                          `f:1: the file needs "steps"`,

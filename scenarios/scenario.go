@@ -15,7 +15,11 @@ type Scenario struct {
 	About string `json:"about,omitempty"`
 	// Needs are the features without which it is skipped.
 	Needs []Feature `json:"needs,omitempty"`
-	Steps []Step    `json:"steps" file:"required,choice=step"`
+	// Seed is the one that the command line runs it with, unless it is given another.
+	Seed int64 `json:"seed,omitempty"`
+	// Compare holds the resource's children at the end to those that the same changes leave without faults.
+	Compare bool   `json:"compare,omitempty"`
+	Steps   []Step `json:"steps" file:"required,choice=step"`
 }
 
 // YAML returns the scenario as a file that Parse reads back.
@@ -27,6 +31,12 @@ func (s *Scenario) YAML() []byte {
 	}
 	if len(s.Needs) > 0 {
 		fmt.Fprintf(&file, "needs: [%s]\n", Join(s.Needs))
+	}
+	if s.Seed != 0 {
+		fmt.Fprintf(&file, "seed: %d\n", s.Seed)
+	}
+	if s.Compare {
+		file.WriteString("compare: true\n")
 	}
 	file.WriteString("steps:\n")
 	for _, step := range s.Steps {

@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"encoding/json"
+	"math"
 	"slices"
 	"strconv"
 	"testing"
@@ -33,10 +34,11 @@ func anyStep(t *rapid.T) Step {
 		{DeleteMemberObject: &members}, {DeleteChildren: &Children{Kind: text}}, {DeleteMachine: pick("own", "namesake", "master", "worker")},
 		{Settle: &Settle{Of: pick("", "neighbour")}}, {Expect: condition}, {Wait: pick(WaitQuiet, WaitStatus, length.String())},
 		{Await: &Await{Condition: condition}}, {Await: &Await{Member: &n, Is: pick("gone", "left")}}, {Await: &Await{Remote: "called"}},
+		{Await: &Await{Writes: n + 1}},
 		{Hold: &Hold{Member: n, At: pick("pending", "leaving"), Lasting: lasting}}, {NoRoom: &NoRoom{From: n, Lasting: lasting}},
 		{CrashLoop: &MemberFault{n, lasting}}, {LoseNode: &MemberFault{n, lasting}}, {Partition: &MemberFault{n, lasting}}, {KillPod: &Member{n}},
-		{MemberErrors: &MemberErrors{members, lasting}}, {APIOutage: &lasting}, {APIRestart: &struct{}{}},
-		{APIError: &APIError{Verb: pick("", "write"), Resource: pick("", "pods/status", "null"), Code: 400 + n%200, Times: n, Applied: n%2 == 1, Lasting: lasting}},
+		{MemberErrors: &MemberErrors{members, n, n, lasting}}, {APIOutage: &lasting}, {APIRestart: &struct{}{}},
+		{APIError: &APIError{Verb: pick("", "write"), Resource: pick("", "pods/status", "null"), Cluster: pick("", "remote"), Code: 400 + n%200, After: n, Times: n, Applied: n%2 == 1, Lasting: lasting}},
 		{WatchLag: &WatchLag{Resource: pick("", TheResource), By: length, Lasting: lasting}},
 		{CrashOperator: &CrashOperator{AfterWrites: n, StaleFor: lasting.For}}, {Pause: &Pause{"statefulset-controller", lasting}},
 		{Remote: &Remote{pick("slow", "unreachable", "installing"), lasting}}, {Remote: &Remote{Is: "gone"}}, {Heal: &members},
@@ -47,9 +49,11 @@ func anyStep(t *rapid.T) Step {
 func TestAnyScenarioSurvivesBeingWrittenAndRead(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		want := &Scenario{
-			Name:  rapid.StringMatching(`null|1e3|[a-z0-9][-A-Z0-9_.]{0,20}`).Draw(t, "name"),
-			About: rapid.OneOf(rapid.Just(""), awkward).Draw(t, "about"),
-			Needs: rapid.SliceOf(rapid.SampledFrom(Features())).Draw(t, "needs"),
+			Name:    rapid.StringMatching(`null|1e3|[a-z0-9][-A-Z0-9_.]{0,20}`).Draw(t, "name"),
+			About:   rapid.OneOf(rapid.Just(""), awkward).Draw(t, "about"),
+			Needs:   rapid.SliceOf(rapid.SampledFrom(Features())).Draw(t, "needs"),
+			Seed:    rapid.Int64Range(0, math.MaxInt32).Draw(t, "seed"),
+			Compare: rapid.Bool().Draw(t, "compare"),
 			Steps: slices.Concat(
 				[]Step{{Create: new(0)}, {CreateNeighbour: new(1)}},
 				rapid.SliceOfN(rapid.Custom(anyStep), 10, 40).Draw(t, "steps"),
@@ -78,6 +82,7 @@ func TestStepsImplyFeatures(t *testing.T) {
 		"watch-lag: {resource: the-machines, by: 1s}": "machines",
 		"delete-children: {kind: Service}":            "repairs-children",
 		"remote: slow":                                "remote-teardown",
+		"api-error: {cluster: remote}":                "remote-teardown",
 		"delete-machine: own":                         "self-protection",
 	} {
 		s, err := Parse("f", []byte(head+"steps:\n- create: 3\n- "+step))

@@ -57,6 +57,19 @@ func (s Step) String() string { return yamlfile.Choice(s) }
 // Name is the step's key, such as "scale".
 func (s Step) Name() string { return yamlfile.ChoiceKey(s) }
 
+// Blocks reports whether the step waits for something.
+func (s Step) Blocks() bool {
+	return s.Settle != nil || s.Await != nil || s.Expect != "" || s.Wait != ""
+}
+
+// Settles reports whether the step waits for the resource itself to settle.
+func (s Step) Settles() bool { return s.Settle != nil && s.Settle.Of == "" }
+
+// ChangesSpec reports whether the step creates, changes or deletes the resource.
+func (s Step) ChangesSpec() bool {
+	return s.Create != nil || s.Scale != nil || s.Upgrade != "" || s.Change != "" || s.Patch != nil || s.Delete != ""
+}
+
 // The waits whose length follows the target's timeouts.
 const (
 	// WaitQuiet lasts until the operator has stopped writing.
@@ -97,12 +110,14 @@ type Settle struct {
 	Of string `json:"of,omitempty" file:"shorthand,oneof=neighbour"`
 }
 
-// Await names a trigger: a member's state, the remote cluster's, or a condition.
+// Await names a trigger: a member's state, the remote cluster's, a number of writes, or a condition.
 type Await struct {
 	Member    *int   `json:"member,omitempty"`
 	Is        string `json:"is,omitempty" file:"oneof=pending|joining|ready|crashlooping|leaving|left|terminating|gone"`
 	Remote    string `json:"remote,omitempty" file:"oneof=installing|called"`
 	Condition string `json:"condition,omitempty" file:"shorthand"`
+	// Writes counts the operator's, whatever came of them, since the step before began.
+	Writes int `json:"writes,omitempty"`
 }
 
 // Hold stops a member when it arrives at a stage.
@@ -127,6 +142,10 @@ type MemberFault struct {
 // MemberErrors fails the operator's calls to one member, or to all.
 type MemberErrors struct {
 	Members
+	// After is how many calls get through first.
+	After int `json:"after,omitempty"`
+	// Times is how often it fires; 0 is until it ends.
+	Times int `json:"times,omitempty"`
 	Lasting
 }
 
@@ -135,8 +154,12 @@ type APIError struct {
 	// Verb may also be "write", for every verb that changes something.
 	Verb     string `json:"verb,omitempty" file:"oneof=get|list|watch|create|update|patch|delete|deletecollection|write"`
 	Resource string `json:"resource,omitempty"`
+	// Cluster is "remote" for the requests to the resource's remote cluster.
+	Cluster string `json:"cluster,omitempty" file:"oneof=main|remote"`
 	// Code is 500 if it is not given.
 	Code int `json:"code,omitempty"`
+	// After is how many matching requests get through first.
+	After int `json:"after,omitempty"`
 	// Times is how often it fires; 0 is until it ends.
 	Times int `json:"times,omitempty"`
 	// Applied lets the write land all the same.

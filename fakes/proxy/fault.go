@@ -32,6 +32,8 @@ type Fault struct {
 	Verb, Resource string
 	Code           int
 	Delay          time.Duration
+	// After is how many of the requests that it picks are let through first.
+	After int
 	// Fired is called in a step each time that the fault takes effect. It may end the fault.
 	Fired func()
 
@@ -64,15 +66,19 @@ func (p *Proxy) Inject(f Fault) (end func()) {
 	}
 }
 
-// find returns the oldest fault with that effect that matches the request, or nil.
-func (p *Proxy) find(effect Effect, r *trace.Request) *Fault {
+// find returns the oldest fault with that effect that strikes the request, or nil. It counts the request towards each After.
+func (p *Proxy) find(effect Effect, r *trace.Request) (found *Fault) {
 	for _, f := range p.faults {
 		verb := f.Verb == "" || f.Verb == r.Verb || f.Verb == "write" && r.Writes()
 		resource := f.Resource == "" || f.Resource == r.Resource || f.Resource == r.Resource+"/"+r.Subresource ||
 			f.Resource == r.Resource+"."+r.Group
-		if f.Effect == effect && verb && resource {
-			return f
+		switch {
+		case f.Effect != effect || !verb || !resource:
+		case f.After > 0:
+			f.After--
+		case found == nil:
+			found = f
 		}
 	}
-	return nil
+	return found
 }

@@ -25,6 +25,7 @@ type Engine struct {
 	queue   queue
 	lanes   map[string]*lane
 	serial  uint64
+	steps   atomic.Uint64
 
 	mu     sync.Mutex
 	inbox  []*step
@@ -49,6 +50,9 @@ func Virtual(seed int64) *Engine {
 
 // IsVirtual reports whether waiting is free.
 func (e *Engine) IsVirtual() bool { return e.virtual }
+
+// Steps is how many steps have run. It may be called from any goroutine.
+func (e *Engine) Steps() uint64 { return e.steps.Load() }
 
 // Post queues a step that is due after delay. Steps of one lane keep their order.
 func (e *Engine) Post(lane string, delay time.Duration, run func()) {
@@ -116,6 +120,7 @@ func (e *Engine) Run(ctx context.Context, deadline time.Time, done func() bool) 
 		if first := e.first(); first != nil && !first.due.After(deadline) {
 			if !first.due.After(now) {
 				heap.Pop(&e.queue)
+				e.steps.Add(1)
 				first.run()
 				continue
 			}

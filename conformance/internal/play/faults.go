@@ -14,6 +14,8 @@ import (
 type fault struct {
 	trace.Fault
 	fired bool
+	// after is how many calls it lets through first, and times how often it then strikes; 0 is until it ends.
+	after, times int
 	// until is when it ends by itself; 0 if it does not.
 	until time.Duration
 	// shows reports whether the world shows that it has taken effect; nil if it says so itself.
@@ -60,6 +62,14 @@ func (p *player) fire(f *fault) {
 	if !f.fired {
 		f.fired = true
 		p.report(f, trace.Fired)
+	}
+}
+
+// strike fires a fault, and ends it if that was the last of its times.
+func (p *player) strike(f *fault) {
+	p.fire(f)
+	if f.times--; f.times == 0 {
+		p.fail(p.end(f))
 	}
 }
 

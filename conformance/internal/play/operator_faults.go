@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
+	"slices"
 
 	"github.com/seatrial/seatrial/fakes/proxy"
 	"github.com/seatrial/seatrial/scenarios"
@@ -14,19 +15,16 @@ import (
 func (p *player) disturbOperator(step scenarios.Step) error {
 	switch {
 	case step.APIOutage != nil:
-		p.inject(p.arm(step, trace.Fault{}, step.APIOutage.For), proxy.Fault{Effect: proxy.Outage}, 0)
+		p.inject(p.arm(step, trace.Fault{}, step.APIOutage.For), proxy.Fault{Effect: proxy.Outage})
 	case step.APIError != nil:
-		e := step.APIError
-		fault := proxy.Fault{Effect: proxy.Refuse, Verb: e.Verb, Resource: p.plural(e.Resource), Code: cmp.Or(e.Code, http.StatusInternalServerError)}
-		if e.Applied {
-			fault.Effect = proxy.LoseAnswer
-		}
-		p.inject(p.arm(step, trace.Fault{Counted: e.Times > 0}, e.For), fault, e.Times)
+		return p.failRequests(step)
 	case step.WatchLag != nil:
 		lag := step.WatchLag
-		p.inject(p.arm(step, trace.Fault{}, lag.For), proxy.Fault{Effect: proxy.Lag, Resource: p.plural(lag.Resource), Delay: lag.By}, 0)
+		p.inject(p.arm(step, trace.Fault{}, lag.For), proxy.Fault{Effect: proxy.Lag, Resource: p.plural(lag.Resource), Delay: lag.By})
 	case step.MemberErrors != nil:
-		p.arm(step, trace.Fault{Member: step.MemberErrors.Member}, step.MemberErrors.For)
+		e := step.MemberErrors
+		f := p.arm(step, trace.Fault{Member: e.Member, Counted: e.Times > 0}, e.For)
+		f.after, f.times = e.After, e.Times
 	case step.CrashOperator != nil:
 		p.crashOperator(step)
 	case step.APIRestart != nil:
@@ -44,16 +42,50 @@ func (p *player) disturbOperator(step scenarios.Step) error {
 	return nil
 }
 
-// inject hands a fault to the proxy. With times, it ends once it has fired so often.
-func (p *player) inject(f *fault, fault proxy.Fault, times int) {
-	fault.Fired = func() {
-		p.fire(f)
-		if times--; times == 0 {
-			p.fail(p.end(f))
-		}
+func (p *player) failRequests(step scenarios.Step) error {
+	e := step.APIError
+	fault := proxy.Fault{Effect: proxy.Refuse, Verb: e.Verb, Resource: p.plural(e.Resource), Code: cmp.Or(e.Code, http.StatusInternalServerError), After: e.After}
+	if e.Applied {
+		fault.Effect = proxy.LoseAnswer
 	}
+	f := p.arm(step, trace.Fault{Counted: e.Times > 0}, e.For)
+	f.times = e.Times
+	if e.Cluster == trace.Remote {
+		return p.injectRemote(f, fault)
+	}
+	p.inject(f, fault)
+	return nil
+}
+
+// inject hands a fault to the proxy.
+func (p *player) inject(f *fault, fault proxy.Fault) {
+	fault.Fired = func() { p.strike(f) }
 	end := p.proxy.Inject(fault)
 	f.undo = func() error { end(); return nil }
+}
+
+func (p *player) injectRemote(f *fault, fault proxy.Fault) error {
+	fault.Fired = func() { p.strike(f) }
+	end, err := p.remotes.Inject(p.world.Header.Resource.Name, fault)
+	if err == nil {
+		f.undo = func() error { end(); return nil }
+	}
+	return err
+}
+
+// failsCall reports whether a fault strikes the operator's call to the member with that ordinal.
+func (p *player) failsCall(ordinal int) (struck bool) {
+	for _, f := range slices.Clone(p.faults.active) {
+		switch {
+		case f.Kind != "member-errors" || f.Member != nil && *f.Member != ordinal:
+		case f.after > 0:
+			f.after--
+		case !struck:
+			struck = true
+			p.strike(f)
+		}
+	}
+	return struck
 }
 
 // plural resolves the names by which a scenario picks the target's own kinds.
@@ -119,9 +151,5 @@ func (p *player) disturbRemote(step scenarios.Step) error {
 	if is == "slow" {
 		effect = proxy.Stall
 	}
-	end, err := p.remotes.Inject(name, proxy.Fault{Effect: effect, Fired: func() { p.fire(f) }})
-	if err == nil {
-		f.undo = func() error { end(); return nil }
-	}
-	return err
+	return p.injectRemote(f, proxy.Fault{Effect: effect})
 }

@@ -18,6 +18,14 @@ func (p *player) newTrigger(await scenarios.Await) *trigger {
 	switch {
 	case await.Member != nil:
 		t.holds = func() bool { return p.world.At(*await.Member).Is(await.Is) }
+	case await.Writes > 0:
+		last, writes := p.world.Writes.Last, 0
+		t.holds = func() bool {
+			if now := p.world.Writes.Last; now != nil && now != last {
+				last, writes = now, writes+1
+			}
+			return writes >= await.Writes
+		}
 	case await.Remote == "installing":
 		t.holds = func() bool { return p.remotes.Installing(p.world.Header.Resource.Name) }
 	case await.Remote == "called":
@@ -40,7 +48,26 @@ func (p *player) await(step scenarios.Step, t *trigger) error {
 	}
 	p.awaited = t
 	defer func() { p.awaited = nil }()
-	return p.untilDeadline(trace.Outcome{Of: model.Await, Condition: step.String()}, func() bool { return t.entered || t.holds() })
+	outcome, came := trace.Outcome{Of: model.Await, Condition: step.String()}, func() bool { return t.entered || t.holds() }
+	if step.Await.Writes > 0 {
+		return p.whileAtWork(outcome, came)
+	}
+	return p.untilDeadline(outcome, came)
+}
+
+// whileAtWork is untilDeadline, but gives up as soon as the operator has finished.
+func (p *player) whileAtWork(outcome trace.Outcome, done func() bool) (err error) {
+	outcome.Since = p.recorder.Now()
+	for !outcome.Met && p.recorder.Now() < p.deadline(outcome.Since) {
+		quiet := p.world.Timeouts.Quiet
+		if p.recorder.Now() >= max(outcome.Since, p.lastWork, p.faults.lastUntil())+quiet && p.world.Sight.Sees() && p.world.Matches() {
+			break
+		}
+		if outcome.Met, err = p.until(min(p.recorder.Now()+quiet, p.deadline(outcome.Since)), done); err != nil {
+			return err
+		}
+	}
+	return p.conclude(outcome)
 }
 
 func (p *player) expect(condition string) error {

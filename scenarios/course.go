@@ -1,0 +1,206 @@
+package scenarios
+
+import (
+	"cmp"
+	"slices"
+)
+
+const (
+	growVolume   = "grow-volume"
+	markerIsGone = "!facts.joinMarker"
+)
+
+// course is where some steps leave a run, whichever correct operator it has. It knows what may fairly come next.
+type course struct {
+	Generator
+	steps []Step
+
+	// going lasts from a delete to the next settle, and resting from a settle to the next change.
+	exists, going, resting bool
+	// size is the wanted one, and before the one that it replaced. settled is that of the last settle.
+	size, before, settled, largest int
+	upgraded, broken, grown        bool
+	remoteGone, neighbour          bool
+	// final says that no operator could be asked to make the resource again.
+	final bool
+	// active are the faults that only a heal or their own time ends.
+	active []Step
+	// newcomers are the members of a plain growth that have not been seen ready; nil after any other change.
+	newcomers map[int]bool
+}
+
+// follow returns the course after some steps, and whether each was fair where it stood.
+func (g Generator) follow(steps []Step) (c *course, fair bool) {
+	c, fair = &course{Generator: g}, true
+	for _, step := range steps {
+		fair = fair && c.allows(step)
+		c.take(step)
+	}
+	return c, fair
+}
+
+// allows reports whether every correct operator with the generator's features can be held to its promises after a step.
+func (c *course) allows(step Step) bool {
+	alone := Scenario{Steps: []Step{step}}
+	switch {
+	case slices.ContainsFunc(alone.Features(), c.lacks), step.Patch != nil:
+		return false
+	case step.Settles():
+		return c.canEnd() && !slices.ContainsFunc(c.active, c.obstructs)
+	case step.Settle != nil:
+		return c.neighbour
+	case c.neighbour:
+		// Faults of members would strike the neighbour's too.
+		return step.Heal != nil || step.Wait != ""
+	case step.CreateNeighbour != nil:
+		return !c.lacks(RemoteTeardown) && !slices.ContainsFunc(c.active, func(f Step) bool { return f.Remote == nil })
+	case step.Expect != "":
+		return step.Expect == markerIsGone && c.owesMarker() && len(c.newcomers) == 0
+	case step.ChangesSpec():
+		return c.allowsChange(step)
+	case step.Remote != nil && step.Remote.Is == "gone":
+		return c.exists || c.going
+	}
+	return true
+}
+
+func (c *course) allowsChange(step Step) bool {
+	switch {
+	case step.Create != nil:
+		// Volumes that were kept remember a cluster of the old size.
+		return !c.exists && !c.going && !c.final && *step.Create > 0 && (!c.KeepsVolumes || c.largest == 0 || *step.Create == c.size)
+	case !c.exists:
+		return false
+	case step.Scale != nil:
+		return c.allowsSize(*step.Scale)
+	case step.Upgrade == "next":
+		return !c.upgraded
+	case step.Upgrade != "":
+		// Nothing promises a way down from a version that works.
+		return c.broken == (step.Upgrade == "previous")
+	case step.Change != "":
+		return step.Change == growVolume && !c.lacks(VolumeResize) && !c.grown
+	}
+	return true
+}
+
+func (c *course) allowsSize(size int) bool {
+	switch {
+	case size == c.size, size < c.size && c.lacks(ScaleIn):
+		return false
+	case size == 0:
+		return !c.KeepsVolumes || c.resting
+	case c.size == 0 && c.KeepsVolumes:
+		return size == c.before
+	}
+	// Members that go without leaving keep their votes, so a majority must stay.
+	return !c.lacks(Decommission) || 2*size > c.largest
+}
+
+func (c *course) canEnd() bool { return !c.exists || !c.broken && !c.remoteGone }
+
+// obstructs reports whether a fault may keep the cluster from settling.
+func (c *course) obstructs(f Step) bool {
+	member, _ := f.struck()
+	keepsFromStarting := f.NoRoom != nil || f.CrashLoop != nil || f.Hold != nil && f.Hold.At == "pending"
+	canBePassed := keepsFromStarting && !c.lacks(CancelsScaleUp) && c.exists && member >= max(c.size, c.settled)
+	return f.lasting().For == 0 && !canBePassed
+}
+
+// owesMarker reports whether the join marker must go once the newcomers are ready: an old member that crashes is no reason to keep it.
+func (c *course) owesMarker() bool {
+	return !c.lacks(JoinMarker) && c.newcomers != nil &&
+		!slices.ContainsFunc(c.active, func(f Step) bool { return f.CrashLoop == nil || f.CrashLoop.Member >= c.before })
+}
+
+func (c *course) take(step Step) {
+	c.steps = append(c.steps, step)
+	switch {
+	case step.ChangesSpec():
+		c.change(step)
+	case step.Settles():
+		c.going, c.settled = false, c.size
+		clear(c.newcomers)
+	case step.Await != nil && step.Await.Is == "ready":
+		delete(c.newcomers, *step.Await.Member)
+	case step.Heal != nil:
+		c.active = slices.DeleteFunc(c.active, func(f Step) bool {
+			member, one := f.struck()
+			return step.Heal.Member == nil || one && member == *step.Heal.Member
+		})
+	case step.CreateNeighbour != nil:
+		c.neighbour = true
+	case step.DeleteChildren != nil, step.DeleteMemberObject != nil:
+		c.newcomers = nil
+	case step.Remote != nil && step.Remote.Is == "gone":
+		c.remoteGone, c.newcomers = true, nil
+	case step.lasting() != nil:
+		c.active = append(c.active, step)
+	}
+	if step.Settles() || step.ChangesSpec() {
+		c.resting = step.Settles()
+	}
+}
+
+func (c *course) change(step Step) {
+	c.newcomers = nil
+	switch {
+	case step.Create != nil:
+		*c = course{Generator: c.Generator, steps: c.steps, active: c.active, exists: true, size: *step.Create, largest: *step.Create}
+	case step.Scale != nil:
+		if c.resting && 0 < c.size && c.size < *step.Scale {
+			c.newcomers = map[int]bool{}
+			for member := c.size; member < *step.Scale; member++ {
+				c.newcomers[member] = true
+			}
+		}
+		c.before, c.size, c.largest = c.size, *step.Scale, max(c.largest, *step.Scale)
+	case step.Upgrade != "":
+		c.broken, c.upgraded = step.Upgrade == "broken", c.upgraded || step.Upgrade == "next"
+	case step.Change != "":
+		c.grown = true
+	case step.Delete != "":
+		c.exists, c.going = false, true
+		c.final = step.Delete == "orphan" || c.KeepsVolumes && (c.grown || c.upgraded || !c.resting)
+	}
+}
+
+// lasting is nil unless the step starts a fault that only a heal or its own time ends.
+func (s Step) lasting() *Lasting {
+	switch {
+	case s.Hold != nil:
+		return &s.Hold.Lasting
+	case s.NoRoom != nil:
+		return &s.NoRoom.Lasting
+	case s.memberFault() != nil:
+		return &s.memberFault().Lasting
+	case s.MemberErrors != nil && s.MemberErrors.Times == 0:
+		return &s.MemberErrors.Lasting
+	case s.APIError != nil && s.APIError.Times == 0:
+		return &s.APIError.Lasting
+	case s.WatchLag != nil:
+		return &s.WatchLag.Lasting
+	case s.Pause != nil:
+		return &s.Pause.Lasting
+	case s.Remote != nil:
+		return &s.Remote.Lasting
+	}
+	return s.APIOutage
+}
+
+func (s Step) memberFault() *MemberFault { return cmp.Or(s.CrashLoop, s.LoseNode, s.Partition) }
+
+// struck is the member that a lasting fault strikes, if it is one.
+func (s Step) struck() (member int, one bool) {
+	switch {
+	case s.Hold != nil:
+		return s.Hold.Member, true
+	case s.NoRoom != nil:
+		return s.NoRoom.From, true
+	case s.memberFault() != nil:
+		return s.memberFault().Member, true
+	case s.MemberErrors != nil && s.MemberErrors.Member != nil:
+		return *s.MemberErrors.Member, true
+	}
+	return 0, false
+}

@@ -1,0 +1,230 @@
+package scenarios
+
+import (
+	"maps"
+	"math/rand/v2"
+	"slices"
+)
+
+// draft is a scenario that is being drawn. Whatever its course does not allow is left out.
+type draft struct {
+	*course
+	random *rand.Rand
+	// coming is the newest change, or the one that is about to be made, and stages are where it takes members.
+	coming Step
+	stages []Hold
+}
+
+// option is something that may be drawn.
+type option[T any] struct {
+	weight int
+	value  T
+}
+
+func draw[T any](d *draft, options ...option[T]) (value T) {
+	total := 0
+	for _, o := range options {
+		if total += o.weight; o.weight > 0 && d.random.IntN(total) < o.weight {
+			value = o.value
+		}
+	}
+	return value
+}
+
+func oneOf[T any](d *draft, values ...T) T { return values[d.random.IntN(len(values))] }
+
+func (d *draft) chance(percent int) bool { return d.random.IntN(100) < percent }
+
+func (d *draft) add(step Step) bool {
+	ok := step.Name() != "" && d.allows(step)
+	if ok {
+		d.take(step)
+	}
+	return ok
+}
+
+// episode is one change, and what befalls it: a fault before it, a moment at which it is caught, a fault then, and time to go wrong.
+func (d *draft) episode() {
+	d.coming = d.drawChange()
+	d.stages = d.stagesOf(d.coming)
+	// Most scenarios get a cluster in peace, or few would reach what comes after.
+	trouble := 100
+	if d.largest == 0 {
+		trouble = 25
+	}
+	if !d.chance(trouble) {
+		d.add(d.coming)
+		d.rest()
+		return
+	}
+	if d.chance(40) {
+		d.disturb()
+	}
+	caught := d.makeChange()
+	if !d.coming.ChangesSpec() || d.chance(25) {
+		d.disturb()
+	}
+	d.holdToPromises()
+	if len(d.active) > 0 && d.chance(50) || d.chance(10) {
+		d.linger()
+	}
+	if caught && d.chance(15) || !caught && d.chance(70) {
+		d.rest()
+	}
+}
+
+// drawChange returns the empty step for an episode of faults alone. It leans towards taking the last change back.
+func (d *draft) drawChange() Step {
+	options := []option[Step]{
+		{30, Step{Create: new(draw(d, option[int]{1, 1}, option[int]{3, 2}, option[int]{4, 3}))}}, {30, Step{Create: new(d.size)}},
+		{8, Step{Scale: new(d.size + 1)}}, {3, Step{Scale: new(d.size + 2)}},
+		{10, Step{Scale: new(max(d.size-1, 1))}}, {2, Step{Scale: new(max(d.size-2, 1))}}, {1, Step{Scale: new(0)}},
+		{8, Step{Upgrade: "next"}}, {3, Step{Upgrade: "broken"}}, {40, Step{Upgrade: "previous"}}, {4, Step{Change: growVolume}},
+		{5, Step{Delete: "background"}}, {3, Step{Delete: "foreground"}}, {1, Step{Delete: "orphan"}},
+	}
+	if d.before > 0 {
+		options = append(options, option[Step]{35, Step{Scale: new(d.before)}})
+	}
+	options = slices.DeleteFunc(options, func(o option[Step]) bool {
+		return !d.allows(o.value) || o.value.Scale != nil && *o.value.Scale > mostMembers
+	})
+	if d.exists {
+		options = append(options, option[Step]{weight: 10})
+	}
+	return draw(d, options...)
+}
+
+// stagesOf lists where a change will take members, whatever the operator.
+func (d *draft) stagesOf(change Step) []Hold {
+	at := func(member int, stages ...string) (holds []Hold) {
+		for _, stage := range stages {
+			if stage != "leaving" || !d.lacks(Decommission) {
+				holds = append(holds, Hold{Member: member, At: stage})
+			}
+		}
+		return holds
+	}
+	switch {
+	case change.Create != nil:
+		return at(d.random.IntN(*change.Create), "pending", "joining")
+	case change.Scale != nil && *change.Scale > d.size:
+		return at(d.size+d.random.IntN(*change.Scale-d.size), "pending", "joining")
+	case d.size == 0:
+		return nil
+	case change.Scale != nil && *change.Scale > 0:
+		return at(d.size-1, "leaving", "terminating")
+	case change.Upgrade == "next":
+		return at(oneOf(d, d.size-1, d.random.IntN(d.size)), "terminating", "pending")
+	case change.Scale != nil, change.Delete == "background", change.Delete == "foreground":
+		return at(d.size-1, "terminating")
+	}
+	return nil
+}
+
+// makeChange reports whether it left the change in mid-flight.
+func (d *draft) makeChange() (caught bool) {
+	if !d.coming.ChangesSpec() || !d.allows(d.coming) {
+		return false
+	}
+	// A trigger is set only where nothing is likely to keep it from coming.
+	free := !d.hindered() && (d.resting || d.coming.Create != nil)
+	var hold, trigger Step
+	switch {
+	case free && d.coming.Upgrade == "broken" && d.size > 0 && d.chance(80):
+		trigger = awaitBreakage()
+	case free && d.coming.Create != nil && !d.lacks(RemoteTeardown) && d.chance(30):
+		hold, trigger = Step{Remote: &Remote{Is: "installing"}}, Step{Await: &Await{Remote: "installing"}}
+	case free && len(d.stages) > 0 && d.chance(50):
+		stage := oneOf(d, d.stages...)
+		hold, trigger = Step{Hold: &stage}, awaitMember(stage.Member, stage.At)
+		if stage.At == "pending" && d.coming.Scale != nil && d.chance(30) {
+			hold, trigger = Step{NoRoom: &NoRoom{From: d.size}}, awaitMember(d.size, "pending")
+		}
+	case free && d.chance(20):
+		trigger = Step{Await: &Await{Writes: 1 + d.random.IntN(4)}}
+	}
+	if d.chance(80) {
+		d.add(hold)
+	}
+	d.add(d.coming)
+	return d.add(trigger)
+}
+
+// hindered reports whether an active fault may stop the operator's work, and not just one member's.
+func (d *draft) hindered() bool {
+	return slices.ContainsFunc(d.active, func(f Step) bool { return f.memberFault() == nil && f.WatchLag == nil && f.MemberErrors == nil })
+}
+
+// holdToPromises asks for what the features promise even while a fault is active.
+func (d *draft) holdToPromises() {
+	if d.owesMarker() && (len(d.active) > 0 || d.chance(10)) {
+		for _, member := range slices.Sorted(maps.Keys(d.newcomers)) {
+			d.add(awaitMember(member, "ready"))
+		}
+		d.add(Step{Expect: markerIsGone})
+	}
+	neighbour := Step{CreateNeighbour: new(1)}
+	if len(d.active) > 0 && d.allows(neighbour) && d.chance(60) {
+		if d.active[0].Remote.Is != "installing" {
+			d.add(Step{Await: &Await{Remote: "called"}})
+		}
+		// Nothing can follow a neighbour, so what must still be done comes first.
+		d.makeEndable()
+		d.add(neighbour)
+		d.add(Step{Settle: &Settle{Of: "neighbour"}})
+	}
+}
+
+// linger does not wait for quiet from an operator whose requests fail, since it would never come.
+func (d *draft) linger() {
+	if slices.ContainsFunc(d.active, func(f Step) bool { return f.APIOutage != nil || f.APIError != nil }) {
+		d.add(Step{Wait: oneOf(d, WaitStatus, "1s")})
+	} else {
+		d.add(Step{Wait: oneOf(d, WaitStatus, WaitQuiet, WaitQuiet)})
+	}
+}
+
+func (d *draft) rest() {
+	if d.canEnd() && !d.add(settle()) {
+		d.add(Step{Heal: &Members{}})
+		d.add(settle())
+	}
+}
+
+func (d *draft) makeEndable() {
+	switch {
+	case d.canEnd():
+	case d.remoteGone:
+		d.add(Step{Delete: oneOf(d, "background", "foreground")})
+	default:
+		d.add(Step{Upgrade: "previous"})
+	}
+}
+
+// finish adds some episodes, and leaves out the ending that every scenario has anyway.
+func (d *draft) finish(episodes int) []Step {
+	for ; (episodes > 0 || d.largest == 0) && !d.neighbour && (d.exists || !d.final); episodes-- {
+		if d.going {
+			d.rest()
+		}
+		d.episode()
+	}
+	if !d.canEnd() {
+		d.makeEndable()
+	}
+	if len(d.active) > 0 && !d.steps[len(d.steps)-1].Blocks() {
+		d.linger()
+	}
+	if len(d.active) > 0 && d.chance(70) {
+		// What can be passed must be, with no heal.
+		d.add(settle())
+	}
+	steps := d.steps
+	if last := len(steps) - 1; len(d.active) == 0 && steps[last].Settles() {
+		steps = steps[:last]
+	}
+	if last := len(steps) - 1; steps[last].Heal != nil {
+		steps = steps[:last]
+	}
+	return steps
+}

@@ -1,0 +1,104 @@
+package scenarios
+
+import (
+	"math/rand/v2"
+	"slices"
+)
+
+// mostMembers keeps generated scenarios quick. Few bugs need more.
+const mostMembers = 5
+
+// Generator composes steps that every correct operator with some features must pass.
+// What it draws from a given source of randomness may change from release to release.
+type Generator struct {
+	Features []Feature
+	// KeepsVolumes says that claims outlive their member, or the resource.
+	KeepsVolumes bool
+}
+
+func (g Generator) lacks(feature Feature) bool { return !slices.Contains(g.Features, feature) }
+
+// Fair reports whether steps are a scenario that asks only for what the features promise, and for progress only where it is possible.
+func (g Generator) Fair(steps []Step) bool {
+	c, fair := g.follow(steps)
+	return fair && c.largest > 0 && c.canEnd()
+}
+
+// Next returns each kind of change that may follow some steps. A broken version comes with its rollback.
+func (g Generator) Next(steps []Step) [][]Step {
+	c, _ := g.follow(steps)
+	var next [][]Step
+	for _, change := range []Step{
+		{Create: new(max(c.size, 1))}, {Scale: new(c.size + 1)}, {Scale: new(max(c.size-1, 1))}, {Upgrade: "next"}, {Upgrade: "broken"}, {Change: growVolume},
+		{Delete: "background"}, {Delete: "foreground"}, {Delete: "orphan"},
+	} {
+		switch {
+		case !c.allows(change):
+		case change.Upgrade == "broken":
+			next = append(next, []Step{change, awaitBreakage(), {Upgrade: "previous"}})
+		default:
+			next = append(next, []Step{change})
+		}
+	}
+	return next
+}
+
+// Plain returns scenarios with no faults: the creation, each thing that may be asked for after it, and each way back.
+func (g Generator) Plain() [][]Step {
+	const usual = 3
+	created := []Step{{Create: new(usual)}, settle()}
+	plain := [][]Step{created[:1]}
+	for _, change := range g.Next(created) {
+		plain = append(plain, slices.Concat(created, change))
+	}
+	for _, there := range plain[1:] {
+		for _, back := range []Step{{Scale: new(usual)}, {Create: new(usual)}} {
+			if steps := slices.Concat(there, []Step{settle(), back}); g.Fair(steps) {
+				plain = append(plain, steps)
+			}
+		}
+	}
+	if !g.lacks(SelfProtection) {
+		for _, which := range machines {
+			plain = append(plain, slices.Concat(created, []Step{{DeleteMachine: which}}))
+		}
+	}
+	return plain
+}
+
+// Draw returns a random scenario.
+func (g Generator) Draw(random *rand.Rand) []Step {
+	d := draft{course: &course{Generator: g}, random: random}
+	d.episode()
+	return d.finish(1 + random.IntN(3))
+}
+
+// Vary returns a scenario like a fair one: it has one more fault, or goes another way from some step on.
+func (g Generator) Vary(random *rand.Rand, steps []Step) []Step {
+	cut := 1 + random.IntN(len(steps))
+	c, _ := g.follow(steps[:cut])
+	d := draft{course: c, random: random}
+	if random.IntN(3) > 0 {
+		return d.finish(1 + random.IntN(2))
+	}
+	d.disturb()
+	for _, step := range steps[cut:] {
+		if step.Settles() {
+			d.rest()
+		} else {
+			d.add(step)
+		}
+	}
+	return d.finish(0)
+}
+
+func settle() Step { return Step{Settle: &Settle{}} }
+
+func awaitMember(member int, state string) Step {
+	return Step{Await: &Await{Member: &member, Is: state}}
+}
+
+// awaitBreakage names no member, since the operator chooses where a rollout begins.
+func awaitBreakage() Step {
+	return Step{Await: &Await{Condition: `members.exists(m, m.state == "crashlooping")`}}
+}
