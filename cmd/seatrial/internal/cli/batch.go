@@ -60,12 +60,12 @@ func (b *batch) fill(ctx context.Context, report *reports.Report, jobs []conform
 		return err
 	}
 	defer func() { err = errors.Join(err, cluster.Close()) }()
-	report.Kubernetes = cluster.Traits().Kubernetes
+	report.Kubernetes, report.Controllers = cluster.Traits().Kubernetes, cluster.Traits().Controllers
 	runner, err := conformance.NewRunner(conformance.Options{Target: b.target, Cluster: cluster})
 	if err != nil {
 		return err
 	}
-	command, err := b.subject.ownCommand("worker")
+	command, err := workerLine(b.subject, b.place)
 	if err != nil {
 		return err
 	}

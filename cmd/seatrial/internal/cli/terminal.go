@@ -42,7 +42,7 @@ func (t *terminal) begin(b *batch, scenarios int, seed int64) {
 	if scenarios == 1 {
 		noun = "scenario"
 	}
-	fmt.Fprintf(t.w, "%s on %s: %d %s, %s\n", operator, b.place.Cluster, scenarios, noun, seeds)
+	fmt.Fprintf(t.w, "%s on %s: %d %s, %s\n", operator, b.place.title(), scenarios, noun, seeds)
 }
 
 func (t *terminal) show(run reports.Run) {
