@@ -121,7 +121,7 @@ func (l *Life) exit(code int32, now time.Time) {
 // noticedAt is when the kubelet comes to believe the program's answer, if the answer stays.
 func (s *State) noticedAt() time.Time {
 	life := &s.Life
-	probed := slices.IndexFunc(s.Pod.Spec.Containers, func(c corev1.Container) bool { return c.ReadinessProbe != nil })
+	probed := slices.IndexFunc(s.Pod.Spec.Containers, hasProbe)
 	if probed < 0 || !s.Timing.Probes {
 		return life.AnsweredAt
 	}

@@ -32,14 +32,28 @@ type Nodes struct {
 	byClaim, byOrdinal          *control.Index[*corev1.Pod]
 
 	residents map[string]*resident
-	faults    map[int]Faults
-	lostAt    map[int]time.Time
+	byNumber  map[int]trouble
+	byName    map[string]trouble
 	addresses int
+}
+
+// trouble is some faults, and when they lost the node.
+type trouble struct {
+	Faults
+	lostAt time.Time
+}
+
+func (t trouble) then(faults Faults) trouble {
+	if faults.NodeLost && !t.NodeLost {
+		t.lostAt = time.Now()
+	}
+	t.Faults = faults
+	return t
 }
 
 // Start starts them.
 func Start(ctx context.Context, env control.Env, options Options) *Nodes {
-	n := &Nodes{env: env, options: options, residents: map[string]*resident{}, faults: map[int]Faults{}, lostAt: map[int]time.Time{}}
+	n := &Nodes{env: env, options: options, residents: map[string]*resident{}, byNumber: map[int]trouble{}, byName: map[string]trouble{}}
 	n.scheduler = control.NewLoop(ctx, env, "scheduler", n.schedule)
 	n.kubelet = control.NewLoop(ctx, env, "kubelet", n.run)
 	n.monitor = control.NewLoop(ctx, env, "node-controller", n.evict)
@@ -54,16 +68,36 @@ func (n *Nodes) Disturb(ordinal int, faults Faults) {
 	if ordinal < 0 {
 		return
 	}
-	if faults.NodeLost && !n.faults[ordinal].NodeLost {
-		n.lostAt[ordinal] = time.Now()
-	}
-	n.faults[ordinal] = faults
+	n.byNumber[ordinal] = n.byNumber[ordinal].then(faults)
 	for _, pod := range n.byOrdinal.Get(strconv.Itoa(ordinal)) {
-		state := n.state(pod)
-		state.Interrupt(time.Now())
-		n.residents[pod.Name].become(state.Life)
-		n.wake(pod)
+		n.interrupt(pod)
 	}
+}
+
+// DisturbPod changes the faults of the pods of that name, whatever owns them. These take the place of their ordinal's faults.
+func (n *Nodes) DisturbPod(name string, change func(*Faults)) {
+	faults := n.byName[name].Faults
+	change(&faults)
+	if n.byName[name] = n.byName[name].then(faults); faults == (Faults{}) {
+		delete(n.byName, name)
+	}
+	if pod := kube.Get[*corev1.Pod](n.env.Cache, kube.PodKind, n.env.Namespace, name); pod != nil {
+		n.interrupt(pod)
+	}
+}
+
+func (n *Nodes) interrupt(pod *corev1.Pod) {
+	state := n.state(pod)
+	state.Interrupt(time.Now())
+	n.residents[pod.Name].become(state.Life)
+	n.wake(pod)
+}
+
+func (n *Nodes) troubleOf(pod *corev1.Pod) trouble {
+	if t, ok := n.byName[pod.Name]; ok {
+		return t
+	}
+	return n.byNumber[ordinalOf(pod)]
 }
 
 func (n *Nodes) observe(before, after kube.Object) {
@@ -99,7 +133,7 @@ func (n *Nodes) wake(pod *corev1.Pod) {
 	switch {
 	case pod.Spec.NodeName == "":
 		n.scheduler.Add(ref)
-	case n.faults[ordinalOf(pod)].NodeLost:
+	case n.troubleOf(pod).NodeLost:
 		n.monitor.Add(ref)
 	case !n.kubelet.Syncing(ref) || n.residents[pod.Name].life.Accepted.IsZero():
 		n.kubelet.Add(ref)
@@ -144,8 +178,8 @@ func (n *Nodes) evict(ref kube.Ref) error {
 }
 
 func (n *Nodes) state(pod *corev1.Pod) State {
-	r, ordinal := n.residents[pod.Name], ordinalOf(pod)
-	s := State{Pod: pod, Timing: n.options.Timing, Faults: n.faults[ordinal], Seen: r.seen, LostAt: n.lostAt[ordinal], Address: r.address, Life: r.life}
+	r, t := n.residents[pod.Name], n.troubleOf(pod)
+	s := State{Pod: pod, Timing: n.options.Timing, Faults: t.Faults, Seen: r.seen, LostAt: t.lostAt, Address: r.address, Life: r.life}
 	if !r.life.Mounted {
 		for _, name := range control.ClaimNames(pod) {
 			s.Claims = append(s.Claims, kube.Get[*corev1.PersistentVolumeClaim](n.env.Cache, kube.ClaimKind, pod.Namespace, name))

@@ -1,6 +1,6 @@
 // Package kubelet schedules pods, each to a node of its own, and moves them through their phases.
 // It runs no containers, so it cannot reveal a wrong command line or a broken probe. A pod's containers
-// start, crash and end together; init containers take no time; nothing ever exits by itself, so no Job completes.
+// start, crash and end together; init containers take no time; nothing ever exits by itself.
 package kubelet
 
 import (

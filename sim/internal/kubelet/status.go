@@ -63,12 +63,19 @@ func (s *State) status(now time.Time) *corev1.PodStatus {
 func (s *State) containerStatus(container *corev1.Container) corev1.ContainerStatus {
 	life := &s.Life
 	status := corev1.ContainerStatus{Name: container.Name, Image: container.Image, Ready: life.Ready, Started: ptr.To(life.Running)}
+	// The program answers through the containers that have a probe, or through all if none has.
+	if container.ReadinessProbe == nil && slices.ContainsFunc(s.Pod.Spec.Containers, hasProbe) {
+		status.Ready = life.Running
+	}
 	if life.Starts == 0 {
 		status.State.Waiting = &corev1.ContainerStateWaiting{Reason: "ContainerCreating"}
+		if len(s.Pod.Spec.InitContainers) > 0 {
+			status.State.Waiting.Reason = "PodInitializing"
+		}
 		return status
 	}
 	status.RestartCount = life.Starts - 1
-	status.ContainerID = fmt.Sprintf("seatrial://%s-%s-%d", s.Pod.UID, container.Name, status.RestartCount)
+	status.ContainerID = s.containerID(container, status.RestartCount)
 	status.LastTerminationState.Terminated = life.Last.terminated()
 	switch {
 	case life.Running:
@@ -90,10 +97,16 @@ func (s *State) initContainerStatus(container *corev1.Container) corev1.Containe
 	}
 	completed := Exit{Code: exitStopped, Started: s.Life.Accepted, Finished: s.Life.Accepted}
 	return corev1.ContainerStatus{
-		Name: container.Name, Image: container.Image, Ready: true, Started: ptr.To(false),
+		Name: container.Name, Image: container.Image, Ready: true, Started: ptr.To(false), ContainerID: s.containerID(container, 0),
 		State: corev1.ContainerState{Terminated: completed.terminated()},
 	}
 }
+
+func (s *State) containerID(container *corev1.Container, restarts int32) string {
+	return fmt.Sprintf("seatrial://%s-%s-%d", s.Pod.UID, container.Name, restarts)
+}
+
+func hasProbe(container corev1.Container) bool { return container.ReadinessProbe != nil }
 
 func (e Exit) terminated() *corev1.ContainerStateTerminated {
 	if e.Finished.IsZero() {

@@ -1,0 +1,76 @@
+package endpoints
+
+import (
+	"context"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/sim/internal/control"
+)
+
+// Controller syncs the Services of one namespace.
+type Controller struct {
+	env     control.Env
+	loop    *control.Loop
+	enabled bool
+}
+
+// New returns a controller that does nothing until it is enabled. It takes its place among the
+// cache's handlers now, so that a slice shows a pod before the status of a controller started later does.
+func New(ctx context.Context, env control.Env) *Controller {
+	c := &Controller{env: env}
+	c.loop = control.NewLoop(ctx, env, "endpointslice-controller", c.sync)
+	env.Watch(c.observe)
+	return c
+}
+
+// Enable starts the controller, if it has not been started.
+func (c *Controller) Enable() {
+	if c.enabled {
+		return
+	}
+	c.enabled = true
+	c.wake(func(*corev1.Service) bool { return true })
+}
+
+func (c *Controller) observe(before, after kube.Object) {
+	if !c.enabled {
+		return
+	}
+	switch obj := control.Latest(before, after).(type) {
+	case *corev1.Service:
+		c.loop.Add(kube.RefOf(obj))
+	case *discoveryv1.EndpointSlice:
+		c.wake(func(service *corev1.Service) bool { return SliceName(service) == obj.Name })
+	case *corev1.Pod:
+		c.wake(func(service *corev1.Service) bool { return selects(service, before) || selects(service, after) })
+	}
+}
+
+func selects(service *corev1.Service, pod kube.Object) bool {
+	return pod != nil && labels.SelectorFromValidatedSet(service.Spec.Selector).Matches(labels.Set(pod.GetLabels()))
+}
+
+func (c *Controller) wake(concerned func(*corev1.Service) bool) {
+	for _, service := range kube.List[*corev1.Service](c.env.Cache, serviceKind) {
+		if service.Namespace == c.env.Namespace && concerned(service) {
+			c.loop.Add(kube.RefOf(service))
+		}
+	}
+}
+
+func (c *Controller) sync(ref kube.Ref) error {
+	service, ok := c.env.Cache.Get(ref).(*corev1.Service)
+	if !ok {
+		return nil
+	}
+	return c.loop.Do(Plan(State{
+		Service: service,
+		Slice:   kube.Get[*discoveryv1.EndpointSlice](c.env.Cache, sliceKind, ref.Namespace, SliceName(service)),
+		Pods:    slices.DeleteFunc(kube.List[*corev1.Pod](c.env.Cache, kube.PodKind), func(pod *corev1.Pod) bool { return pod.Namespace != ref.Namespace }),
+	})...)
+}
