@@ -102,11 +102,13 @@ func (r rollout) recreate() []control.Action {
 
 func (r rollout) roll() []control.Action {
 	surge, unavailable := r.limits()
-	var total, available int32
+	var total, crowd, available int32
 	for _, set := range r.own {
-		total, available = total+size(set), available+availableIn(set)
+		total += size(set)
+		crowd += max(size(set), set.Status.Replicas)
+		available += availableIn(set)
 	}
-	if actions := resize(r.current, min(r.wanted, size(r.current)+max(0, r.wanted+surge-total))); len(actions) > 0 {
+	if actions := resize(r.current, min(r.wanted, size(r.current)+max(0, r.wanted+surge-crowd))); len(actions) > 0 {
 		return actions
 	}
 	// Old pods that are down go first, but only as many as new ones that work can make up for.

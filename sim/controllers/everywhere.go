@@ -1,0 +1,128 @@
+package controllers
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/sim/engine"
+	"github.com/seatrial/seatrial/sim/internal/control"
+	"github.com/seatrial/seatrial/sim/internal/garbage"
+	"github.com/seatrial/seatrial/sim/internal/kubelet"
+)
+
+// Everywhere is the controllers of all of a server's namespaces, in real time, with one garbage collector for them and
+// for cluster-wide objects. A pod whose image has the tag "broken" crash-loops. Its methods may be used from any goroutine.
+type Everywhere struct {
+	ctx     context.Context //nolint:containedctx // steps take no arguments
+	options Options
+	all     kube.Cache
+	// spaces outlast their namespaces, to delete what the watch brings late.
+	spaces map[string]*space
+}
+
+// space is one namespace, and the program of its pods.
+type space struct {
+	cache       kube.Cache
+	controllers *Controllers
+	// gone says that the namespace was deleted, and has not been seen again.
+	gone bool
+	// By the name of a pod: whether it is held unready, and the switch of its program while that runs.
+	unready  map[string]bool
+	switches map[string]func(bool)
+}
+
+// NewEverywhere returns controllers that know nothing yet. They follow that version of Kubernetes, and tell fail of what retrying cannot mend.
+func NewEverywhere(ctx context.Context, api kube.API, kubernetes string, fail func(error)) *Everywhere {
+	e := &Everywhere{ctx: ctx, spaces: map[string]*space{}, options: Options{
+		Engine: engine.Real(), API: func(string) kube.API { return api }, Kubernetes: kubernetes, NoCollector: true, Broken: taggedBroken, Fail: fail,
+	}}
+	garbage.StartCollector(ctx, control.Env{Engine: e.options.Engine, Cache: &e.all, API: e.options.API, Everywhere: true, Fail: fail})
+	return e
+}
+
+// Observe takes in a change to any object. It does not block.
+func (e *Everywhere) Observe(change kube.Change) {
+	e.options.Engine.Post("watch", 0, func() { e.apply(change) })
+}
+
+// Run runs the controllers until their context ends. They first take in all that has been observed.
+func (e *Everywhere) Run() {
+	defer e.options.Engine.Close()
+	for e.ctx.Err() == nil {
+		_, _ = e.options.Engine.Run(e.ctx, time.Now().Add(time.Hour), func() bool { return false }) // the only error is the context's
+	}
+}
+
+// NamedFaults are what is wrong with the pods of one name.
+type NamedFaults struct {
+	PodFaults
+	// Unready keeps a running pod from being ready.
+	Unready bool
+}
+
+// Disturb changes the faults of the pods with that name, present and future. It waits for Run to do so, or to end.
+func (e *Everywhere) Disturb(namespace, name string, change func(*NamedFaults)) {
+	_ = e.options.Engine.Call("watch", func() { // once Run has ended, there is nothing to disturb
+		s := e.space(namespace)
+		s.controllers.nodes.DisturbPod(name, func(f *kubelet.Faults) {
+			faults := NamedFaults{PodFaults: PodFaults(*f), Unready: s.unready[name]}
+			change(&faults)
+			*f, s.unready[name] = kubelet.Faults(faults.PodFaults), faults.Unready
+		})
+		if ready := s.switches[name]; ready != nil {
+			ready(!s.unready[name])
+		}
+	})
+}
+
+func (e *Everywhere) apply(change kube.Change) {
+	e.all.Apply(change)
+	if namespace, ok := change.Object.(*corev1.Namespace); ok {
+		s := e.space(namespace.Name)
+		s.cache.Apply(change)
+		s.gone = s.cache.Get(kube.RefOf(namespace)) == nil
+		return
+	}
+	home := change.Object.GetNamespace()
+	if home == "" {
+		return
+	}
+	s := e.space(home)
+	if s.gone && change.Type != watch.Deleted {
+		// The object may be of a new namespace with the old name, which the watch has yet to bring.
+		if namespace, err := e.options.API("namespace-controller").Get(e.ctx, kube.Ref{Kind: kube.NamespaceKind, Name: home}); err == nil {
+			e.apply(kube.Change{Type: watch.Added, Object: namespace, At: time.Now()})
+		}
+	}
+	s.cache.Apply(change)
+}
+
+func (e *Everywhere) space(namespace string) *space {
+	s := e.spaces[namespace]
+	if s == nil {
+		s = &space{unready: map[string]bool{}, switches: map[string]func(bool){}}
+		options := e.options
+		options.Cache, options.Namespace, options.Program = &s.cache, namespace, s
+		s.controllers = Start(e.ctx, options)
+		s.controllers.PublishEndpoints()
+		e.spaces[namespace] = s
+	}
+	return s
+}
+
+// Start implements Program.
+func (s *space) Start(pod *corev1.Pod, ready func(bool)) (stop func()) {
+	s.switches[pod.Name] = ready
+	ready(!s.unready[pod.Name])
+	return func() { delete(s.switches, pod.Name) }
+}
+
+func taggedBroken(image string) bool {
+	name, _, _ := strings.Cut(image, "@")
+	return strings.HasSuffix(name, ":broken")
+}
