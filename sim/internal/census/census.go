@@ -1,0 +1,154 @@
+// Package census reports every object of a real API server, and then every change, also of kinds that are defined later.
+package census
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/go-logr/logr"
+	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+
+	"github.com/seatrial/seatrial/internal/kube"
+)
+
+// startTimeout bounds the wait for the first list of every kind.
+const startTimeout = time.Minute
+
+var definitionKind = apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition")
+
+// Census is one watch of each kind.
+type Census struct {
+	ctx     context.Context //nolint:containedctx // watches start from a handler
+	client  dynamic.Interface
+	changed func(kube.Change)
+	running sync.WaitGroup
+
+	mu        sync.Mutex
+	followers map[schema.GroupResource]*follower
+}
+
+// Start returns once changed has been told of all objects of the built-in kinds. It is called from many
+// goroutines, until ctx ends. Even after an error, the caller must end ctx.
+func Start(ctx context.Context, config *rest.Config, changed func(kube.Change)) (*Census, error) {
+	// client-go would log each watch that breaks.
+	c := &Census{ctx: logr.NewContext(ctx, logr.Discard()), changed: changed, followers: map[schema.GroupResource]*follower{}}
+	var err error
+	if c.client, err = dynamic.NewForConfig(config); err != nil {
+		return nil, err
+	}
+	starting, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	resources, err := builtIn(starting, config)
+	if err != nil {
+		return nil, fmt.Errorf("asking the API server for its kinds: %w", err)
+	}
+	var first []*follower
+	for _, resource := range resources {
+		first = append(first, c.follow(resource))
+	}
+	for _, f := range first {
+		if err := f.await(starting); err != nil {
+			return nil, fmt.Errorf("watching %s: %w", f.resource.GroupResource(), err)
+		}
+	}
+	return c, nil
+}
+
+// Wait returns when the context has ended and all watches are closed.
+func (c *Census) Wait() { c.running.Wait() }
+
+// builtIn leaves custom resources to their definitions, and aggregated APIs, which have no server under envtest, alone.
+func builtIn(ctx context.Context, config *rest.Config) ([]schema.GroupVersionResource, error) {
+	client, err := discovery.NewDiscoveryClientForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	lists, err := client.ServerPreferredResourcesWithContext(ctx)
+	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
+		return nil, err
+	}
+	var resources []schema.GroupVersionResource
+	for _, list := range lists {
+		for _, served := range list.APIResources {
+			kind := schema.FromAPIVersionAndKind(list.GroupVersion, served.Kind)
+			known := kube.BuiltIn.IsGroupRegistered(kind.Group) || kind == definitionKind
+			// The Events of events.k8s.io are those of the core group again.
+			if known && kind.Group != "events.k8s.io" && slices.Contains(served.Verbs, "watch") {
+				resources = append(resources, kind.GroupVersion().WithResource(served.Name))
+			}
+		}
+	}
+	return resources, nil
+}
+
+// follow starts to watch a resource, in place of any other version of it.
+func (c *Census) follow(resource schema.GroupVersionResource) *follower {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if f := c.followers[resource.GroupResource()]; f != nil {
+		if f.resource == resource {
+			return f
+		}
+		f.stop()
+	}
+	ctx, stop := context.WithCancel(c.ctx)
+	f := newFollower(c.client, resource, stop, c.report)
+	c.followers[resource.GroupResource()] = f
+	c.running.Go(func() { f.informer.RunWithContext(ctx) })
+	return f
+}
+
+// forget stops watching a resource whose definition has gone, and with it all its objects.
+func (c *Census) forget(resource schema.GroupResource) {
+	c.mu.Lock()
+	f := c.followers[resource]
+	delete(c.followers, resource)
+	c.mu.Unlock()
+	if f != nil {
+		f.stop()
+		for _, obj := range f.store.List() {
+			f.tell(watch.Deleted, obj)
+		}
+	}
+}
+
+func (c *Census) report(change kube.Change) {
+	c.changed(change)
+	if kube.KindOf(change.Object) != definitionKind {
+		return
+	}
+	var crd apiextensionsv1.CustomResourceDefinition
+	fields, err := kube.Fields(change.Object)
+	if err != nil || runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &crd) != nil {
+		return
+	}
+	resource := schema.GroupResource{Group: crd.Spec.Group, Resource: crd.Spec.Names.Plural}
+	if change.Type == watch.Deleted {
+		c.forget(resource)
+	} else if version := versionToWatch(&crd); version != "" {
+		c.follow(resource.WithVersion(version))
+	}
+}
+
+// versionToWatch prefers the stored version, which needs no conversion webhook. It is empty if none is served yet.
+func versionToWatch(crd *apiextensionsv1.CustomResourceDefinition) (name string) {
+	if !apihelpers.IsCRDConditionTrue(crd, apiextensionsv1.Established) {
+		return ""
+	}
+	for _, version := range crd.Spec.Versions {
+		if version.Served && (version.Storage || name == "") {
+			name = version.Name
+		}
+	}
+	return name
+}
