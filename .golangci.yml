@@ -59,7 +59,7 @@ linters:
           files: ["${base-path}/reports/**", "!$test"]
           deny: [*fakes, *clusters, *scenarios, *conformance, *reference]
         conformance:
-          files: ["${base-path}/conformance/**", "!$test"]
+          files: ["${base-path}/conformance/**", "!${base-path}/conformance/ginkgoadapter/**", "!$test"]
           deny:
             - *reference
             - {pkg: github.com/seatrial/seatrial/clusters/kind, desc: importing conformance must not pull in kind}

@@ -38,14 +38,24 @@ func Invariants() []Invariant {
 
 // Judge reaches the verdict on a trace. It needs nothing else.
 func Judge(t *trace.Trace) reports.Run {
-	result := reports.Run{Scenario: t.Header.Scenario, Seed: t.Header.Seed, Verdict: reports.Pass}
+	result, _ := judge(t)
+	return result
+}
+
+func judge(t *trace.Trace) (result reports.Run, neverSettled bool) {
+	result = reports.Run{Scenario: t.Header.Scenario, Seed: t.Header.Seed, Verdict: reports.Pass}
 	judgement, err := invariants.Judge(t)
 	if err != nil {
-		return withError(result, err)
+		return withError(result, err), false
 	}
-	result.NotJudged = judgement.NotJudged
+	result.NotJudged, result.Clues = judgement.NotJudged, judgement.Clues
 	for _, v := range judgement.Violations {
-		result.Violations = append(result.Violations, reports.Violation{Invariant: v.Invariant, Message: v.Message, Story: story.Tell(t, v)})
+		violation := reports.Violation{Invariant: v.Invariant, Message: v.Message, Waiver: v.Waiver, Story: story.Tell(t, v)}
+		if v.Waiver != "" {
+			result.Waived = append(result.Waived, violation)
+		} else {
+			result.Violations = append(result.Violations, violation)
+		}
 	}
 	switch {
 	case len(result.Violations) > 0:
@@ -53,21 +63,25 @@ func Judge(t *trace.Trace) reports.Run {
 	case len(judgement.Inconclusive) > 0:
 		result.Verdict, result.Reason = reports.Inconclusive, strings.Join(judgement.Inconclusive, "\n")
 	}
-	return result
+	return result, judgement.NeverSettled
 }
 
 // conclude judges a run and writes its files.
 func conclude(job Job, record play.Record) reports.Run {
 	result := reports.Run{Scenario: job.Scenario.Name, Seed: job.Seed}
 	if record.Trace != nil {
-		result = Judge(record.Trace)
+		var neverSettled bool
+		// Then the target is as likely at fault as the operator, whose log may say how.
+		if result, neverSettled = judge(record.Trace); neverSettled {
+			result.Clues = append(result.Clues, record.EndOfLog)
+		}
 	}
 	if record.Err != nil {
 		// What the operator did after the harness broke proves nothing. What it did before an interrupt still stands.
 		if errors.Is(record.Err, context.Canceled) {
 			record.Err = errors.New("interrupted")
 		} else {
-			result.Verdict, result.Violations = reports.Error, nil
+			result.Verdict, result.Violations, result.Waived = reports.Error, nil, nil
 		}
 		result.Reason = ""
 		result = withError(result, record.Err)
@@ -78,15 +92,23 @@ func conclude(job Job, record play.Record) reports.Run {
 			result = withError(result, err)
 		}
 	}
-	scrub := func(text *string) { *text = string(record.Secrets.Scrub([]byte(*text))) }
-	scrub(&result.Reason)
-	for i := range result.Violations {
-		scrub(&result.Violations[i].Message)
-		for j := range result.Violations[i].Story {
-			scrub(&result.Violations[i].Story[j].What)
+	scrub(&result, func(text *string) { *text = string(record.Secrets.Scrub([]byte(*text))) })
+	return result
+}
+
+func scrub(result *reports.Run, clean func(*string)) {
+	clean(&result.Reason)
+	for i := range result.Clues {
+		clean(&result.Clues[i])
+	}
+	for _, violations := range [][]reports.Violation{result.Violations, result.Waived} {
+		for i := range violations {
+			clean(&violations[i].Message)
+			for j := range violations[i].Story {
+				clean(&violations[i].Story[j].What)
+			}
 		}
 	}
-	return result
 }
 
 // withError keeps a failure, since a violation ranks above an error.

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"encoding/xml"
 	"fmt"
 	"strings"
@@ -24,6 +25,7 @@ type junitCase struct {
 	Failure *junitProblem `xml:"failure"`
 	Error   *junitProblem `xml:"error"`
 	Skipped *junitProblem `xml:"skipped"`
+	Output  string        `xml:"system-out,omitempty"`
 }
 
 type junitProblem struct {
@@ -37,7 +39,7 @@ func (r *Report) junit() ([]byte, error) {
 	suite := junitSuite{Name: r.Target + " on " + r.Cluster, Failures: r.Count(Fail), Errors: r.Count(Error) + r.Count(Inconclusive), Skipped: r.Count(Skip)}
 	class, total := r.Target+"."+r.Cluster, 0.0
 	for _, run := range r.Runs {
-		c := junitCase{Name: fmt.Sprintf("%s (seed %d)", run.Scenario, run.Seed), Class: class, Time: fmt.Sprintf("%.3f", run.Seconds)}
+		c := junitCase{Name: fmt.Sprintf("%s (seed %d)", run.Scenario, run.Seed), Class: cmp.Or(run.Cell, class), Time: fmt.Sprintf("%.3f", run.Seconds)}
 		headline, _, _ := strings.Cut(run.Reason, "\n")
 		switch run.Verdict {
 		case Fail:
@@ -47,6 +49,10 @@ func (r *Report) junit() ([]byte, error) {
 			}
 		case Error, Inconclusive:
 			c.Error = &junitProblem{Type: string(run.Verdict), Message: headline, Text: run.Reason}
+		case Pass:
+			if len(run.Waived) > 0 {
+				c.Output = run.String()
+			}
 		case Skip:
 			c.Skipped = &junitProblem{Message: headline}
 		}

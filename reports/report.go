@@ -24,7 +24,9 @@ type Report struct {
 	Kubernetes string `json:"kubernetes,omitempty"`
 	// Controllers is "real" on envtest with kube-controller-manager.
 	Controllers string `json:"controllers,omitempty"`
-	Runs        []Run  `json:"runs"`
+	// Shard is such as 2/4, if this is one part of the work.
+	Shard string `json:"shard,omitempty"`
+	Runs  []Run  `json:"runs"`
 	// Explored is how many runs a search made; Runs then has only its findings.
 	Explored    int          `json:"explored,omitempty"`
 	Exploration *Exploration `json:"exploration,omitempty"`
@@ -53,6 +55,8 @@ type Run struct {
 	Scenario string  `json:"scenario"`
 	Seed     int64   `json:"seed"`
 	Verdict  Verdict `json:"verdict"`
+	// Cell is, in a merged report of several targets, clusters or versions, which one this run had.
+	Cell string `json:"cell,omitempty"`
 	// Seconds is wall time.
 	Seconds float64 `json:"seconds"`
 	// Dir is the folder of its files, from the report's folder; empty if it has none.
@@ -60,6 +64,8 @@ type Run struct {
 	Violations []Violation `json:"violations"`
 	// Waived holds the violations that the target waives. They do not change the verdict.
 	Waived []Violation `json:"waived,omitempty"`
+	// Clues are what may have kept the cluster from settling: refused requests, unanswered calls, the end of the log.
+	Clues []string `json:"clues,omitempty"`
 	// Reason explains a skip, an inconclusive run or an error.
 	Reason string `json:"reason,omitempty"`
 	// NotJudged gives the reason for each invariant that was not judged.
@@ -137,7 +143,10 @@ func (r *Report) Save(dir string) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(filepath.Join(dir, "junit.xml"), data)
+	if err := atomicfile.Write(filepath.Join(dir, "junit.xml"), data); err != nil {
+		return err
+	}
+	return r.saveChecksums(dir)
 }
 
 // Load reads the report.json in a folder.

@@ -30,6 +30,12 @@ func (r Run) String() string {
 	default:
 		fmt.Fprintf(&text, "%s  %s\n%s", label, r.Scenario, indent(r.Reason))
 	}
+	for _, v := range r.Waived {
+		text.WriteString(indent(fmt.Sprintf("waived %s: %s\n  because: %s", v.Invariant, v.Message, oneLine(v.Waiver))))
+	}
+	for _, clue := range r.Clues {
+		text.WriteString(indent("clue: " + clue))
+	}
 	return printable(text.String())
 }
 
@@ -57,6 +63,13 @@ func (r *Report) Summary() string {
 		if n := r.Count(other.verdict); n > 0 {
 			summary += fmt.Sprintf(", %d %s", n, other.word)
 		}
+	}
+	waived := 0
+	for _, run := range r.Runs {
+		waived += len(run.Waived)
+	}
+	if waived > 0 {
+		summary += fmt.Sprintf("; violations waived: %d", waived)
 	}
 	return summary
 }

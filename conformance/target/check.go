@@ -3,9 +3,9 @@ package target
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/seatrial/seatrial/conformance/internal/fieldpath"
+	"github.com/seatrial/seatrial/fakes/member"
 	"github.com/seatrial/seatrial/internal/expr"
 	"github.com/seatrial/seatrial/internal/yamlfile"
 	"github.com/seatrial/seatrial/scenarios"
@@ -15,16 +15,11 @@ const joinMarkerFact = "joinMarker"
 
 func (t *Target) checkExpressions(root yamlfile.Node) {
 	root.CheckName(t.Name)
-	check := func(source string, valid func(string) error, at yamlfile.Node) {
-		if source != "" {
-			at.Check(valid(source))
-		}
-	}
-	check(t.Replicas, fieldpath.Check, root.Key("replicas"))
+	checkIfGiven(t.Replicas, fieldpath.Check, root.Key("replicas"))
 	if t.Upgrade != nil {
-		check(t.Upgrade.Path, fieldpath.Check, root.Key("upgrade", "path"))
+		checkIfGiven(t.Upgrade.Path, fieldpath.Check, root.Key("upgrade", "path"))
 	}
-	check(t.Ready, expr.Resource.CheckCondition, root.Key("ready"))
+	checkIfGiven(t.Ready, expr.Resource.CheckCondition, root.Key("ready"))
 	for _, name := range slices.Sorted(maps.Keys(t.Facts)) {
 		valid := expr.Resource.Check
 		if name == joinMarkerFact {
@@ -34,21 +29,11 @@ func (t *Target) checkExpressions(root yamlfile.Node) {
 			at.Check(valid(t.Facts[name]))
 		}
 	}
-	members := root.Key("members")
-	check(t.Members.JoinWhen, expr.Member.CheckCondition, members.Key("joinWhen"))
-	check(t.Members.LeaveWhen, expr.Member.CheckCondition, members.Key("leaveWhen"))
-	for i, route := range t.Members.HTTP {
-		at := members.Key("http").Item(i)
-		if port := at.Key("port"); port.Sound() && (route.Port < 1 || route.Port > 65535) {
-			port.Errorf("port %d is not from 1 to 65535", route.Port)
-		}
-		if route.Path != "" && (!strings.HasPrefix(route.Path, "/") || strings.Contains(route.Path, "?")) {
-			at.Key("path").Errorf(`path must start with "/" and have no query`)
-		}
-		check(route.Reply, expr.Reply.Check, at.Key("reply"))
-	}
-	if t.Members.Object == nil && (t.Members.JoinWhen != "" || t.Members.LeaveWhen != "" || len(t.Members.Reports) > 0) {
-		members.Errorf("joinWhen, leaveWhen and reports are about the member's object, so members needs \"object\"")
+}
+
+func checkIfGiven(source string, valid func(string) error, at yamlfile.Node) {
+	if source != "" {
+		at.Check(valid(source))
 	}
 }
 
@@ -58,7 +43,7 @@ func (t *Target) checkFeatures(root yamlfile.Node) {
 		what string
 		met  bool
 	}{
-		scenarios.Decommission:    {"members.leaveWhen", t.Members.LeaveWhen != ""},
+		scenarios.Decommission:    {"members.leaveWhen, or a request that does: leave", t.Members.LeaveWhen != "" || t.Members.Can(member.Leave) || t.Members.Coded != nil},
 		scenarios.CancelsScaleUp:  {"the feature scale-in", t.Has(scenarios.ScaleIn)},
 		scenarios.HasMemberObject: {"members.object", t.Members.Object != nil},
 		scenarios.MemberCalls:     {"members.http", len(t.Members.HTTP) > 0},

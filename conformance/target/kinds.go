@@ -45,7 +45,7 @@ func (t *Target) checkResource(root yamlfile.Node) {
 	if isClusterWide(kind.GroupKind(), t.Manifests.ClusterWide) {
 		root.Key("resource").Errorf("%s is cluster-wide, and only a namespaced resource can be tested", kind.Kind)
 	}
-	known := schemaOf(kind, t.Manifests.ClusterWide)
+	known := t.resourceSchema()
 	sample, err := kube.Fields(kube.Copy[kube.Object](t.Manifests.Resource))
 	if root.Key("resource").Check(err); err != nil {
 		return
@@ -68,20 +68,8 @@ func (t *Target) checkResource(root yamlfile.Node) {
 	}
 }
 
-func (t *Target) checkMemberObject(members yamlfile.Node) {
-	object, at := t.Members.Object, members.Key("object")
-	if object == nil || !at.Sound() {
-		return
-	}
-	kind := schema.FromAPIVersionAndKind(object.APIVersion, object.Kind)
-	at.Check(isServed(kind, "install", t.Manifests.ClusterWide))
-	at.Key("name").Check(object.Check())
-	known := schemaOf(kind, t.Manifests.ClusterWide)
-	members.Key("joinWhen").Check(known.hasAll(expr.Member.Paths(t.Members.JoinWhen, "object")))
-	members.Key("leaveWhen").Check(known.hasAll(expr.Member.Paths(t.Members.LeaveWhen, "object")))
-	for _, phase := range slices.Sorted(maps.Keys(t.Members.Reports)) {
-		known.checkPatch(t.Members.Reports[phase], members.Key("reports", string(phase)))
-	}
+func (t *Target) resourceSchema() openAPI {
+	return schemaOf(kube.KindOf(t.Manifests.Resource), t.Manifests.ClusterWide)
 }
 
 func (t *Target) checkRemote(remote yamlfile.Node) {

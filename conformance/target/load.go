@@ -46,9 +46,12 @@ func load(name string, from folder) (*Target, error) {
 	t.Members.JoinMarker = t.Facts[joinMarkerFact]
 	t.checkOperator(root.Key("operator"), from)
 	t.checkExpressions(root)
+	t.checkMembers(root.Key("members"))
 	t.checkFeatures(root)
 	t.readManifests(root, from)
 	t.checkKinds(root)
+	t.checkRefusal(root.Key("refusesShrink"))
+	t.checkInvariants(root)
 	if err := root.Err(); err != nil {
 		return nil, err
 	}

@@ -56,6 +56,10 @@ type Promises struct {
 	Facts    map[string]string `json:"facts,omitempty"`
 	Members  member.Spec       `json:"members"`
 	Machines *Machines         `json:"machines,omitempty"`
+	// RefusesShrink says that the operator turns down a smaller size.
+	RefusesShrink *Refusal `json:"refusesShrink,omitempty"`
+	// Invariants are the target's own, judged beside the built-in ones.
+	Invariants []Invariant `json:"invariants,omitempty"`
 	// Waivers excuse known violations.
 	Waivers []Waiver `json:"waivers,omitempty"`
 	// Teardown lists what must go when the resource does, in the order in which it must.
@@ -107,12 +111,4 @@ type Machines struct {
 type Stage struct {
 	Cluster string `json:"cluster,omitempty" file:"oneof=main|remote"`
 	Kind    string `json:"kind" file:"required"`
-}
-
-// Waiver keeps a known violation from failing a run. The report still shows it.
-type Waiver struct {
-	Invariant string `json:"invariant" file:"required"`
-	// Scenarios limits it to those; with none it covers all.
-	Scenarios []string `json:"scenarios,omitempty"`
-	Reason    string   `json:"reason" file:"required"`
 }

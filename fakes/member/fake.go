@@ -27,6 +27,7 @@ type fake struct {
 	ready   func(bool)
 
 	queued, stopped, wasReady bool
+	started, dismissed        bool
 	cancelTimer               func()
 }
 
@@ -65,7 +66,7 @@ func (m *fake) step() {
 func (m *fake) view() View {
 	f := m.fleet
 	faults := f.faults[m.ordinal]
-	view := View{Set: m.statefulSet(), First: true, HoldJoining: faults.HoldJoining, HoldLeaving: faults.HoldLeaving}
+	view := View{Set: m.statefulSet(), First: true, HoldJoining: faults.HoldJoining, HoldLeaving: faults.HoldLeaving, Started: m.started, Dismissed: m.dismissed}
 	if view.Set != nil {
 		view.Resource = f.topOwner(view.Set)
 	}
@@ -87,7 +88,18 @@ func (m *fake) view() View {
 
 func (m *fake) reaches(peer *fake) bool {
 	faults := m.fleet.faults
-	return peer != m && peer.volume.family == m.volume.family && !faults[m.ordinal].Partitioned && !faults[peer.ordinal].Partitioned
+	return peer != m && m.started && peer.started && peer.volume.family == m.volume.family && !faults[m.ordinal].Partitioned && !faults[peer.ordinal].Partitioned
+}
+
+func (m *fake) answer(request Request) (Reply, error) {
+	reply, err := m.fleet.options.Spec.Answer(m.view().State(m.volume.memory), request)
+	if err != nil {
+		m.fleet.options.Fail(fmt.Errorf("member %s: %w", m.pod.Name, err))
+	} else if reply.Does != "" {
+		m.started, m.dismissed = m.started || reply.Does == Start, m.dismissed || reply.Does == Leave
+		m.fleet.wakeAll()
+	}
+	return reply, err
 }
 
 func (m *fake) stop() {

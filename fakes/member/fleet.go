@@ -73,12 +73,13 @@ func (f *Fleet) Disturb(ordinal int, faults Faults) {
 // Start runs a pod's containers. A pod that is no member is simply ready.
 func (f *Fleet) Start(pod *corev1.Pod, ready func(bool)) (stop func()) {
 	setName, ordinal, ok := kube.SplitOrdinal(pod.Name)
-	if !ok || pod.Labels[appsv1.StatefulSetPodNameLabel] != pod.Name {
+	if !ok || pod.Labels[appsv1.StatefulSetPodNameLabel] != pod.Name || !f.options.Spec.Selects(pod.Labels) {
 		ready(true)
 		return func() {}
 	}
-	m := &fake{fleet: f, pod: pod, set: setName, ordinal: ordinal, ready: ready, cancelTimer: func() {}}
+	m := &fake{fleet: f, pod: pod, set: setName, ordinal: ordinal, ready: ready, started: !f.options.Spec.Can(Start), cancelTimer: func() {}}
 	m.volume = f.volumeOf(m)
+	m.volume.memory.Name, m.volume.memory.Address = pod.Name, pod.Status.PodIP
 	work := realWork
 	if f.options.Engine.IsVirtual() {
 		work = virtualWork
@@ -147,7 +148,12 @@ func (f *Fleet) observe(before, after kube.Object) {
 	}
 	pod, isMemberObject := f.options.Spec.Object.PodOf(obj)
 	_, isSet := obj.(*appsv1.StatefulSet)
+	changedPod, _ := after.(*corev1.Pod)
 	for _, m := range f.running {
+		// A pod's status may show its address only after its containers have started.
+		if changedPod != nil && changedPod.UID == m.pod.UID {
+			_ = m.process.MoveTo(changedPod.Status.PodIP) // a fake's Remember has no error
+		}
 		if isMemberObject && m.pod.Name == pod || isSet && m.volume.memory.Phase == Joining {
 			m.wake()
 		}
@@ -171,15 +177,11 @@ func (f *Fleet) wakeAll() {
 }
 
 // Answer is Spec.Answer for the member in that pod; an error if none runs there.
-func (f *Fleet) Answer(pod string, port int, method, path string) (int, []byte, error) {
+func (f *Fleet) Answer(pod string, request Request) (Reply, error) {
 	for _, m := range f.running {
 		if m.pod.Name == pod {
-			code, body, err := f.options.Spec.Answer(m.volume.memory, port, method, path)
-			if err != nil {
-				f.options.Fail(fmt.Errorf("member %s: %w", pod, err))
-			}
-			return code, body, err
+			return m.answer(request)
 		}
 	}
-	return 0, nil, fmt.Errorf("%s is not running", pod)
+	return Reply{}, fmt.Errorf("%s is not running", pod)
 }

@@ -197,11 +197,11 @@ func TestJoiningEndsThoughItsTimeRanOutDuringAReport(t *testing.T) {
 func TestOnlyARunningMemberAnswers(t *testing.T) {
 	withRig(t, 1, "", func(r *rig) {
 		r.found(1)
-		if _, body, err := r.fleet.Answer("db-0", 80, "GET", "/"); string(body) != "joined" {
-			r.t.Errorf("got %q, %v", body, err)
+		if reply, err := r.call(0, "GET", "/"); string(reply.Body) != "joined" {
+			r.t.Errorf("got %q, %v", reply.Body, err)
 		}
 		r.stop[0]()
-		if _, _, err := r.fleet.Answer("db-0", 80, "GET", "/"); err == nil {
+		if _, err := r.call(0, "GET", "/"); err == nil {
 			r.t.Error("a stopped member answered")
 		}
 	})

@@ -7,8 +7,11 @@ type Memory struct {
 	// ID is made when the volume is first used.
 	ID string `json:"id"`
 	// Index is the member's place in its StatefulSet, from 0.
-	Index int   `json:"index"`
-	Phase Phase `json:"phase,omitempty"`
+	Index int `json:"index"`
+	// Name and Address are those of its latest pod.
+	Name    string `json:"name,omitempty"`
+	Address string `json:"address,omitempty"`
+	Phase   Phase  `json:"phase,omitempty"`
 	// Database is the ID of the member that founded its cluster.
 	Database string `json:"database,omitempty"`
 	// Founders is the size that the cluster was founded with. Those members need no join marker.
@@ -21,8 +24,11 @@ type Memory struct {
 type Seat struct {
 	ID    string `json:"id"`
 	Index int    `json:"index"`
+	Name  string `json:"name,omitempty"`
 	Left  bool   `json:"left,omitempty"`
 }
+
+func (m Memory) seat(left bool) Seat { return Seat{ID: m.ID, Index: m.Index, Name: m.Name, Left: left} }
 
 // serves reports whether the member is part of a cluster now.
 func (m Memory) serves() bool { return m.Database != "" && m.Phase != Left }

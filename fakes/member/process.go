@@ -1,6 +1,7 @@
 package member
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -33,6 +34,8 @@ type View struct {
 	First bool
 
 	HoldJoining, HoldLeaving bool
+	// Started and Dismissed say that a request to this container has done Start, or Leave.
+	Started, Dismissed bool
 }
 
 // Process is one life of a member's process. The fake and the real program share it.
@@ -46,6 +49,8 @@ type Process struct {
 	// working stays true until a Step finds that time passed.
 	working bool
 	ready   bool
+	// nextBeat is zero while no heartbeat is on its way.
+	nextBeat time.Time
 }
 
 // Boot starts a member on what its volume remembers; for an empty volume that is only an ID and an Index.
@@ -60,38 +65,52 @@ func Boot(spec Spec, host Host, memory Memory, work time.Duration) (*Process, er
 // Memory is what the member tells its peers.
 func (p *Process) Memory() Memory { return p.memory }
 
+// MoveTo gives the member its pod's address, which may be known only after it has started.
+func (p *Process) MoveTo(address string) error {
+	if address == "" || address == p.memory.Address {
+		return nil
+	}
+	next := p.memory
+	next.Address = address
+	return p.become(next, "")
+}
+
 // Ready is the answer to its readiness probe.
 func (p *Process) Ready() bool { return p.ready }
 
-// Busy is how much longer the current joining or leaving takes at least. It is
+// Busy is how long it is until the current joining or leaving may be done, or a heartbeat is due. It is
 // 0 only once a Step has seen that time out, so a slow Step cannot lose the next one.
 func (p *Process) Busy() time.Duration {
-	if !p.working || p.memory.Phase != Joining && p.memory.Phase != Leaving {
+	next := p.nextBeat
+	if p.working && (p.memory.Phase == Joining || p.memory.Phase == Leaving) && (next.IsZero() || p.until.Before(next)) {
+		next = p.until
+	}
+	if next.IsZero() {
 		return 0
 	}
-	return max(time.Nanosecond, time.Until(p.until))
+	return max(time.Nanosecond, time.Until(next))
 }
 
 // Step does what the view calls for. Call it when the view changes, when Busy has passed, and after an error.
 func (p *Process) Step(ctx context.Context, view View) error {
 	p.working = time.Now().Before(p.until)
-	err := p.advance(ctx, &view)
-	p.ready = p.memory.serves() && (p.spec.Quorum != ForReadiness || p.memory.hasQuorum(view.Peers))
-	if err != nil {
-		return err
-	}
-	return p.keepReported(ctx, view.Object)
-}
-
-// keepReported makes the object, which may be a new one, say what phase the member is in.
-func (p *Process) keepReported(ctx context.Context, object kube.Object) error {
-	report := p.spec.Reports[p.memory.Phase]
-	if report == nil || object == nil {
+	if !view.Started && p.spec.Can(Start) {
 		return nil
 	}
-	done, err := kube.IsPatched(object, report)
-	if err == nil && !done {
-		_, err = kube.PatchVersion(ctx, p.host, object, report)
+	err := p.advance(ctx, &view)
+	if err = cmp.Or(err, p.probe(&view)); err == nil {
+		err = p.tend(ctx, &view)
+	}
+	if err != nil {
+		p.nextBeat = time.Time{} // or one that is overdue would have Steps come without a pause
+	}
+	return err
+}
+
+func (p *Process) probe(view *View) (err error) {
+	p.ready = p.memory.serves() && (p.spec.Quorum != ForReadiness || p.memory.hasQuorum(view.Peers))
+	if p.ready && p.spec.ReadyWhen != "" {
+		p.ready, err = expr.Sidecar.Holds(p.spec.ReadyWhen, p.vars(view))
 	}
 	return err
 }
@@ -118,7 +137,7 @@ func (p *Process) advance(ctx context.Context, view *View) error {
 	switch {
 	case err != nil:
 		return err
-	case asked:
+	case asked || view.Dismissed:
 		return p.begin(ctx, view, Leaving)
 	case phase == Joining:
 		return p.join(view)
@@ -134,18 +153,21 @@ func (p *Process) advance(ctx context.Context, view *View) error {
 // begin reports first and acts second. The report carries a resourceVersion,
 // so a member never acts on an object that the operator has changed since.
 func (p *Process) begin(ctx context.Context, view *View, phase Phase) error {
+	next := p.memory
+	next.Phase = phase
 	if report := p.spec.Reports[phase]; report != nil {
 		if view.Object == nil {
 			return nil
 		}
-		reported, err := kube.PatchVersion(ctx, p.host, view.Object, report)
+		patch, err := expr.Sidecar.Fill(report, varsOf(func() State { return view.State(next) }))
+		if err == nil {
+			err = p.write(ctx, view, patch)
+		}
 		if err != nil {
 			return err
 		}
-		view.Object = reported
 	}
-	next := p.memory
-	next.Phase, p.until, p.working = phase, time.Now().Add(p.work), true
+	p.until, p.working = time.Now().Add(p.work), true
 	return p.become(next, trace.MemberAct(phase))
 }
 
@@ -177,14 +199,14 @@ func (p *Process) join(view *View) error {
 	if p.spec.Quorum != "" && !next.hasQuorum(view.Peers) {
 		return nil
 	}
-	next, _ = next.with(Seat{ID: next.ID, Index: next.Index})
+	next, _ = next.with(next.seat(false))
 	return p.become(next, trace.Joined)
 }
 
 func (p *Process) found(founders int) error {
 	next := p.memory
 	next.Phase, next.Database, next.Founders = Joined, next.ID, founders
-	next.Roster = []Seat{{ID: next.ID, Index: next.Index}}
+	next.Roster = []Seat{next.seat(false)}
 	return p.become(next, trace.Founded)
 }
 
@@ -197,7 +219,7 @@ func (p *Process) leave(view *View) error {
 		if p.spec.Quorum != "" && !next.hasQuorum(view.Peers) {
 			return nil
 		}
-		next, _ = next.with(Seat{ID: next.ID, Index: next.Index, Left: true})
+		next, _ = next.with(next.seat(true))
 	}
 	next.Phase = Left
 	return p.become(next, trace.Left)

@@ -66,13 +66,18 @@ type rig struct {
 
 func withRig(t *testing.T, seed int64, quorum member.Quorum, test func(*rig)) {
 	t.Helper()
+	withSpec(t, seed, spec(quorum), test)
+}
+
+func withSpec(t *testing.T, seed int64, spec member.Spec, test func(*rig)) {
+	t.Helper()
 	kinds()
 	synctest.Test(t, func(t *testing.T) {
 		server := apiserver.New(apiserver.Options{Kinds: kinds()})
 		r := &rig{API: server.API(), t: t, engine: engine.Virtual(seed), ready: map[int]bool{}, stop: map[int]func(){}}
 		server.Subscribe(namespace, kube.Subscriber{Changed: func(c kube.Change) { r.engine.Post("watch", 0, func() { r.cache.Apply(c) }) }})
 		r.fleet = member.NewFleet(t.Context(), member.FleetOptions{
-			Spec: spec(quorum), Engine: r.engine, Cache: &r.cache, API: r, Fail: func(err error) { t.Error(err) },
+			Spec: spec, Engine: r.engine, Cache: &r.cache, API: r, Fail: func(err error) { t.Error(err) },
 			Journal: func(_ time.Time, e trace.Member) {
 				r.acts = append(r.acts, strings.TrimSpace(e.Pod+" "+string(e.Act)+" "+string(e.Found)))
 			},
@@ -137,6 +142,14 @@ func (r *rig) start(ordinal int) {
 	r.stop[ordinal] = r.fleet.Start(pod, func(ready bool) { r.ready[ordinal] = ready })
 }
 
+func (r *rig) call(ordinal int, method, path string) (member.Reply, error) {
+	return r.fleet.Answer(kube.PodName("db", ordinal), member.Request{Port: 80, Method: method, Path: path})
+}
+
+func (r *rig) data(ordinal int, key string) string {
+	return must(r.Get(r.t.Context(), object(ordinal))).(*corev1.ConfigMap).Data[key]
+}
+
 func (r *rig) add(ordinal int) {
 	r.makeObject(ordinal)
 	r.newVolume(ordinal)
@@ -172,7 +185,7 @@ func (r *rig) expectActs(want string) {
 
 func (r *rig) expectState(ordinal int, phase string, ready bool) {
 	r.t.Helper()
-	got := must(r.Get(r.t.Context(), object(ordinal))).(*corev1.ConfigMap).Data["phase"]
+	got := r.data(ordinal, "phase")
 	if got != phase || r.ready[ordinal] != ready {
 		r.t.Errorf("db-%d reports %s with ready %v, want %s with %v", ordinal, got, r.ready[ordinal], phase, ready)
 	}

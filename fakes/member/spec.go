@@ -7,7 +7,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"time"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/internal/expr"
@@ -19,18 +21,28 @@ import (
 type Spec struct {
 	// Image is the image name, without a tag, that stands on kind for seatrial's own member program.
 	Image string `json:"image,omitempty"`
+	// Selector picks, by their pods' labels, the StatefulSets that hold members. The default is all that the resource owns.
+	Selector map[string]string `json:"selector,omitempty"`
 	// Object is the API object that each member has to itself.
 	Object *Object `json:"object,omitempty"`
 	// JoinWhen is a condition on object that a new member waits for.
 	JoinWhen string `json:"joinWhen,omitempty"`
 	// LeaveWhen is the condition on object that asks the member to leave.
 	LeaveWhen string `json:"leaveWhen,omitempty"`
+	// ReadyWhen is a further condition for its pod to be ready.
+	ReadyWhen string `json:"readyWhen,omitempty"`
 	// Reports are merge patches, by phase, that the member keeps applied to its object.
-	Reports map[Phase]json.RawMessage `json:"reports,omitempty" file:"oneof=joining|joined|leaving|left"`
+	Reports   map[Phase]json.RawMessage `json:"reports,omitempty" file:"oneof=joining|joined|leaving|left"`
+	Triggers  []Trigger                 `json:"triggers,omitempty"`
+	Heartbeat *Heartbeat                `json:"heartbeat,omitempty"`
 	// Quorum says what needs a majority of the members.
 	Quorum Quorum `json:"quorum,omitempty" file:"oneof=membership|readiness"`
-	// HTTP lists the requests that a member answers.
-	HTTP []Route `json:"http,omitempty"`
+	// HTTP lists the requests that a member answers, and Exec the commands.
+	HTTP []Route   `json:"http,omitempty"`
+	Exec []Command `json:"exec,omitempty"`
+	// Coded lists the ports at which a member speaks what cannot be declared, and Protocols has the Go code for each.
+	Coded     []int            `json:"coded,omitempty"`
+	Protocols map[int]Protocol `json:"-"`
 	// JoinMarker is the target's fact of that name: a member added while it is false founds a second cluster.
 	JoinMarker string `json:"joinMarker,omitempty" file:"-"`
 }
@@ -41,6 +53,18 @@ type Object struct {
 	Kind       string `json:"kind" file:"required"`
 	// Name has {pod} for the name of the member's pod, which is also the default.
 	Name string `json:"name,omitempty"`
+}
+
+// Trigger is a merge patch that a member applies to its object whenever a condition holds.
+type Trigger struct {
+	When  string          `json:"when" file:"required"`
+	Patch json.RawMessage `json:"patch" file:"required"`
+}
+
+// Heartbeat is a merge patch that a ready member applies to its object again and again.
+type Heartbeat struct {
+	Every time.Duration   `json:"every" file:"required"`
+	Patch json.RawMessage `json:"patch" file:"required"`
 }
 
 // Phase is how far a member has come. A new volume has none.
@@ -92,6 +116,11 @@ func (o *Object) PodOf(obj kube.Object) (string, bool) {
 func (o *Object) affixes() (before, after string) {
 	before, after, _ = strings.Cut(o.Name, "{pod}")
 	return before, after
+}
+
+// Selects reports whether a pod with those labels may be a member.
+func (s Spec) Selects(podLabels map[string]string) bool {
+	return len(s.Selector) == 0 || labels.SelectorFromValidatedSet(s.Selector).Matches(labels.Set(podLabels))
 }
 
 // AsksToLeave reports whether a member's object, which may be nil, holds a request to leave.

@@ -4,6 +4,7 @@ package expr
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"sync"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/ext"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/seatrial/seatrial/internal/kube"
 )
@@ -20,7 +22,9 @@ const costLimit = 1_000_000
 
 // A Scope is a set of variables that expressions may name.
 type Scope struct {
-	names    []string
+	names []string
+	// item is the shape of each of its members.
+	item     shape
 	env      func() (*cel.Env, error)
 	programs sync.Map
 }
@@ -28,21 +32,31 @@ type Scope struct {
 // The scopes of the two file formats.
 var (
 	// Resource is for a target's ready and facts.
-	Resource = newScope("resource", "statefulSet", "wanted")
+	Resource = newScope(nil, "resource", "statefulSet", "wanted")
 	// Member is for what a member waits for.
-	Member = newScope("object")
+	Member = newScope(nil, "object")
+	// Sidecar is for what a member writes to its object, and for its readiness.
+	Sidecar = newScope(replying, "member", "members", "object")
+	// Heartbeat is Sidecar with the time.
+	Heartbeat = newScope(replying, "member", "members", "object", "now")
 	// Reply is for the body of a member's answer.
-	Reply = newScope("member")
+	Reply = newScope(replying, "member", "members", "object", "request")
 	// Scenario is for await and expect.
-	Scenario = newScope("members", "wanted", "facts", "resource")
+	Scenario = newScope(listed, "members", "wanted", "facts", "resource")
+	// Invariant is for a target's own invariants.
+	Invariant = newScope(listed, "members", "wanted", "facts", "resource", "statefulSet", "objects")
 )
 
 // Vars are the values of a scope's variables.
 type Vars map[string]any
 
 // Object is obj as a variable: converted only if it is used, and null if it does not exist.
-func Object(obj kube.Object) any {
+func Object(obj kube.Object) any { return Lazy(func() kube.Object { return obj }) }
+
+// Lazy is Object for one that is also looked up only if it is used.
+func Lazy(get func() kube.Object) any {
 	return func() any {
+		obj := get()
 		if obj == nil {
 			return types.NullValue
 		}
@@ -54,9 +68,9 @@ func Object(obj kube.Object) any {
 	}
 }
 
-func newScope(names ...string) *Scope {
-	return &Scope{names: names, env: sync.OnceValues(func() (*cel.Env, error) {
-		options := []cel.EnvOption{cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), ext.Strings()}
+func newScope(item shape, names ...string) *Scope {
+	return &Scope{names: names, item: item, env: sync.OnceValues(func() (*cel.Env, error) {
+		options := []cel.EnvOption{cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), cel.EnableMacroCallTracking(), ext.Strings()}
 		for _, name := range names {
 			options = append(options, cel.Variable(name, cel.DynType))
 		}
@@ -81,32 +95,55 @@ func (s *Scope) CheckCondition(source string) error {
 
 // Holds evaluates a condition. One that reads something that does not exist is false.
 func (s *Scope) Holds(source string, vars Vars) (bool, error) {
-	value, err := s.Value(source, vars)
+	holds, _, err := s.Decide(source, vars)
+	return holds, err
+}
+
+// Decide is Holds, and also says whether all that the condition read exists.
+func (s *Scope) Decide(source string, vars Vars) (holds, known bool, err error) {
+	value, err := s.evaluate(source, vars)
 	if err != nil {
-		return false, err
+		return false, false, unlessAbsence(err)
 	}
-	holds, ok := value.(types.Bool)
+	result, ok := value.(types.Bool)
 	if !ok {
-		return false, fmt.Errorf("%s gives %s, not true or false", source, value.Type().TypeName())
+		return false, false, fmt.Errorf("%s gives %s, not true or false", source, value.Type().TypeName())
 	}
-	return bool(holds), nil
+	return bool(result), true, nil
 }
 
 // Value evaluates an expression. One that reads something that does not exist is false.
 func (s *Scope) Value(source string, vars Vars) (ref.Val, error) {
+	value, err := s.evaluate(source, vars)
+	if err != nil {
+		return types.False, unlessAbsence(err)
+	}
+	return value, nil
+}
+
+// JSON evaluates an expression to what encoding/json takes. Reading something that does not exist is an error.
+func (s *Scope) JSON(source string, vars Vars) (any, error) {
+	value, err := s.evaluate(source, vars)
+	if err != nil {
+		return nil, err
+	}
+	native, err := value.ConvertToNative(reflect.TypeFor[*structpb.Value]())
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", source, err)
+	}
+	return native.(*structpb.Value).AsInterface(), nil //nolint:forcetypeassert // the type asked for
+}
+
+func (s *Scope) evaluate(source string, vars Vars) (ref.Val, error) {
 	c, err := s.compile(source)
 	if err != nil {
 		return nil, err
 	}
 	value, _, err := c.program.Eval(map[string]any(vars))
-	switch {
-	case err == nil:
-		return value, nil
-	case isAbsence(err):
-		return types.False, nil
-	default:
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}
+	return value, nil
 }
 
 type compiled struct {
@@ -131,7 +168,7 @@ func (s *Scope) compile(source string) (*compiled, error) {
 		}
 		return nil, errors.New(message)
 	}
-	if err := checkMembers(ast); err != nil {
+	if err := s.checkMembers(ast); err != nil {
 		return nil, err
 	}
 	program, err := env.Program(ast, cel.CostLimit(costLimit))
@@ -143,7 +180,10 @@ func (s *Scope) compile(source string) (*compiled, error) {
 	return c, nil
 }
 
-// isAbsence goes by the text because cel-go does not export these errors.
-func isAbsence(err error) bool {
-	return strings.HasPrefix(err.Error(), "no such key") || strings.HasPrefix(err.Error(), "index out of bounds")
+// unlessAbsence goes by the text because cel-go does not export these errors.
+func unlessAbsence(err error) error {
+	if cause := errors.Unwrap(err); cause != nil && (strings.HasPrefix(cause.Error(), "no such key") || strings.HasPrefix(cause.Error(), "index out of bounds")) {
+		return nil
+	}
+	return err
 }

@@ -71,3 +71,34 @@ func TestPathsLeavesOutWhatIsTested(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestFalseParts(t *testing.T) {
+	vars := Vars{"resource": map[string]any{"a": 1, "list": []any{1, 2}}, "wanted": 3}
+	got := Resource.FalseParts(`wanted == 3 && (resource.a == 2 || wanted < 1) && resource.b && resource.list.exists(n, n > 1 && n > wanted)`, vars)
+	want := []string{"resource.a == 2 || wanted < 1", "resource.b: no such key: b", "resource.list.exists(n, n > 1 && n > wanted)"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestFill(t *testing.T) {
+	vars := Vars{"member": map[string]any{"id": "a", "index": 2_000_000}, "object": map[string]any{}}
+	for template, want := range map[string]string{
+		`{"a":"plain"}`: `{"a":"plain"}`,
+		`{"a":["{{ member.id }}:{{member.index}}"]}`: `{"a":["a:2000000"]}`,
+		`{"a":"{{ member.index }}","b":null}`:        `{"a":2000000,"b":null}`,
+		`{"a":"{{ {'b': {'c': true}}}}"}`:            `{"a":{"b":{"c":true}}}`,
+		`{"a":"{{ object.x }}"}`:                     "object.x: no such key: x",
+		`{"a":"{{ member.id }"}`:                     `a "{{" has no "}}" after it`,
+		`{"a":"{{ now }}"}`:                          "undeclared reference to 'now'; the variables here are member, members, object",
+	} {
+		filled, err := Sidecar.Fill([]byte(template), vars)
+		got := string(filled)
+		if err != nil {
+			got = err.Error()
+		}
+		if got != want {
+			t.Errorf("%s: got %s, want %s", template, got, want)
+		}
+	}
+}

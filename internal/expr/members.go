@@ -18,27 +18,30 @@ type shape []struct {
 }
 
 var (
-	// listed is an item of a scenario's members, and replying the member of a reply.
+	// listed is an item of a scenario's members, and replying a member as it knows itself and its peers.
 	listed = shape{
 		{field: "name"}, {field: "ordinal"}, {field: "ready"}, {field: "restarts"},
 		{"state", []string{"terminating", "crashlooping", "left", "leaving", "ready", "joining", "pending", "unready"}},
 	}
-	replying = shape{{field: "id"}, {field: "index"}, {"phase", []string{"", "joining", "joined", "leaving", "left"}}}
+	replying = shape{
+		{field: "id"}, {field: "index"}, {field: "name"}, {field: "address"}, {field: "database"}, {field: "up"},
+		{"phase", []string{"", "joining", "joined", "leaving", "left"}},
+	}
 )
 
 // checkMembers finds mistyped fields and states. They would make a condition false for ever, and the operator would get the blame.
-func checkMembers(checked *cel.Ast) error {
+func (s *Scope) checkMembers(checked *cel.Ast) error {
 	var errs []error
 	for _, e := range partsOf(checked) {
 		if _, _, ok := selection(e); ok {
-			_, err := choicesOf(e)
+			_, err := s.choicesOf(e)
 			errs = append(errs, err)
 		}
 		if argumentsOf(e, operators.Equals, operators.NotEquals) == nil {
 			continue
 		}
 		for i, side := range e.Children() {
-			choices, _ := choicesOf(side) // reported when its turn comes
+			choices, _ := s.choicesOf(side) // reported when its turn comes
 			if text, ok := literal(e.Children()[1-i]); ok && choices != nil && !slices.Contains(choices, text) {
 				_, field, _ := selection(side)
 				errs = append(errs, suggest.Unknown(field, text, slices.DeleteFunc(slices.Clone(choices), func(c string) bool { return c == "" })))
@@ -48,13 +51,13 @@ func checkMembers(checked *cel.Ast) error {
 	return errors.Join(errs...)
 }
 
-func choicesOf(e ast.NavigableExpr) ([]string, error) {
+func (s *Scope) choicesOf(e ast.NavigableExpr) ([]string, error) {
 	_, field, ok := selection(e)
 	if !ok {
 		return nil, nil
 	}
 	var fields []string
-	for _, f := range shapeOf(e.Children()[0]) {
+	for _, f := range s.shapeOf(e.Children()[0]) {
 		if f.field == field {
 			return f.choices, nil
 		}
@@ -67,9 +70,9 @@ func choicesOf(e ast.NavigableExpr) ([]string, error) {
 }
 
 // shapeOf knows member, members[i], and the m of members.all(m, ...) and its like.
-func shapeOf(e ast.NavigableExpr) shape {
+func (s *Scope) shapeOf(e ast.NavigableExpr) shape {
 	if args := argumentsOf(e, operators.Index); args != nil && isVariable(args[0], "members") {
-		return listed
+		return s.item
 	}
 	if e.Kind() != ast.IdentKind {
 		return nil
@@ -77,7 +80,7 @@ func shapeOf(e ast.NavigableExpr) shape {
 	for outer, ok := e.Parent(); ok; outer, ok = outer.Parent() {
 		if outer.Kind() == ast.ComprehensionKind && outer.AsComprehension().IterVar() == e.AsIdent() {
 			if isVariable(outer.AsComprehension().IterRange(), "members") {
-				return listed
+				return s.item
 			}
 			return nil
 		}

@@ -40,6 +40,18 @@ type Header struct {
 	Resource Resource `json:"resource"`
 	// Promises is the part of the target that the run is judged by.
 	Promises json.RawMessage `json:"promises,omitempty"`
+	// Undisturbed is set for a scenario that compares its end state.
+	Undisturbed *Undisturbed `json:"undisturbed,omitempty"`
+}
+
+// Undisturbed is how the same changes of the spec end with no faults.
+type Undisturbed struct {
+	// Children has "Kind name" of each child that must be there at the end.
+	Children []string `json:"children,omitempty"`
+	// Optional has those that may be. A kind alone stands for all of that kind.
+	Optional []string `json:"optional,omitempty"`
+	// Failure is why there is nothing to compare with.
+	Failure string `json:"failure,omitempty"`
 }
 
 // Resource names the operator's custom resource.
@@ -179,7 +191,8 @@ func (r *Request) IsHousekeeping() bool {
 
 // Call is a request of the operator's to a member.
 type Call struct {
-	Pod    string `json:"pod"`
+	Pod string `json:"pod"`
+	// Method is HTTP's, or else exec, DIAL or LOOKUP, for which Path is the command line, the port or the name.
 	Method string `json:"method"`
 	Path   string `json:"path"`
 	// Code is 0 if nothing answered.

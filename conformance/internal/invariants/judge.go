@@ -16,6 +16,9 @@ type Judgement struct {
 	NotJudged map[string]string
 	// Inconclusive says why the run did not test what its scenario set out to.
 	Inconclusive []string
+	// Clues are what may have kept the cluster from settling. NeverSettled says that it did not settle even once.
+	Clues        []string
+	NeverSettled bool
 }
 
 // Violation is a broken promise.
@@ -24,6 +27,8 @@ type Violation struct {
 	Breach
 	// Found is the event that revealed it.
 	Found *trace.Event
+	// Waiver is the target's reason to let it pass; empty if it has none.
+	Waiver string
 }
 
 // Judge checks every invariant at every event. The error is the target's: an expression that cannot be evaluated.
@@ -34,7 +39,13 @@ func Judge(t *trace.Trace) (Judgement, error) {
 		return j, err
 	}
 	w.Sight.Foresee(t.Events)
-	pending := j.setAside(All(), func(i Invariant) string { return whyNot(i, w) })
+	all, own := All(), []*custom(nil)
+	for _, i := range w.Invariants {
+		own = append(own, newCustom(i))
+		all = append(all, own[len(own)-1].invariant())
+	}
+	settled := false
+	pending := j.setAside(all, func(i Invariant) string { return whyNot(i, w) })
 	for i := range t.Events {
 		e := &t.Events[i]
 		w.Now = max(w.Now, e.At)
@@ -49,14 +60,25 @@ func Judge(t *trace.Trace) (Judgement, error) {
 		pending = slices.DeleteFunc(pending, func(invariant Invariant) bool {
 			breach := invariant.Check(w, e)
 			if breach != nil {
-				j.Violations = append(j.Violations, Violation{Invariant: invariant.Name, Breach: *breach, Found: e})
+				j.Violations = append(j.Violations, Violation{
+					Invariant: invariant.Name, Breach: *breach, Found: e, Waiver: w.Waives(invariant.Name, t.Header.Scenario),
+				})
 			}
 			return breach != nil
 		})
 		if doubt := doubtAbout(w, e); doubt != "" {
 			j.Inconclusive = append(j.Inconclusive, doubt)
 		}
+		if missed(e, model.Settle) {
+			j.Clues, j.NeverSettled = w.Clues(), !settled
+		}
 		w.Apply(e)
+		settled = settled || w.HasSettled()
+	}
+	for _, c := range own {
+		if !c.applied && j.NotJudged[c.Name] == "" {
+			j.NotJudged[c.Name] = "the run never came to a state with all that it reads"
+		}
 	}
 	for _, f := range w.Faults() {
 		if !f.Fired {

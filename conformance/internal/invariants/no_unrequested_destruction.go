@@ -1,6 +1,8 @@
 package invariants
 
 import (
+	"time"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/seatrial/seatrial/conformance/internal/model"
@@ -19,7 +21,7 @@ var NoUnrequestedDestruction = Invariant{
 
 func noUnrequestedDestruction(w *model.World, e *trace.Event) *Breach {
 	if e.Change == nil {
-		return nil
+		return unrequestedDismissal(w, e, e.At)
 	}
 	for _, check := range []func(*model.World, *trace.Event) *Breach{unrequestedRemoval, unrequestedRestart, lostClaim, lostObject} {
 		if breach := check(w, e); breach != nil {
@@ -29,18 +31,24 @@ func noUnrequestedDestruction(w *model.World, e *trace.Event) *Breach {
 	return nil
 }
 
+func unrequestedDismissal(w *model.World, e *trace.Event, sent time.Duration) *Breach {
+	if m := w.AsksToLeave(e); m != nil && m.InRange() && m.Removal == nil && m.KnownWanted(sent) {
+		return blame(e, "%s was asked to leave, though %s.", m.Name, w.WhyWanted())
+	}
+	return nil
+}
+
 func unrequestedRemoval(w *model.World, e *trace.Event) *Breach {
 	if !operatorChange(e) {
 		return nil
 	}
-	unrequested := func(m *model.Member) bool { return m.Removal == nil && m.KnownWanted(e.Change.Sent) }
-	if m := w.AsksToLeave(e); m != nil && m.InRange() && unrequested(m) {
-		return blame(e, "%s was asked to leave, though the spec asks for %d members.", m.Name, w.Wanted())
+	if breach := unrequestedDismissal(w, e, e.Change.Sent); breach != nil {
+		return breach
 	}
 	_, removed := w.Resize(e)
 	for _, m := range removed {
-		if unrequested(m) {
-			return blame(e, "%s was scaled away, though the spec asks for %d members.", m.Name, w.Wanted())
+		if m.Removal == nil && m.KnownWanted(e.Change.Sent) {
+			return blame(e, "%s was scaled away, though %s.", m.Name, w.WhyWanted())
 		}
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/watch"
 
+	"github.com/seatrial/seatrial/fakes/member"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -202,8 +203,13 @@ func (m *Member) scaleAway(e *trace.Event) {
 	}
 }
 
-// AsksToLeave returns the member that a change which has not been applied yet asks to leave; or nil.
+// AsksToLeave returns the member that a call, or a change which has not been applied yet, asks to leave; or nil.
 func (w *World) AsksToLeave(e *trace.Event) *Member {
+	if c := e.Call; c != nil && c.Code != 0 {
+		if does, _ := w.Members.Effect(c.Method, c.Path); does == member.Leave {
+			return w.MemberIn(c.Pod)
+		}
+	}
 	if e.Change == nil || e.Cluster != trace.Main || e.Change.Type == watch.Deleted {
 		return nil
 	}

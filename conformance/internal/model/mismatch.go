@@ -12,6 +12,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/internal/expr"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/scenarios"
 )
@@ -26,10 +28,27 @@ func (w *World) mismatch() string {
 			return what
 		}
 	}
-	if !w.Ready() {
-		return fmt.Sprintf("The members match the spec, but %s never said so: this is still false: %s", w.ResourceRef(), w.Promises.Ready)
+	switch {
+	case w.saysDone():
+		return ""
+	case !w.resource.refused:
+		return fmt.Sprintf("The members match the spec, but %s never said so: this is still false: %s", w.ResourceRef(), w.falseParts(w.Promises.Ready))
+	case w.RefusesShrink.By == target.ByAdmission:
+		return "The API server accepted a smaller size, though the target says that admission refuses one."
 	}
-	return ""
+	return fmt.Sprintf("The members stayed, but %s never said that it refuses to shrink: this is still false: %s", w.ResourceRef(), w.falseParts(w.RefusesShrink.Says))
+}
+
+// saysDone is Ready, or else the declared refusal while the spec asks for fewer members.
+func (w *World) saysDone() bool {
+	if !w.resource.refused {
+		return w.Ready()
+	}
+	return w.RefusesShrink.By == target.InStatus && w.holds(expr.Resource.Holds(w.RefusesShrink.Says, w.Vars()))
+}
+
+func (w *World) falseParts(condition string) string {
+	return strings.Join(expr.Resource.FalseParts(condition, w.Vars()), "; ")
 }
 
 func (w *World) wrongSize() string {

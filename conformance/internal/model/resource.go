@@ -1,11 +1,13 @@
 package model
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
@@ -25,6 +27,8 @@ type resourceState struct {
 	// deletion is the accepted delete of the newest resource; nil while it lives.
 	deletion *trace.Event
 	orphaned bool
+	// refused says that the spec asks for a smaller size, which the operator is declared to turn down.
+	refused bool
 	// grown says that the scenario has asked for larger volumes.
 	grown, remoteGone bool
 	ready             *bool
@@ -59,6 +63,14 @@ func (w *World) Wanted() int {
 		return 0
 	}
 	return w.resource.sizes[len(w.resource.sizes)-1].n
+}
+
+// WhyWanted words the reason for which the members are wanted.
+func (w *World) WhyWanted() string {
+	if w.resource.refused {
+		return "the target says that the operator refuses to shrink"
+	}
+	return fmt.Sprintf("the spec asks for %d members", w.Wanted())
 }
 
 // WantedSince is since when the spec has asked for more than rank members, or since when it has not.
@@ -104,6 +116,9 @@ func (w *World) applyResource(e *trace.Event, before kube.Object) {
 	n := 0
 	if r.deletion == nil {
 		n = toInt(w.field(w.Replicas))
+	}
+	if r.refused = w.RefusesShrink != nil && 0 < n && n < w.Wanted(); r.refused {
+		n = w.Wanted()
 	}
 	if len(r.sizes) == 0 || n != w.Wanted() {
 		r.sizes = append(r.sizes, size{since: e.At, n: n})
@@ -182,8 +197,8 @@ func (w *World) NeighbourIsReady() bool {
 	}
 	fields, _ := kube.Fields(neighbour) // it came from JSON
 	vars := expr.Vars{"resource": fields, "statefulSet": expr.Object(nil), "wanted": toInt(fieldpath.Get(fields, w.Replicas))}
-	for _, set := range w.Main.OfKind(kube.StatefulSetKind) {
-		if isNeighbours(set) {
+	for _, set := range kube.List[*appsv1.StatefulSet](&w.Main, kube.StatefulSetKind) {
+		if isNeighbours(set) && w.Members.Selects(set.Spec.Template.Labels) {
 			vars["statefulSet"] = expr.Object(set)
 		}
 	}

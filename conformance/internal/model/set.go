@@ -91,10 +91,14 @@ func (w *World) changedSet(e *trace.Event) *appsv1.StatefulSet {
 	if e.Change == nil || e.Cluster != trace.Main {
 		return nil
 	}
-	if obj, ok := e.Change.Object.(*appsv1.StatefulSet); ok && w.Owns(obj) {
+	if obj, ok := e.Change.Object.(*appsv1.StatefulSet); ok && w.holdsMembers(obj) {
 		return obj
 	}
 	return nil
+}
+
+func (w *World) holdsMembers(set *appsv1.StatefulSet) bool {
+	return w.Owns(set) && w.Members.Selects(set.Spec.Template.Labels)
 }
 
 // rangeAfter keeps the members of a lone set that is deleted: they are expected back.
@@ -108,7 +112,7 @@ func (w *World) rangeAfter(e *trace.Event, obj *appsv1.StatefulSet) (first, end 
 }
 
 func (w *World) applySet(e *trace.Event, obj *appsv1.StatefulSet, before kube.Object) {
-	if !w.Owns(obj) {
+	if !w.holdsMembers(obj) {
 		return
 	}
 	if gone := w.Superseded(e); gone != nil {

@@ -77,7 +77,12 @@ func (s *Sight) Knew(fact, sent time.Duration) bool {
 
 // Overlooked reports whether the operator has by now had all the time it gets to act on a fact.
 func (s *Sight) Overlooked(fact, now time.Duration) bool {
-	return s.distractions == 0 && s.Sees() && s.Had(s.timeouts.Status, max(fact, s.excused, s.Since()), now)
+	return s.OverlookedFor(s.timeouts.Status, fact, now)
+}
+
+// OverlookedFor is Overlooked with another allowance.
+func (s *Sight) OverlookedFor(allowance, fact, now time.Duration) bool {
+	return s.distractions == 0 && s.Sees() && s.Had(allowance, max(fact, s.excused, s.Since()), now)
 }
 
 // Since is when the operator last began to see.

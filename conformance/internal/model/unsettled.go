@@ -25,7 +25,7 @@ const (
 // Matches reports whether the cluster is as the newest spec asks.
 func (w *World) Matches() bool {
 	// The cheapest test goes first, since the runner asks after every event.
-	if w.Resource() != nil && !w.Ready() {
+	if w.Resource() != nil && !w.saysDone() {
 		return false
 	}
 	return w.stuckDeletion() == "" && w.mismatch() == "" && w.leftover() == ""

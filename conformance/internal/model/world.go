@@ -53,6 +53,7 @@ type World struct {
 	faults    map[int]*Fault
 	since     sinceSettle
 	unserved  unserved
+	beats     heartbeats
 	foreign   map[types.UID]bool
 	everOwned map[kube.Ref]bool
 	births    map[types.UID]*trace.Event
@@ -82,6 +83,8 @@ type sinceSettle struct {
 	released map[types.UID]bool
 	// deleted holds the children that the scenario deleted.
 	deleted []kube.Object
+	// failures are the operator's requests and calls that have not succeeded since they failed.
+	failures []failure
 }
 
 // New returns the world before the first event.
@@ -106,6 +109,11 @@ func (w *World) Apply(e *trace.Event) {
 		w.births[e.Change.Object.GetUID()] = e
 	}
 	w.trackUnserved(e)
+	w.trackFailures(e)
+	w.trackHeartbeats(e)
+	if m := w.AsksToLeave(e); m != nil && m.Removal == nil {
+		m.Removal = e
+	}
 	switch {
 	case e.Change != nil && e.Cluster == trace.Main:
 		w.changedAt = e.At
@@ -139,9 +147,6 @@ func (w *World) Apply(e *trace.Event) {
 func (w *World) applyChange(e *trace.Event) {
 	obj := e.Change.Object
 	// These read the state before the change.
-	if m := w.AsksToLeave(e); m != nil && m.Removal == nil {
-		m.Removal = e
-	}
 	if pod, ok := obj.(*corev1.Pod); ok {
 		w.applyPod(e, pod)
 	}

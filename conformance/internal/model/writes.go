@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/watch"
+
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
@@ -26,7 +28,31 @@ var storesNothing = []string{"exec", "attach", "portforward", "proxy", "token"}
 
 // IsWork reports whether an event is a write that must stop in the end, whatever came of it.
 func (w *World) IsWork(e *trace.Event) bool {
-	return isWrite(e) && (!w.StatusResync || e.Request.Resource != w.Header.Resource.Plural || e.Request.Subresource != "status")
+	if !isWrite(e) || e.Request.Subresource != "status" {
+		return isWrite(e)
+	}
+	resync := w.StatusResync && e.Request.Resource == w.Header.Resource.Plural
+	return !resync && w.beats.unanswered == 0 && w.beats.answer != e.Request
+}
+
+// heartbeats lets each of the members' excuse one write of a status. A hot loop outruns them.
+type heartbeats struct {
+	unanswered int
+	// answer is the last write that was excused.
+	answer *trace.Request
+}
+
+func (w *World) trackHeartbeats(e *trace.Event) {
+	switch {
+	case w.Members.Heartbeat == nil:
+	case e.Change != nil && e.Change.Type == watch.Modified:
+		// While the run goes on, a change has no author yet.
+		if _, ok := w.Members.Object.PodOf(e.Change.Object); ok {
+			w.beats.unanswered = min(w.beats.unanswered+1, w.Size())
+		}
+	case w.beats.unanswered > 0 && isWrite(e) && e.Request.Subresource == "status":
+		w.beats = heartbeats{unanswered: w.beats.unanswered - 1, answer: e.Request}
+	}
 }
 
 func isWrite(e *trace.Event) bool {

@@ -1,6 +1,7 @@
 package play
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -26,8 +28,10 @@ func (p *player) nodeName() string { return p.space.Namespace() + "-node" }
 
 func (p *player) installFixtures() (err error) {
 	for _, obj := range p.Target.Manifests.Namespaced {
-		obj := kube.Copy[kube.Object](obj)
-		obj.SetNamespace(p.space.Namespace())
+		obj, err := p.localized(obj)
+		if err != nil {
+			return err
+		}
 		if _, err := p.api.Create(p.ctx, obj); err != nil {
 			return fmt.Errorf("installing %s: %w", kube.RefOf(obj), err)
 		}
@@ -39,12 +43,25 @@ func (p *player) installFixtures() (err error) {
 	return err
 }
 
+// localized copies one of the target's objects into the run's namespace, whose name it may also hold as ${NAMESPACE}.
+func (p *player) localized(obj kube.Object) (*unstructured.Unstructured, error) {
+	local, err := editable(obj)
+	if err != nil {
+		return nil, err
+	}
+	local.SetNamespace(p.space.Namespace())
+	data, err := local.MarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return local, local.UnmarshalJSON(bytes.ReplaceAll(data, []byte("${NAMESPACE}"), []byte(p.space.Namespace())))
+}
+
 func (p *player) create(name string, size int) error {
-	resource, err := editable(p.Target.Manifests.Resource)
+	resource, err := p.localized(p.Target.Manifests.Resource)
 	if err != nil {
 		return err
 	}
-	resource.SetNamespace(p.space.Namespace())
 	resource.SetName(name)
 	if err := fieldpath.Set(resource.Object, p.Target.Replicas, int64(size)); err != nil {
 		return err
@@ -88,7 +105,21 @@ func (p *player) set(path string, value any) error {
 }
 
 func (p *player) patch(patch []byte) error {
-	return p.seen(p.admitted(func() (kube.Object, error) { return p.api.Patch(p.ctx, p.world.ResourceRef(), "", patch) }))
+	patched, err := p.admitted(func() (kube.Object, error) { return p.api.Patch(p.ctx, p.world.ResourceRef(), "", patch) })
+	if p.isDeclaredRefusal(patch, err) {
+		return nil
+	}
+	return p.seen(patched, err)
+}
+
+// isDeclaredRefusal reports whether admission turned down a smaller size, as the target says that it does.
+func (p *player) isDeclaredRefusal(patch []byte, err error) bool {
+	var fields map[string]any
+	if p.Target.RefusesShrink == nil || !kube.IsRefusal(err) && !apierrors.IsForbidden(err) || json.Unmarshal(patch, &fields) != nil {
+		return false
+	}
+	size, ok := fieldpath.Get(fields, p.Target.Replicas).(int64)
+	return ok && int(size) < p.world.Wanted()
 }
 
 func editable(obj kube.Object) (*unstructured.Unstructured, error) {

@@ -59,6 +59,8 @@ type Record struct {
 	Trace   *trace.Trace
 	Log     []byte
 	Secrets *record.Secrets
+	// EndOfLog is a sentence with the log's last lines.
+	EndOfLog string
 	// Err is a failure of the harness, or of the operator's first start, that cut the run short.
 	Err error
 }
@@ -104,6 +106,10 @@ func Play(ctx context.Context, options Options) error {
 		p.recorder.Drain(func(*trace.Event) {})
 		result.Trace = p.recorder.Trace()
 	}
+	result.EndOfLog = "the operator logged nothing"
+	if tail := p.operator.log.Tail(); tail != "" {
+		result.EndOfLog = "the operator's log ends with:" + tail
+	}
 	p.stopOperator()
 	result.Log = p.operator.log.Bytes()
 	passed, dir := p.Finish(result)
@@ -141,7 +147,7 @@ func (p *player) open() (err error) {
 	}
 	p.world, p.api = r.World, recorded(trace.ByScenario, p.space.API())
 
-	if err := p.openAccess(); err != nil {
+	if err := errors.Join(p.checkProtocols(), p.openAccess()); err != nil {
 		return err
 	}
 	if p.Target.Remote != nil {

@@ -25,8 +25,8 @@ func narrate(w *model.World, e *trace.Event, atFault bool) (who, what string) {
 		return "member", e.Member.Pod + " " + acts[e.Member.Act]
 	case e.Process != nil:
 		return trace.ByOperator, string(e.Process.State)
-	case e.Call != nil && e.Call.Code != http.StatusOK:
-		return trace.ByOperator, fmt.Sprintf("%s %s to %s failed", e.Call.Method, e.Call.Path, e.Call.Pod)
+	case e.Call != nil:
+		return trace.ByOperator, call(w, e.Call)
 	case e.Request != nil && e.Actor == trace.ByOperator:
 		return trace.ByOperator, request(e, atFault)
 	case e.Change != nil && (e.Actor == trace.ByOperator || atFault):
@@ -40,6 +40,17 @@ func narrate(w *model.World, e *trace.Event, atFault bool) (who, what string) {
 var acts = map[trace.MemberAct]string{
 	trace.Booted: "started", trace.Joining: "is joining", trace.Joined: "joined",
 	trace.Founded: "founded a cluster", trace.Leaving: "is leaving", trace.Left: "left",
+}
+
+func call(w *model.World, c *trace.Call) string {
+	text := fmt.Sprintf("%s %.100s to %s", c.Method, c.Path, c.Pod)
+	if c.Code == 0 || c.Code >= http.StatusBadRequest {
+		return text + " failed"
+	}
+	if does, _ := w.Members.Effect(c.Method, c.Path); does == "" {
+		return ""
+	}
+	return text
 }
 
 func request(e *trace.Event, atFault bool) string {

@@ -30,7 +30,10 @@ type host struct {
 	order Order
 
 	memory atomic.Pointer[member.Memory]
-	ready  atomic.Bool
+	// view is that of the last step.
+	view atomic.Pointer[member.View]
+
+	ready, started, dismissed atomic.Bool
 }
 
 func (h *host) memoryFile() string {
@@ -43,6 +46,7 @@ func (h *host) memoryFile() string {
 func (h *host) recall() (member.Memory, error) {
 	memory := member.Memory{ID: string(h.order.Volume), Index: h.order.Index}
 	err := loadJSON(h.memoryFile(), &memory)
+	memory.Name, memory.Address = h.pod, h.order.Address
 	return memory, err
 }
 

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// port serves the readiness probe and the peers.
-	port = 7000
+	// port serves the readiness probe and the peers too.
+	port = member.ControlPort
 	// peerTimeout is how long a peer may take before it counts as unreachable.
 	peerTimeout = time.Second
 )
@@ -34,6 +34,10 @@ func (h *host) listen() (stop func(), err error) {
 	})
 	// The UID is in the path because another pod may have taken over the address.
 	muxes[port].HandleFunc("GET /peer/"+string(h.uid), func(w http.ResponseWriter, _ *http.Request) {
+		if !h.started.Load() {
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
 		_ = json.NewEncoder(w).Encode(h.memory.Load()) // the peer asks again
 	})
 
@@ -59,13 +63,24 @@ func (h *host) listen() (stop func(), err error) {
 
 func (h *host) routes(port int) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		code, body, err := h.spec.Answer(*h.memory.Load(), port, r.Method, r.URL.Path)
+		request, err := member.ReadRequest(port, r)
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		reply, err := h.spec.Answer(h.view.Load().State(*h.memory.Load()), request)
 		if err != nil {
 			http.Error(w, h.fail(err).Error(), http.StatusInternalServerError)
 			return
 		}
-		w.WriteHeader(code)
-		_, _ = w.Write(body) // the caller sees that
+		switch reply.Does {
+		case member.Start:
+			h.started.Store(true)
+		case member.Leave:
+			h.dismissed.Store(true)
+		}
+		w.WriteHeader(reply.Status)
+		_, _ = w.Write(reply.Body) // the caller sees that
 	}
 }
 

@@ -98,6 +98,8 @@ func (h *host) live(terminate context.Context) error {
 	if err != nil {
 		return err
 	}
+	h.started.Store(!h.spec.Can(member.Start))
+	h.view.Store(&member.View{Object: h.object(terminate)})
 	stop, err := h.listen()
 	if err != nil {
 		return err
@@ -128,11 +130,7 @@ func (h *host) live(terminate context.Context) error {
 func (h *host) step(ctx context.Context, process *member.Process, orders Orders) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
-	view := member.View{Peers: h.askPeers(ctx, orders)}
-	// Without the API server a member sees no objects, as if they were gone, and still serves.
-	if object := h.spec.Object; object != nil {
-		view.Object = h.get(ctx, object.Of(h.namespace, h.pod))
-	}
+	view := member.View{Peers: h.askPeers(ctx, orders), Object: h.object(ctx), Started: h.started.Load(), Dismissed: h.dismissed.Load()}
 	if process.Memory().Phase == member.Joining {
 		// The marker is judged on the resource too, so without that the member waits.
 		if view.Resource = h.get(ctx, orders.Pods[h.uid].Resource); view.Resource != nil {
@@ -150,9 +148,23 @@ func (h *host) step(ctx context.Context, process *member.Process, orders Orders)
 	}
 	order := orders.Pods[h.uid]
 	view.HoldJoining, view.HoldLeaving = order.HoldJoining, order.HoldLeaving
+	h.view.Store(&view)
+	if err := process.MoveTo(order.Address); err != nil {
+		return err
+	}
 	err = process.Step(ctx, view)
 	h.ready.Store(process.Ready())
 	return err
+}
+
+// object is nil without the API server: the member takes it for gone, and still serves.
+func (h *host) object(ctx context.Context) kube.Object {
+	if h.spec.Object == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	return h.get(ctx, h.spec.Object.Of(h.namespace, h.pod))
 }
 
 func (h *host) get(ctx context.Context, ref kube.Ref) kube.Object {

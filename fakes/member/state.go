@@ -1,0 +1,78 @@
+package member
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/seatrial/seatrial/internal/expr"
+	"github.com/seatrial/seatrial/internal/kube"
+)
+
+// Info is a member as it, or a peer, knows it.
+type Info struct {
+	// ID lasts as long as its volume, and Index is its place in its StatefulSet.
+	ID    string `json:"id"`
+	Index int    `json:"index"`
+	// Name and Address are its pod's. A member that does not answer has no address.
+	Name    string `json:"name"`
+	Address string `json:"address"`
+	// Database is the ID of the member that founded its cluster.
+	Database string `json:"database"`
+	Phase    Phase  `json:"phase"`
+	// Up says that it answers.
+	Up bool `json:"up"`
+}
+
+// State is what a member knows at one moment.
+type State struct {
+	Member Info `json:"member"`
+	// Members is its member list, by index: itself, those that are joining, and all that ever joined.
+	Members []Info `json:"members"`
+
+	object kube.Object
+}
+
+// State is what a member with that memory knows, given what it sees.
+func (v View) State(memory Memory) State {
+	state := State{Member: memory.info(), object: v.Object}
+	state.Members = []Info{state.Member}
+	for _, peer := range v.Peers {
+		if peer.Phase != "" && (peer.Database == "" || memory.Database == "" || peer.Database == memory.Database) {
+			state.Members = append(state.Members, peer.info())
+		}
+	}
+	for _, seat := range memory.Roster {
+		if !slices.ContainsFunc(state.Members, func(i Info) bool { return i.ID == seat.ID }) {
+			silent := Info{ID: seat.ID, Index: seat.Index, Name: seat.Name, Database: memory.Database, Phase: Joined}
+			if seat.Left {
+				silent.Phase = Left
+			}
+			state.Members = append(state.Members, silent)
+		}
+	}
+	slices.SortFunc(state.Members, func(a, b Info) int { return cmp.Or(cmp.Compare(a.Index, b.Index), cmp.Compare(a.ID, b.ID)) })
+	return state
+}
+
+func (m Memory) info() Info {
+	return Info{ID: m.ID, Index: m.Index, Name: m.Name, Address: m.Address, Database: m.Database, Phase: m.Phase, Up: true}
+}
+
+func (i Info) fields() map[string]any {
+	return map[string]any{"id": i.ID, "index": i.Index, "name": i.Name, "address": i.Address, "database": i.Database, "phase": string(i.Phase), "up": i.Up}
+}
+
+// varsOf puts off the work, since most expressions and patches need none of it.
+func varsOf(get func() State) expr.Vars {
+	return expr.Vars{
+		"member": func() any { return get().Member.fields() },
+		"object": expr.Lazy(func() kube.Object { return get().object }),
+		"members": func() any {
+			var members []map[string]any
+			for _, info := range get().Members {
+				members = append(members, info.fields())
+			}
+			return members
+		},
+	}
+}
