@@ -170,7 +170,7 @@ var badLines = map[string]string{
 	`upgrade: {path: spec.image, next: "orders:1"}`:           `next, broken and the resource's own spec.image must all differ, or an upgrade changes nothing`,
 	`features: [rolback]`:                                     `unknown feature "rolback"; did you mean "rollback"?`,
 	`features: [rolling-update]`:                              `the feature rolling-update needs upgrade`,
-	`members: {leaveWhen: object.a}`:                          `joinWhen, leaveWhen and reports are about the member's object, so members needs "object"`,
+	`members: {leaveWhen: object.a}`:                          `joinWhen, leaveWhen, reports, triggers and heartbeat are about the member's object, so members needs "object"`,
 	`members: {object: {apiVersion: a/v1, kind: B}}`:          `nothing under install defines the kind B in a/v1`,
 	`members: {object: {apiVersion: v1, kind: Pod, name: a}}`: `the name "a" must have {pod} in it once`,
 	`members: {http: [{port: 70000, method: GET, path: /}]}`:  `port 70000 is not from 1 to 65535`,
