@@ -86,6 +86,8 @@ type Space interface {
 	Server() (*url.URL, http.RoundTripper)
 	// CallMember sends an HTTP request to a port of a pod. Unlike the other methods it is called from the operator's goroutines.
 	CallMember(pod string, port int, request *http.Request) (*http.Response, error)
+	// PublishEndpoints gives Services their EndpointSlices from now on, where they have none by themselves. It is called in a step.
+	PublishEndpoints()
 	// Disturb sets all the faults of the members with that ordinal, present and future, and returns once they hold.
 	Disturb(ctx context.Context, ordinal int, faults Faults) error
 	// KillPod deletes a pod gracefully, once.

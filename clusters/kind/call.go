@@ -37,3 +37,6 @@ func (s *space) CallMember(pod string, port int, request *http.Request) (*http.R
 	}{body, response.Body}
 	return response, nil
 }
+
+// PublishEndpoints has nothing to do, since the real controller does.
+func (s *space) PublishEndpoints() {}

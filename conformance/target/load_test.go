@@ -82,11 +82,17 @@ func TestFormat1OpensWhole(t *testing.T) {
 			Members: member.Spec{
 				Image: "orders", Object: &member.Object{APIVersion: "v1", Kind: "ConfigMap", Name: "{pod}-state"},
 				JoinWhen: "has(object.data.join)", LeaveWhen: "has(object.data.leave)", JoinMarker: "wanted > 1", Quorum: member.ForReadiness,
-				Reports: map[member.Phase]raw{member.Left: raw(`{"data":{"phase":"left"}}`)},
-				HTTP:    []member.Route{{Port: 80, Method: "GET", Path: "/id", Reply: "member.id"}},
+				Reports:  map[member.Phase]raw{member.Left: raw(`{"data":{"phase":"left"}}`)},
+				HTTP:     []member.Route{{Port: 80, Method: "GET", Path: "/id", Reply: "member.id"}, {Port: 80, Method: "POST", Path: "/go/*", Status: 202, Does: member.Start}},
+				Selector: map[string]string{"role": "store"}, ReadyWhen: "member.up", Coded: []int{9042},
+				Exec:      []member.Command{{Contains: "drain", Reply: "member.name", ExitCode: 1, Does: member.Leave}},
+				Triggers:  []member.Trigger{{When: "has(object.data.ping)", Patch: raw(`{"data":{"ping":null}}`)}},
+				Heartbeat: &member.Heartbeat{Every: time.Second, Patch: raw(`{"data":{"at":"{{ now }}"}}`)},
 			},
-			Machines: &Machines{Template: raw(`{"apiVersion":"v1","kind":"ConfigMap"}`)},
-			Teardown: []Stage{{Cluster: "remote", Kind: "Order"}, {Kind: "Service"}},
+			Invariants: []Invariant{{Name: "small", Always: "wanted < 9", Within: time.Second}, {Name: "whole", Settled: "members.size() == wanted"}},
+			Waivers:    []Waiver{{Invariant: "small", Scenarios: []string{"scale-up"}, Reason: "known"}},
+			Machines:   &Machines{Template: raw(`{"apiVersion":"v1","kind":"ConfigMap"}`)},
+			Teardown:   []Stage{{Cluster: "remote", Kind: "Order"}, {Kind: "Service"}},
 		},
 	}
 	if diff := cmp.Diff(want, got, cmpopts.IgnoreTypes(Manifests{})); diff != "" {
@@ -142,42 +148,57 @@ func TestWhatKubectlPrintsIsRead(t *testing.T) {
 }
 
 var badLines = map[string]string{
-	`budget: -1`:                                              `budget must be a whole number from 0 up, not "-1"`,
-	`budgte: 1`:                                               `unknown key "budgte"; did you mean "budget"?`,
-	`timeouts: {settle: 30}`:                                  `settle must be a positive duration with its unit, such as 30s, not "30"`,
-	`volumes: keep`:                                           `volumes: unknown value "keep"; the choices are retain, delete`,
-	`install: config`:                                         `install must be a list, not "config"`,
-	`install:`:                                                `install needs a value`,
-	`install: [""]`:                                           `the path is empty`,
-	`install: [none]`:                                         `none: file does not exist`,
-	`install: [empty]`:                                        `empty: the folder holds no .yaml, .yml or .json file`,
-	`install: ["${PORT}"]`:                                    `${PORT} has a value only in a run, so it can be used only in the operator's command and env`,
-	`operator: {command: m}`:                                  `command must be a list, not "m"`,
-	`operator: {command: [""]}`:                               `the command's first word is empty; it must name the program`,
-	`operator: {env: {A: "${A"}}`:                             `a "${" has no "}" after it`,
-	`operator: {dir: "${A:-b}"}`:                              `${A:-b} cannot have a default; write ${NAME}, and set NAME in the environment`,
-	`operator: {env: {A: "${NO_SUCH_NAME}"}}`:                 `${NO_SUCH_NAME} is not set in the environment; a run itself supplies NAMESPACE, KUBECONFIG, NODE_NAME, PORT and PORT0 to PORT9`,
-	`operator: {env: {KUBECONFIG: x}}`:                        `KUBECONFIG belongs to the run, so that the operator reaches no other cluster; leave it out`,
-	`replicas: .spec.replicas`:                                `".spec.replicas" is not a path such as spec.replicas or spec.racks[0].members`,
-	`replicas: spec.replica`:                                  `the CRD has no spec.replica: unknown field "replica"; did you mean "replicas"?`,
-	`replicas: spec.image`:                                    `spec.image has the type string in the CRD, and must have the type integer`,
-	`replicas: spec.racks[1].members`:                         `the resource has no [1] on the way to spec.racks[1].members`,
-	`ready: resource.status.phse == 1`:                        `the CRD has no status.phse: unknown field "phse"; did you mean "phase"?`,
-	`ready: status.ready`:                                     `undeclared reference to 'status'; the variables here are resource, statefulSet, wanted`,
-	`ready: ! has(resource.status)`:                           `ready starts with "!", which YAML reads as a tag; put the value in quotes`,
-	`facts: {joinMarker: 1}`:                                  `the expression gives int, not true or false`,
-	`changes: {a: {spec: {storge: 1}}}`:                       `the CRD has no spec.storge: unknown field "storge"; did you mean "storage"?`,
-	`upgrade: {path: spec.image, next: "orders:1"}`:           `next, broken and the resource's own spec.image must all differ, or an upgrade changes nothing`,
-	`features: [rolback]`:                                     `unknown feature "rolback"; did you mean "rollback"?`,
-	`features: [rolling-update]`:                              `the feature rolling-update needs upgrade`,
-	`members: {leaveWhen: object.a}`:                          `joinWhen, leaveWhen, reports, triggers and heartbeat are about the member's object, so members needs "object"`,
-	`members: {object: {apiVersion: a/v1, kind: B}}`:          `nothing under install defines the kind B in a/v1`,
-	`members: {object: {apiVersion: v1, kind: Pod, name: a}}`: `the name "a" must have {pod} in it once`,
-	`members: {http: [{port: 70000, method: GET, path: /}]}`:  `port 70000 is not from 1 to 65535`,
-	`members: {http: [{port: 80, method: GET, path: a}]}`:     `path must start with "/" and have no query`,
-	`machines: {}`:                                            `machines needs "template"`,
-	`teardown: [{kind: Orders}]`:                              `unknown kind "Orders"; did you mean "Order"?`,
-	`teardown: [{cluster: remote, kind: Order}]`:              `the stage is in the remote cluster, so the target needs "remote"`,
+	`budget: -1`:                                                      `budget must be a whole number from 0 up, not "-1"`,
+	`budgte: 1`:                                                       `unknown key "budgte"; did you mean "budget"?`,
+	`timeouts: {settle: 30}`:                                          `settle must be a positive duration with its unit, such as 30s, not "30"`,
+	`volumes: keep`:                                                   `volumes: unknown value "keep"; the choices are retain, delete`,
+	`install: config`:                                                 `install must be a list, not "config"`,
+	`install:`:                                                        `install needs a value`,
+	`install: [""]`:                                                   `the path is empty`,
+	`install: [none]`:                                                 `none: file does not exist`,
+	`install: [empty]`:                                                `empty: the folder holds no .yaml, .yml or .json file`,
+	`install: ["${PORT}"]`:                                            `${PORT} has a value only in a run, so it can be used only in the operator's command and env`,
+	`operator: {command: m}`:                                          `command must be a list, not "m"`,
+	`operator: {command: [""]}`:                                       `the command's first word is empty; it must name the program`,
+	`operator: {env: {A: "${A"}}`:                                     `a "${" has no "}" after it`,
+	`operator: {dir: "${A:-b}"}`:                                      `${A:-b} cannot have a default; write ${NAME}, and set NAME in the environment`,
+	`operator: {env: {A: "${NO_SUCH_NAME}"}}`:                         `${NO_SUCH_NAME} is not set in the environment; a run itself supplies NAMESPACE, KUBECONFIG, NODE_NAME, PORT and PORT0 to PORT9`,
+	`operator: {env: {KUBECONFIG: x}}`:                                `KUBECONFIG belongs to the run, so that the operator reaches no other cluster; leave it out`,
+	`replicas: .spec.replicas`:                                        `".spec.replicas" is not a path such as spec.replicas or spec.racks[0].members`,
+	`replicas: spec.replica`:                                          `the CRD has no spec.replica: unknown field "replica"; did you mean "replicas"?`,
+	`replicas: spec.image`:                                            `spec.image has the type string in the CRD, and must have the type integer`,
+	`replicas: spec.racks[1].members`:                                 `the resource has no [1] on the way to spec.racks[1].members`,
+	`ready: resource.status.phse == 1`:                                `the CRD has no status.phse: unknown field "phse"; did you mean "phase"?`,
+	`ready: status.ready`:                                             `undeclared reference to 'status'; the variables here are resource, statefulSet, wanted`,
+	`ready: ! has(resource.status)`:                                   `ready starts with "!", which YAML reads as a tag; put the value in quotes`,
+	`facts: {joinMarker: 1}`:                                          `the expression gives int, not true or false`,
+	`changes: {a: {spec: {storge: 1}}}`:                               `the CRD has no spec.storge: unknown field "storge"; did you mean "storage"?`,
+	`upgrade: {path: spec.image, next: "orders:1"}`:                   `next, broken and the resource's own spec.image must all differ, or an upgrade changes nothing`,
+	`features: [rolback]`:                                             `unknown feature "rolback"; did you mean "rollback"?`,
+	`features: [rolling-update]`:                                      `the feature rolling-update needs upgrade`,
+	`members: {leaveWhen: object.a}`:                                  `joinWhen, leaveWhen, reports, triggers and heartbeat are about the member's object, so members needs "object"`,
+	`members: {object: {apiVersion: a/v1, kind: B}}`:                  `nothing under install defines the kind B in a/v1`,
+	`members: {object: {apiVersion: v1, kind: Pod, name: a}}`:         `the name "a" must have {pod} in it once`,
+	`members: {http: [{port: 70000, method: GET, path: /}]}`:          `port 70000 is not from 1 to 65535`,
+	`members: {http: [{port: 80, method: GET, path: a}]}`:             `path must start with "/" and have no query`,
+	`members: {http: [{port: 80, method: GET, path: /a*b}]}`:          `a "*" may stand only at the end of a path`,
+	`members: {http: [{port: 80, method: GET, path: /, status: 20}]}`: `status 20 is not from 200 to 599`,
+	`members: {exec: [{contains: a, does: stop}]}`:                    `does: unknown value "stop"; the choices are start, leave`,
+	`members: {exec: [{contains: a, reply: "members.map(m, m.adress)"}]}`:                `unknown field of a member "adress"; did you mean "address"?`,
+	`members: {object: {apiVersion: v1, kind: Pod}, heartbeat: {every: 1ms, patch: {}}}`: `every must be 100ms or more`,
+	`members: {object: {apiVersion: v1, kind: Pod}, reports: {left: {a: "{{ now }}"}}}`:  `undeclared reference to 'now'; the variables here are member, members, object`,
+	`refusesShrink: status`:                                 `write "refusesShrink: admission", or "refusesShrink: {by: status, says: CONDITION}"`,
+	`invariants: [{name: a}]`:                               `an invariant needs either "always" or "settled"`,
+	`invariants: [{name: converges, always: "true"}]`:       `there is an invariant called converges already`,
+	`invariants: [{name: a, always: facts.b}]`:              `the target has no fact called b`,
+	`invariants: [{name: a, settled: objects.Orders == 1}]`: `unknown kind "Orders"; did you mean "Order"?`,
+	`invariants: [{name: a, always: resource.status.phse}]`: `the CRD has no status.phse: unknown field "phse"; did you mean "phase"?`,
+	`waivers: [{invariant: converges}]`:                     `an item of waivers needs "reason"`,
+	`waivers: [{invariant: converges, reason: " "}]`:        `a waiver needs a reason, which the report shows`,
+	`waivers: [{invariant: converge, reason: a}]`:           `unknown invariant "converge"; did you mean "converges"?`,
+	`machines: {}`:                               `machines needs "template"`,
+	`teardown: [{kind: Orders}]`:                 `unknown kind "Orders"; did you mean "Order"?`,
+	`teardown: [{cluster: remote, kind: Order}]`: `the stage is in the remote cluster, so the target needs "remote"`,
 }
 
 func TestBadLines(t *testing.T) {
@@ -266,4 +287,25 @@ func FuzzLoad(f *testing.F) {
 			t.Fatalf("a target that cannot run was accepted: %+v", got)
 		}
 	})
+}
+
+func TestARefusalToShrinkAllowsOnlyScenariosThatAsk(t *testing.T) {
+	refusing, err := LoadFS(checkout(t, startingWith("refusesShrink: admission"), ""), "t")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for steps, want := range map[string]string{
+		"[create: 3, settle, scale: 2, scale: 1, settle, scale: 4]":   "",
+		"[create: 3, settle, scale: 5, scale: 4]":                     "scale-in",
+		"[create: 3, settle, scale: 0]":                               "scale-in",
+		"[create: 3, settle, scale: 2, await: {member: 2, is: gone}]": "scale-in",
+	} {
+		s, err := scenarios.Parse("s", []byte("apiVersion: seatrial.dev/v1\nkind: Scenario\nname: s\nsteps: "+steps))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := scenarios.Join(refusing.Lacks(s)); got != want {
+			t.Errorf("%s lacks %q, want %q", steps, got, want)
+		}
+	}
 }

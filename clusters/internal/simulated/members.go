@@ -22,3 +22,6 @@ func (s *Space) CallMember(pod string, port int, request *http.Request) (*http.R
 	}
 	return proxy.Respond(request, reply.Status, reply.Body), nil
 }
+
+// PublishEndpoints implements clusters.Space.
+func (s *Space) PublishEndpoints() { s.controllers.PublishEndpoints() }

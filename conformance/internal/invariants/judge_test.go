@@ -94,8 +94,13 @@ func TestInconclusive(t *testing.T) {
 			s.Upgrade("bad")
 			neverSettles(s)
 		},
-		"The operator may be waiting for what is not simulated: nothing here runs the pods of a Job": func(s *script.Script) {
-			s.Operator.Create("Job/mq-init", nil, script.Broker)
+		"The operator may be waiting for what is not simulated: nothing here runs the pods of a DaemonSet": func(s *script.Script) {
+			s.Operator.Create("DaemonSet/mq-tuner", nil, script.Broker)
+			s.SaysReady(false)
+			neverSettles(s)
+		},
+		`The operator may be waiting for what is not simulated: nothing here answers the exec of "ctl up"; a member does if members.exec declares it`: func(s *script.Script) {
+			s.Call(0, "exec", "ctl up", 404)
 			s.SaysReady(false)
 			neverSettles(s)
 		},

@@ -21,7 +21,15 @@ members:
   leaveWhen: has(object.data.leave)
   reports: {left: {data: {phase: left}}}
   quorum: readiness
-  http: [{port: 80, method: GET, path: /id, reply: member.id}]
+  http: [{port: 80, method: GET, path: /id, reply: member.id}, {port: 80, method: POST, path: /go/*, status: 202, does: start}]
+  exec: [{contains: drain, reply: member.name, exitCode: 1, does: leave}]
+  coded: [9042]
+  selector: {role: store}
+  readyWhen: member.up
+  triggers: [{when: has(object.data.ping), patch: {data: {ping: null}}}]
+  heartbeat: {every: 1s, patch: {data: {at: "{{ now }}"}}}
+invariants: [{name: small, always: wanted < 9, within: 1s}, {name: whole, settled: members.size() == wanted}]
+waivers: [{invariant: small, scenarios: [scale-up], reason: known}]
 machines: {template: {apiVersion: v1, kind: ConfigMap}}
 remote:
   install: [config/crd/bases/orders.yaml]

@@ -24,7 +24,7 @@ const (
 	namespace  = "queues"
 )
 
-var builtIn = map[string]string{"Pod": "v1", "PersistentVolumeClaim": "v1", "Service": "v1", "StatefulSet": "apps/v1", "Job": "batch/v1"}
+var builtIn = map[string]string{"Pod": "v1", "PersistentVolumeClaim": "v1", "Service": "v1", "StatefulSet": "apps/v1", "DaemonSet": "apps/v1"}
 
 // Fields are values by path.
 type Fields = map[string]any

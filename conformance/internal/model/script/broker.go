@@ -86,6 +86,11 @@ func (a Actor) RollOut(version string) { a.Edit(Set, Fields{versionPath: version
 // Dismiss asks a member to leave.
 func (a Actor) Dismiss(ordinal int) { a.Edit(Peer(ordinal), Fields{"spec.drain": true}) }
 
+// Call is a call of the operator's to a member.
+func (s *Script) Call(ordinal int, method, path string, code int) {
+	s.Add(trace.Event{Actor: trace.ByOperator, Call: &trace.Call{Pod: podName(ordinal), Method: method, Path: path, Code: code}})
+}
+
 // Equip has the operator create the member's object and machine, if the target has them.
 func (s *Script) Equip(ordinal int) {
 	if s.Promises.Members.Object != nil {

@@ -1,0 +1,192 @@
+package invariants
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	builtin "github.com/seatrial/seatrial/conformance/internal/invariants/names"
+	"github.com/seatrial/seatrial/conformance/internal/model/script"
+	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/fakes/member"
+	"github.com/seatrial/seatrial/scenarios"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+func TestTheLoaderKnowsEveryName(t *testing.T) {
+	if !slices.EqualFunc(All(), builtin.All(), func(i Invariant, name string) bool { return i.Name == name }) {
+		t.Errorf("builtin.All is %q", builtin.All())
+	}
+}
+
+func TestAnInvariantOfTheTargets(t *testing.T) {
+	promising := func(i target.Invariant, then func(*script.Script)) func(*script.Script) {
+		return func(s *script.Script) {
+			i.Name = "own"
+			s.Promises.Invariants = []target.Invariant{i}
+			s.Running(3)
+			then(s)
+			s.Step("wait: 1s")
+		}
+	}
+	says := func(s *script.Script, n int) { s.Operator.Edit(script.Broker, script.Fields{"status.voters": n}) }
+	const fewVoters = "wanted > 0 && resource.status.voters <= members.size()"
+	wrongFor := func(d time.Duration) func(*script.Script) {
+		return func(s *script.Script) { says(s, 4); s.Wait(d); says(s, 3) }
+	}
+	check(t, "own", []example{
+		{name: "false for a moment", message: "This became false: resource.status.voters <= members.size()",
+			play: promising(target.Invariant{Always: fewVoters}, func(s *script.Script) { says(s, 4); s.Blame(); says(s, 3) })},
+		{name: "a field that comes late", play: promising(target.Invariant{Always: fewVoters}, func(s *script.Script) { says(s, 3) })},
+		{name: "false only during the teardown", play: promising(target.Invariant{Always: fewVoters}, func(s *script.Script) {
+			says(s, 3)
+			s.Scenario.Terminate(script.Broker, "hold")
+			says(s, 4)
+		})},
+		{name: "restored late", message: "This was false for more than 3s",
+			play: promising(target.Invariant{Always: fewVoters, Within: 3 * time.Second}, wrongFor(4*time.Second))},
+		{name: "restored in time", play: promising(target.Invariant{Always: fewVoters, Within: 3 * time.Second}, wrongFor(2*time.Second))},
+		{name: "restored late because of an outage", play: promising(target.Invariant{Always: fewVoters, Within: 3 * time.Second}, func(s *script.Script) {
+			s.Strike("api-outage")
+			wrongFor(time.Minute)(s)
+		})},
+		{name: "false at a settle", message: "The cluster settled, and this was false: objects.Pool.size() == 1",
+			play: promising(target.Invariant{Settled: "objects.Pool.size() == 1"}, func(s *script.Script) {
+				s.Operator.Create("Pool/spare", nil, script.Broker)
+				s.Settle()
+			})},
+		{name: "false between settles", play: promising(target.Invariant{Settled: "objects.Pool.size() == 1 && objects.Service.size() == 0"}, func(s *script.Script) {
+			s.Operator.Create("Pool/spare", nil, script.Broker)
+			s.Operator.Delete("Pool/spare")
+			s.Settle()
+		})},
+	})
+	if j, _ := judge(t, promising(target.Invariant{Always: fewVoters}, func(*script.Script) {})); j.NotJudged["own"] == "" {
+		t.Error("a condition that never had its field counts as judged")
+	}
+}
+
+func TestARefusalToShrink(t *testing.T) {
+	asked := func(by string, then func(*script.Script)) func(*script.Script) {
+		return func(s *script.Script) {
+			s.Promises.Features = nil
+			s.Promises.RefusesShrink = &target.Refusal{By: by, Says: "resource.status.refused"}
+			s.Running(3)
+			s.Scale(2)
+			then(s)
+		}
+	}
+	check(t, Converges.Name, []example{
+		{name: "said in the status", play: asked(target.InStatus, func(s *script.Script) {
+			s.Operator.Edit(script.Broker, script.Fields{"status.refused": true})
+			s.Settle()
+			s.Scale(3)
+			s.SaysReady(true)
+			s.Settle()
+		})},
+		{name: "never said", message: "never said that it refuses to shrink", play: asked(target.InStatus, neverSettles)},
+		{name: "admitted after all", message: "accepted a smaller size", play: asked(target.ByAdmission, neverSettles)},
+	})
+	check(t, NoUnrequestedDestruction.Name, []example{
+		{name: "shrinks anyway", message: "refuses to shrink", play: asked(target.InStatus, func(s *script.Script) {
+			s.Operator.Resize(2)
+			s.Blame()
+		})},
+	})
+}
+
+func TestACallThatAsksToLeave(t *testing.T) {
+	calling := func(then func(*script.Script)) func(*script.Script) {
+		return func(s *script.Script) {
+			s.Promises.Members.HTTP = []member.Route{{Port: 80, Method: "POST", Path: "/leave", Does: member.Leave}}
+			s.Running(3)
+			then(s)
+		}
+	}
+	check(t, NoUnrequestedDestruction.Name, []example{
+		{name: "a wanted member", message: "mq-node-2 was asked to leave", play: calling(func(s *script.Script) {
+			s.Call(2, "POST", "/leave", 200)
+			s.Blame()
+		})},
+		{name: "a removal that it began may finish", play: calling(func(s *script.Script) {
+			s.Scale(2)
+			s.Call(2, "POST", "/leave", 200)
+			s.Scale(3)
+			s.Wait(2 * script.Grace)
+			s.Operator.Resize(2)
+		})},
+	})
+}
+
+func TestAnswersToHeartbeats(t *testing.T) {
+	answering := func(writes int) func(*script.Script) {
+		return func(s *script.Script) {
+			s.Claims(scenarios.HasMemberObject)
+			s.Promises.Members.Heartbeat = &member.Heartbeat{Every: 2 * script.Quiet}
+			s.Running(1)
+			for i := range 3 {
+				s.Wait(2 * script.Quiet)
+				s.Kubernetes.Edit(script.Peer(0), script.Fields{"status.beat": i})
+				for range writes {
+					s.Request(trace.Request{Verb: "update", Resource: "brokers", Subresource: "status", Name: "mq", Code: 200}, 0)
+				}
+			}
+			if writes > 1 {
+				s.Blame()
+			}
+		}
+	}
+	check(t, GoesQuiet.Name, []example{
+		{name: "one each", play: answering(1)},
+		{name: "more than one", message: "keeps writing to brokers mq/status", play: answering(2)},
+	})
+}
+
+func TestASetThatHoldsNoMembers(t *testing.T) {
+	withProxy := func(selector map[string]string, then func(*script.Script)) func(*script.Script) {
+		return func(s *script.Script) {
+			s.Promises.Members.Selector = selector
+			s.Running(3)
+			s.Operator.Create("StatefulSet/mq-proxy", script.Fields{"spec.replicas": 1}, script.Broker)
+			then(s)
+		}
+	}
+	check(t, BoundedCreation.Name, []example{
+		{name: "left out", play: withProxy(map[string]string{"version": "v1"}, (*script.Script).Settle)},
+		{name: "not left out", message: "This makes 4 members", play: withProxy(nil, (*script.Script).Blame)},
+	})
+}
+
+func TestAWaiverCoversOnlyItsInvariantAndScenarios(t *testing.T) {
+	for want, waiver := range map[string]target.Waiver{
+		"known": {Invariant: Converges.Name, Reason: "known"},
+		"":      {Invariant: Converges.Name, Scenarios: []string{"another"}, Reason: "known"},
+	} {
+		j, _ := judge(t, func(s *script.Script) {
+			s.Promises.Waivers = []target.Waiver{{Invariant: NoCrash.Name, Reason: "other"}, waiver}
+			s.Running(3)
+			s.SaysReady(false)
+			neverSettles(s)
+		})
+		if len(j.Violations) != 1 || j.Violations[0].Waiver != want {
+			t.Errorf("got %+v, want the waiver %q", j.Violations, want)
+		}
+	}
+}
+
+func TestCluesAreTheFailuresThatLast(t *testing.T) {
+	j, _ := judge(t, func(s *script.Script) {
+		s.CreateBroker(3)
+		s.Request(trace.Request{Verb: "create", Resource: "secrets", Code: 403, Message: "secrets is forbidden"}, 0)
+		s.Request(trace.Request{Verb: "create", Resource: "services", Code: 500}, 0)
+		s.Request(trace.Request{Verb: "create", Resource: "services", Code: 201}, 0)
+		s.Request(trace.Request{Verb: "get", Resource: "pods", Code: 404}, 0)
+		s.Request(trace.Request{Verb: "get", Resource: "nodes", Code: 500, Injected: true}, 0)
+		s.Call(0, "GET", "/up", 0)
+		neverSettles(s)
+	})
+	want := []string{"create secrets was refused: 403 secrets is forbidden", "GET /up to mq-node-0 got no answer"}
+	if !slices.Equal(j.Clues, want) || !j.NeverSettled {
+		t.Errorf("got %q, %v", j.Clues, j.NeverSettled)
+	}
+}

@@ -1,0 +1,37 @@
+# k8ssandra/cass-operator. CASS_CHECKOUT is its source, and CASS_OPERATOR its binary.
+apiVersion: seatrial.dev/v1
+kind: Target
+name: cass-operator
+operator:
+  command: ["${CASS_OPERATOR}", --health-probe-bind-address=0]
+  env: {WATCH_NAMESPACE: "${NAMESPACE}"}
+  inCluster: true
+install: ["${CASS_CHECKOUT}/config/crd/bases", samples/cass-images.yaml]
+resource: samples/cass-operator.yaml
+replicas: spec.size
+ready: >
+  resource.status.observedGeneration == resource.metadata.generation &&
+  resource.status.cassandraOperatorProgress == "Ready" &&
+  resource.status.conditions.exists(c, c.type == "Ready" && c.status == "True")
+features: [scale-in, decommission]
+volumes: delete
+# It waits until a container has run for 10 s, and 20 s after each node starts.
+timeouts: {settle: 3m, quiet: 6s, status: 25s}
+members:
+  http:
+    - {port: 8080, method: POST, path: /api/v0/lifecycle/start, does: start}
+    - {port: 8080, method: POST, path: /api/v0/ops/node/decommission, does: leave}
+    - port: 8080
+      method: GET
+      path: /api/v0/metadata/endpoints
+      reply: >
+        {"entity": members.map(m, {
+          "HOST_ID": m.id, "DC": "dc", "RACK": "default", "LOAD": "1000",
+          "ENDPOINT_IP": m.address, "RPC_ADDRESS": m.address,
+          "IS_ALIVE": string(m.up), "IS_LOCAL": string(m.id == member.id),
+          "STATUS": {"": "BOOT", "joining": "BOOT", "joined": "NORMAL", "leaving": "LEAVING", "left": "LEFT"}[m.phase]
+        })}
+    - {port: 8080, method: GET, path: /api/v0/metadata/versions/features, reply: '{"features": []}'}
+    - {port: 8080, method: GET, path: /api/v0/probes/cluster}
+    - {port: 8080, method: GET, path: /api/v0/ops/node/fullquerylogging, reply: '{"entity": false}'}
+    - {port: 8080, method: POST, path: /api/v0/ops/*}
