@@ -25,15 +25,20 @@ func startWorkloads(ctx context.Context, env control.Env, broken func(image stri
 	if env.Engine.IsVirtual() {
 		work = virtualJob
 	}
-	w := &workloads{endpoints: endpoints.New(ctx, env)}
+	w := startEndpoints(ctx, env)
 	job.Start(ctx, env, work, broken)
 	deployment.Start(ctx, env)
 	budget.Start(ctx, env)
 	return w
 }
 
+// startEndpoints is all that runs beside kube-controller-manager, which can make no slices for pods on loopback.
+func startEndpoints(ctx context.Context, env control.Env) *workloads {
+	return &workloads{endpoints: endpoints.New(ctx, env)}
+}
+
 // PublishEndpoints gives Services their EndpointSlices from now on. Until then there are none, since they
-// cost a write for each change of a pod and few operators read them. With NodesOnly it does nothing.
+// cost a write for each change of a pod and few operators read them.
 func (c *Controllers) PublishEndpoints() {
 	if c.workloads != nil {
 		c.workloads.endpoints.Enable()

@@ -232,7 +232,7 @@ var _ = Describe("EndpointSlices", func() {
 		Expect(unasked).To(BeEmpty())
 		Expect(asked).To(ConsistOf(And(
 			HaveField("Labels", And(HaveKeyWithValue("part", "store"), HaveKeyWithValue(discoveryv1.LabelServiceName, "db"))),
-			HaveField("Ports", ConsistOf(HaveField("Port", new(int32(5432))))), HaveField("Endpoints", HaveLen(3)))))
+			HaveField("GenerateName", "db-"), HaveField("Ports", ConsistOf(HaveField("Port", new(int32(5432))))), HaveField("Endpoints", HaveLen(3)))))
 		Expect(changed[0].Endpoints).To(HaveExactElements(
 			And(HaveField("Hostname", new("db-0")), HaveField("Conditions.Ready", new(true))),
 			And(HaveField("TargetRef.Name", "db-1"), HaveField("Conditions.Ready", new(false)))))

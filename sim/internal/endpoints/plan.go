@@ -20,7 +20,11 @@ import (
 	"github.com/seatrial/seatrial/sim/internal/control"
 )
 
-const manager = "endpointslice-controller.k8s.io"
+const (
+	manager = "endpointslice-controller.k8s.io"
+	// mostEndpoints is all that an API server lets a slice hold.
+	mostEndpoints = 1000
+)
 
 var (
 	serviceKind = corev1.SchemeGroupVersion.WithKind("Service")
@@ -52,7 +56,8 @@ func Plan(s State) []control.Action {
 		return []control.Action{control.Delete(s.Slice, control.Exactly(s.Slice))}
 	case s.Slice == nil:
 		slice := &discoveryv1.EndpointSlice{AddressType: discoveryv1.AddressTypeFQDN, ObjectMeta: metav1.ObjectMeta{
-			Name: SliceName(s.Service), Namespace: s.Service.Namespace,
+			// GenerateName tells, as in Kubernetes, that a successor will have another name.
+			Name: SliceName(s.Service), GenerateName: s.Service.Name + "-", Namespace: s.Service.Namespace,
 			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(s.Service, serviceKind)},
 		}}
 		return []control.Action{control.Confirm(s.Service), control.Create(s.fill(slice))}
@@ -79,7 +84,9 @@ func (s State) fill(slice *discoveryv1.EndpointSlice) *discoveryv1.EndpointSlice
 		if slice.Endpoints == nil {
 			slice.Ports = ports(s.Service, pod)
 		}
-		slice.Endpoints = append(slice.Endpoints, endpoint(s.Service, pod))
+		if len(slice.Endpoints) < mostEndpoints {
+			slice.Endpoints = append(slice.Endpoints, endpoint(s.Service, pod))
+		}
 	}
 	return slice
 }
