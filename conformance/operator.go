@@ -1,7 +1,8 @@
 // Package conformance puts a Kubernetes operator through scenarios, and says which promise it broke.
 //
-// A Runner joins a target to a cluster. Run plays a scenario in real time;
-// Simulate plays it in virtual time, against an Operator in this process.
+// Test runs the catalogue from go test, and package ginkgoadapter from Ginkgo.
+// Beneath them, a Runner joins a target to a cluster. Run plays a scenario in
+// real time; Simulate plays it in virtual time, against an Operator in this process.
 package conformance
 
 import (

@@ -8,27 +8,35 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
+	"github.com/seatrial/seatrial/conformance/internal/stall"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/sim/engine"
 )
 
-// bubble lets one simulation run at a time, since each seeds the global random source.
-var bubble sync.Mutex
+var (
+	// bubble lets one simulation run at a time, since each seeds the global random source. It also guards patience.
+	bubble   sync.Mutex
+	patience = stall.Patience{Look: time.Second, Waiting: 10, Busy: 120}
+)
 
 // Simulate plays a scenario in virtual time, and judges it. The runner needs
 // an Operator and the cluster of package memory. The same seed gives the same
 // trace, if the operator is itself deterministic. t is used only to enter a
 // testing/synctest bubble, and is never failed.
 //
+// If a goroutine keeps virtual time from passing, as one does that waits on a
+// socket, the result is an error that shows it. That run's goroutines stay behind.
+//
 // It changes two things for the whole process: math/rand's Seed takes effect
 // again, and apimachinery's error handler no longer sleeps.
-func (r *Runner) Simulate(t *testing.T, job Job) (result reports.Run) {
+func (r *Runner) Simulate(t *testing.T, job Job) reports.Run {
 	if r.options.Operator == nil || r.options.Cluster.Traits().Name != "sim" {
 		return job.refuse(errors.New("virtual time needs an Operator, and the cluster of package memory"))
 	}
@@ -41,20 +49,56 @@ func (r *Runner) Simulate(t *testing.T, job Job) (result reports.Run) {
 	rand.Seed(job.Seed) //nolint:staticcheck // client-go draws its jitter from the global source
 
 	start := time.Now()
+	s := &simulation{done: make(chan struct{})}
+	go s.play(t, r, job)
+	var result reports.Run
+	if err := stall.Watch(s.done, patience, s.progress); err != nil {
+		result = job.refuse(err)
+		// What stalls one scenario mostly stalls them all.
+		patience.Waiting = min(patience.Waiting, 2)
+	} else {
+		result = s.result
+	}
+	result.Seconds = time.Since(start).Seconds()
+	return result
+}
+
+// simulation is a run on a goroutine of its own, so that it can be left behind.
+type simulation struct {
+	inside atomic.Pointer[inside]
+	// result may be read once done is closed.
+	result reports.Run
+	done   chan struct{}
+}
+
+type inside struct {
+	bubble string
+	engine *engine.Engine
+}
+
+func (s *simulation) progress() (bubble string, steps uint64) {
+	if in := s.inside.Load(); in != nil {
+		return in.bubble, in.engine.Steps()
+	}
+	return "", 0
+}
+
+func (s *simulation) play(t *testing.T, r *Runner, job Job) {
+	defer close(s.done)
 	defer func() {
-		result.Seconds = time.Since(start).Seconds()
 		// A goroutine that the operator leaves blocked is a leak, and no promise is about that.
-		if value := recover(); value != nil && (result.Verdict == "" || !strings.Contains(fmt.Sprint(value), "blocked goroutines remain")) {
-			result.Scenario, result.Seed = job.Scenario.Name, job.Seed
-			result = withError(result, fmt.Errorf("panic in the harness: %v", value))
+		if value := recover(); value != nil && (s.result.Verdict == "" || !strings.Contains(fmt.Sprint(value), "blocked goroutines remain")) {
+			s.result.Scenario, s.result.Seed = job.Scenario.Name, job.Seed
+			s.result = withError(s.result, fmt.Errorf("panic in the harness: %v", value))
 		}
 	}()
 	synctest.Test(t, func(*testing.T) {
-		result = r.play(context.Background(), engine.Virtual(job.Seed), job)
+		e := engine.Virtual(job.Seed)
+		s.inside.Store(&inside{bubble: stall.Bubble(), engine: e})
+		s.result = r.play(context.Background(), e, job)
 		// The clock stops when this returns, and what is asleep would stay so for ever.
 		time.Sleep(time.Minute)
 	})
-	return result
 }
 
 var prepareProcess = sync.OnceFunc(func() {

@@ -1,0 +1,15 @@
+package conformance
+
+import (
+	"testing"
+	"time"
+
+	"github.com/seatrial/seatrial/conformance/internal/stall"
+)
+
+// Hurry makes the watchdog quick about goroutines that wait, for one test.
+func Hurry(t *testing.T) {
+	before := patience
+	patience = stall.Patience{Look: 20 * time.Millisecond, Waiting: 10, Busy: 10_000}
+	t.Cleanup(func() { patience = before })
+}

@@ -1,0 +1,141 @@
+package conformance
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/seatrial/seatrial/clusters/memory"
+	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/internal/suggest"
+	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/scenarios"
+)
+
+// Suite is an operator and the scenarios to put it through, in the simulator.
+type Suite struct {
+	// Target is the path of the target file.
+	Target string
+	// Operator runs in virtual time. With none, the target's command runs in real time.
+	Operator Operator
+	// Scenarios are names from the catalogue, and paths of files. With none, the whole catalogue is run.
+	Scenarios []string
+	// Seeds is how many orders of events to try for each scenario, from seed 1 up; 0 is 1.
+	Seeds int
+	// Out is a folder for the trace and the operator's log of each run that does not pass.
+	Out string
+}
+
+// Test runs a subtest for each scenario. One that does not pass fails with its story, and one that the target lacks a feature for is skipped.
+func Test(t *testing.T, suite Suite) {
+	t.Helper()
+	cases, err := suite.Cases()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range cases {
+		t.Run(c.Scenario.Name, func(t *testing.T) {
+			t.Helper()
+			switch result := c.Run(t.Context(), t); result.Verdict {
+			case reports.Pass:
+				if len(result.Waived) > 0 {
+					t.Log("\n" + c.Explain(result))
+				}
+			case reports.Skip:
+				t.Skip(result.Reason)
+			default:
+				t.Error("\n" + c.Explain(result))
+			}
+		})
+	}
+}
+
+// Case is one scenario of a Suite, for those who check results themselves.
+type Case struct {
+	Scenario *scenarios.Scenario
+	suite    Suite
+	runner   *Runner
+}
+
+// Cases reads the suite's files, and returns a Case for each scenario.
+func (s Suite) Cases() ([]Case, error) {
+	if s.Target == "" || s.Seeds < 0 {
+		return nil, errors.New("a Suite needs the path of a Target, and Seeds must not be negative")
+	}
+	t, targetErr := target.Load(s.Target)
+	chosen, err := s.choose()
+	if err := errors.Join(targetErr, err); err != nil {
+		return nil, err
+	}
+	if s.Operator == nil && len(t.Operator.Command) == 0 {
+		return nil, fmt.Errorf("%s:1: the target needs operator.command, or the Suite an Operator", s.Target)
+	}
+	cluster, err := memory.New(t.Manifests.ClusterWide)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.Target, err)
+	}
+	runner, err := NewRunner(Options{Target: t, Cluster: cluster, Operator: s.Operator})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.Target, err)
+	}
+	cases := make([]Case, len(chosen))
+	for i, scenario := range chosen {
+		cases[i] = Case{Scenario: scenario, suite: s, runner: runner}
+	}
+	return cases, nil
+}
+
+func (s Suite) choose() ([]*scenarios.Scenario, error) {
+	catalog, err := scenarios.Catalog()
+	if err != nil || len(s.Scenarios) == 0 {
+		return catalog, err
+	}
+	var (
+		names  []string
+		chosen []*scenarios.Scenario
+	)
+	for _, scenario := range catalog {
+		names = append(names, scenario.Name)
+	}
+	for _, name := range s.Scenarios {
+		if i := slices.Index(names, name); i >= 0 {
+			chosen = append(chosen, catalog[i])
+		} else if strings.ContainsAny(name, "./") {
+			scenario, loadErr := scenarios.Load(name)
+			chosen, err = append(chosen, scenario), errors.Join(err, loadErr)
+		} else {
+			err = errors.Join(err, suggest.Unknown("scenario", name, names))
+		}
+	}
+	return chosen, err
+}
+
+// Run plays the scenario with each seed. It returns the first run that does not pass, or else the last.
+// ctx ends a run in real time. t is used as by Runner.Simulate, and is never failed.
+func (c Case) Run(ctx context.Context, t *testing.T) (result reports.Run) {
+	for seed := range int64(max(1, c.suite.Seeds)) {
+		job := Job{Scenario: c.Scenario, Seed: seed + 1, Out: c.suite.Out, Brief: true}
+		if c.suite.Operator != nil {
+			result = c.runner.Simulate(t, job)
+		} else {
+			result = c.runner.Run(ctx, job)
+		}
+		if result.Verdict != reports.Pass {
+			break
+		}
+	}
+	return result
+}
+
+// Explain is the story of a result, as the command line tells it, with its seed and the place of its files.
+func (c Case) Explain(result reports.Run) string {
+	text := fmt.Sprintf("%s  seed   %d", result, result.Seed)
+	if result.Dir != "" {
+		text += "\n  files  " + filepath.Join(c.suite.Out, result.Dir)
+	}
+	return text
+}
