@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/reports"
@@ -20,7 +21,8 @@ func disagreements(report *reports.Report, run reports.Run, scenario *scenarios.
 	if h := t.Header; h.Scenario != run.Scenario || h.Seed != run.Seed {
 		differ("the trace is of %s with seed %d, and the report says %s with seed %d", h.Scenario, h.Seed, run.Scenario, run.Seed)
 	}
-	if h := t.Header; h.Cluster != report.Cluster && slices.Contains([]string{"sim", "envtest", "kind"}, report.Cluster) {
+	// A merged report lists several.
+	if h := t.Header; !slices.Contains(strings.Split(report.Cluster, ", "), h.Cluster) {
 		differ("the trace was made on %s, and the report says %s", h.Cluster, report.Cluster)
 	}
 	course := follow(t)

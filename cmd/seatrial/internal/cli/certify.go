@@ -17,7 +17,7 @@ import (
 )
 
 func certifyCommands() []*cobra.Command {
-	return []*cobra.Command{certifyCommand(), verifyCommand()}
+	return []*cobra.Command{initCommand(), certifyCommand(), verifyCommand()}
 }
 
 // certifySeed is fixed: in real time a seed repeats nothing, so there is nothing to choose.

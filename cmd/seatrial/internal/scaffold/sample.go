@@ -1,0 +1,96 @@
+package scaffold
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+)
+
+type schema = apiextensionsv1.JSONSchemaProps
+
+func schemaOf(version apiextensionsv1.CustomResourceDefinitionVersion) schema {
+	if version.Schema == nil || version.Schema.OpenAPIV3Schema == nil {
+		return schema{}
+	}
+	return *version.Schema.OpenAPIV3Schema
+}
+
+func itemOf(list schema) schema {
+	if list.Items == nil || list.Items.Schema == nil {
+		return schema{}
+	}
+	return *list.Items.Schema
+}
+
+// sample is a custom resource for scenarios to create.
+type sample struct {
+	fields map[string]any
+	// file is empty for one that was made from the schema.
+	file string
+	// alone says that the file holds nothing else, so that a target can name it.
+	alone  bool
+	length int
+	// lacks are the fields of its spec that the CRD requires and it does not have.
+	lacks []string
+}
+
+func readSample(d document, root schema) (sample, bool) {
+	s := sample{file: d.file, alone: len(d.kinds) == 1, length: len(d.json)}
+	if !decode(d.json, &s.fields) {
+		return s, false
+	}
+	spec, _ := s.fields["spec"].(map[string]any)
+	for _, name := range root.Properties["spec"].Required {
+		if spec[name] == nil && root.Properties["spec"].Properties[name].Default == nil {
+			s.lacks = append(s.lacks, "spec."+name)
+		}
+	}
+	metadata, _ := s.fields["metadata"].(map[string]any)
+	name, _ := metadata["name"].(string)
+	return s, name != ""
+}
+
+func makeSample(d definition, version apiextensionsv1.CustomResourceDefinitionVersion) sample {
+	spec := schemaOf(version).Properties["spec"]
+	spec.Type = "object"
+	return sample{fields: map[string]any{
+		"apiVersion": d.Spec.Group + "/" + version.Name, "kind": d.Spec.Names.Kind,
+		"metadata": map[string]any{"name": "sample"}, "spec": least(spec),
+	}}
+}
+
+// least is the smallest value of a schema, but that a list has an item and a size is given its place.
+func least(s schema) any {
+	var value any
+	if s.Default != nil && s.Type != "object" && decode(s.Default.Raw, &value) || len(s.Enum) > 0 && decode(s.Enum[0].Raw, &value) {
+		return value
+	}
+	switch {
+	case s.Type == "object":
+		fields := map[string]any{}
+		for name, field := range s.Properties {
+			if slices.Contains(s.Required, name) || field.Type == "array" && hasSize(itemOf(field)) {
+				fields[name] = least(field)
+			}
+		}
+		return fields
+	case s.Type == "array":
+		return []any{least(itemOf(s))}
+	case s.Type == "boolean":
+		return false
+	case s.Type == "integer", s.Type == "number", s.XIntOrString:
+		return max(1, *cmp.Or(s.Minimum, new(1.0)))
+	}
+	return "example"
+}
+
+func hasSize(s schema) bool {
+	for name, field := range s.Properties {
+		if field.Type == "integer" && slices.Contains(sizeNames, strings.ToLower(name)) {
+			return true
+		}
+	}
+	return false
+}
