@@ -150,6 +150,16 @@ var _ = Describe("Attached controllers", Ordered, ContinueOnFailure, func() {
 			Eventually(latest(job)).Should(Or(HaveField("Status.Succeeded", BeNumerically(">", 0)), HaveField("Status.Failed", int32(7))), c.spec)
 		}
 	})
+
+	It("finish a Job that was suspended after it had started", func(ctx SpecContext) {
+		job := create(home, `{apiVersion: batch/v1, kind: Job, metadata: {name: task},
+			spec: {parallelism: 0, completions: 1, template: {spec: {restartPolicy: Never, containers: [{name: c, image: "task:1"}]}}}}`)
+		Eventually(latest(job)).Should(HaveField("Status.StartTime", Not(BeNil())))
+		must(api.Patch(ctx, kube.RefOf(job), "", []byte(`{"spec":{"suspend":true}}`)))
+		Eventually(latest(job)).Should(HaveField("Status.StartTime", BeNil()))
+		must(api.Patch(ctx, kube.RefOf(job), "", []byte(`{"spec":{"suspend":false,"parallelism":1}}`)))
+		Eventually(latest(job)).Should(HaveField("Status.Succeeded", int32(1)))
+	})
 })
 
 var _ = Describe("Attach", func() {

@@ -39,6 +39,7 @@ func Plan(s State, now time.Time) []control.Action {
 	status.Active, status.Ready, status.Terminating = 0, new(int32(0)), new(int32(0))
 	switch {
 	case ptr.Deref(job.Spec.Suspend, false):
+		status.StartTime = nil // some API servers let it change only while the Job is suspended
 		setCondition(status, batchv1.JobSuspended, corev1.ConditionTrue, "JobSuspended", stamp)
 	case holds(job, batchv1.JobSuspended) != nil:
 		setCondition(status, batchv1.JobSuspended, corev1.ConditionFalse, "JobResumed", stamp)
