@@ -67,7 +67,8 @@ func (c *Cluster) start(ctx context.Context, config *rest.Config) error {
 	if err != nil {
 		return err
 	}
-	c.controllers = controllers.NewEverywhere(ctx, api, version, func(err error) {
+	// client-go would log a request that Stop cuts short.
+	c.controllers = controllers.NewEverywhere(logr.NewContext(ctx, logr.Discard()), api, version, func(err error) {
 		logr.FromContextOrDiscard(ctx).Error(err, "A simulated controller gave up")
 		c.mu.Lock()
 		defer c.mu.Unlock()
