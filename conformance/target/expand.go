@@ -16,7 +16,7 @@ import (
 var (
 	variable = regexp.MustCompile(`\$\{([^}]*)\}`)
 	// runValue matches the names that each run supplies.
-	runValue = regexp.MustCompile(`^(NAMESPACE|KUBECONFIG|NODE_NAME|PORT[0-9]?)$`)
+	runValue = regexp.MustCompile(`^(NAMESPACE|KUBECONFIG|NODE_NAME|PORT[0-9]?|WEBHOOK_PORT|WEBHOOK_CERTS)$`)
 )
 
 // expand replaces each ${NAME} with the run's own value, if own is given, or with the environment's.
@@ -50,7 +50,8 @@ func unset(name string) error {
 	return fmt.Errorf("${%s} is not set in the environment; a run itself supplies NAMESPACE, KUBECONFIG, NODE_NAME, PORT and PORT0 to PORT9", name)
 }
 
-// Expand returns o with each ${NAME} replaced. own supplies NAMESPACE, KUBECONFIG, NODE_NAME, and the free ports PORT and PORT0 to PORT9.
+// Expand returns o with each ${NAME} replaced. own supplies NAMESPACE, KUBECONFIG, NODE_NAME, WEBHOOK_CERTS,
+// and the ports PORT, PORT0 to PORT9 and WEBHOOK_PORT.
 func (o Operator) Expand(own func(name string) string) (Operator, error) {
 	var err error
 	o.Command, o.Env = slices.Clone(o.Command), maps.Clone(o.Env)
@@ -97,6 +98,8 @@ func (t *Target) checkOperator(at yamlfile.Node, from folder) {
 	if o.InCluster && t.Remote != nil {
 		at.Key("inCluster").Errorf("inCluster and remote do not go together: a remote cluster cannot be reached from the operator's own network")
 	}
+	o.readRBAC(at, from)
+	o.readWebhooks(at, from)
 	dir, err := expand(o.Dir, nil)
 	at.Key("dir").Check(err)
 	o.Dir = absolute(dir, at)

@@ -1,5 +1,17 @@
 package target
 
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+
+	"github.com/seatrial/seatrial/fakes/proxy"
+	"github.com/seatrial/seatrial/internal/yamlfile"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
 // Operator is how to start the operator's process.
 type Operator struct {
 	Command []string          `json:"command,omitempty"`
@@ -8,4 +20,46 @@ type Operator struct {
 	Dir string `json:"dir,omitempty"`
 	// InCluster gives it what a pod has: a network of its own, the cluster's names, and a service account's files. It needs Linux.
 	InCluster bool `json:"inCluster,omitempty"`
+	// RBAC lists files and folders of its roles and their bindings. With none it may do anything.
+	RBAC []string `json:"rbac,omitempty"`
+	// Webhooks lists files and folders of the configurations of its admission webhooks.
+	Webhooks []string `json:"webhooks,omitempty"`
+
+	// Manifests is what the loader read from those.
+	Manifests struct{ RBAC, Webhooks []trace.Object } `json:"-"`
+}
+
+func (o *Operator) readRBAC(at yamlfile.Node, from folder) {
+	sound := len(o.RBAC) > 0
+	for i, path := range o.RBAC {
+		objects := from.objects(path, at.Key("rbac").Item(i))
+		o.Manifests.RBAC, sound = append(o.Manifests.RBAC, objects...), sound && len(objects) > 0
+	}
+	if sound {
+		_, err := proxy.NewPolicy(o.Manifests.RBAC)
+		at.Key("rbac").Check(err)
+	}
+}
+
+func (o *Operator) readWebhooks(at yamlfile.Node, from folder) {
+	for i, path := range o.Webhooks {
+		item, before := at.Key("webhooks").Item(i), len(o.Manifests.Webhooks)
+		objects := from.objects(path, item)
+		for _, obj := range objects {
+			switch obj.(type) {
+			case *admissionv1.MutatingWebhookConfiguration, *admissionv1.ValidatingWebhookConfiguration:
+				o.Manifests.Webhooks = append(o.Manifests.Webhooks, obj)
+			}
+		}
+		if len(objects) > 0 && len(o.Manifests.Webhooks) == before {
+			item.Errorf("%s holds no MutatingWebhookConfiguration or ValidatingWebhookConfiguration of %s", path, admissionv1.SchemeGroupVersion)
+		}
+	}
+	words := strings.Join(slices.AppendSeq(slices.Clone(o.Command), maps.Values(o.Env)), " ")
+	switch hasPort := strings.Contains(words, "${WEBHOOK_PORT}"); {
+	case len(o.Webhooks) == 0 && (hasPort || strings.Contains(words, "${WEBHOOK_CERTS}")):
+		at.Errorf("${WEBHOOK_PORT} and ${WEBHOOK_CERTS} have a value only with operator.webhooks")
+	case len(o.Webhooks) > 0 && !hasPort && !o.InCluster:
+		at.Key("webhooks").Errorf("the operator must be told where to serve them: use ${WEBHOOK_PORT} in its command or env, or set inCluster, where the port is 9443")
+	}
 }

@@ -68,6 +68,11 @@ func (x *exchange) run() (*http.Response, error) {
 		if p.outages.Load() > 0 {
 			return x.refusal(http.StatusServiceUnavailable, injected), nil
 		}
+		if refusal := x.authorize(); refusal != nil {
+			x.record.Name, x.record.Code = x.info.Path, refusal.StatusCode
+			p.options.Engine.Post(x.lane, 0, func() { p.options.Record(x.sent, x.record) })
+			return refusal, nil
+		}
 		return p.options.Transport.RoundTrip(x.request.WithContext(x.caller))
 	}
 
@@ -124,6 +129,9 @@ func (x *exchange) disturb() (refusal *http.Response, stall *Fault, err error) {
 }
 
 func (x *exchange) forward() (*http.Response, error) {
+	if answer := x.authorize(); answer != nil {
+		return answer, nil
+	}
 	if refusal, err := x.confine(); refusal != nil || err != nil {
 		return refusal, err
 	}

@@ -24,6 +24,8 @@ type Options struct {
 	Transport http.RoundTripper
 	// Namespace is the run's, and Others the prefix of the namespaces of other runs.
 	Namespace, Others string
+	// Policy is what the operator may do; nil allows everything.
+	Policy *Policy
 	// Record gets each request, in a step, when it is answered.
 	Record func(sent time.Time, request trace.Request)
 	// Fail gets a failure of the harness, from any goroutine.

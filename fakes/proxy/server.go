@@ -35,11 +35,15 @@ func ServeAPI(transport http.RoundTripper) (*Server, error) { return ServeAPIWit
 
 // ServeAPIWith is ServeAPI on the loopback of any network.
 func ServeAPIWith(listen func(string) (net.Listener, error), transport http.RoundTripper) (*Server, error) {
-	authority, certificate, err := certify()
+	made, err := Certify()
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{Token: rand.Text(), Authority: authority}
+	certificate, err := tls.X509KeyPair(made.Certificate, made.Key)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{Token: rand.Text(), Authority: made.Authority}
 	listener, err := s.listen(listen, transport, "Authorization", "Bearer "+s.Token, http.StatusUnauthorized)
 	if err != nil {
 		return nil, err

@@ -31,8 +31,9 @@ const stopWithin = time.Minute
 // Function starts the operator in this process, with no sockets.
 func Function(spec target.Operator, run func(context.Context, Env) error) Starter {
 	return func(life Life) (func(), error) {
-		spec, err := expand(spec, life, "")
+		spec, home, err := place(spec, life)
 		if err != nil {
+			os.RemoveAll(home)
 			return nil, err
 		}
 		var mu sync.Mutex
@@ -70,6 +71,7 @@ func Function(spec target.Operator, run func(context.Context, Env) error) Starte
 			err = run(ctx, env)
 		}()
 		return func() {
+			defer os.RemoveAll(home)
 			cancel()
 			select {
 			case <-done:
@@ -77,4 +79,19 @@ func Function(spec target.Operator, run func(context.Context, Env) error) Starte
 			}
 		}, nil
 	}
+}
+
+// place gives a function its values. Its home is empty unless it needs files, for its webhook server.
+func place(spec target.Operator, life Life) (_ target.Operator, home string, err error) {
+	if life.WebhookCertificate != nil {
+		if home, err = os.MkdirTemp("", "seatrial-operator-"); err != nil {
+			return spec, "", err
+		}
+	}
+	values, err := newValues(life, home)
+	if err == nil {
+		spec, err = values.expand(spec)
+	}
+	life.Placed(Site{Webhooks: values.toWebhooks(dialHere)})
+	return spec, home, err
 }

@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"net/netip"
 	"time"
+
+	"github.com/seatrial/seatrial/fakes/proxy"
 )
 
 // Life is what one start of the operator is given.
@@ -17,6 +19,8 @@ type Life struct {
 	// Dial connects a function to a member, and Lookup gives a process in the cluster the addresses of a name.
 	Dial   func(ctx context.Context, network, address string) (net.Conn, error)
 	Lookup func(name string) []netip.Addr
+	// WebhookCertificate is nil unless the operator serves webhooks.
+	WebhookCertificate *proxy.Certificate
 	// Placed is called by the Starter, just before the operator runs.
 	Placed func(Site)
 	// Log takes its output.
@@ -34,6 +38,8 @@ type Life struct {
 type Site struct {
 	// Listen is nil for a function, which needs no sockets to reach members.
 	Listen func(address string) (net.Listener, error)
+	// Webhooks connects to its webhook server, from any goroutine; nil if it was given no port for one.
+	Webhooks func() (net.Conn, error)
 }
 
 // Starter starts the operator. stop ends it at once, and returns when it is gone.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"go/build"
 	"maps"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -39,7 +38,7 @@ func startProcess(spec target.Operator, life Life, onStop func(func())) error {
 	if len(spec.Command) == 0 {
 		return errors.New("the target has no operator.command")
 	}
-	output, site := &watcher{life: life}, Site{Listen: proxy.Listen}
+	output, site, dial := &watcher{life: life}, Site{Listen: proxy.Listen}, dialHere
 	var pod *sandbox.Sandbox
 	if spec.InCluster {
 		var err error
@@ -47,7 +46,7 @@ func startProcess(spec target.Operator, life Life, onStop func(func())) error {
 			return fmt.Errorf("operator.inCluster: %w", err)
 		}
 		onStop(pod.Kill)
-		site.Listen = pod.Listen
+		site.Listen, dial = pod.Listen, pod.Dial
 	}
 	api, err := proxy.ServeAPIWith(site.Listen, life.API)
 	if err != nil {
@@ -73,13 +72,25 @@ func startProcess(spec target.Operator, life Life, onStop func(func())) error {
 	if err := errors.Join(err, os.Mkdir(filepath.Dir(kubeconfig), 0o700), os.WriteFile(kubeconfig, content, 0o600)); err != nil {
 		return err
 	}
-	if spec, err = expand(spec, life, kubeconfig); err != nil {
+	values, err := newValues(life, home)
+	if err != nil {
 		return err
 	}
+	values["KUBECONFIG"] = kubeconfig
+	if pod != nil {
+		values[webhookPort] = usualWebhookPort
+	}
+	if spec, err = values.expand(spec); err != nil {
+		return err
+	}
+	site.Webhooks = values.toWebhooks(dial)
 
 	cmd := exec.Command(spec.Command[0], spec.Command[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = spec.Dir, output, output
 	cmd.Env = append(inherited(), "HOME="+home)
+	if life.WebhookCertificate != nil {
+		cmd.Env = append(cmd.Env, "TMPDIR="+home)
+	}
 	// Clients differ in which spelling they read, and in whether they go to loopback directly.
 	for _, setting := range [][2]string{{"HTTP_PROXY", others.ProxyURL()}, {"NO_PROXY", "127.0.0.1,localhost"}} {
 		cmd.Env = append(cmd.Env, setting[0]+"="+setting[1], strings.ToLower(setting[0])+"="+setting[1])
@@ -101,30 +112,6 @@ func startProcess(spec target.Operator, life Life, onStop func(func())) error {
 	onStop(process.Kill)
 	go func() { life.Exited(process.Wait()) }()
 	return nil
-}
-
-// expand fills in the run's own values.
-func expand(spec target.Operator, life Life, kubeconfig string) (target.Operator, error) {
-	values := map[string]string{"NAMESPACE": life.Namespace, "NODE_NAME": life.NodeName, "KUBECONFIG": kubeconfig}
-	var portErr error
-	// Each port stays taken until all are chosen, so that no two are the same.
-	var listeners []net.Listener
-	spec, err := spec.Expand(func(name string) string {
-		if _, known := values[name]; !known {
-			listener, err := net.Listen("tcp", "127.0.0.1:0")
-			if err != nil {
-				portErr = err
-				return ""
-			}
-			listeners = append(listeners, listener)
-			_, values[name], _ = net.SplitHostPort(listener.Addr().String())
-		}
-		return values[name]
-	})
-	for _, listener := range listeners {
-		listener.Close()
-	}
-	return spec, errors.Join(err, portErr)
 }
 
 // inherited is this process's environment without any way to another cluster.

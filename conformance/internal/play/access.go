@@ -2,6 +2,8 @@ package play
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"net"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -9,8 +11,9 @@ import (
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/conformance/internal/network"
+	"github.com/seatrial/seatrial/conformance/internal/operator"
+	"github.com/seatrial/seatrial/conformance/internal/webhook"
 	"github.com/seatrial/seatrial/fakes/proxy"
-	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
@@ -18,6 +21,8 @@ import (
 type access struct {
 	leases leases
 	router network.Router
+	// webhooks is nil unless the target has some.
+	webhooks *webhook.Service
 	// protocols serve, by port, the connections to members that do not carry HTTP. Each is called on a goroutine of its
 	// own, and the connection is closed when it returns. The map must not change once the operator has started.
 	protocols map[int]func(pod string, conn net.Conn)
@@ -26,7 +31,13 @@ type access struct {
 	unreachable error
 }
 
-func (p *player) openAccess() error {
+func (p *player) openAccess() (err error) {
+	var policy *proxy.Policy
+	if roles := p.Target.Operator.Manifests.RBAC; len(roles) > 0 {
+		if policy, err = proxy.NewPolicy(roles); err != nil {
+			return fmt.Errorf("operator.rbac: %w", err)
+		}
+	}
 	p.access.router = network.Router{Cache: &p.world.Main, Namespace: p.space.Namespace()}
 	upstream, transport := p.space.Server()
 	if p.Engine.IsVirtual() {
@@ -34,20 +45,20 @@ func (p *player) openAccess() error {
 	}
 	p.proxy = proxy.New(proxy.Options{
 		Engine: p.Engine, Upstream: upstream, Transport: p.withExec(transport), Namespace: p.space.Namespace(), Others: clusters.NamespacePrefix,
-		Record: p.access.leases.noting(p.recorder.Requests(trace.Main)), Fail: p.fail,
+		Record: p.access.leases.noting(p.recorder.Requests(trace.Main)), Fail: p.fail, Policy: policy,
 	})
 	return nil
 }
 
-func (p *player) closeAccess(context.Context) error {
-	if p.access.unreachable != nil && !p.world.AtRest() {
-		return p.access.unreachable
+func (p *player) closeAccess(ctx context.Context) (err error) {
+	if p.access.webhooks != nil {
+		err = p.access.webhooks.Close(ctx)
 	}
-	return nil
+	if p.access.unreachable != nil && !p.world.AtRest() {
+		err = errors.Join(err, p.access.unreachable)
+	}
+	return err
 }
-
-// admitted makes one of the scenario's own writes.
-func (p *player) admitted(write func() (kube.Object, error)) (kube.Object, error) { return write() }
 
 // observeAccess is told of each change in the run's namespace.
 func (p *player) observeAccess(change *trace.Change) {
@@ -58,5 +69,25 @@ func (p *player) observeAccess(change *trace.Change) {
 		if l := p.operator.life; l != nil {
 			p.listenFor(l)
 		}
+	}
+}
+
+// place joins a life that is about to begin to the cluster's network.
+func (p *player) place(l *life, site operator.Site) {
+	l.site = site
+	p.listenFor(l)
+	if p.access.webhooks != nil {
+		p.access.webhooks.LeadTo(site.Webhooks)
+	}
+}
+
+// cut undoes that, and fails all that the life still sends.
+func (p *player) cut(l *life) {
+	l.connection.Cut()
+	if l.listeners != nil {
+		l.listeners.Keep(nil)
+	}
+	if p.access.webhooks != nil {
+		p.access.webhooks.LeadTo(nil)
 	}
 }

@@ -35,15 +35,11 @@ type life struct {
 	listeners  *network.Listeners
 }
 
-func (l *life) cut() {
-	l.connection.Cut()
-	if l.listeners != nil {
-		l.listeners.Keep(nil)
-	}
-}
-
 // startOperator returns once the operator reads its resource.
 func (p *player) startOperator() error {
+	if err := p.installWebhooks(); err != nil {
+		return err
+	}
 	p.launch(nil)
 	timeout := p.world.Timeouts.Settle
 	up, err := p.until(p.recorder.Now()+timeout, func() bool { return p.world.Sight.Up })
@@ -81,18 +77,22 @@ func (p *player) launch(view *proxy.StaleView) {
 		})
 	}
 	p.recordProcess(trace.Started, "")
+	var certificate *proxy.Certificate
+	if p.access.webhooks != nil {
+		certificate = &p.access.webhooks.Certificate
+	}
 	var err error
 	l.stop, err = p.Operator(operator.Life{
 		Namespace: p.space.Namespace(), NodeName: p.nodeName(), API: l.connection, Others: o, Dial: o.dial, Lookup: o.lookup,
-		Placed: func(site operator.Site) { l.site = site; p.listenFor(l) },
-		Log:    &s.log, Secret: p.recorder.Secrets.Add, Clock: p.recorder.Now,
+		WebhookCertificate: certificate, Placed: func(site operator.Site) { p.place(l, site) },
+		Log: &s.log, Secret: p.recorder.Secrets.Add, Clock: p.recorder.Now,
 		Panicked: func(message string) { whileAlive(func() { p.panicked(message) }) },
 		Exited:   func(err error) { whileAlive(func() { p.exited(err) }) },
 	})
 	if p.fail(err); err == nil {
 		s.life = l
 	} else {
-		l.cut()
+		p.cut(l)
 	}
 }
 
@@ -129,7 +129,7 @@ func (p *player) killOperator(view *proxy.StaleView) {
 func (p *player) endLife(state trace.ProcessState, message string) {
 	l := p.operator.life
 	p.operator.life = nil
-	l.cut()
+	p.cut(l)
 	p.recordProcess(state, message)
 	p.operator.stopping.Go(l.stop)
 }

@@ -1,0 +1,157 @@
+// Package webhook lets an API server on this machine call an operator's admission webhooks, for one namespace.
+// It does not pass on objects that have no namespace, nor convert between versions of a kind.
+package webhook
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/seatrial/seatrial/conformance/internal/network"
+	"github.com/seatrial/seatrial/fakes/proxy"
+	"github.com/seatrial/seatrial/internal/kube"
+)
+
+// callFailed is in the API server's message when it got no answer from a webhook.
+const callFailed = "failed calling webhook"
+
+var errNoAnswer = errors.New("its webhook server does not answer")
+
+// Options are the surroundings of a Service.
+type Options struct {
+	Namespace string
+	API       kube.API
+	// Server and Transport lead to the same API server.
+	Server    *url.URL
+	Transport http.RoundTripper
+}
+
+// Service is one address for the webhook server of every life of an operator.
+type Service struct {
+	// Certificate is for that server.
+	Certificate proxy.Certificate
+
+	options   Options
+	address   string
+	stop      func()
+	dial      atomic.Pointer[func() (net.Conn, error)]
+	installed []kube.Ref
+}
+
+// Open returns a Service that leads nowhere yet.
+func Open(options Options) (*Service, error) {
+	certificate, err := proxy.Certify()
+	if err != nil {
+		return nil, err
+	}
+	listener, err := proxy.Listen("127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	s := &Service{Certificate: certificate, options: options, address: listener.Addr().String()}
+	s.LeadTo(nil)
+	s.stop = network.Accept(listener, s.forward)
+	return s, nil
+}
+
+// LeadTo sets the way to the webhook server; nil while the operator is down.
+func (s *Service) LeadTo(dial func() (net.Conn, error)) {
+	if dial == nil {
+		dial = func() (net.Conn, error) { return nil, errors.New("the operator is not running") }
+	}
+	s.dial.Store(&dial)
+}
+
+func (s *Service) forward(caller net.Conn) {
+	server, err := (*s.dial.Load())()
+	if err != nil {
+		return
+	}
+	go func() {
+		defer server.Close()
+		_, _ = io.Copy(server, caller) // either end hangs up
+	}()
+	_, _ = io.Copy(caller, server) // likewise
+}
+
+// Install makes a copy of each configuration for the namespace, and returns when the API server goes by them.
+// The Service must lead nowhere until then.
+func (s *Service) Install(ctx context.Context, configurations []kube.Object) error {
+	for _, original := range configurations {
+		configuration := s.confine(original)
+		if _, err := s.options.API.Create(ctx, configuration); err != nil {
+			return fmt.Errorf("installing %s: %w", kube.RefOf(original), err)
+		}
+		s.installed = append(s.installed, kube.RefOf(configuration))
+		inForce := func(ctx context.Context) (bool, error) { return s.isInForce(ctx, len(s.installed)-1) }
+		if err := wait.PollUntilContextTimeout(ctx, 10*time.Millisecond, time.Minute, true, inForce); err != nil {
+			return fmt.Errorf("waiting for the API server to take up %s: %w", kube.RefOf(original), err)
+		}
+	}
+	return nil
+}
+
+// isInForce tries the write that a configuration's sentinel stops. The server learns of configurations by a watch of its own, and does not say when.
+func (s *Service) isInForce(ctx context.Context, number int) (bool, error) {
+	address := s.options.Server.JoinPath("api/v1/namespaces", s.options.Namespace, sentinelResource).String() + "?dryRun=All"
+	body := fmt.Sprintf(`{"metadata":{"name":"sentinel","labels":{%q:"%d"}}}`, sentinel, number)
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(body))
+	if err != nil {
+		return false, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	response, err := s.options.Transport.RoundTrip(request)
+	if err != nil {
+		return false, err
+	}
+	defer response.Body.Close()
+	answer, err := io.ReadAll(response.Body)
+	return strings.Contains(string(answer), callFailed), err
+}
+
+// Admit makes a write if the webhook server is up, since a webhook that may be ignored would otherwise be passed over.
+func (s *Service) Admit(ctx context.Context, write func() error) error {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	conn, err := (*s.dial.Load())()
+	if err == nil {
+		config := &tls.Config{RootCAs: x509.NewCertPool(), ServerName: "127.0.0.1"}
+		config.RootCAs.AppendCertsFromPEM(s.Certificate.Authority)
+		secured := tls.Client(conn, config)
+		err = secured.HandshakeContext(ctx)
+		secured.Close()
+	}
+	if err != nil {
+		return fmt.Errorf("%w: %w", errNoAnswer, err)
+	}
+	return write()
+}
+
+// Unanswered reports whether Admit failed for want of a webhook's answer, so that nothing was written.
+func Unanswered(err error) bool {
+	return errors.Is(err, errNoAnswer) || apierrors.IsInternalError(err) && strings.Contains(err.Error(), callFailed)
+}
+
+// Close removes the configurations.
+func (s *Service) Close(ctx context.Context) (err error) {
+	s.stop()
+	for _, ref := range slices.Backward(s.installed) {
+		err = errors.Join(err, client.IgnoreNotFound(s.options.API.Delete(ctx, ref, metav1.DeleteOptions{})))
+	}
+	return err
+}
