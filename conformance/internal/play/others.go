@@ -71,13 +71,8 @@ func (o others) admit(host string, port int) way {
 		w.err = errors.New(to.Refused)
 		return w
 	}
-	m := o.world.MemberIn(to.Pod)
-	for _, f := range o.faults.active {
-		if f.Kind == "member-errors" && m != nil && (f.Member == nil || *f.Member == m.Ordinal) {
-			o.fire(f)
-			w.call.Injected, w.err = true, fmt.Errorf("%s: seatrial injected this error", host)
-			break
-		}
+	if m := o.world.MemberIn(to.Pod); m != nil && o.failsCall(m.Ordinal) {
+		w.call.Injected, w.err = true, fmt.Errorf("%s: seatrial injected this error", host)
 	}
 	return w
 }
