@@ -46,7 +46,7 @@ func issue(claim Claim, runs []evidence) (*reports.Certificate, error) {
 	if err := json.Unmarshal(header.Promises, &promises); err != nil {
 		return nil, fmt.Errorf("the promises in the trace's header: %w", err)
 	}
-	plan, err := NewPlan(claim.Profile, promises.Features)
+	plan, err := NewPlan(claim.Profile, &promises)
 	if err != nil {
 		return nil, err
 	}

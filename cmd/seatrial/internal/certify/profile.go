@@ -4,6 +4,7 @@ package certify
 import (
 	"slices"
 
+	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/internal/checksums"
 	"github.com/seatrial/seatrial/internal/suggest"
 	"github.com/seatrial/seatrial/scenarios"
@@ -27,14 +28,15 @@ var core = []string{
 // Plan is the scenarios that a certificate rests on.
 type Plan struct {
 	Profile   string
-	Claimed   []scenarios.Feature
 	Scenarios []*scenarios.Scenario
+
+	promises *target.Promises
 	// leftOut gives the reason for each of the catalogue's other scenarios.
 	leftOut map[string]string
 }
 
 // NewPlan chooses from the catalogue.
-func NewPlan(profile string, claimed []scenarios.Feature) (*Plan, error) {
+func NewPlan(profile string, promises *target.Promises) (*Plan, error) {
 	if profiles := []string{Core, Standard, Extended}; !slices.Contains(profiles, profile) {
 		return nil, suggest.Unknown("profile", profile, profiles)
 	}
@@ -42,7 +44,7 @@ func NewPlan(profile string, claimed []scenarios.Feature) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Profile: profile, Claimed: claimed, leftOut: map[string]string{}}
+	p := &Plan{Profile: profile, promises: promises, leftOut: map[string]string{}}
 	for _, s := range catalog {
 		if reason := p.whyNot(s); reason != "" {
 			p.leftOut[s.Name] = reason
@@ -54,7 +56,7 @@ func NewPlan(profile string, claimed []scenarios.Feature) (*Plan, error) {
 }
 
 func (p *Plan) whyNot(s *scenarios.Scenario) string {
-	switch missing := slices.DeleteFunc(s.Features(), p.claims); {
+	switch missing := p.promises.Lacks(s); {
 	case len(missing) > 0:
 		return "the target does not claim " + scenarios.Join(missing)
 	case slices.Contains(core, s.Name), p.Profile == Extended, p.Profile == Standard && len(s.Features()) > 0:
@@ -62,8 +64,6 @@ func (p *Plan) whyNot(s *scenarios.Scenario) string {
 	}
 	return "it is not in the " + p.Profile + " profile"
 }
-
-func (p *Plan) claims(feature scenarios.Feature) bool { return slices.Contains(p.Claimed, feature) }
 
 // digest changes with any of the scenarios.
 func (p *Plan) digest() string {
@@ -74,14 +74,38 @@ func (p *Plan) digest() string {
 	return checksums.Of(all)
 }
 
+// refusesShrink is the section of the scenarios that test a declared refusal, in place of scale-in.
+const refusesShrink = "refuses-shrink"
+
+// sections names those of a certificate, in order.
+func (p *Plan) sections() []string {
+	names := []string{Core}
+	if p.Profile == Extended {
+		names = append(names, Extended)
+	}
+	for _, feature := range scenarios.Features() {
+		if p.promises.Has(feature) {
+			names = append(names, string(feature))
+		}
+	}
+	if p.promises.RefusesShrink != nil {
+		names = append(names, refusesShrink)
+	}
+	return names
+}
+
 // sectionsOf names the sections of a certificate that a scenario counts towards.
-func sectionsOf(s *scenarios.Scenario) []string {
+func (p *Plan) sectionsOf(s *scenarios.Scenario) []string {
 	if slices.Contains(core, s.Name) {
 		return []string{Core}
 	}
 	var names []string
 	for _, feature := range s.Features() {
-		names = append(names, string(feature))
+		if p.promises.Has(feature) {
+			names = append(names, string(feature))
+		} else {
+			names = append(names, refusesShrink)
+		}
 	}
 	if names == nil {
 		return []string{Extended}

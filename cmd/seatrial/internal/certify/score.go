@@ -8,7 +8,6 @@ import (
 
 	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/reports"
-	"github.com/seatrial/seatrial/scenarios"
 )
 
 // score fills in the score, its reasons and the sections. The runs are those of the plan, in its order.
@@ -29,15 +28,15 @@ func score(c *reports.Certificate, plan *Plan, runs []evidence) {
 			short("%s: %s.", other.word, strings.Join(names, ", "))
 		}
 	}
-	var untested []scenarios.Feature
-	for _, name := range sectionNames(plan) {
+	var untested []string
+	for _, name := range plan.sections() {
 		s := section(name, plan, runs)
 		if c.Sections = append(c.Sections, s); s.Scenarios == 0 {
-			untested = append(untested, scenarios.Feature(name))
+			untested = append(untested, name)
 		}
 	}
 	if untested != nil {
-		short("Claimed, and tested by no scenario of the %s profile: %s.", plan.Profile, scenarios.Join(untested))
+		short("Claimed, and tested by no scenario of the %s profile: %s.", plan.Profile, strings.Join(untested, ", "))
 	}
 	for _, invariant := range slices.Sorted(maps.Keys(c.NotJudged)) {
 		if plan.owes(invariant) {
@@ -70,28 +69,15 @@ func score(c *reports.Certificate, plan *Plan, runs []evidence) {
 // owes reports whether an invariant is of the core or of a claimed feature. A target's own invariants are owed too.
 func (p *Plan) owes(invariant string) bool {
 	return !slices.ContainsFunc(conformance.Invariants(), func(i conformance.Invariant) bool {
-		return i.Name == invariant && i.Needs != "" && !p.claims(i.Needs)
+		return i.Name == invariant && i.Needs != "" && !p.promises.Has(i.Needs)
 	})
-}
-
-func sectionNames(plan *Plan) []string {
-	names := []string{Core}
-	if plan.Profile == Extended {
-		names = append(names, Extended)
-	}
-	for _, feature := range scenarios.Features() {
-		if plan.claims(feature) {
-			names = append(names, string(feature))
-		}
-	}
-	return names
 }
 
 func section(name string, plan *Plan, runs []evidence) reports.Section {
 	s := reports.Section{Name: name, Score: reports.Partial}
 	failed, whole := false, 0
 	for i, run := range runs {
-		if !slices.Contains(sectionsOf(plan.Scenarios[i]), name) {
+		if !slices.Contains(plan.sectionsOf(plan.Scenarios[i]), name) {
 			continue
 		}
 		s.Scenarios++

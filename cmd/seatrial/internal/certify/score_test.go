@@ -1,0 +1,168 @@
+package certify
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/scenarios"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+type trial struct {
+	profile  string
+	promises target.Promises
+	// spoil changes runs that all passed.
+	spoil func([]evidence) []evidence
+}
+
+func (c trial) issue(t *testing.T) (*reports.Certificate, error) {
+	t.Helper()
+	g := NewWithT(t)
+	plan, err := NewPlan(c.profile, &c.promises)
+	g.Expect(err).NotTo(HaveOccurred())
+	promises, err := json.Marshal(c.promises)
+	g.Expect(err).NotTo(HaveOccurred())
+	var runs []evidence
+	for _, s := range plan.Scenarios {
+		runs = append(runs, evidence{
+			Run:    reports.Run{Scenario: s.Name, Verdict: reports.Pass, NotJudged: map[string]string{"one-cluster": "the target does not claim join-marker"}},
+			header: &trace.Header{Scenario: s.Name, Cluster: "envtest", Promises: promises}, ready: reports.Readiness{SeenFalse: true, SeenTrue: true},
+		})
+	}
+	if c.spoil != nil {
+		runs = c.spoil(runs)
+	}
+	return issue(Claim{Profile: c.profile, Suite: plan.Suite()}, runs)
+}
+
+func claims(features ...scenarios.Feature) target.Promises {
+	return target.Promises{Features: features}
+}
+
+func first(change func(*evidence)) func([]evidence) []evidence {
+	return func(runs []evidence) []evidence {
+		change(&runs[0])
+		return runs
+	}
+}
+
+func each(change func(*evidence)) func([]evidence) []evidence {
+	return func(runs []evidence) []evidence {
+		for i := range runs {
+			change(&runs[i])
+		}
+		return runs
+	}
+}
+
+func verdict(v reports.Verdict) func(*evidence) { return func(e *evidence) { e.Verdict = v } }
+
+func TestTheScore(t *testing.T) {
+	none := claims()
+	for _, c := range []struct {
+		trial
+		score     reports.Score
+		shortfall string
+	}{
+		{trial{Standard, none, nil}, reports.Success, ""},
+		{trial{Core, none, nil}, reports.Success, ""},
+		{trial{Extended, claims(scenarios.ScaleIn), nil}, reports.Success, ""},
+		{trial{Standard, target.Promises{RefusesShrink: &target.Refusal{By: target.InStatus}}, nil}, reports.Success, ""},
+		{trial{Standard, none, first(func(e *evidence) { e.ready = reports.Readiness{} })}, reports.Success, ""},
+
+		{trial{Core, claims(scenarios.ScaleIn), nil}, reports.Partial, "no scenario of the core profile: scale-in"},
+		{trial{Standard, claims(scenarios.Decommission), nil}, reports.Partial, "no scenario of the standard profile: decommission"},
+		{trial{Standard, claims(scenarios.JoinMarker), nil}, reports.Partial, "one-cluster was not judged"},
+		{trial{Standard, none, first(func(e *evidence) { e.NotJudged["bounded-creation"] = "a gap" })}, reports.Partial, "bounded-creation was not judged"},
+		{trial{Standard, none, first(func(e *evidence) { e.NotJudged["my-own"] = "a gap" })}, reports.Partial, "my-own was not judged"},
+		{trial{Standard, target.Promises{Waivers: []target.Waiver{{Invariant: "goes-quiet", Reason: "it polls"}}}, nil}, reports.Partial, "goes-quiet is waived: it polls"},
+		{trial{Standard, none, each(func(e *evidence) { e.ready.SeenFalse = false })}, reports.Partial, "never seen false"},
+		{trial{Standard, none, each(func(e *evidence) { e.ready.SeenTrue = false })}, reports.Partial, "never seen true"},
+		{trial{Standard, none, first(verdict(reports.Skip))}, reports.Partial, "Skipped: api-errors."},
+		{trial{Standard, none, first(verdict(reports.Inconclusive))}, reports.Partial, "Inconclusive: api-errors."},
+		{trial{Standard, none, first(verdict(reports.Error))}, reports.Partial, "Ended in an error: api-errors."},
+
+		{trial{Standard, none, first(verdict(reports.Fail))}, reports.Failure, "Failed: api-errors."},
+		{trial{Standard, none, each(verdict(reports.Error))}, reports.Failure, "Ended in an error"},
+	} {
+		t.Run(string(c.score)+" "+c.shortfall, func(t *testing.T) {
+			g := NewWithT(t)
+			certificate, err := c.issue(t)
+			g.Expect(err).NotTo(HaveOccurred())
+			g.Expect(certificate.Score).To(Equal(c.score))
+			if c.shortfall == "" {
+				g.Expect(certificate.Shortfalls).To(BeEmpty())
+				g.Expect(certificate.Sections).To(HaveEach(HaveField("Score", reports.Success)))
+			} else {
+				g.Expect(certificate.Shortfalls).To(ConsistOf(ContainSubstring(c.shortfall)))
+			}
+		})
+	}
+}
+
+func TestAFailureCountsOnlyAgainstItsSection(t *testing.T) {
+	certificate, err := trial{Standard, claims(scenarios.ScaleIn, scenarios.RollingUpdate), each(func(e *evidence) {
+		if e.Scenario == "scale-down" {
+			e.Verdict = reports.Fail
+		}
+	})}.issue(t)
+	g := NewWithT(t)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(certificate.Sections).To(HaveExactElements(
+		Equal(reports.Section{Name: Core, Score: reports.Success, Scenarios: 11, Passed: 11}),
+		And(HaveField("Name", "scale-in"), HaveField("Score", reports.Failure)),
+		And(HaveField("Name", "rolling-update"), HaveField("Score", reports.Success)),
+	))
+	g.Expect(certificate.Skipped).To(And(
+		HaveKeyWithValue("rollback", "the target does not claim rollback"), HaveKeyWithValue("lost-node", "it is not in the standard profile"),
+	))
+}
+
+func TestWhatGetsNoCertificate(t *testing.T) {
+	for want, spoil := range map[string]func([]evidence) []evidence{
+		"a simulator run never certifies":  first(func(e *evidence) { e.header.Cluster = "sim" }),
+		"the same target on the same":      first(func(e *evidence) { e.header.Kubernetes = "1.30.0" }),
+		"no run began":                     each(func(e *evidence) { e.header = nil }),
+		"api-errors has no trace":          first(func(e *evidence) { e.header = nil }),
+		"the run of api-errors is missing": func(runs []evidence) []evidence { return runs[1:] },
+		"run 12, of api-errors":            func(runs []evidence) []evidence { return append(runs, runs[0]) },
+	} {
+		NewWithT(t).Expect(trial{Standard, claims(), spoil}.issue(t)).Error().To(MatchError(ContainSubstring(want)))
+	}
+}
+
+func TestEveryScenarioIsInSomeProfile(t *testing.T) {
+	g, all := NewWithT(t), claims(scenarios.Features()...)
+	g.Expect(NewPlan(Extended, &all)).To(WithTransform(func(p *Plan) map[string]string { return p.leftOut }, BeEmpty()))
+
+	plan, err := NewPlan(Core, &all)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(plan.Scenarios).To(HaveLen(len(core)))
+	g.Expect(slices.ContainsFunc(plan.Scenarios, func(s *scenarios.Scenario) bool { return len(s.Features()) > 0 })).To(BeFalse())
+}
+
+func TestAProgramNeedNotBeWrittenInGo(t *testing.T) {
+	g, script := NewWithT(t), filepath.Join(t.TempDir(), "operator")
+	g.Expect(os.WriteFile(script, []byte("abc"), 0o700)).To(Succeed())
+	g.Expect(Identify("orders", script, "")).To(Equal(reports.Build{
+		Name: "orders", Version: "unknown", Program: "operator", Digest: "sha256:ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad",
+	}))
+	g.Expect(Identify("orders", script, "v2")).To(HaveField("Version", "v2"))
+	g.Expect(Identify("orders", script+"-absent", "")).Error().To(MatchError(ContainSubstring("is it built?")))
+}
+
+func TestTheVersionThatGoBuiltIn(t *testing.T) {
+	g := NewWithT(t)
+	commit := debug.BuildSetting{Key: "vcs.revision", Value: "0a1b"}
+	g.Expect(versionIn(&debug.BuildInfo{Main: debug.Module{Version: "v1.2.0"}, Settings: []debug.BuildSetting{commit}})).To(Equal("v1.2.0"))
+	g.Expect(versionIn(&debug.BuildInfo{Main: debug.Module{Version: "(devel)"}, Settings: []debug.BuildSetting{commit}})).To(Equal("0a1b"))
+	g.Expect(versionIn(&debug.BuildInfo{Settings: []debug.BuildSetting{commit, {Key: "vcs.modified", Value: "true"}}})).To(Equal("0a1b+dirty"))
+}
