@@ -45,10 +45,12 @@ type Certificate struct {
 	Cluster    string `json:"cluster"`
 	Kubernetes string `json:"kubernetes"`
 	// Simulated lists the parts that were not the real thing.
-	Simulated []string          `json:"simulated"`
-	Timeouts  map[string]string `json:"timeouts"`
-	Ready     Readiness         `json:"ready"`
-	Waivers   []Waiver          `json:"waivers,omitempty"`
+	Simulated []string `json:"simulated"`
+	// OwnRBAC says that the operator had only the rights of its own roles.
+	OwnRBAC  bool              `json:"ownRBAC"`
+	Timeouts map[string]string `json:"timeouts"`
+	Ready    Readiness         `json:"ready"`
+	Waivers  []Waiver          `json:"waivers,omitempty"`
 	// Sections has the core, and then each feature that the target claims.
 	Sections []Section `json:"sections"`
 	// Skipped gives the reason for each scenario of the catalogue that was not run.

@@ -84,7 +84,7 @@ var _ = Describe("seatrial verify", func() {
 			Expect(out.seatrial("verify", ".")).To(And(HaveField("Status", 1), HaveField("Err", ContainSubstring(passed+"trace.jsonl: the file was changed"))))
 		})
 
-		It("misses the loss of no line", func() {
+		It("fails wherever the line was", func() {
 			out.editReport(func(r *reports.Report) { r.Runs = r.Runs[:1] })
 			out.rehash()
 			Expect(out.problems()).To(BeEmpty())

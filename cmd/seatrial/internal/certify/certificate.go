@@ -20,6 +20,7 @@ type Claim struct {
 	Issued          time.Time
 	Operator, Suite reports.Build
 	Profile         string
+	OwnRBAC         bool
 }
 
 // Issue scores the report that is saved in a folder.
@@ -59,7 +60,7 @@ func issue(claim Claim, runs []evidence) (*reports.Certificate, error) {
 	timeouts := promises.Timeouts
 	c := &reports.Certificate{
 		Format: reports.CertificateFormat, Issued: claim.Issued, Operator: claim.Operator, Suite: claim.Suite, Profile: claim.Profile,
-		Cluster: header.Cluster, Kubernetes: header.Kubernetes, Simulated: simulated(header, &promises),
+		Cluster: header.Cluster, Kubernetes: header.Kubernetes, Simulated: simulated(header, &promises), OwnRBAC: claim.OwnRBAC,
 		Timeouts: map[string]string{
 			"settle": timeouts.Settle.String(), "quiet": timeouts.Quiet.String(), "status": timeouts.Status.String(), "grace": timeouts.Grace.String(),
 		},

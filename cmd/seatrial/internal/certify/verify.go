@@ -125,7 +125,7 @@ func (v *Verification) checkRun(run reports.Run) (evidence, error) {
 
 func (v *Verification) checkCertificate(runs []evidence) {
 	c := v.Certificate
-	again, err := issue(Claim{Issued: c.Issued, Operator: c.Operator, Suite: c.Suite, Profile: c.Profile}, runs)
+	again, err := issue(Claim{Issued: c.Issued, Operator: c.Operator, Suite: c.Suite, Profile: c.Profile, OwnRBAC: c.OwnRBAC}, runs)
 	if err != nil {
 		v.problem(certificateFile, "%v", err)
 		return

@@ -30,6 +30,9 @@ Exit status: 0 the files agree, whatever their verdicts; 1 a file was changed or
 			}
 			w := cmd.OutOrStdout()
 			fmt.Fprintf(w, "verified: %s; traces judged again: %d\n", v.Report.Summary(), v.Judged)
+			if v.Report.Error != "" {
+				fmt.Fprintf(w, "not all runs were made: %q\n", v.Report.Error)
+			}
 			if v.Unrecorded > 0 {
 				fmt.Fprintf(w, "runs that kept no trace, and could not be checked: %d\n", v.Unrecorded)
 			}
