@@ -77,11 +77,13 @@ func (f *certifyFlags) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	c, err := certify.Issue(f.out, certify.Claim{Issued: time.Now().UTC().Truncate(time.Second), Operator: operator, Suite: plan.Suite(), Profile: f.profile})
-	if err != nil || report.Error != "" {
-		if report.Error == "" {
-			report.Error = err.Error()
-		}
+	c, err := certify.Issue(f.out, certify.Claim{
+		Issued: time.Now().UTC().Truncate(time.Second), Operator: operator, Suite: plan.Suite(), Profile: f.profile, OwnRBAC: len(b.target.Operator.RBAC) > 0,
+	})
+	if err != nil && report.Error == "" {
+		report.Error = err.Error()
+	}
+	if report.Error != "" {
 		report.Error = "no certificate: " + report.Error
 		return conclude(cmd, report)
 	}

@@ -102,13 +102,13 @@ func TestAKubebuilderCheckout(t *testing.T) {
 	g.Expect(*draft).To(And(
 		HaveField("Build", "go build -o bin/manager ./cmd"),
 		HaveField("Command", []string{"./bin/manager", "--metrics-bind-address=0"}),
-		HaveField("RBAC", []string{"config/rbac/role.yaml", "config/rbac/leader.yaml"}),
 		HaveField("OtherKinds", []string{"Proxy"}),
 		HaveField("Version", "spec.image"),
 	))
 	g.Expect(*loaded).To(And(
 		HaveField("Name", "db"),
 		HaveField("Operator.Env", map[string]string{"WATCH_NAMESPACE": "${NAMESPACE}"}),
+		HaveField("Operator.RBAC", []string{"config/rbac/role.yaml", "config/rbac/leader.yaml"}),
 		HaveField("Install", []string{"config/crd/bases"}),
 		HaveField("Resource", "config/samples/whole.yaml"),
 		HaveField("Replicas", "spec.size"),
