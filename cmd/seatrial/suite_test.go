@@ -17,6 +17,9 @@ import (
 const asCommand = "SEATRIAL_TEST_AS_COMMAND"
 
 func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && os.Args[1] == asOperator {
+		os.Exit(runOperator(os.Args[2:]))
+	}
 	if os.Getenv(asCommand) != "" {
 		main()
 	}
