@@ -7,6 +7,7 @@ package conformance
 
 import (
 	"context"
+	"net"
 	"net/http"
 
 	"github.com/go-logr/logr"
@@ -29,4 +30,6 @@ type Env struct {
 	Logger logr.Logger
 	// Transport reaches members and remote clusters.
 	Transport http.RoundTripper
+	// Dial connects to a member, for protocols other than HTTP. It has the form of net.Dialer's DialContext.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 }

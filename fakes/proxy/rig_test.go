@@ -53,7 +53,7 @@ type rig struct {
 	instead http.RoundTripper
 }
 
-func newRig(t *testing.T, e *engine.Engine, contentType string) *rig {
+func newRig(t *testing.T, e *engine.Engine, contentType string, changes ...func(*proxy.Options)) *rig {
 	t.Helper()
 	r := &rig{T: t, ctx: t.Context(), contentType: contentType, engine: e, server: apiserver.New(apiserver.Options{Kinds: kinds()})}
 	for _, name := range []string{mine, theirs} {
@@ -65,11 +65,15 @@ func newRig(t *testing.T, e *engine.Engine, contentType string) *rig {
 		}
 		return r.server.RoundTrip(request)
 	})
-	r.proxy = proxy.New(proxy.Options{
+	options := proxy.Options{
 		Engine: e, Upstream: &url.URL{Scheme: "http", Host: "server.invalid"}, Transport: upstream, Namespace: mine, Others: "run-",
 		Record: func(_ time.Time, request trace.Request) { r.records = append(r.records, request) },
 		Fail:   func(err error) { t.Error(err) },
-	})
+	}
+	for _, change := range changes {
+		change(&options)
+	}
+	r.proxy = proxy.New(options)
 	r.connect(nil)
 	var running sync.WaitGroup
 	running.Go(func() {
@@ -81,12 +85,12 @@ func newRig(t *testing.T, e *engine.Engine, contentType string) *rig {
 }
 
 // inBothEncodings runs a test in virtual time, where a goroutine that is left behind fails it.
-func inBothEncodings(t *testing.T, test func(*rig)) {
+func inBothEncodings(t *testing.T, test func(*rig), changes ...func(*proxy.Options)) {
 	t.Helper()
 	kinds()
 	for name, contentType := range map[string]string{"json": runtime.ContentTypeJSON, "protobuf": runtime.ContentTypeProtobuf} {
 		t.Run(name, func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) { test(newRig(t, engine.Virtual(1), contentType)) })
+			synctest.Test(t, func(t *testing.T) { test(newRig(t, engine.Virtual(1), contentType, changes...)) })
 		})
 	}
 }

@@ -3,6 +3,7 @@ package operator
 import (
 	"context"
 	"fmt"
+	"net"
 	"net/http"
 	"os"
 	"runtime/debug"
@@ -23,6 +24,7 @@ type Env struct {
 	Getenv    func(string) string
 	Logger    logr.Logger
 	Transport http.RoundTripper
+	Dial      func(ctx context.Context, network, address string) (net.Conn, error)
 }
 
 // stopWithin is how long a function gets to return once its context has ended.
@@ -48,6 +50,7 @@ func Function(spec target.Operator, run func(context.Context, Env) error) Starte
 			Config:    &rest.Config{Host: "http://kubernetes.invalid", Transport: life.API, QPS: -1},
 			Namespace: life.Namespace,
 			Transport: life.Others,
+			Dial:      life.Dial,
 			Logger:    funcr.New(func(name, fields string) { say("%9.3f %s %s\n", life.Clock().Seconds(), name, fields) }, funcr.Options{}),
 			Getenv: func(name string) string {
 				if value, ok := spec.Env[name]; ok || isWithheld(name) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -23,9 +22,6 @@ type access struct {
 	router network.Router
 	// webhooks is nil unless the target has some.
 	webhooks *webhook.Service
-	// protocols serve, by port, the connections to members that do not carry HTTP. Each is called on a goroutine of its
-	// own, and the connection is closed when it returns. The map must not change once the operator has started.
-	protocols map[int]func(pod string, conn net.Conn)
 	// lostPorts could not be listened at; unreachable says why, if the target declares one of them.
 	lostPorts   []uint16
 	unreachable error

@@ -3,7 +3,6 @@ package play
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"net"
 	"net/netip"
 	"slices"
@@ -11,15 +10,6 @@ import (
 
 	"github.com/seatrial/seatrial/conformance/internal/network"
 )
-
-// memberPorts are those at which the target says that members answer.
-func (p *player) memberPorts() []int {
-	ports := slices.Sorted(maps.Keys(p.access.protocols))
-	for _, route := range p.Target.Members.HTTP {
-		ports = append(ports, route.Port)
-	}
-	return ports
-}
 
 // listenFor opens the addresses of pods and Services to one life of a process, which does not ask its proxy for loopback.
 func (p *player) listenFor(l *life) {
@@ -33,7 +23,7 @@ func (p *player) listenFor(l *life) {
 			Serve: func(at netip.AddrPort, conn net.Conn) { o.serve(o.route(at.Addr().String(), int(at.Port())), conn) },
 		}
 	}
-	l.listeners.Keep(slices.DeleteFunc(p.access.router.Endpoints(p.memberPorts()), func(at netip.AddrPort) bool {
+	l.listeners.Keep(slices.DeleteFunc(p.access.router.Endpoints(p.Target.Members.Ports()), func(at netip.AddrPort) bool {
 		return !p.Target.Operator.InCluster && !at.Addr().IsLoopback() || slices.Contains(p.access.lostPorts, at.Port())
 	}))
 }
@@ -45,7 +35,7 @@ func (p *player) cannotListen(at netip.AddrPort, err error) {
 	// The port may be the operator's own, and must then be free for its next life too.
 	p.access.lostPorts = append(p.access.lostPorts, at.Port())
 	switch {
-	case !slices.Contains(p.memberPorts(), int(at.Port())):
+	case !slices.Contains(p.Target.Members.Ports(), int(at.Port())):
 	case errors.Is(err, syscall.EADDRINUSE):
 		p.fail(fmt.Errorf("members cannot answer at port %d, which is taken: if by the operator, give it ${PORT} for its own server; "+
 			"if by another program, set operator.inCluster (%w)", at.Port(), err))

@@ -100,7 +100,7 @@ func (o others) send(w way, request *http.Request) (response *http.Response, err
 // serve takes a connection that the operator has made without the proxy.
 func (o others) serve(w way, conn net.Conn) {
 	defer conn.Close()
-	if speak := o.access.protocols[w.port]; speak != nil {
+	if speak := o.protocols(o)[w.port]; speak != nil {
 		if w.err != nil {
 			o.recordDial(w, 0)
 			return
@@ -110,7 +110,7 @@ func (o others) serve(w way, conn net.Conn) {
 		return
 	}
 	patience := silence
-	if slices.Contains(o.memberPorts(), w.port) {
+	if slices.Contains(o.Target.Members.Ports(), w.port) {
 		patience = 0
 	}
 	//nolint:bodyclose // ServeHTTP closes it
@@ -136,7 +136,7 @@ func (o others) dial(ctx context.Context, _, address string) (net.Conn, error) {
 		o.recordDial(w, 0)
 		return nil, &net.OpError{Op: "dial", Net: "tcp", Err: w.err}
 	}
-	theirs, ours := net.Pipe()
+	theirs, ours := network.Pipe()
 	served := make(chan struct{})
 	go func() { defer close(served); o.serve(w, ours) }()
 	go func() {

@@ -1,0 +1,43 @@
+package target_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/reference"
+)
+
+func TestAnOperatorsAccessIsChecked(t *testing.T) {
+	dir := t.TempDir()
+	original, err := reference.Files.ReadFile("target.yaml")
+	if err != nil || os.CopyFS(dir, reference.Files) != nil {
+		t.Fatal("copying the reference:", err)
+	}
+	write := func(name, content string) string {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return filepath.Join(dir, name)
+	}
+	write("hooks.yaml", "{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: a}}")
+	for key, want := range map[string]string{
+		"rbac: [config/rbac]":              "",
+		"rbac: [absent.yaml]":              "absent.yaml",
+		"rbac: [config/database.yaml]":     "t.yaml:5: the files hold no Role",
+		"webhooks: [config/database.yaml]": "t.yaml:5: config/database.yaml holds no MutatingWebhookConfiguration",
+		"webhooks: [hooks.yaml]":           "t.yaml:5: the operator must be told where to serve them",
+		"inCluster: true":                  "t.yaml:5: inCluster and remote do not go together",
+	} {
+		_, err := target.Load(write("t.yaml", strings.Replace(string(original), "operator:\n", "operator:\n  "+key+"\n", 1)))
+		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", key, err, want)
+		}
+	}
+	_, err = target.Load(write("t.yaml", strings.Replace(string(original), "${NODE_NAME}", "${WEBHOOK_CERTS}", 1)))
+	if err == nil || !strings.Contains(err.Error(), "only with operator.webhooks") {
+		t.Errorf("got %v", err)
+	}
+}
