@@ -16,10 +16,13 @@ func (r *Runner) Alone(s *scenarios.Scenario) bool {
 	return r.whySkip(s) == "" && slices.ContainsFunc(s.Steps, func(step scenarios.Step) bool { return alone[abilityFor(s, step)] })
 }
 
+// Skips reports whether the target or the cluster lacks something that a scenario needs.
+func (r *Runner) Skips(s *scenarios.Scenario) bool { return r.whySkip(s) != "" }
+
 // whySkip says what the target or the cluster lacks for a scenario; empty if nothing.
 func (r *Runner) whySkip(s *scenarios.Scenario) string {
 	t, traits := r.options.Target, r.options.Cluster.Traits()
-	if missing := slices.DeleteFunc(s.Features(), t.Has); len(missing) > 0 {
+	if missing := t.Lacks(s); len(missing) > 0 {
 		return "the target does not claim " + scenarios.Join(missing)
 	}
 	for _, step := range s.Steps {

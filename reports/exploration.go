@@ -1,7 +1,99 @@
 package reports
 
-// Exploration is what a search covered.
+import "fmt"
+
+// Exploration is what a search covered, and what it found.
 type Exploration struct {
-	// Inconclusive counts the runs that neither passed nor failed.
+	Seed int64 `json:"seed"`
+	// Seconds is wall time; for shards, that of the slowest.
+	Seconds float64 `json:"seconds"`
+	// Inconclusive counts the runs that neither passed nor failed, and Errors those in which the harness broke.
 	Inconclusive int `json:"inconclusive"`
+	Errors       int `json:"errors"`
+	// Repeated counts the runs that shrank and repeated failures. They are not among those explored.
+	Repeated int `json:"repeated"`
+	// States counts the distinct situations in which something happened; for shards, the most that one reached.
+	States   int        `json:"states"`
+	Coverage []Coverage `json:"coverage"`
+	Findings []Finding  `json:"findings"`
+}
+
+// Coverage counts the runs of one kind, such as "crash after a write".
+type Coverage struct {
+	Kind  string `json:"kind"`
+	Tried int    `json:"tried"`
+	// Left is how many are known and were not tried, and Equivalent how many were skipped as the same as another.
+	Left       int `json:"left"`
+	Equivalent int `json:"equivalent"`
+}
+
+// Finding is the failures that seem to have one cause.
+type Finding struct {
+	Invariants []string `json:"invariants"`
+	// Failures counts the explored runs that failed in this way.
+	Failures int `json:"failures"`
+	// Examples show between them each of the invariants violated.
+	Examples []Example `json:"examples"`
+}
+
+// Example is one of the report's runs, and how far it can be trusted.
+type Example struct {
+	// Dir is the run's.
+	Dir   string `json:"dir"`
+	Steps int    `json:"steps"`
+	// FoundAfter is how many runs had been explored when it first failed, and Seconds how long the search had taken once it was shrunk.
+	FoundAfter int     `json:"foundAfter"`
+	Seconds    float64 `json:"seconds"`
+	// Shrunk says that no simpler variant failed, and Sure that it failed under two seeds.
+	Shrunk bool `json:"shrunk"`
+	Sure   bool `json:"sure"`
+	// Repeats are on the search's own cluster, and Confirmed on envtest.
+	Repeats   Repeats  `json:"repeats"`
+	Confirmed *Repeats `json:"confirmed,omitempty"`
+}
+
+// Repeats says how often a failure came back when its scenario was run again.
+type Repeats struct {
+	Tried    int `json:"tried"`
+	CameBack int `json:"cameBack"`
+}
+
+// Summary counts the findings and the runs on one line.
+func (e *Exploration) Summary(explored int) string {
+	summary := fmt.Sprintf("%d findings", len(e.Findings))
+	if len(e.Findings) == 1 {
+		summary = "1 finding"
+	}
+	summary += fmt.Sprintf(", %d explored", explored)
+	if e.Inconclusive > 0 {
+		summary += fmt.Sprintf(", %d inconclusive", e.Inconclusive)
+	}
+	if e.Errors > 0 {
+		summary += fmt.Sprintf(", %d ended in an error", e.Errors)
+	}
+	return summary
+}
+
+// String says how far the example can be trusted.
+func (e Example) String() string {
+	text := "It was not run again."
+	if e.Repeats.Tried > 0 {
+		text = fmt.Sprintf("It came back in %d of %d.", e.Repeats.CameBack, e.Repeats.Tried)
+	}
+	switch {
+	case !e.Shrunk:
+		text += " It may not be as short as it could be."
+	case !e.Sure:
+		text += " It rests on a race."
+	}
+	switch c := e.Confirmed; {
+	case c == nil:
+	case c.Tried == 0:
+		text += " It could not be played on envtest."
+	case c.CameBack == 0:
+		text += fmt.Sprintf(" On envtest it did not hold: 0 of %d.", c.Tried)
+	default:
+		text += fmt.Sprintf(" On envtest it held: %d of %d.", c.CameBack, c.Tried)
+	}
+	return text
 }

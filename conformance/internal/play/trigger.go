@@ -75,34 +75,7 @@ func (p *player) expect(condition string) error {
 }
 
 func (p *player) condition(source string) bool {
-	w := p.world
-	holds, err := expr.Scenario.Holds(source, expr.Vars{
-		"wanted": w.Wanted(), "resource": expr.Object(w.Resource()),
-		"members": func() any { return p.members() }, "facts": func() any { return p.facts() },
-	})
+	holds, err := expr.Scenario.Holds(source, p.world.AllVars())
 	p.fail(err)
 	return holds
-}
-
-// members lists those that have a pod, by ordinal.
-func (p *player) members() []map[string]any {
-	members := []map[string]any{}
-	for _, m := range p.world.Everyone() {
-		if m.Pod() != nil {
-			members = append(members, map[string]any{
-				"name": m.Name, "ordinal": m.Ordinal, "state": m.State(), "ready": m.Available(), "restarts": m.Restarts(),
-			})
-		}
-	}
-	return members
-}
-
-func (p *player) facts() map[string]any {
-	facts := map[string]any{}
-	for name, source := range p.Target.Facts {
-		value, err := expr.Resource.Value(source, p.world.Vars())
-		p.fail(err)
-		facts[name] = value
-	}
-	return facts
 }

@@ -7,16 +7,12 @@ import (
 	"io"
 	"slices"
 	"sync"
-	"time"
 
-	"github.com/seatrial/seatrial/cmd/seatrial/internal/worker"
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/search"
 	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/reports"
 )
-
-// hung is how long a simulated run may go without an event. A healthy one has thousands a second.
-const hung = 30 * time.Second
 
 // batch is some runs of one operator on one cluster.
 type batch struct {
@@ -43,52 +39,43 @@ func newBatch(s subject, p place, progress io.Writer) (*batch, error) {
 
 // run makes the runs, and reports those that were made even if it is interrupted.
 func (b *batch) run(ctx context.Context, jobs []conformance.Job) *reports.Report {
+	return b.with(ctx, func(report *reports.Report, p *pool) error { return b.fill(ctx, report, p, jobs) })
+}
+
+// with lends the cluster to some work, and returns the report that the work filled in.
+func (b *batch) with(ctx context.Context, work func(*reports.Report, *pool) error) *reports.Report {
 	report := &reports.Report{Target: b.target.Name, Cluster: b.place.Cluster}
-	err := b.fill(ctx, report, jobs)
+	cluster, err := b.place.start(ctx, b.target, b.progress)
+	if err == nil {
+		report.Kubernetes, report.Controllers = cluster.Traits().Kubernetes, cluster.Traits().Controllers
+		var p *pool
+		if p, err = newPool(b, cluster); err == nil {
+			err = work(report, p)
+			p.close()
+		}
+		err = errors.Join(err, cluster.Close())
+	}
 	if ctx.Err() != nil {
 		err = errors.New("interrupted")
 	}
-	if err != nil {
-		report.Error = err.Error()
-	}
+	addError(report, err)
 	return report
 }
 
-func (b *batch) fill(ctx context.Context, report *reports.Report, jobs []conformance.Job) (err error) {
-	cluster, err := b.place.start(ctx, b.target, b.progress)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, cluster.Close()) }()
-	report.Kubernetes, report.Controllers = cluster.Traits().Kubernetes, cluster.Traits().Controllers
-	runner, err := conformance.NewRunner(conformance.Options{Target: b.target, Cluster: cluster})
-	if err != nil {
-		return err
-	}
-	command, err := workerLine(b.subject, b.place)
-	if err != nil {
-		return err
-	}
-
+func (b *batch) fill(ctx context.Context, report *reports.Report, p *pool, jobs []conformance.Job) (err error) {
 	var (
-		queue   = schedule(runner, jobs)
+		queue   = schedule(p.runner, jobs)
 		results = make([]reports.Run, len(jobs))
 		lanes   sync.WaitGroup
 		mu      sync.Mutex
 	)
 	for range min(b.parallel, len(jobs)) {
 		lanes.Go(func() {
-			run := runner.Run
-			if b.virtual {
-				w := &worker.Worker{Command: command, Patience: hung}
-				defer w.Close()
-				run = w.Run
-			}
 			for i := range queue {
-				if ctx.Err() != nil {
+				result, _ := p.run(ctx, jobs[i], search.Nothing)
+				if result.Verdict == "" {
 					return
 				}
-				result := run(ctx, jobs[i])
 				mu.Lock()
 				results[i], err = result, cmp.Or(err, b.done(result))
 				mu.Unlock()

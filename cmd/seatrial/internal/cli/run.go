@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -10,14 +11,18 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/shard"
 	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/internal/suggest"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
 )
 
-// mostRuns keeps a slip in --seeds from exhausting memory.
-const mostRuns = 1_000_000
+// These keep a slip in --seeds or --parallel from exhausting memory.
+const (
+	mostRuns   = 1_000_000
+	mostAtOnce = 1024
+)
 
 type runFlags struct {
 	subject
@@ -25,6 +30,7 @@ type runFlags struct {
 	seed            int64
 	seeds, parallel int
 	out             string
+	shard           shard.Shard
 }
 
 func runCommand() *cobra.Command {
@@ -40,7 +46,8 @@ func runCommand() *cobra.Command {
 	flags := cmd.Flags()
 	f.subject.addFlags(flags)
 	f.place.addFlags(flags)
-	flags.Int64Var(&f.seed, "seed", 1, "decides the order of events in the simulator")
+	flags.Int64Var(&f.seed, "seed", 1, "decides the order of events in the simulator; a scenario may name its own default")
+	flags.Var(&f.shard, "shard", "make only this part of the runs; merge joins the reports")
 	flags.IntVar(&f.seeds, "seeds", 1, "run each scenario with this many seeds, from --seed up; with several, runs that pass leave no files")
 	flags.IntVar(&f.parallel, "parallel", 0, "how many runs to make at once (default: by the number of cores)")
 	flags.StringVar(&f.out, "out", filepath.Join("reports", "out"), "the folder for the report and the files of each run")
@@ -59,25 +66,44 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if f.parallel > 0 {
 		b.parallel = f.parallel
 	}
-	var jobs []conformance.Job
-	for _, s := range chosen {
-		for i := range int64(f.seeds) {
-			jobs = append(jobs, conformance.Job{Scenario: s, Seed: f.seed + i, Out: f.out, Brief: f.seeds > 1})
-		}
+	jobs := f.jobs(chosen, cmd.Flags().Changed("seed"))
+	if len(chosen) == 1 && !cmd.Flags().Changed("seed") {
+		f.seed = cmp.Or(chosen[0].Seed, f.seed)
 	}
-
 	terminal := newTerminal(cmd.OutOrStdout(), f.out, f.seeds)
+	terminal.share(f.shard, jobs)
 	terminal.begin(b, len(chosen), f.seed)
 	b.done = func(run reports.Run) error {
 		terminal.show(run)
 		return saveOrigin(f.out, run, b)
 	}
 	report := b.run(cmd.Context(), jobs)
-	if err := report.Save(f.out); err != nil {
-		report.Error = strings.TrimSpace(report.Error + "\n" + err.Error())
-	}
+	report.Shard = f.shard.String()
+	addError(report, report.Save(f.out))
 	terminal.end(report)
 	return conclude(cmd, report)
+}
+
+// jobs returns this shard's.
+func (f *runFlags) jobs(chosen []*scenarios.Scenario, seedIsGiven bool) (jobs []conformance.Job) {
+	for n, s := range chosen {
+		first := f.seed
+		if !seedIsGiven {
+			first = cmp.Or(s.Seed, first)
+		}
+		for i := range f.seeds {
+			if f.shard.Owns(uint64(n*f.seeds + i)) {
+				jobs = append(jobs, conformance.Job{Scenario: s, Seed: first + int64(i), Out: f.out, Brief: f.seeds > 1})
+			}
+		}
+	}
+	return jobs
+}
+
+func addError(report *reports.Report, err error) {
+	if err != nil {
+		report.Error = strings.TrimSpace(report.Error + "\n" + err.Error())
+	}
 }
 
 func conclude(cmd *cobra.Command, report *reports.Report) error {
@@ -91,12 +117,17 @@ func conclude(cmd *cobra.Command, report *reports.Report) error {
 }
 
 func (f *runFlags) check(scenarios int) error {
-	switch {
-	case f.seeds < 1 || f.seeds > mostRuns/max(1, scenarios):
+	if f.seeds < 1 || f.seeds > mostRuns/max(1, scenarios) {
 		return fmt.Errorf("--seeds must be at least 1, and make at most %d runs", mostRuns)
-	case f.parallel < 0:
-		return errors.New("--parallel must be at least 1")
-	case f.out == "":
+	}
+	return checkPlacement(f.parallel, f.out)
+}
+
+func checkPlacement(parallel int, out string) error {
+	switch {
+	case parallel < 0 || parallel > mostAtOnce:
+		return fmt.Errorf("--parallel must be at least 1, and at most %d", mostAtOnce)
+	case out == "":
 		return errors.New("--out needs a folder")
 	}
 	return nil

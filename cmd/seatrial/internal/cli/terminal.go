@@ -10,6 +10,8 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/shard"
+	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/reports"
 )
 
@@ -25,24 +27,48 @@ type terminal struct {
 	told  map[string]int
 	// results counts each scenario's runs by verdict, so that its seeds fold into one line.
 	results map[string]*reports.Report
+	shard   shard.Shard
+	// due counts each scenario's runs in this shard.
+	due map[string]int
 }
 
 func newTerminal(w io.Writer, out string, seeds int) *terminal {
 	return &terminal{w: w, out: out, seeds: seeds, start: time.Now(), told: map[string]int{}, results: map[string]*reports.Report{}}
 }
 
-func (t *terminal) begin(b *batch, scenarios int, seed int64) {
-	operator, seeds, noun := b.target.Name, fmt.Sprintf("seed %d", seed), "scenarios"
+// share says which of the runs are made here.
+func (t *terminal) share(s shard.Shard, jobs []conformance.Job) {
+	t.shard, t.due = s, map[string]int{}
+	for _, job := range jobs {
+		t.due[job.Scenario.Name]++
+	}
+}
+
+// headline says what is tested, where, and how.
+func (t *terminal) headline(b *batch, how string) {
+	operator := b.target.Name
 	if b.subject.Bug != "" {
 		operator += " with the bug " + b.subject.Bug
 	}
+	if t.shard.Of > 0 {
+		how += ", shard " + t.shard.String()
+	}
+	fmt.Fprintf(t.w, "%s on %s: %s\n", operator, b.place.title(), how)
+}
+
+func (t *terminal) begin(b *batch, scenarios int, seed int64) {
+	seeds := fmt.Sprintf("seed %d", seed)
 	if t.seeds > 1 {
 		seeds = fmt.Sprintf("seeds %d to %d", seed, seed+int64(t.seeds)-1)
 	}
-	if scenarios == 1 {
-		noun = "scenario"
+	t.headline(b, count(scenarios, "scenario")+", "+seeds)
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
 	}
-	fmt.Fprintf(t.w, "%s on %s: %d %s, %s\n", operator, b.place.title(), scenarios, noun, seeds)
+	return fmt.Sprintf("%d %s", n, noun)
 }
 
 func (t *terminal) show(run reports.Run) {
@@ -73,8 +99,8 @@ func (t *terminal) fold(run reports.Run) bool {
 	}
 	sofar := t.results[run.Scenario]
 	sofar.Runs = append(sofar.Runs, reports.Run{Verdict: run.Verdict})
-	if sofar.Count(reports.Pass) == t.seeds {
-		fmt.Fprintf(t.w, "ok    %s  %d seeds\n", run.Scenario, t.seeds)
+	if due := t.due[run.Scenario]; sofar.Count(reports.Pass) == due {
+		fmt.Fprintf(t.w, "ok    %s  %s\n", run.Scenario, count(due, "seed"))
 	}
 	return run.Verdict == reports.Pass || run.Verdict == reports.Skip && len(sofar.Runs) > 1
 }

@@ -11,7 +11,9 @@ import (
 	"runtime/debug"
 	"testing"
 
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/search"
 	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
 )
 
@@ -23,10 +25,18 @@ const (
 
 // order is a conformance.Job on its way to a worker.
 type order struct {
-	Scenario []byte
-	Seed     int64
-	Out      string
-	Brief    bool
+	Scenario            []byte
+	Seed                int64
+	Out                 string
+	Brief, FailuresOnly bool
+	Detail              search.Detail
+	// Spool asks for each event as it happens.
+	Spool bool
+}
+
+type answer struct {
+	Run    reports.Run
+	Digest search.Digest
 }
 
 // Serve makes this process a worker until its input ends, and then exits.
@@ -57,8 +67,13 @@ func serve(t *testing.T, runner *conformance.Runner) error {
 		if err != nil {
 			return err
 		}
-		result := runner.Simulate(t, conformance.Job{Scenario: scenario, Seed: o.Seed, Out: o.Out, Brief: o.Brief, Spool: spool})
-		if err := results.Encode(result); err != nil {
+		job := conformance.Job{Scenario: scenario, Seed: o.Seed, Out: o.Out, Brief: o.Brief, FailuresOnly: o.FailuresOnly}
+		if o.Spool {
+			job.Spool = spool
+		}
+		var a answer
+		a.Run = runner.Simulate(t, a.Digest.Watch(job, o.Detail))
+		if err := results.Encode(a); err != nil {
 			return err
 		}
 	}

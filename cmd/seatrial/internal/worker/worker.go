@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/search"
 	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/internal/child"
 	"github.com/seatrial/seatrial/reports"
@@ -20,6 +21,8 @@ import (
 
 // maxOutput is enough for the stacks of a process that dies.
 const maxOutput = 4 << 20
+
+var errHung = errors.New("the run hung")
 
 // Worker makes one run at a time. It starts its process when it needs one, and again after that has died.
 type Worker struct {
@@ -37,28 +40,53 @@ type Worker struct {
 
 // Run makes a run. If the process dies or hangs, the result is what its spool shows.
 func (w *Worker) Run(ctx context.Context, job conformance.Job) reports.Run {
+	result, _ := w.Probe(ctx, job, search.Nothing)
+	return result
+}
+
+// Probe is Run for a search.
+func (w *Worker) Probe(ctx context.Context, job conformance.Job, detail search.Detail) (reports.Run, search.Digest) {
+	o := order{Scenario: job.Scenario.YAML(), Seed: job.Seed, Out: job.Out, Brief: job.Brief, FailuresOnly: job.FailuresOnly, Detail: detail}
+	// A run that may leave no files writes nothing at all. If it takes its process down, it is made again for the evidence.
+	o.Spool = job.Out != "" && !job.Brief && !job.FailuresOnly
+	a, lost := w.ask(ctx, job, o)
+	if lost == nil || o.Spool || ctx.Err() != nil {
+		return a.Run, a.Digest
+	}
+	o.Spool = true
+	again, lostAgain := w.ask(ctx, job, o)
+	// A run that was only slow is no hang, but a death that does not repeat still happened.
+	if lostAgain == nil && again.Run.Dir == "" && !errors.Is(lost, errHung) {
+		return a.Run, a.Digest
+	}
+	return again.Run, again.Digest
+}
+
+// ask also says why the process was lost, if it was.
+func (w *Worker) ask(ctx context.Context, job conformance.Job, o order) (a answer, lost error) {
 	start := time.Now()
 	if err := w.prepare(); err != nil {
 		w.Close()
-		return reports.Run{Scenario: job.Scenario.Name, Seed: job.Seed, Verdict: reports.Error, Reason: "starting a worker: " + err.Error()}
+		a.Run = reports.Run{Scenario: job.Scenario.Name, Seed: job.Seed, Verdict: reports.Error, Reason: "starting a worker: " + err.Error()}
+		return a, nil
 	}
-	var result reports.Run
 	answered := make(chan error, 1)
 	go func() {
-		err := json.NewEncoder(w.orders).Encode(order{Scenario: job.Scenario.YAML(), Seed: job.Seed, Out: job.Out, Brief: job.Brief})
+		err := json.NewEncoder(w.orders).Encode(o)
 		if err == nil {
-			err = json.NewDecoder(w.results).Decode(&result)
+			err = json.NewDecoder(w.results).Decode(&a)
 		}
 		answered <- err
 	}()
-	err := w.await(ctx, answered)
-	if err == nil {
-		return result
+	if lost = w.await(ctx, answered); lost != nil {
+		a = answer{Run: conformance.Salvage(job, io.NewSectionReader(w.spool, 0, w.spooled()), w.output.Bytes(), lost)}
+		a.Run.Seconds = time.Since(start).Seconds()
 	}
-	defer w.Close()
-	result = conformance.Salvage(job, io.NewSectionReader(w.spool, 0, w.spooled()), w.output.Bytes(), err)
-	result.Seconds = time.Since(start).Seconds()
-	return result
+	// A run that broke may have left goroutines behind, and they may spin.
+	if lost != nil || a.Run.Verdict == reports.Error {
+		w.Close()
+	}
+	return a, lost
 }
 
 // await returns nil for an answer, and otherwise only once the process has ended.
@@ -90,7 +118,7 @@ func (w *Worker) await(ctx context.Context, answered <-chan error) error {
 				w.Close()
 				return nil
 			}
-			return fmt.Errorf("the run hung: nothing happened for %s of real time. A goroutine that spins, or waits for a lock or a socket, stops virtual time", w.Patience)
+			return fmt.Errorf("%w: nothing happened for %s of real time. A goroutine that spins, or waits for a lock or a socket, stops virtual time", errHung, w.Patience)
 		}
 	}
 }
@@ -108,6 +136,9 @@ func (w *Worker) prepare() error {
 		if err := w.start(); err != nil {
 			return err
 		}
+	}
+	if w.spooled() == 0 {
+		return nil
 	}
 	// The process shares the file's offset.
 	_, err := w.spool.Seek(0, io.SeekStart)

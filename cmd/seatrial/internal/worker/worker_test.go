@@ -125,7 +125,7 @@ var _ = Describe("A worker", func() {
 })
 
 // BenchmarkCatalog runs the catalogue in one worker, with a new seed each round.
-// A run's time covers starting the operator, the scenario, spooling and judging.
+// A run's time covers starting the operator, the scenario and judging.
 func BenchmarkCatalog(b *testing.B) {
 	catalog, err := scenarios.Catalog()
 	if err != nil {

@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/scenarios"
+)
+
+const (
+	scenarioName = "scenario.yaml"
+	// confirmations is how often each example is played. In real time a race may need more than one try.
+	confirmations = 3
+)
+
+// confirm plays a search's examples on envtest. Those runs get a report of their own, in the folder confirm.
+func confirm(cmd *cobra.Command, searched *batch, report *reports.Report, out string) error {
+	b, err := newBatch(searched.subject, place{Cluster: onEnvtest, Kubernetes: searched.place.Kubernetes}, cmd.ErrOrStderr())
+	if err != nil {
+		return fmt.Errorf("--confirm: %w", err)
+	}
+	folder := filepath.Join(out, "confirm")
+	var jobs []conformance.Job
+	for _, run := range report.Runs {
+		if run.Verdict != reports.Fail {
+			continue
+		}
+		s, err := scenarios.Load(filepath.Join(out, run.Dir, scenarioName))
+		if err != nil {
+			return fmt.Errorf("--confirm: %w", err)
+		}
+		for i := range int64(confirmations) {
+			jobs = append(jobs, conformance.Job{Scenario: s, Seed: 1 + i, Out: folder})
+		}
+	}
+	fmt.Fprintf(cmd.ErrOrStderr(), "confirming on %s: %s\n", b.place.title(), count(len(jobs), "run"))
+	b.done = func(run reports.Run) error { return saveOrigin(folder, run, b) }
+	played := b.run(cmd.Context(), jobs)
+
+	for _, finding := range report.Exploration.Findings {
+		for i, example := range finding.Examples {
+			found := slices.IndexFunc(report.Runs, func(run reports.Run) bool { return run.Dir == example.Dir })
+			finding.Examples[i].Confirmed = repeatsOf(report.Runs[found], played.Runs)
+		}
+	}
+	if played.Error != "" {
+		err = errors.New("--confirm: " + played.Error)
+	}
+	return errors.Join(err, played.Save(folder))
+}
+
+// repeatsOf counts the runs that came to a verdict on a failure's scenario, and those that violated one of its invariants.
+func repeatsOf(failure reports.Run, runs []reports.Run) *reports.Repeats {
+	var repeats reports.Repeats
+	for _, run := range runs {
+		if run.Scenario != failure.Scenario || run.Verdict == reports.Skip || run.Verdict == reports.Error {
+			continue
+		}
+		repeats.Tried++
+		if slices.ContainsFunc(run.Violations, func(v reports.Violation) bool {
+			return slices.ContainsFunc(failure.Violations, func(found reports.Violation) bool { return found.Invariant == v.Invariant })
+		}) {
+			repeats.CameBack++
+		}
+	}
+	return &repeats
+}

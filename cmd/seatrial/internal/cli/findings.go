@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/scenarios"
+)
+
+// showSearch prints the findings, what was covered, and the sum.
+func (t *terminal) showSearch(report *reports.Report) {
+	e := report.Exploration
+	if e == nil {
+		return
+	}
+	for i, finding := range e.Findings {
+		fmt.Fprintf(t.w, "\nFinding %d: %s, in %s\n", i+1, strings.Join(finding.Invariants, ", "), count(finding.Failures, "run"))
+		for _, example := range finding.Examples {
+			t.showExample(report, example)
+		}
+	}
+	for _, run := range report.Runs {
+		if run.Verdict != reports.Fail {
+			fmt.Fprintln(t.w)
+			t.show(run)
+		}
+	}
+
+	table := tabwriter.NewWriter(t.w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "\nkind of run\ttried\tleft\tequivalent")
+	for _, c := range e.Coverage {
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\n", c.Kind, c.Tried, c.Left, c.Equivalent)
+	}
+	table.Flush()
+	fmt.Fprintf(t.w, "%s in %s, %s; see %s\n", e.Summary(report.Explored), time.Duration(e.Seconds*float64(time.Second)).Round(100*time.Millisecond),
+		count(e.States, "state"), filepath.Join(t.out, "report.json"))
+}
+
+func (t *terminal) showExample(report *reports.Report, example reports.Example) {
+	i := slices.IndexFunc(report.Runs, func(run reports.Run) bool { return run.Dir == example.Dir })
+	if i < 0 {
+		return
+	}
+	t.show(report.Runs[i])
+	file := filepath.Join(t.out, example.Dir, scenarioName)
+	if s, err := scenarios.Load(file); err == nil {
+		fmt.Fprintf(t.w, "  steps  %s\n", shellescape.Quote(file))
+		for _, step := range s.Steps {
+			fmt.Fprintf(t.w, "           - %s\n", step)
+		}
+	}
+	fmt.Fprintf(t.w, "  %s\n", example)
+}

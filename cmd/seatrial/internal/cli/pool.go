@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"github.com/seatrial/seatrial/clusters"
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/search"
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/worker"
+	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/reports"
+)
+
+// hung is how long a simulated run may go without an event. A healthy one has thousands a second.
+const hung = 30 * time.Second
+
+// pool makes a batch's runs, no more at once than the batch allows.
+type pool struct {
+	runner *conformance.Runner
+	// idle has an entry for each run that may begin: its worker, or in real time nil.
+	idle chan *worker.Worker
+}
+
+func newPool(b *batch, cluster clusters.Cluster) (*pool, error) {
+	runner, err := conformance.NewRunner(conformance.Options{Target: b.target, Cluster: cluster})
+	if err != nil {
+		return nil, err
+	}
+	command, err := workerLine(b.subject, b.place)
+	p := &pool{runner: runner, idle: make(chan *worker.Worker, b.parallel)}
+	for range b.parallel {
+		var w *worker.Worker
+		if b.virtual {
+			w = &worker.Worker{Command: command, Patience: hung}
+		}
+		p.idle <- w
+	}
+	return p, err
+}
+
+// run returns no verdict if it was interrupted before the run began.
+func (p *pool) run(ctx context.Context, job conformance.Job, detail search.Detail) (result reports.Run, digest search.Digest) {
+	w := <-p.idle
+	defer func() { p.idle <- w }()
+	switch {
+	case ctx.Err() != nil:
+	case w != nil:
+		result, digest = w.Probe(ctx, job, detail)
+	default:
+		result = p.runner.Run(ctx, digest.Watch(job, detail))
+	}
+	return result, digest
+}
+
+// close waits for the runs that are under way.
+func (p *pool) close() {
+	for range cap(p.idle) {
+		if w := <-p.idle; w != nil {
+			w.Close()
+		}
+	}
+}
