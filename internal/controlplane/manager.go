@@ -93,7 +93,7 @@ func (p *Plane) startManager(ctx context.Context, workers int) (err error) {
 		"--concurrent-gc-syncs="+strconv.Itoa(workers),
 	)
 	m := &manager{workers: workers}
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = p.scratch.dir, []string{}, &m.log, &m.log
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = p.scratch.dir, []string{lazyCollection}, &m.log, &m.log
 	if m.Process, err = child.Start(cmd); err != nil {
 		return err
 	}

@@ -18,15 +18,18 @@ import (
 //
 // envtest starts the script as the leader of a new group. In place of standard
 // output it gets the reading end of a pipe, the leash, and the group is killed
-// when the other end closes. The binary is given an empty environment, so that
+// when the other end closes. The binary inherits no environment, so that
 // no ETCD_* or proxy setting changes it. envtest also calls it with --help, to
 // look for flags that we set anyway or that are long gone.
 const launcherScript = `#!/bin/sh
 [ "$1" = --help ] && exit 0
 exec 3<&1 1>&2
 { read -r _ <&3; kill -s KILL -- -$$; } >/dev/null 2>&1 &
-cd %s && exec /usr/bin/env -i %s "$@" 3<&-
+cd %s && exec /usr/bin/env -i ` + lazyCollection + ` %s "$@" 3<&-
 `
+
+// lazyCollection trades memory for processor time, which is what runs side by side compete for.
+const lazyCollection = "GOGC=300"
 
 // process is etcd or kube-apiserver, over any number of starts.
 type process struct {

@@ -47,12 +47,13 @@ func (c *collector) observe(before, after kube.Object) {
 	if after == nil && obj.GetNamespace() == "" {
 		c.absent[sought{uid: obj.GetUID()}] = true
 	}
-	if after == nil || waits(after) && (before == nil || !waits(before)) {
+	beginsToWait := after != nil && waits(after) && (before == nil || !waits(before))
+	if after == nil || beginsToWait {
 		for _, dependent := range c.dependents.Get(string(obj.GetUID())) {
 			c.loop.Add(kube.RefOf(dependent))
 		}
 	}
-	if after != nil && (orphans(after) || waits(after) || !kube.Terminating(after) && slices.ContainsFunc(after.GetOwnerReferences(), c.inDoubt)) {
+	if after != nil && (orphans(after) || beginsToWait || !kube.Terminating(after) && c.inDoubt(after)) {
 		c.loop.Add(kube.RefOf(after))
 	}
 	if before == nil {
@@ -65,9 +66,13 @@ func (c *collector) observe(before, after kube.Object) {
 	}
 }
 
-func (c *collector) inDoubt(ref metav1.OwnerReference) bool {
-	owner := c.env.Cache.ByUID(ref.UID)
-	return owner == nil || waits(owner)
+// inDoubt reports whether an object that has changed may be garbage. As in Kubernetes, a
+// newcomer to an owner in foreground deletion is left until that owner loses another dependent.
+func (c *collector) inDoubt(obj kube.Object) bool {
+	return slices.ContainsFunc(obj.GetOwnerReferences(), func(ref metav1.OwnerReference) bool {
+		owner := c.env.Cache.ByUID(ref.UID)
+		return owner == nil || waits(owner) && c.loop.Syncing(kube.RefOf(obj))
+	})
 }
 
 func (c *collector) sync(ref kube.Ref) error {
@@ -76,6 +81,11 @@ func (c *collector) sync(ref kube.Ref) error {
 		return nil
 	}
 	state := State{Object: obj, Owners: map[types.UID]Standing{}, Dependents: c.dependents.Get(string(obj.GetUID()))}
+	for _, dependent := range state.Dependents {
+		if waits(obj) && blocks(dependent, obj) && !kube.Terminating(dependent) {
+			c.loop.Add(kube.RefOf(dependent))
+		}
+	}
 	if !kube.Terminating(obj) {
 		for _, owner := range obj.GetOwnerReferences() {
 			var err error

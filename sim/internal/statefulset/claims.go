@@ -28,20 +28,19 @@ func (s *sync) claimsOf(pod string) []*corev1.PersistentVolumeClaim {
 	return claims
 }
 
-// createClaims makes a pod's missing claims, and reports false if one is terminating.
-func (s *sync) createClaims(pod string) bool {
-	usable := true
+// createClaims makes a pod's missing claims, and reports whether the pod can go on: it must be free to, and have no claim that is terminating.
+func (s *sync) createClaims(pod string, free bool) bool {
+	usable := free && !slices.ContainsFunc(s.claimsOf(pod), func(claim *corev1.PersistentVolumeClaim) bool { return kube.Terminating(claim) })
 	for i := range s.Set.Spec.VolumeClaimTemplates {
 		template := &s.Set.Spec.VolumeClaimTemplates[i]
-		if claim := s.Claim(claimName(template, pod)); claim != nil {
-			usable = usable && !kube.Terminating(claim)
+		if s.Claim(claimName(template, pod)) != nil {
 			continue
 		}
 		claim := &corev1.PersistentVolumeClaim{ObjectMeta: *template.ObjectMeta.DeepCopy(), Spec: *template.Spec.DeepCopy()}
 		claim.Name, claim.Namespace = claimName(template, pod), s.Set.Namespace
 		claim.Labels = labels.Merge(claim.Labels, s.Set.Spec.Selector.MatchLabels)
-		// Kubernetes adds the owner a moment later, and leaks the claim if the set goes in between.
-		if _, whenDeleted := s.deletesClaims(); whenDeleted && metav1.GetControllerOfNoCopy(claim) == nil {
+		// Kubernetes adds the owner once the pod is made, and leaks the claim if the set goes in between.
+		if _, whenDeleted := s.deletesClaims(); usable && whenDeleted && metav1.GetControllerOfNoCopy(claim) == nil {
 			claim.OwnerReferences = append(claim.OwnerReferences, controlledBy(s.Set))
 		}
 		s.do(control.Create(claim))

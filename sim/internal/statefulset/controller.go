@@ -63,7 +63,11 @@ func (c *Controller) observe(before, after kube.Object) {
 		set, _, _ := kube.SplitOrdinal(obj.Name)
 		c.wake(set)
 	case *appsv1.ControllerRevision:
-		c.wake(obj.Name[:max(0, strings.LastIndexByte(obj.Name, '-'))])
+		// A set that is being deleted makes its revision again at each sync, and would never let the collector finish.
+		name := obj.Name[:max(0, strings.LastIndexByte(obj.Name, '-'))]
+		if set := c.env.Cache.Get(kube.Ref{Kind: kube.StatefulSetKind, Namespace: obj.Namespace, Name: name}); set != nil && !kube.Terminating(set) {
+			c.wake(name)
+		}
 	case *corev1.PersistentVolumeClaim:
 		// In <template>-<set>-<ordinal>, any dash may be the one before the set's name.
 		for rest, _, more := kube.SplitOrdinal(obj.Name); more; {

@@ -47,8 +47,8 @@ type sync struct {
 	collisions      int32
 
 	actions []control.Action
-	// replaced are the pods that the rollout deletes in this sync.
-	replaced []*corev1.Pod
+	// replaced is how many pods the rollout deletes in this sync.
+	replaced int32
 }
 
 // Plan returns the writes that one sync of the set would make.
@@ -59,13 +59,14 @@ func Plan(state State, now time.Time) []control.Action {
 		// Owners change only for a set that is really still there. The changes bring the next sync.
 		return slices.Insert(s.actions, 0, control.Confirm(s.Set))
 	}
-	s.chooseRevisions()
-	if !kube.Terminating(s.Set) {
-		if s.repair() && s.shrink() {
-			s.roll()
-		}
-		s.forgetRevisions()
+	if kube.Terminating(s.Set) && slices.ContainsFunc(s.Revisions, s.adoptable) {
+		return nil // Kubernetes gives up the sync, since such a set may adopt nothing
 	}
+	s.chooseRevisions()
+	if !kube.Terminating(s.Set) && s.repair() && s.shrink() {
+		s.roll()
+	}
+	s.forgetRevisions()
 	s.report()
 	s.awaitAvailability()
 	return s.actions
@@ -107,6 +108,10 @@ func (s *sync) owns(obj kube.Object) bool {
 		s.do(control.SetOwners(obj, append(without(obj, s.Set), controlledBy(s.Set))))
 	}
 	return ours && selected
+}
+
+func (s *sync) adoptable(revision *appsv1.ControllerRevision) bool {
+	return s.selects(revision) && metav1.GetControllerOfNoCopy(revision) == nil
 }
 
 func (s *sync) do(action control.Action) { s.actions = append(s.actions, action) }

@@ -64,7 +64,7 @@ func (s *sync) chooseRevisions() {
 	switch s.update = s.matchingRevision(); {
 	case s.update == nil:
 		s.update = s.newRevision(next)
-	case s.update.Revision < next-1 && !kube.Terminating(s.Set):
+	case s.update.Revision < next-1:
 		s.update = s.update.DeepCopy()
 		s.update.Revision = next
 		s.do(control.Update(s.update, ""))
@@ -113,9 +113,7 @@ func (s *sync) newRevision(number int64) *appsv1.ControllerRevision {
 			Data:     runtime.RawExtension{Raw: s.Spec.patch},
 			Revision: number,
 		}
-		if !kube.Terminating(s.Set) {
-			s.do(control.Create(revision))
-		}
+		s.do(control.Create(revision))
 		return revision
 	}
 }

@@ -50,7 +50,7 @@ func (s *sync) rollWithinBudget() {
 
 func (s *sync) replace(pod *corev1.Pod) {
 	s.deletePod(pod)
-	s.replaced = append(s.replaced, pod)
+	s.replaced++
 }
 
 func (s *sync) outdated(pod *corev1.Pod) bool {

@@ -54,9 +54,9 @@ func (s *sync) repairOne(ordinal int) progress {
 		return waiting
 	case !s.mountsAllClaims(pod):
 		// An adopted pod lacks a claim that the new set has, and a pod's volumes cannot change.
-		s.createClaims(pod.Name)
+		s.createClaims(pod.Name, false)
 		return stuck
-	case pod.Status.Phase == corev1.PodPending && !s.createClaims(pod.Name):
+	case pod.Status.Phase == corev1.PodPending && !s.createClaims(pod.Name, true):
 		return stuck
 	}
 	s.setClaimOwners(pod)
@@ -73,7 +73,7 @@ func (s *sync) createPod(ordinal int) progress {
 		return waiting
 	}
 	pod := s.newPod(ordinal)
-	if !s.createClaims(name) || s.taken[ordinal] || pod == nil {
+	if !s.createClaims(name, !s.taken[ordinal] && pod != nil) {
 		return stuck
 	}
 	s.do(control.Create(pod))

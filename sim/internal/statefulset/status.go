@@ -16,12 +16,16 @@ import (
 func (s *sync) report() {
 	status := appsv1.StatefulSetStatus{ObservedGeneration: s.Set.Generation, CurrentRevision: s.current.Name, UpdateRevision: s.update.Name}
 	for _, pod := range s.pods {
-		staying := !kube.Terminating(pod) && !slices.Contains(s.replaced, pod)
+		staying := !kube.Terminating(pod)
 		status.Replicas++
 		status.ReadyReplicas += count(ready(pod))
 		status.AvailableReplicas += count(s.available(pod))
 		status.CurrentReplicas += count(staying && revisionOf(pod) == s.current.Name)
 		status.UpdatedReplicas += count(staying && revisionOf(pod) == s.update.Name)
+	}
+	// Kubernetes takes each pod that the rollout deletes for a current one. If that leaves fewer than none, the server refuses the status.
+	if status.CurrentReplicas -= s.replaced; status.CurrentReplicas < 0 {
+		return
 	}
 	wanted := int32(s.end - s.first)
 	completes := s.Set.Spec.UpdateStrategy.Type != appsv1.OnDeleteStatefulSetStrategyType || s.Behaviour.OnDeleteCompletes
