@@ -27,7 +27,7 @@ import (
 
 // realControllers are those that need no Node or PersistentVolume. The pod collector, for one, would delete every pod for lack of its node.
 var realControllers = []string{
-	"statefulset-controller", "deployment-controller", "replicaset-controller", "job-controller",
+	"statefulset-controller", "deployment-controller", "replicaset-controller", "job-controller", "disruption-controller",
 	"garbage-collector-controller", "namespace-controller", "persistentvolumeclaim-protection-controller",
 }
 

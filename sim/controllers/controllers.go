@@ -92,7 +92,7 @@ func Start(ctx context.Context, o Options) *Controllers {
 	env := control.Env{Engine: o.Engine, Cache: o.Cache, API: o.API, Namespace: o.Namespace, Fail: o.Fail}
 	volumes.Start(ctx, env, pace.storage, storage)
 	if o.NodesOnly {
-		return &Controllers{nodes: kubelet.Start(ctx, env, pods)}
+		return &Controllers{nodes: kubelet.Start(ctx, env, pods), workloads: startEndpoints(ctx, env)}
 	}
 	others := startWorkloads(ctx, env, pods.Broken)
 	if !o.NoCollector {

@@ -105,8 +105,8 @@ var _ = Describe("The controllers", func() {
 			w.create(database(10))
 			w.settle()
 		})
-		// A claim is created and takes two writes to bind; a pod is created, bound and started; the status moves twice.
-		Expect(w.requests["write"]).To(BeNumerically("<=", 10*8+2))
+		// A claim is created, takes two writes to bind and is marked as used; a pod is created, bound and started; the status moves twice.
+		Expect(w.requests["write"]).To(BeNumerically("<=", 10*9+2))
 	})
 
 	DescribeTable("tell a broken harness from an API server that is away",
