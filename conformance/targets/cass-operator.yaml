@@ -31,7 +31,7 @@ members:
           "IS_ALIVE": string(m.up), "IS_LOCAL": string(m.id == member.id),
           "STATUS": {"": "BOOT", "joining": "BOOT", "joined": "NORMAL", "leaving": "LEAVING", "left": "LEFT"}[m.phase]
         })}
-    - {port: 8080, method: GET, path: /api/v0/metadata/versions/features, reply: '{"features": []}'}
+    - {port: 8080, method: GET, path: /api/v0/metadata/versions/features, reply: '{"cassandra_version": "4.1.2", "features": []}'}
     - {port: 8080, method: GET, path: /api/v0/probes/cluster}
     - {port: 8080, method: GET, path: /api/v0/ops/node/fullquerylogging, reply: '{"entity": false}'}
     - {port: 8080, method: POST, path: /api/v0/ops/*}

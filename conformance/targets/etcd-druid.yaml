@@ -11,8 +11,9 @@ operator:
     - --webhook-server-port=${PORT1}
     - --enable-etcd-spec-auto-reconcile
     # It learns that a member is down from the age of its Lease. The defaults are 15s and 1m.
-    - --etcd-status-sync-period=2s
+    - --etcd-status-sync-period=5s
     - --etcd-member-unknown-threshold=6s
+  inCluster: true
 install:
   - ${DRUID_CHECKOUT}/api/core/v1alpha1/crds/druid.gardener.cloud_etcds.yaml
   - ${DRUID_CHECKOUT}/api/core/v1alpha1/crds/druid.gardener.cloud_etcdcopybackupstasks.yaml
@@ -27,7 +28,7 @@ ready: >
 refusesShrink: admission
 statusResync: true
 # It sleeps 10 s at each start.
-timeouts: {settle: 60s, quiet: 3s, status: 12s}
+timeouts: {settle: 60s, status: 15s}
 members:
   object: {apiVersion: coordination.k8s.io/v1, kind: Lease}
   heartbeat:

@@ -13,6 +13,7 @@ operator:
     - --crypto-key-type=ECDSA
     - --crypto-key-buffer-size-min=1
     - --crypto-key-buffer-size-max=3
+  inCluster: true
 install:
   - ${SCYLLA_CHECKOUT}/deploy/operator/00_scylla.scylladb.com_nodeconfigs.yaml
   - ${SCYLLA_CHECKOUT}/deploy/operator/00_scylla.scylladb.com_remotekubernetesclusters.yaml
