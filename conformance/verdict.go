@@ -73,7 +73,7 @@ func conclude(job Job, record play.Record) reports.Run {
 		var neverSettled bool
 		// Then the target is as likely at fault as the operator, whose log may say how.
 		if result, neverSettled = judge(record.Trace); neverSettled {
-			result.Clues = append(result.Clues, record.EndOfLog)
+			result.Clues = append(result.Clues, logClue(string(record.Secrets.Scrub([]byte(record.EndOfLog)))))
 		}
 	}
 	if record.Err != nil {
@@ -94,6 +94,19 @@ func conclude(job Job, record play.Record) reports.Run {
 	}
 	scrub(&result, func(text *string) { *text = string(record.Secrets.Scrub([]byte(*text))) })
 	return result
+}
+
+func logClue(end string) string {
+	const mostLines, widest = 8, 240
+	lines := strings.Split(end, "\n")[1:]
+	if len(lines) == 0 {
+		return "the operator logged nothing"
+	}
+	clue := "the operator's log ends with:"
+	for _, line := range lines[max(0, len(lines)-mostLines):] {
+		clue += fmt.Sprintf("\n%.*s", widest, line)
+	}
+	return clue
 }
 
 func scrub(result *reports.Run, clean func(*string)) {

@@ -23,6 +23,10 @@ refusesShrink:
   by: status
   says: resource.status.conditions.exists(c, c.type == "ReconcileSuccess" && c.reason == "UnsupportedOperation")
 members:
+  http:
+    - {port: 15672, method: GET, path: /api/overview, reply: '{"rabbitmq_version": "4.1.0", "erlang_version": "27.3"}'}
+    - {port: 15672, method: GET, path: /api/health/checks/*, reply: '{"status": "ok"}'}
+    - {port: 15672, method: GET, path: /api/deprecated-features/used, reply: '[]'}
   exec:
     - contains: rabbitmqctl enable_feature_flag
     - contains: rabbitmq-queues rebalance

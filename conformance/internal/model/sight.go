@@ -101,6 +101,11 @@ func (s *Sight) Had(allowance, from, to time.Duration) bool {
 	return to > from && (to-from >= patience*allowance || to-from-(s.waitedUntil(to)-s.waitedUntil(from)) >= allowance)
 }
 
+// Lost is how much of the time between two moments does not count toward an allowance.
+func (s *Sight) Lost(allowance, from, to time.Duration) time.Duration {
+	return min(max(0, s.waitedUntil(to)-s.waitedUntil(from)), (patience-1)*allowance)
+}
+
 func (s *Sight) waitedUntil(t time.Duration) time.Duration {
 	i := sort.Search(len(s.waits), func(i int) bool { return s.waits[i].from >= t })
 	if i == 0 {

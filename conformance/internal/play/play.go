@@ -59,7 +59,7 @@ type Record struct {
 	Trace   *trace.Trace
 	Log     []byte
 	Secrets *record.Secrets
-	// EndOfLog is a sentence with the log's last lines.
+	// EndOfLog is its last lines before the operator was stopped, each after a line break.
 	EndOfLog string
 	// Err is a failure of the harness, or of the operator's first start, that cut the run short.
 	Err error
@@ -106,10 +106,7 @@ func Play(ctx context.Context, options Options) error {
 		p.recorder.Drain(func(*trace.Event) {})
 		result.Trace = p.recorder.Trace()
 	}
-	result.EndOfLog = "the operator logged nothing"
-	if tail := p.operator.log.Tail(); tail != "" {
-		result.EndOfLog = "the operator's log ends with:" + tail
-	}
+	result.EndOfLog = p.operator.log.Tail()
 	p.stopOperator()
 	result.Log = p.operator.log.Bytes()
 	passed, dir := p.Finish(result)

@@ -17,6 +17,8 @@ const (
 	// flood is how many events one step may take, on top of floodPerMember for each member asked for. It bounds a run's memory.
 	flood          = 100_000
 	floodPerMember = 200
+	// racing is more writes to one object than any change of the spec takes.
+	racing = 100
 )
 
 var errFlood = errors.New("the operator sends requests without end")
@@ -87,7 +89,17 @@ func (p *player) deadline(start time.Duration) time.Duration {
 	if sight.Sees() {
 		back = min(back, sight.Since())
 	}
-	return max(from, back) + p.world.Timeouts.Settle
+	from = max(from, back)
+	return from + p.world.Timeouts.Settle + p.lostToLoad(from)
+}
+
+// lostToLoad is how long a slow API server has kept the operator waiting since then. One that races has only itself to blame.
+func (p *player) lostToLoad(since time.Duration) time.Duration {
+	w := p.world
+	if last := w.Writes.Last; p.Engine.IsVirtual() || last != nil && len(w.Writes.Like(last.Request)) > racing {
+		return 0
+	}
+	return w.Sight.Lost(w.Timeouts.Settle, since, p.recorder.Now())
 }
 
 // untilDeadline is until with the deadline of a wait that begins now, and records the outcome.

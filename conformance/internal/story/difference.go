@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,12 +15,18 @@ import (
 // shown is how many changed fields fit on a line.
 const shown = 3
 
+var timestamp = regexp.MustCompile(`-> "\d{4}-\d\d-\d\dT[\d:.]+Z"$`)
+
 // difference words what a write changed, such as "replicas 4 -> 3".
 func difference(before, after kube.Object) string {
 	old, _ := kube.Fields(before) // both came from JSON
 	now, _ := kube.Fields(after)
 	changes := compare("", old, now)
-	if len(changes) > shown {
+	// Times change with every write, and say least.
+	if telling := slices.DeleteFunc(slices.Clone(changes), timestamp.MatchString); len(telling) > 0 {
+		changes = telling
+	}
+	if changes = slices.Compact(changes); len(changes) > shown {
 		changes = append(changes[:shown], fmt.Sprintf("and %d more", len(changes)-shown))
 	}
 	return strings.Join(changes, ", ")

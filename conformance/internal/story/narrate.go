@@ -29,12 +29,18 @@ func narrate(w *model.World, e *trace.Event, atFault bool) (who, what string) {
 		return trace.ByOperator, call(w, e.Call)
 	case e.Request != nil && e.Actor == trace.ByOperator:
 		return trace.ByOperator, request(e, atFault)
+	case e.Change != nil && isHousekeeping(e.Change.Object) && !atFault:
 	case e.Change != nil && (e.Actor == trace.ByOperator || atFault):
 		return cmp.Or(e.Actor, "kubernetes"), write(w, e)
 	case e.Change != nil:
 		return happening(w, e)
 	}
 	return "", ""
+}
+
+func isHousekeeping(obj kube.Object) bool {
+	kind := kube.KindOf(obj).Kind
+	return kind == "Event" || kind == "Lease"
 }
 
 var acts = map[trace.MemberAct]string{
