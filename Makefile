@@ -11,6 +11,10 @@ GOLANGCI_LINT  ?= golangci-lint
 conformance: build ## Run the catalogue (CLUSTER=sim|envtest|kind, TARGET=file, OFFLINE=1, ARGS=more arguments)
 	$(ENGINE) bin/seatrial run --cluster $(CLUSTER) --target "$(TARGET)" --out "$(OUT)" $(ARGS)
 
+.PHONY: certify
+certify: build ## Certify an operator on envtest, or with CLUSTER=kind (TARGET=file, ARGS=more arguments)
+	$(ENGINE) bin/seatrial certify --cluster $(patsubst sim,envtest,$(CLUSTER)) --target "$(TARGET)" --out "$(OUT)" $(ARGS)
+
 .PHONY: build
 build: ## Build bin/seatrial and bin/reference-operator
 	go build -o bin/ ./cmd/seatrial ./cmd/reference-operator
