@@ -86,7 +86,7 @@ func conclude(job Job, record play.Record) reports.Run {
 		result.Reason = ""
 		result = withError(result, record.Err)
 	}
-	if job.Out != "" && (!job.Brief || result.Verdict != reports.Pass) {
+	if job.keeps(result.Verdict) {
 		result.Dir = path.Join("runs", fmt.Sprintf("%s-%d", job.Scenario.Name, job.Seed))
 		if err := save(filepath.Join(job.Out, result.Dir), job, record); err != nil {
 			result = withError(result, err)

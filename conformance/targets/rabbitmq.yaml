@@ -7,6 +7,7 @@ operator:
   env:
     OPERATOR_NAMESPACE: ${NAMESPACE}
     ENABLE_WEBHOOKS: "false"
+  rbac: ["${RABBITMQ_CHECKOUT}/config/rbac"]
   inCluster: true
 install: ["${RABBITMQ_CHECKOUT}/config/crd/bases"]
 resource: samples/rabbitmq.yaml

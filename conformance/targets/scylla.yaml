@@ -13,6 +13,9 @@ operator:
     - --crypto-key-type=ECDSA
     - --crypto-key-buffer-size-min=1
     - --crypto-key-buffer-size-max=3
+  rbac:
+    - ${SCYLLA_CHECKOUT}/deploy/operator/00_operator.clusterrole.yaml
+    - ${SCYLLA_CHECKOUT}/deploy/operator/00_operator.clusterrole_def.yaml
   inCluster: true
 install:
   - ${SCYLLA_CHECKOUT}/deploy/operator/00_scylla.scylladb.com_nodeconfigs.yaml
