@@ -28,6 +28,7 @@ type Draft struct {
 	OtherMains []string
 	Command    []string
 	Env        map[string]string
+	InCluster  bool
 	// Dir is the checkout.
 	Dir          string
 	Deployed     []string
@@ -112,6 +113,7 @@ func (d *Draft) describeProgram(c *checkout) {
 		program = "./" + program
 	}
 	d.Command, d.Env = []string{program}, c.environment()
+	d.InCluster = c.mentions("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
 	d.Deployed, d.DeployedFile = c.deployed()
 	// A first word that is no flag is a subcommand.
 	if len(d.Deployed) > 0 && plain.MatchString(d.Deployed[0]) && d.Deployed[0][0] != '-' && !strings.Contains(d.Deployed[0], "/") {

@@ -126,6 +126,15 @@ func TestAnotherKindFromAnotherFolder(t *testing.T) {
 	g.Expect(loaded.Operator.Command[0]).To(HaveSuffix("my operator/bin/manager"))
 }
 
+func TestAnOperatorThatReadsItsNamespaceFileRunsInCluster(t *testing.T) {
+	g, checkout := NewWithT(t), files{"crd.yaml": crd("Db", replicas, "", "")}
+	_, loaded := checkout.guess(t)
+	g.Expect(loaded.Operator.InCluster).To(BeFalse())
+	checkout["namespace.go"] = `os.ReadFile("/var/run/secrets/kubernetes.io/serviceaccount/namespace")`
+	_, loaded = checkout.guess(t)
+	g.Expect(loaded.Operator.InCluster).To(BeTrue())
+}
+
 func TestTheSize(t *testing.T) {
 	for _, c := range []struct{ name, spec, more, sample, want string }{
 		{"the scale subresource beats a name", "properties: {replicas: {type: integer}, shards: {type: integer}}",
