@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -113,7 +114,12 @@ func needNamespaces() {
 var _ = Describe("An operator's process", func() {
 	const untilCalled = `create: 2, expect: "'called' in resource.metadata.annotations"`
 	var here folder
-	BeforeEach(func() { here = newFolder() })
+	BeforeEach(func() {
+		if runtime.GOOS != "linux" {
+			Skip("only Linux can listen at the addresses of simulated pods")
+		}
+		here = newFolder()
+	})
 
 	It("calls members at their addresses, by name and through a Service", func() {
 		here.writeOperator(`"--calls=http://{pod}:7000/index,http://front.{ns}.svc/index,http://{service}/index,`+

@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/fakes/proxy"
 )
 
 // Env has the fields of conformance.Env.
@@ -93,7 +94,7 @@ func place(spec target.Operator, life Life) (_ target.Operator, home string, err
 	}
 	values, err := newValues(life, home)
 	if err == nil {
-		spec, err = values.expand(spec)
+		spec, err = values.expand(spec, proxy.Listen)
 	}
 	life.Placed(Site{Webhooks: values.toWebhooks(dialHere)})
 	return spec, home, err

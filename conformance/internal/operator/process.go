@@ -80,7 +80,7 @@ func startProcess(spec target.Operator, life Life, onStop func(func())) error {
 	if pod != nil {
 		values[webhookPort] = usualWebhookPort
 	}
-	if spec, err = values.expand(spec); err != nil {
+	if spec, err = values.expand(spec, site.Listen); err != nil {
 		return err
 	}
 	site.Webhooks = values.toWebhooks(dial)

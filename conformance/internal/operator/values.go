@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/conformance/target"
-	"github.com/seatrial/seatrial/fakes/proxy"
 )
 
 const webhookPort = "WEBHOOK_PORT"
@@ -34,14 +33,14 @@ func newValues(life Life, home string) (values, error) {
 	return v, errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, "tls.crt"), c.Certificate, 0o600), os.WriteFile(filepath.Join(dir, "tls.key"), c.Key, 0o600))
 }
 
-// expand fills them in.
-func (v values) expand(spec target.Operator) (target.Operator, error) {
+// expand fills them in, with ports that are free where the operator will listen.
+func (v values) expand(spec target.Operator, listen func(string) (net.Listener, error)) (target.Operator, error) {
 	var portErr error
 	// Each port stays taken until all are chosen, so that no two are the same.
 	var listeners []net.Listener
 	spec, err := spec.Expand(func(name string) string {
 		if _, known := v[name]; !known {
-			listener, err := proxy.Listen("127.0.0.1:0")
+			listener, err := listen("127.0.0.1:0")
 			if err != nil {
 				portErr = err
 				return ""
