@@ -36,6 +36,8 @@ type Runner struct {
 	remoteKinds *apiserver.Kinds
 	// turns lets a run that disturbs the whole cluster have it alone.
 	turns sync.RWMutex
+	// twins holds a *twin for each twinKey.
+	twins sync.Map
 }
 
 // Job is one run to be made.
@@ -52,6 +54,8 @@ type Job struct {
 	Observe func(*trace.Trace)
 	// Spool, if set, gets the events as they happen, for Salvage.
 	Spool io.Writer
+
+	undisturbed *trace.Undisturbed
 }
 
 // keeps reports whether a run with that verdict gets its files written.
@@ -102,6 +106,7 @@ func (r *Runner) Run(ctx context.Context, job Job) reports.Run {
 	if err := job.check(); err != nil {
 		return job.refuse(err)
 	}
+	job = r.withUndisturbed(job, false, func(twin Job) reports.Run { return r.Run(ctx, twin) })
 	if r.Alone(job.Scenario) {
 		r.turns.Lock()
 		defer r.turns.Unlock()
@@ -128,6 +133,9 @@ func (r *Runner) play(ctx context.Context, e *engine.Engine, job Job) (result re
 		Engine: e, Cluster: o.Cluster, Target: o.Target, Scenario: job.Scenario, Seed: job.Seed,
 		Operator: start, InProcess: o.Operator != nil, RemoteKinds: r.remoteKinds, Spool: job.Spool,
 		Finish: func(record play.Record) (bool, string) {
+			if record.Trace != nil {
+				record.Trace.Header.Undisturbed = job.undisturbed
+			}
 			result = conclude(job, record)
 			if job.Observe != nil && record.Trace != nil {
 				job.Observe(record.Trace)

@@ -43,6 +43,7 @@ func (r *Runner) Simulate(t *testing.T, job Job) reports.Run {
 	if err := job.check(); err != nil {
 		return job.refuse(err)
 	}
+	job = r.withUndisturbed(job, true, func(twin Job) reports.Run { return r.Simulate(t, twin) })
 	bubble.Lock()
 	defer bubble.Unlock()
 	prepareProcess()

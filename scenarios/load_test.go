@@ -131,6 +131,7 @@ func TestBadSteps(t *testing.T) {
 
 func TestBadFiles(t *testing.T) {
 	for file, want := range map[string]string{
+		head + "compare: true\nsteps: [create: 1, upgrade: broken, upgrade: previous]": `f:4: there can be no undisturbed run to compare with: the broken version never settles`,
 		"- create: 3":                 `f:1: the file must be a mapping, not a list`,
 		"kind: Target":                `f:1: kind is "Target", but a Scenario is needed here`,
 		"apiVersion: seatrial.dev/v2": `f:1: apiVersion is "seatrial.dev/v2", but this release reads seatrial.dev/v1`,

@@ -49,11 +49,10 @@ func anyStep(t *rapid.T) Step {
 func TestAnyScenarioSurvivesBeingWrittenAndRead(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		want := &Scenario{
-			Name:    rapid.StringMatching(`null|1e3|[a-z0-9][-A-Z0-9_.]{0,20}`).Draw(t, "name"),
-			About:   rapid.OneOf(rapid.Just(""), awkward).Draw(t, "about"),
-			Needs:   rapid.SliceOf(rapid.SampledFrom(Features())).Draw(t, "needs"),
-			Seed:    rapid.Int64Range(0, math.MaxInt32).Draw(t, "seed"),
-			Compare: rapid.Bool().Draw(t, "compare"),
+			Name:  rapid.StringMatching(`null|1e3|[a-z0-9][-A-Z0-9_.]{0,20}`).Draw(t, "name"),
+			About: rapid.OneOf(rapid.Just(""), awkward).Draw(t, "about"),
+			Needs: rapid.SliceOf(rapid.SampledFrom(Features())).Draw(t, "needs"),
+			Seed:  rapid.Int64Range(0, math.MaxInt32).Draw(t, "seed"),
 			Steps: slices.Concat(
 				[]Step{{Create: new(0)}, {CreateNeighbour: new(1)}},
 				rapid.SliceOfN(rapid.Custom(anyStep), 10, 40).Draw(t, "steps"),

@@ -119,6 +119,8 @@ func doubtAbout(w *model.World, e *trace.Event) string {
 		if cause, _, _ := w.Unsettled(e.Outcome.Since); cause == model.None {
 			return "The runner gave up on a settle, but the trace shows nothing wrong."
 		}
+	case w.Completes(e) && w.Header.Undisturbed != nil && w.Header.Undisturbed.Failure != "":
+		return "The end cannot be compared with that of the same changes without faults: " + w.Header.Undisturbed.Failure
 	case missed(e, model.Neighbour) && w.SharedObstacle() != "":
 		return fmt.Sprintf("The neighbour could not settle with this in its way; heal first: %s", w.SharedObstacle())
 	}

@@ -60,6 +60,9 @@ type World struct {
 	// deletedBy holds, for each object whose delete was accepted, the change at the root of that.
 	deletedBy map[types.UID]*trace.Event
 
+	// ending says that the scenario's own steps are over, and cutShort that a wait which failed dropped some.
+	ending, cutShort bool
+
 	changedAt   time.Duration
 	machineKind schema.GroupVersionKind
 	// untrueSince is when the resource began to say ready of members that are not; nil while it does not.
@@ -138,8 +141,11 @@ func (w *World) Apply(e *trace.Event) {
 	case e.Fault != nil:
 		w.applyFault(e)
 	case e.Step != nil:
+		w.ending = e.Step.Implied
 		w.applyStep(e.Step)
-	case e.Outcome != nil && e.Outcome.Of == Settle && e.Outcome.Met:
+	case e.Outcome != nil && !e.Outcome.Met:
+		w.cutShort = true
+	case e.Outcome != nil && e.Outcome.Of == Settle:
 		w.settle()
 	}
 }
@@ -200,6 +206,11 @@ func (w *World) settle() {
 
 // HasSettled reports whether the present resource has ever settled.
 func (w *World) HasSettled() bool { return w.since.settled }
+
+// Completes reports whether an event is the end of a run in which every step was played, and the cluster settled.
+func (w *World) Completes(e *trace.Event) bool {
+	return w.ending && !w.cutShort && e.Outcome != nil && e.Outcome.Of == Settle && e.Outcome.Met
+}
 
 // AtRest reports whether the cluster has settled, and nothing has been done to it since.
 func (w *World) AtRest() bool { return w.since.settled && !w.since.input }

@@ -57,7 +57,8 @@ func (w *wanderer) next() *trial {
 	w.drawn++
 	best.Name = fmt.Sprintf("random-%d", number+1)
 	// With few changes the undisturbed runs are soon all known, and comparing is free.
-	best.Compare = len(slices.DeleteFunc(slices.Clone(best.Steps), func(s scenarios.Step) bool { return !s.ChangesSpec() })) <= 2 && w.Virtual
+	best.Compare = len(slices.DeleteFunc(slices.Clone(best.Steps), func(s scenarios.Step) bool { return !s.ChangesSpec() })) <= 2 &&
+		w.Virtual && worthComparing(best.Steps)
 	// No two runs of a search have the same seed, in any shard.
 	seed := 1 + (w.Seed*100_000+int64(number))%math.MaxInt32
 	return &trial{scenario: best, seed: seed, kind: randomKind, detail: States}

@@ -91,7 +91,7 @@ func (k *shrinker) pass(ctx context.Context) (progress bool) {
 		all := variants(k.Generator, variant{k.scenario.Steps, k.scenario.Compare})
 		var batch []int
 		for ; next < len(all) && len(batch) < k.Parallel; next++ {
-			if !k.failed[all[next].key()] && k.allows(all[next].steps) {
+			if !k.failed[all[next].key()] && k.allows(all[next]) {
 				batch = append(batch, next)
 			}
 		}
@@ -116,8 +116,9 @@ func (k *shrinker) pass(ctx context.Context) (progress bool) {
 }
 
 // allows keeps a variant from failing for a reason of its own making.
-func (k *shrinker) allows(steps []scenarios.Step) bool {
-	s := &scenarios.Scenario{Name: "variant", Steps: steps}
+func (k *shrinker) allows(v variant) bool {
+	steps := v.steps
+	s := &scenarios.Scenario{Name: "variant", Compare: v.compare, Steps: steps}
 	if _, err := scenarios.Parse(s.Name, s.YAML()); err != nil || !k.Suits(s) {
 		return false
 	}

@@ -79,8 +79,14 @@ func (s *systematic) next() *trial {
 		s.pairs--
 	}
 	base, steps := points[0].base, points[0].with(points...)
-	scenario := &scenarios.Scenario{Name: fmt.Sprintf("%.90s.%06x", base.Name, hash(steps)&0xffffff), Needs: base.Needs, Compare: true, Steps: steps}
+	scenario := &scenarios.Scenario{Name: fmt.Sprintf("%.90s.%06x", base.Name, hash(steps)&0xffffff), Needs: base.Needs, Compare: worthComparing(steps), Steps: steps}
 	return &trial{scenario: scenario, base: base, seed: s.seedFor(base), kind: name, detail: States}
+}
+
+// worthComparing is false if the resource is gone at the end, since then nothing may be left anyway.
+func worthComparing(steps []scenarios.Step) bool {
+	twin, err := (&scenarios.Scenario{Steps: steps}).Undisturbed()
+	return err == nil && twin.Steps[len(twin.Steps)-1].Delete == ""
 }
 
 func (s *systematic) learn(t *trial) {

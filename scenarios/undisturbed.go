@@ -1,0 +1,31 @@
+package scenarios
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// Undisturbed returns the scenario that Compare holds this one to: its changes of the spec, each followed by a settle.
+// The error says why there can be none.
+func (s *Scenario) Undisturbed() (*Scenario, error) {
+	// A size that is taken back may be one for which there was never meant to be room.
+	const mostInPassing = 12
+	twin := &Scenario{Name: "undisturbed"}
+	for i, step := range s.Steps {
+		if !step.ChangesSpec() {
+			continue
+		}
+		next := slices.IndexFunc(s.Steps[i+1:], func(later Step) bool { return later.ChangesSpec() || later.Settles() })
+		inPassing := next >= 0 && !s.Steps[i+1+next].Settles()
+		switch {
+		case step.Upgrade == "broken":
+			return nil, errors.New("the broken version never settles")
+		case inPassing && (step.Patch != nil || step.Change != "" && step.Change != growVolume || step.Scale != nil && *step.Scale > mostInPassing):
+			return nil, fmt.Errorf("nothing shows that %q can settle; put a settle after it", step.String())
+		}
+		twin.Steps = append(twin.Steps, step, settle())
+	}
+	twin.Steps = twin.Steps[:max(len(twin.Steps)-1, 0)]
+	return twin, nil
+}
