@@ -2,6 +2,8 @@ package specs_test
 
 import (
 	"context"
+	"flag"
+	"slices"
 	"sync"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -11,6 +13,7 @@ import (
 	"github.com/seatrial/seatrial/clusters/envtest"
 	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/scenarios"
 )
 
 var _ = Describe("The reference operator in the simulator", Label("sim"), Ordered, ContinueOnFailure, func() {
@@ -28,7 +31,21 @@ var _ = Describe("The reference operator in the simulator", Label("sim"), Ordere
 	}
 })
 
+var everyScenario = flag.Bool("real-controllers", false, "run the whole catalogue with the real controllers, and not only a few scenarios")
+
 var _ = Describe("The reference operator on envtest", Label("envtest"), Ordered, ContinueOnFailure, func() {
+	passesOnEnvtest(false, catalog)
+})
+
+var _ = Describe("The reference operator with the real controllers", Label("envtest", "real-controllers"), Ordered, ContinueOnFailure, func() {
+	// Between them these pause and restart the manager, and need each of its controllers that the reference uses.
+	few := []string{"rollout-on-stale-status", "api-restart", "scale-down", "delete-foreground"}
+	passesOnEnvtest(true, slices.DeleteFunc(slices.Clone(catalog), func(s *scenarios.Scenario) bool {
+		return !*everyScenario && !slices.Contains(few, s.Name)
+	}))
+})
+
+func passesOnEnvtest(realControllers bool, catalog []*scenarios.Scenario) {
 	// A run in real time mostly waits, so the runs go side by side and each spec collects its own.
 	const sideBySide = 12
 	results := map[string]chan reports.Run{}
@@ -41,7 +58,7 @@ var _ = Describe("The reference operator on envtest", Label("envtest"), Ordered,
 		t := referenceTarget()
 		t.Operator.Command = []string{binary}
 
-		cluster, err := envtest.Start(ctx, envtest.Options{Install: t.Manifests.ClusterWide, Progress: GinkgoWriter})
+		cluster, err := envtest.Start(ctx, envtest.Options{RealControllers: realControllers, Install: t.Manifests.ClusterWide, Progress: GinkgoWriter})
 		Expect(err).NotTo(HaveOccurred())
 		DeferCleanup(cluster.Close)
 		runner, err := conformance.NewRunner(conformance.Options{Target: t, Cluster: cluster})
@@ -73,4 +90,4 @@ var _ = Describe("The reference operator on envtest", Label("envtest"), Ordered,
 			Expect(<-results[scenario.Name]).To(haveVerdict(reports.Pass))
 		})
 	}
-})
+}
