@@ -1,5 +1,5 @@
-// Package garbage is the garbage collector and the namespace controller. It sees one namespace,
-// so it does not notice when a cluster-wide owner goes, and it knows only the dependents that the watch has brought.
+// Package garbage is the garbage collector and the namespace controller. If it sees one namespace,
+// it does not notice when a cluster-wide owner goes. It knows only the dependents that the watch has brought.
 package garbage
 
 import (
