@@ -133,14 +133,14 @@ func TestBadFiles(t *testing.T) {
 	for file, want := range map[string]string{
 		head + "compare: true\nsteps: [create: 1, upgrade: broken, upgrade: previous]": `f:4: there can be no undisturbed run to compare with: the broken version never settles`,
 		"- create: 3":                 `f:1: the file must be a mapping, not a list`,
-		"kind: Target":                `f:1: kind is "Target", but a Scenario is needed here`,
+		"kind: Target":                `f:1: kind is "Target", but "Scenario" is needed here`,
 		"apiVersion: seatrial.dev/v2": `f:1: apiVersion is "seatrial.dev/v2", but this release reads seatrial.dev/v1`,
 		head:                          `f:1: the file needs "steps"`,
 		head + "steps:":               `f:4: steps needs a value`,
 		head + "steps: [settle]":      `f:4: the scenario never creates the resource; start with a step such as "create: 3"`,
 		head + "steps: [create]":      `f:4: create needs a value`,
 		head + "steps: [" + strings.Repeat("settle,", 1001) + "]": `f:4: 1001 steps are more than the limit of 1000`,
-		"apiVersion: seatrial.dev/v1\nkind: Scenario\nname: ../x\nabot: y\nneeds: [scalein]\nsteps:\n- scale: 1\n- create: 1\n- wait: 1": `f:3: the name "../x" must be at most 100 letters, digits, dashes, dots and underscores, and start with a letter or digit
+		"apiVersion: seatrial.dev/v1\nkind: Scenario\nname: ../x\nabot: y\nneeds: [scalein]\nsteps:\n- scale: 1\n- create: 1\n- wait: 1": `f:3: the name "../x" must be at most 100 ASCII letters, digits, dashes, dots and underscores, and start with a letter or digit
 f:4: unknown key "abot"; did you mean "about"?
 f:5: unknown feature "scalein"; did you mean "scale-in"?
 f:7: scale needs the resource; put a create before it
@@ -187,7 +187,7 @@ func FuzzParse(f *testing.F) {
 			}
 			return
 		}
-		if again, err := Parse("f", s.YAML()); err != nil || len(again.Steps) != len(s.Steps) {
+		if again, err := Parse("f", s.YAML()); err != nil || string(again.YAML()) != string(s.YAML()) {
 			t.Fatalf("%s is not read back: %v", s.YAML(), err)
 		}
 	})

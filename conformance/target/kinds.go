@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -111,19 +112,24 @@ func (t *Target) checkTeardown(stages yamlfile.Node) {
 
 // kindNames lists the kinds that the CRDs define, and then the built-in ones.
 func kindNames(installed []trace.Object) []string {
-	var defined, builtIn []string
+	var defined []string
 	for _, obj := range installed {
 		if crd, ok := obj.(*unstructured.Unstructured); ok && crd.GetKind() == "CustomResourceDefinition" {
 			name, _, _ := unstructured.NestedString(crd.Object, "spec", "names", "kind")
 			defined = append(defined, name)
 		}
 	}
-	for kind := range kube.BuiltIn.AllKnownTypes() {
-		builtIn = append(builtIn, kind.Kind)
-	}
-	slices.Sort(builtIn)
-	return append(defined, slices.Compact(builtIn)...)
+	return append(defined, builtInKinds()...)
 }
+
+var builtInKinds = sync.OnceValue(func() []string {
+	var names []string
+	for kind := range kube.BuiltIn.AllKnownTypes() {
+		names = append(names, kind.Kind)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+})
 
 // inline reads an object that is written in the target itself.
 func inline(data json.RawMessage, at yamlfile.Node, key string, installed []trace.Object) kube.Object {
@@ -142,5 +148,9 @@ func isServed(kind schema.GroupVersionKind, key string, installed []trace.Object
 	if kube.BuiltIn.Recognizes(kind) || versionOf(definitionOf(kind.GroupKind(), installed), kind.Version) != nil {
 		return nil
 	}
-	return fmt.Errorf("nothing under %s defines the kind %s in %s", key, kind.Kind, kind.GroupVersion())
+	err := fmt.Errorf("nothing under %s defines the kind %.60s in %.100s", key, kind.Kind, kind.GroupVersion())
+	if nearest := suggest.Nearest(kind.Kind, kindNames(installed)); nearest != "" && nearest != kind.Kind {
+		return fmt.Errorf("%w; did you mean %q?", err, nearest)
+	}
+	return err
 }

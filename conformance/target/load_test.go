@@ -148,43 +148,46 @@ func TestWhatKubectlPrintsIsRead(t *testing.T) {
 }
 
 var badLines = map[string]string{
-	`budget: -1`:                                                      `budget must be a whole number from 0 up, not "-1"`,
-	`budgte: 1`:                                                       `unknown key "budgte"; did you mean "budget"?`,
-	`timeouts: {settle: 30}`:                                          `settle must be a positive duration with its unit, such as 30s, not "30"`,
-	`volumes: keep`:                                                   `volumes: unknown value "keep"; the choices are retain, delete`,
-	`install: config`:                                                 `install must be a list, not "config"`,
-	`install:`:                                                        `install needs a value`,
-	`install: [""]`:                                                   `the path is empty`,
-	`install: [none]`:                                                 `none: file does not exist`,
-	`install: [empty]`:                                                `empty: the folder holds no .yaml, .yml or .json file`,
-	`install: ["${PORT}"]`:                                            `${PORT} has a value only in a run, so it can be used only in the operator's command and env`,
-	`operator: {command: m}`:                                          `command must be a list, not "m"`,
-	`operator: {command: [""]}`:                                       `the command's first word is empty; it must name the program`,
-	`operator: {env: {A: "${A"}}`:                                     `a "${" has no "}" after it`,
-	`operator: {dir: "${A:-b}"}`:                                      `${A:-b} cannot have a default; write ${NAME}, and set NAME in the environment`,
-	`operator: {env: {A: "${NO_SUCH_NAME}"}}`:                         `${NO_SUCH_NAME} is not set in the environment; a run itself supplies NAMESPACE, KUBECONFIG, NODE_NAME, PORT and PORT0 to PORT9`,
-	`operator: {env: {KUBECONFIG: x}}`:                                `KUBECONFIG belongs to the run, so that the operator reaches no other cluster; leave it out`,
-	`replicas: .spec.replicas`:                                        `".spec.replicas" is not a path such as spec.replicas or spec.racks[0].members`,
-	`replicas: spec.replica`:                                          `the CRD has no spec.replica: unknown field "replica"; did you mean "replicas"?`,
-	`replicas: spec.image`:                                            `spec.image has the type string in the CRD, and must have the type integer`,
-	`replicas: spec.racks[1].members`:                                 `the resource has no [1] on the way to spec.racks[1].members`,
-	`ready: resource.status.phse == 1`:                                `the CRD has no status.phse: unknown field "phse"; did you mean "phase"?`,
-	`ready: status.ready`:                                             `undeclared reference to 'status'; the variables here are resource, statefulSet, wanted`,
-	`ready: ! has(resource.status)`:                                   `ready starts with "!", which YAML reads as a tag; put the value in quotes`,
-	`facts: {joinMarker: 1}`:                                          `the expression gives int, not true or false`,
-	`changes: {a: {spec: {storge: 1}}}`:                               `the CRD has no spec.storge: unknown field "storge"; did you mean "storage"?`,
-	`upgrade: {path: spec.image, next: "orders:1"}`:                   `next, broken and the resource's own spec.image must all differ, or an upgrade changes nothing`,
-	`features: [rolback]`:                                             `unknown feature "rolback"; did you mean "rollback"?`,
-	`features: [rolling-update]`:                                      `the feature rolling-update needs upgrade`,
-	`members: {leaveWhen: object.a}`:                                  `joinWhen, leaveWhen, reports, triggers and heartbeat are about the member's object, so members needs "object"`,
-	`members: {object: {apiVersion: a/v1, kind: B}}`:                  `nothing under install defines the kind B in a/v1`,
-	`members: {object: {apiVersion: v1, kind: Pod, name: a}}`:         `the name "a" must have {pod} in it once`,
-	`members: {http: [{port: 70000, method: GET, path: /}]}`:          `port 70000 is not from 1 to 65535`,
-	`members: {http: [{port: 80, method: GET, path: a}]}`:             `path must start with "/" and have no query`,
-	`members: {http: [{port: 80, method: GET, path: /a*b}]}`:          `a "*" may stand only at the end of a path`,
-	`members: {http: [{port: 80, method: GET, path: /, status: 20}]}`: `status 20 is not from 200 to 599`,
-	`members: {exec: [{contains: a, does: stop}]}`:                    `does: unknown value "stop"; the choices are start, leave`,
-	`members: {exec: [{contains: a, reply: "members.map(m, m.adress)"}]}`:                `unknown field of a member "adress"; did you mean "address"?`,
+	`budget: -1`:                                                          `budget must be a whole number from 0 up, not "-1"`,
+	`budgte: 1`:                                                           `unknown key "budgte"; did you mean "budget"?`,
+	`timeouts: {settle: 30}`:                                              `settle must be a positive duration with its unit, such as 30s, not "30"`,
+	`volumes: keep`:                                                       `volumes: unknown value "keep"; the choices are retain, delete`,
+	`install: config`:                                                     `install must be a list, not "config"`,
+	`install:`:                                                            `install needs a value`,
+	`install: [""]`:                                                       `the path is empty`,
+	`install: [none]`:                                                     `none: file does not exist`,
+	`install: [empty]`:                                                    `empty: the folder holds no .yaml, .yml or .json file`,
+	`install: ["${PORT}"]`:                                                `${PORT} has a value only in a run, so it can be used only in the operator's command and env`,
+	`operator: {command: m}`:                                              `command must be a list, not "m"`,
+	`operator: {command: [""]}`:                                           `the command's first word is empty; it must name the program`,
+	`operator: {env: {A: "${A"}}`:                                         `a "${" has no "}" after it`,
+	`operator: {dir: "${A:-b}"}`:                                          `${A:-b} cannot have a default; write ${NAME}, and set NAME in the environment`,
+	`operator: {env: {A: "${NO_SUCH_NAME}"}}`:                             `${NO_SUCH_NAME} is not set in the environment; a run itself supplies NAMESPACE, KUBECONFIG, NODE_NAME, PORT and PORT0 to PORT9`,
+	`operator: {env: {KUBECONFIG: x}}`:                                    `KUBECONFIG belongs to the run, so that the operator reaches no other cluster; leave it out`,
+	`replicas: .spec.replicas`:                                            `".spec.replicas" is not a path such as spec.replicas or spec.racks[0].members`,
+	`replicas: spec.replica`:                                              `the CRD has no spec.replica: unknown field "replica"; did you mean "replicas"?`,
+	`replicas: spec.image`:                                                `spec.image has the type string in the CRD, and must have the type integer`,
+	`replicas: spec.racks[1].members`:                                     `the resource has no [1] on the way to spec.racks[1].members`,
+	`ready: resource.status.phse == 1`:                                    `the CRD has no status.phse: unknown field "phse"; did you mean "phase"?`,
+	`ready: status.ready`:                                                 `undeclared reference to 'status'; the variables here are resource, statefulSet, wanted`,
+	`ready: ! has(resource.status)`:                                       `ready starts with "!", which YAML reads as a tag; put the value in quotes`,
+	`facts: {joinMarker: 1}`:                                              `the expression gives int, not true or false`,
+	`changes: {a: {spec: {storge: 1}}}`:                                   `the CRD has no spec.storge: unknown field "storge"; did you mean "storage"?`,
+	`upgrade: {path: spec.image, next: "orders:1"}`:                       `next, broken and the resource's own spec.image must all differ, or an upgrade changes nothing`,
+	`changes: {a: {spec: {replicas: "4"}}}`:                               `spec.replicas has the type integer in the CRD, and this is a string`,
+	`changes: {a: {spec: {racks: [{size: 4}]}}}`:                          `the CRD has no spec.racks.size: unknown field "size"; the choices are members`,
+	`upgrade: {path: spec.image, next: “2”}`:                              `next is in curly quotes, as a word processor makes them; YAML needs straight ones`,
+	`features: [rolback]`:                                                 `unknown feature "rolback"; did you mean "rollback"?`,
+	`features: [rolling-update]`:                                          `the feature rolling-update needs upgrade`,
+	`members: {leaveWhen: object.a}`:                                      `joinWhen, leaveWhen, reports, triggers and heartbeat are about the member's object, so members needs "object"`,
+	`members: {object: {apiVersion: a/v1, kind: B}}`:                      `nothing under install defines the kind B in a/v1`,
+	`members: {object: {apiVersion: v1, kind: Pod, name: a}}`:             `the name "a" must have {pod} in it once`,
+	`members: {http: [{port: 70000, method: GET, path: /}]}`:              `port 70000 is not from 1 to 65535`,
+	`members: {http: [{port: 80, method: GET, path: a}]}`:                 `path must start with "/" and have no query`,
+	`members: {http: [{port: 80, method: GET, path: /a*b}]}`:              `a "*" may stand only at the end of a path`,
+	`members: {http: [{port: 80, method: GET, path: /, status: 20}]}`:     `status 20 is not from 200 to 599`,
+	`members: {exec: [{contains: a, does: stop}]}`:                        `does: unknown value "stop"; the choices are start, leave`,
+	`members: {exec: [{contains: a, reply: "members.map(m, m.adress)"}]}`: `unknown field of a member "adress"; did you mean "address"?`,
 	`members: {object: {apiVersion: v1, kind: Pod}, heartbeat: {every: 1ms, patch: {}}}`: `every must be 100ms or more`,
 	`members: {object: {apiVersion: v1, kind: Pod}, reports: {left: {a: "{{ now }}"}}}`:  `undeclared reference to 'now'; the variables here are member, members, object`,
 	`refusesShrink: status`:                                 `write "refusesShrink: admission", or "refusesShrink: {by: status, says: CONDITION}"`,
@@ -233,6 +236,20 @@ t:3: remote needs "installer"`
 	}
 }
 
+func TestAFolderAsPeopleKeepIt(t *testing.T) {
+	files := fstest.MapFS{
+		"my target/t":                      {Data: []byte(startingWith("install: [my crds]\nresource: a sample.json"))},
+		"my target/a sample.json":          {Data: []byte(`{"apiVersion":"example.com/v1","kind":"Order","metadata":{"name":"db"}}`)},
+		"my target/my crds/ORDERS.YAML":    {Data: []byte(read(t, "testdata/config/crd/bases/orders.yaml"))},
+		"my target/my crds/._ORDERS.YAML":  {Data: []byte("\x00\x05\x16\x07")},
+		"my target/my crds/turned-off.yml": {Data: []byte("---\n# Source: chart/templates/off.yml\n")},
+	}
+	got, err := LoadFS(files, "my target/t")
+	if err != nil || len(got.Manifests.ClusterWide) != 1 || got.Manifests.Resource.GetName() != "db" {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
 func TestAFolderIsNoFile(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "t")
 	if err := os.WriteFile(file, []byte(startingWith("resource: .\ninstall: []")), 0o600); err != nil {
@@ -248,6 +265,8 @@ func TestAFolderIsNoFile(t *testing.T) {
 func TestBadManifests(t *testing.T) {
 	const (
 		secret  = "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\n"
+		service = "apiVersion: v1\nkind: Service\nmetadata: {name: s}\n"
+		sample  = "apiVersion: example.com/v1\nkind: Order\nmetadata: {name: a}\nspec:\n"
 		order   = "{apiVersion: example.com/v1, kind: Order, metadata: {name: a}}"
 		install = "install: [config/crd/bases, x.yaml]"
 	)
@@ -260,7 +279,18 @@ func TestBadManifests(t *testing.T) {
 		{install, secret + "stringData:\n  key: !!int hunter2", "x.yaml:5: a value does not fit its tag !!int"},
 		{install, secret + "stringData:\n  key: !hunter2", `x.yaml:5: a value starts with "!", which YAML reads as a tag; put the value in quotes`},
 		{install, secret + "stringData:\n  key: *hunter2", `x.yaml:5: a value starts with "*", and no anchor has that name; put the value in quotes`},
-		{install, secret + "stringData: hunter2", "x.yaml:1: reading a Secret: json: cannot unmarshal string into Go struct field Secret.stringData of type map[string]string"},
+		{install, secret + "stringData: hunter2", "x.yaml:4: stringData of a Secret must be a mapping, not a value of the type string"},
+		{install, secret + "stringData:\nhunter2: a", "x.yaml:5: a Secret has no such field; check its spelling and its indentation"},
+		{install, service + "spec:\n  ports:\n  - port: '80'", "x.yaml:6: spec.ports.port of a Service must be a whole number, with no quotes, not a value of the type string"},
+		{install, service + "spec:\n  ports:\n  - port: 80\n  - Port: 81", "x.yaml:7: a Service has no field spec.ports[1].Port; check its spelling and its indentation"},
+		{install, service + "Spec: {}", `x.yaml:4: unknown key "Spec"; did you mean "spec"?`},
+		{install, strings.ToUpper(service[:1]) + service[1:], `x.yaml:1: unknown key "ApiVersion"; did you mean "apiVersion"?`},
+		{install, strings.Replace(service, "Service", "SERVICE", 1), `nothing under install defines the kind SERVICE in v1; did you mean "Service"?`},
+		{install, "kind: List\nitems: []", "x.yaml holds no objects"},
+		{"install: [x.yaml]", strings.Replace(read(t, "testdata/config/crd/bases/orders.yaml"), "Namespaced", "namespaced", 1), `x.yaml:6: a CRD needs "scope: Namespaced" or "scope: Cluster" in its spec`},
+		{"resource: x.yaml", sample + "  Image: a", `x.yaml:5: the CRD has no spec.Image: unknown field "Image"; did you mean "image"?`},
+		{"resource: x.yaml", sample + "  image: 1.10", "x.yaml:5: spec.image has the type string in the CRD; put the value in quotes"},
+		{"resource: x.yaml", sample + "  racks:\n  - members: 1\n  - members: '1'", "x.yaml:7: spec.racks.members has the type integer in the CRD, and this is a string"},
 		{"resource: x.yaml", "kind: List\nitems: [" + order + ", " + order + "]", "x.yaml holds 2 objects; it must hold only the custom resource, and the others go under install"},
 		{"resource: x.yaml", strings.Replace(order, "/v1", "/v2", 1), "nothing under install defines the kind Order in example.com/v2"},
 	} {

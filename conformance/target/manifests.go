@@ -1,7 +1,6 @@
 package target
 
 import (
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -52,8 +51,9 @@ func (f folder) files(path string) ([]string, error) {
 	}
 	var names []string
 	for _, entry := range entries {
-		isManifest := slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(entry.Name()))
-		if isManifest && !entry.IsDir() && !isKustomize(entry.Name()) {
+		isManifest := slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(entry.Name())))
+		// Editors and macOS leave hidden files with those endings.
+		if isManifest && !entry.IsDir() && !isKustomize(entry.Name()) && !strings.HasPrefix(entry.Name(), ".") {
 			names = append(names, filepath.Join(path, entry.Name()))
 		}
 	}
@@ -92,14 +92,23 @@ func (f folder) objects(path string, at yamlfile.Node) []trace.Object {
 	at.Check(err)
 	var all []trace.Object
 	for _, name := range names {
-		objects, err := f.objectsIn(name)
-		at.Check(err)
+		objects, err := f.objectsIn(name, nil)
+		// A template may render to nothing, so one file among several may be empty.
+		if len(names) == 1 || !errors.Is(err, errEmpty) {
+			at.Check(err)
+		}
 		all = append(all, objects...)
+	}
+	if len(all) == 0 && at.Sound() {
+		at.Errorf("%s holds no objects", path)
 	}
 	return all
 }
 
-func (f folder) objectsIn(name string) ([]trace.Object, error) {
+var errEmpty = errors.New("the file is empty")
+
+// objectsIn also compares each object with the CRD of its kind, if that is among those installed.
+func (f folder) objectsIn(name string, installed []trace.Object) ([]trace.Object, error) {
 	data, err := f.read(name, yamlfile.MaxManifest)
 	if err != nil {
 		return nil, err
@@ -109,11 +118,11 @@ func (f folder) objectsIn(name string) ([]trace.Object, error) {
 		return nil, err
 	}
 	if len(file.Documents) == 0 {
-		return nil, fmt.Errorf("%s:1: the file is empty", name)
+		return nil, fmt.Errorf("%s:1: %w", name, errEmpty)
 	}
 	var objects []trace.Object
 	for _, document := range file.Documents {
-		objects = append(objects, objectsOf(document)...)
+		objects = append(objects, objectsOf(document, installed)...)
 	}
 	if err := file.Documents[0].Err(); err != nil {
 		return nil, err
@@ -121,59 +130,12 @@ func (f folder) objectsIn(name string) ([]trace.Object, error) {
 	return objects, nil
 }
 
-// objectsOf also takes what "kubectl get -o yaml" prints: a List, and objects that have been stored.
-func objectsOf(document yamlfile.Node) []trace.Object {
-	kind, items := document.Key("kind").Text(), document.Key("items")
-	if strings.HasSuffix(kind, "List") && items != document {
-		var objects []trace.Object
-		for _, item := range items.Items() {
-			objects = append(objects, objectsOf(item)...)
-		}
-		return objects
-	}
-	data := document.JSON()
-	if kind == "Secret" && document.Key("apiVersion").Text() == "v1" && document.Sound() {
-		checkSecret(document)
-	}
-	if !document.Sound() {
-		return nil
-	}
-	obj, err := kube.Decode(data)
-	if err == nil && obj.GetName() == "" {
-		err = errors.New("the object has no metadata.name")
-	}
-	if document.Check(err); err != nil {
-		return nil
-	}
-	obj.SetUID("")
-	obj.SetResourceVersion("")
-	return []trace.Object{obj}
-}
-
-// checkSecret names the line at fault. It quotes no key either, since a slip can make a value part of one.
-func checkSecret(secret yamlfile.Node) {
-	for _, section := range []string{"data", "stringData"} {
-		values := secret.Key(section)
-		if values == secret {
-			continue
-		}
-		for _, key := range values.Keys() {
-			value := values.Key(key)
-			if data := string(value.JSON()); data != "null" && !strings.HasPrefix(data, `"`) {
-				value.Errorf("a Secret's value must be a string; put it in quotes")
-			} else if _, err := base64.StdEncoding.DecodeString(value.Text()); err != nil && section == "data" {
-				value.Errorf("a Secret's value under data must be in base64; plain text goes under stringData")
-			}
-		}
-	}
-}
-
 func (t *Target) readResource(at yamlfile.Node, from folder) {
 	path := from.locate(t.Resource, at)
 	if path == "" {
 		return
 	}
-	switch objects, err := from.objectsIn(path); {
+	switch objects, err := from.objectsIn(path, t.Manifests.ClusterWide); {
 	case err != nil:
 		at.Check(err)
 	case len(objects) == 1:
@@ -183,11 +145,34 @@ func (t *Target) readResource(at yamlfile.Node, from folder) {
 	}
 }
 
-func (t *Target) readManifests(root yamlfile.Node, from folder) {
-	var installed []trace.Object
-	for i, path := range t.Install {
-		installed = append(installed, from.objects(path, root.Key("install").Item(i))...)
+// install reads the paths of the list at a key, and refuses objects that no cluster would know.
+func (f folder) install(paths []string, list yamlfile.Node, key string) []trace.Object {
+	named := make([][]trace.Object, len(paths))
+	for i, path := range paths {
+		named[i] = f.objects(path, list.Item(i))
 	}
+	all := slices.Concat(named...)
+	if !list.Sound() {
+		return all
+	}
+	for i, objects := range named {
+		for _, obj := range objects {
+			if kind := kube.KindOf(obj); !slices.Contains(untyped, kind) {
+				list.Item(i).Check(isServed(kind, key, all))
+			}
+		}
+	}
+	return all
+}
+
+// untyped are the kinds that an API server has and client-go does not.
+var untyped = []schema.GroupVersionKind{
+	{Group: "apiextensions.k8s.io", Version: "v1", Kind: "CustomResourceDefinition"},
+	{Group: "apiregistration.k8s.io", Version: "v1", Kind: "APIService"},
+}
+
+func (t *Target) readManifests(root yamlfile.Node, from folder) {
+	installed := from.install(t.Install, root.Key("install"), "install")
 	for _, obj := range installed {
 		if isClusterWide(kube.KindOf(obj).GroupKind(), installed) {
 			t.Manifests.ClusterWide = append(t.Manifests.ClusterWide, obj)
@@ -199,9 +184,7 @@ func (t *Target) readManifests(root yamlfile.Node, from folder) {
 		t.readResource(at, from)
 	}
 	if t.Remote != nil {
-		for i, path := range t.Remote.Install {
-			t.Manifests.Remote = append(t.Manifests.Remote, from.objects(path, root.Key("remote", "install").Item(i))...)
-		}
+		t.Manifests.Remote = from.install(t.Remote.Install, root.Key("remote", "install"), "remote.install")
 	}
 }
 

@@ -65,21 +65,53 @@ func (s openAPI) canSet(sample map[string]any, path, wanted string) error {
 }
 
 func (s openAPI) checkPatch(patch json.RawMessage, at yamlfile.Node) {
-	var fields map[string]any
-	if !at.Sound() || json.Unmarshal(patch, &fields) != nil {
-		return // the decoder has reported it
+	if patch != nil && at.Sound() {
+		s.checkFields(at)
 	}
-	at.Check(s.hasAll(pathsIn(fields, nil)))
 }
 
-func pathsIn(fields map[string]any, under []string) [][]string {
-	var paths [][]string
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		path := append(slices.Clone(under), name)
-		inner, _ := fields[name].(map[string]any)
-		paths = append(append(paths, path), pathsIn(inner, path)...)
+// checkFields records each field, of an object or a patch, that the schema lacks or gives another type.
+func (s openAPI) checkFields(at yamlfile.Node, path ...string) {
+	field, err := s.field(path)
+	if at.Check(err); field == nil {
+		return
 	}
-	return paths
+	keys, items := at.Keys(), at.Items()
+	for _, key := range keys {
+		s.checkFields(at.Key(key), append(slices.Clone(path), key)...)
+	}
+	for _, item := range items {
+		s.checkFields(item, path...)
+	}
+	for nested(field, "items") != nil {
+		field = nested(field, "items")
+	}
+	// An expression in braces may give any type.
+	wanted, typed := field["type"].(string)
+	if !typed || len(keys)+len(items) > 0 || strings.Contains(at.Text(), "{{") {
+		return
+	}
+	switch is := scalarType(at.JSON()); {
+	case is == "" || is == wanted || is == "number" && wanted == "integer":
+	case wanted == "string":
+		at.Errorf("%s has the type string in the CRD; put the value in quotes", strings.Join(path, "."))
+	default:
+		at.Errorf("%s has the type %s in the CRD, and this is a %s", strings.Join(path, "."), wanted, is)
+	}
+}
+
+// scalarType is empty for null, a list and a mapping.
+func scalarType(value []byte) string {
+	switch value[0] {
+	case 'n', '[', '{':
+		return ""
+	case '"':
+		return "string"
+	case 't', 'f':
+		return "boolean"
+	default:
+		return "number"
+	}
 }
 
 func versionOf(crd map[string]any, name string) map[string]any {

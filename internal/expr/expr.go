@@ -7,18 +7,17 @@ import (
 	"reflect"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/ext"
+	"github.com/google/cel-go/interpreter"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/seatrial/seatrial/internal/kube"
 )
-
-// costLimit is far above any honest condition, and stops a runaway one within a fraction of a second.
-const costLimit = 1_000_000
 
 // A Scope is a set of variables that expressions may name.
 type Scope struct {
@@ -70,7 +69,7 @@ func Lazy(get func() kube.Object) any {
 
 func newScope(item shape, names ...string) *Scope {
 	return &Scope{names: names, item: item, env: sync.OnceValues(func() (*cel.Env, error) {
-		options := []cel.EnvOption{cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), cel.EnableMacroCallTracking(), ext.Strings()}
+		options := []cel.EnvOption{cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), cel.EnableMacroCallTracking(), ext.Strings(), cel.ParserRecursionLimit(maxDepth)}
 		for _, name := range names {
 			options = append(options, cel.Variable(name, cel.DynType))
 		}
@@ -140,6 +139,9 @@ func (s *Scope) evaluate(source string, vars Vars) (ref.Val, error) {
 		return nil, err
 	}
 	value, _, err := c.program.Eval(map[string]any(vars))
+	if _, stopped := errors.AsType[interpreter.EvalCancelledError](err); stopped {
+		return nil, fmt.Errorf("%.200s: the expression takes more steps than the cost limit of %d", source, maxCost)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}
@@ -156,6 +158,9 @@ func (s *Scope) compile(source string) (*compiled, error) {
 	if c, ok := s.programs.Load(source); ok {
 		return c.(*compiled), nil //nolint:forcetypeassert // nothing else is stored
 	}
+	if length := utf8.RuneCountInString(source); length > maxLength {
+		return nil, fmt.Errorf("the expression has %d characters, more than the limit of %d", length, maxLength)
+	}
 	env, err := s.env()
 	if err != nil {
 		return nil, err
@@ -166,12 +171,15 @@ func (s *Scope) compile(source string) (*compiled, error) {
 		if strings.HasPrefix(message, "undeclared reference") {
 			message += "; the variables here are " + strings.Join(s.names, ", ")
 		}
+		if strings.Contains(message, "recursion") {
+			message = fmt.Sprintf("the expression is nested deeper than the limit of %d levels", maxDepth)
+		}
 		return nil, errors.New(message)
 	}
 	if err := s.checkMembers(ast); err != nil {
 		return nil, err
 	}
-	program, err := env.Program(ast, cel.CostLimit(costLimit))
+	program, err := env.Program(ast, cel.CostLimit(maxCost), cel.CostTracking(growth{}))
 	if err != nil {
 		return nil, err
 	}

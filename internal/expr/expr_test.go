@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,10 +32,21 @@ func TestHolds(t *testing.T) {
 	}
 }
 
-func TestARunawayExpressionIsStopped(t *testing.T) {
-	source := strings.Repeat("[0,1,2,3,4,5,6,7,8,9].all(i, ", 9) + "true" + strings.Repeat(")", 9)
-	if _, err := Resource.Holds(source, nil); err == nil || !strings.Contains(err.Error(), "cost limit") {
-		t.Errorf("got %v, want the cost limit", err)
+func TestLimits(t *testing.T) {
+	const costly = "the expression takes more steps than the cost limit of 1000000"
+	members := make([]any, 500)
+	for source, want := range map[string]string{
+		strings.Repeat("[0,1,2,3,4,5,6,7,8,9].all(i, ", 9) + "true" + strings.Repeat(")", 9): costly,
+		"[resource.text]" + strings.Repeat(".map(a, a + a)", 25) + " == []":                  costly,
+		"[resource.list]" + strings.Repeat(".map(a, a + a)", 25) + " == []":                  costly,
+		strings.Repeat("(", 101) + "true" + strings.Repeat(")", 101):                         "the expression is nested deeper than the limit of 100 levels",
+		strings.Repeat(" ", maxLength) + "true":                                              "the expression has 10004 characters, more than the limit of 10000",
+		"resource.list.all(a, resource.list.size() > 0) && resource.list.map(a, 1) != []":    "<nil>",
+	} {
+		_, err := Resource.Holds(source, Vars{"resource": map[string]any{"text": "ab", "list": members}})
+		if !strings.HasSuffix(fmt.Sprint(err), want) {
+			t.Errorf("%.60s: got %v, want %s", source, err, want)
+		}
 	}
 }
 
@@ -81,17 +93,20 @@ func TestFalseParts(t *testing.T) {
 	}
 }
 
+var templates = map[string]string{
+	`{"a":"plain"}`: `{"a":"plain"}`,
+	`{"a":["{{ member.id }}:{{member.index}}"]}`: `{"a":["a:2000000"]}`,
+	`{"a":"{{ member.index }}","b":null}`:        `{"a":2000000,"b":null}`,
+	`{"a":"{{ {'b': {'c': true}}}}"}`:            `{"a":{"b":{"c":true}}}`,
+	`{"a":"{{ object.x }}"}`:                     "object.x: no such key: x",
+	`{"a":"{{ member.id }"}`:                     `a "{{" has no "}}" after it`,
+	`{"a":"{{ now }}"}`:                          "undeclared reference to 'now'; the variables here are member, members, object",
+	`{"a":"{{ 1 }}","b":9007199254740993}`:       `{"a":1,"b":9007199254740993}`,
+}
+
 func TestFill(t *testing.T) {
 	vars := Vars{"member": map[string]any{"id": "a", "index": 2_000_000}, "object": map[string]any{}}
-	for template, want := range map[string]string{
-		`{"a":"plain"}`: `{"a":"plain"}`,
-		`{"a":["{{ member.id }}:{{member.index}}"]}`: `{"a":["a:2000000"]}`,
-		`{"a":"{{ member.index }}","b":null}`:        `{"a":2000000,"b":null}`,
-		`{"a":"{{ {'b': {'c': true}}}}"}`:            `{"a":{"b":{"c":true}}}`,
-		`{"a":"{{ object.x }}"}`:                     "object.x: no such key: x",
-		`{"a":"{{ member.id }"}`:                     `a "{{" has no "}}" after it`,
-		`{"a":"{{ now }}"}`:                          "undeclared reference to 'now'; the variables here are member, members, object",
-	} {
+	for template, want := range templates {
 		filled, err := Sidecar.Fill([]byte(template), vars)
 		got := string(filled)
 		if err != nil {
@@ -101,4 +116,27 @@ func TestFill(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", template, got, want)
 		}
 	}
+}
+
+func FuzzFill(f *testing.F) {
+	for template := range templates {
+		f.Add(template)
+	}
+	f.Add(`{"a":"{{ members.filter(m, m.up).map(m, m.?address.orValue('')).join(',') }} {{ has(object.a) && object['b'][0] }}"}`)
+	self := map[string]any{"id": "a", "index": 2, "up": true}
+	vars := Vars{"member": self, "members": []any{self}, "object": map[string]any{}}
+	f.Fuzz(func(t *testing.T, template string) {
+		checkErr := Sidecar.CheckTemplate([]byte(template))
+		filled, err := Sidecar.Fill([]byte(template), vars)
+		if err == nil && checkErr != nil {
+			t.Fatalf("it can be filled, and the check says %v", checkErr)
+		}
+		if err == nil && json.Valid([]byte(template)) && !json.Valid(filled) {
+			t.Fatalf("%s is no JSON", filled)
+		}
+		for _, match := range hole.FindAllStringSubmatch(template, -1) {
+			Sidecar.Paths(match[1], "object")
+			Sidecar.FalseParts(match[1], vars)
+		}
+	})
 }

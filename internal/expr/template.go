@@ -1,10 +1,13 @@
 package expr
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -27,7 +30,9 @@ func fill(template []byte, value func(source string) (any, error)) ([]byte, erro
 		return template, nil
 	}
 	var tree any
-	if err := json.Unmarshal(template, &tree); err != nil {
+	decoder := json.NewDecoder(bytes.NewReader(template))
+	decoder.UseNumber() // or a large one would lose its last digits
+	if err := decoder.Decode(&tree); err != nil {
 		return nil, err
 	}
 	f := filler{value: value}
@@ -43,8 +48,8 @@ type filler struct {
 func (f *filler) walk(tree any) any {
 	switch tree := tree.(type) {
 	case map[string]any:
-		for key, item := range tree {
-			tree[key] = f.walk(item)
+		for _, key := range slices.Sorted(maps.Keys(tree)) {
+			tree[key] = f.walk(tree[key])
 		}
 	case []any:
 		for i, item := range tree {

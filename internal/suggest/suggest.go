@@ -12,26 +12,33 @@ import (
 // listUpTo is how many choices still fit in a message.
 const listUpTo = 10
 
-// Unknown says that name is no known what, and offers the nearest choice, or all of them if they are few.
-func Unknown[S ~string](what string, name S, choices []S) error {
-	message := fmt.Sprintf("unknown %s %.60q", what, name)
-	nearest, least := "", max(2, len(name)/3)+1
-	all := make([]string, len(choices))
-	for i, choice := range choices {
-		all[i] = string(choice)
+// Nearest returns the choice that name is most likely a slip for; empty if none is near.
+func Nearest[S ~string](name S, choices []S) S {
+	var nearest S
+	least := max(2, len(name)/3) + 1
+	for _, choice := range choices {
 		if len(name) > 2*len(choice)+2 {
 			continue
 		}
-		if distance := levenshtein.ComputeDistance(strings.ToLower(string(name)), strings.ToLower(all[i])); distance < min(least, len(choice)) {
-			nearest, least = all[i], distance
+		if distance := levenshtein.ComputeDistance(strings.ToLower(string(name)), strings.ToLower(string(choice))); distance < min(least, len(choice), len(name)) {
+			nearest, least = choice, distance
 		}
 	}
-	switch {
-	case nearest != "":
+	return nearest
+}
+
+// Unknown says that name is no known what, and offers the nearest choice, or all of them if they are few.
+func Unknown[S ~string](what string, name S, choices []S) error {
+	message := fmt.Sprintf("unknown %s %.60q", what, name)
+	if nearest := Nearest(name, choices); nearest != "" {
 		return fmt.Errorf("%s; did you mean %q?", message, nearest)
-	case len(all) > 0 && len(all) <= listUpTo:
-		return fmt.Errorf("%s; the choices are %s", message, strings.Join(all, ", "))
-	default:
+	}
+	if len(choices) == 0 || len(choices) > listUpTo {
 		return errors.New(message)
 	}
+	all := make([]string, len(choices))
+	for i, choice := range choices {
+		all[i] = string(choice)
+	}
+	return fmt.Errorf("%s; the choices are %s", message, strings.Join(all, ", "))
 }

@@ -1,8 +1,11 @@
 package yamlfile
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"strconv"
@@ -14,16 +17,13 @@ import (
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 
-// MaxDuration is far above real use; it turns a slip of the finger into an error and not a hang.
-const MaxDuration = 24 * time.Hour
-
 // Decode fills in the struct that into points to. Unknown keys and values of the wrong type become problems.
 func (n Node) Decode(into any) {
 	n.decode(reflect.ValueOf(into).Elem(), field{key: "the file"})
 }
 
 func (n Node) decode(v reflect.Value, f field) {
-	if n.isTagged(f) {
+	if n.isMistyped(f.key) {
 		return
 	}
 	switch v.Interface().(type) {
@@ -75,20 +75,20 @@ func (n Node) decodeStruct(v reflect.Value, of field) {
 	if !n.isNull() && !n.is(yaml.MappingNode, of, mappingOf(fields)) {
 		return
 	}
-	given, mistyped := map[string]bool{}, false
+	given := map[string]bool{}
 	for _, e := range n.entries() {
 		i := slices.IndexFunc(fields, func(f field) bool { return f.key == e.key })
 		if i < 0 {
 			e.value.Check(unknownKey("key", e.key, fields))
-			mistyped = true
+			given[meant(e.key, fields)] = true
 			continue
 		}
 		given[e.key] = true
 		e.value.decode(v.FieldByIndex(fields[i].index), fields[i])
 	}
 	for _, f := range fields {
-		// A mistyped key is very likely the missing one.
-		if f.required && !given[f.key] && !mistyped {
+		// A key that could not be read may be the missing one.
+		if f.required && !given[f.key] && n.keysAreSound() {
 			n.Errorf("%s needs %q%s", of.key, f.key, f.choices())
 		}
 	}
@@ -102,12 +102,39 @@ func mappingOf(fields []field) string {
 	return "a mapping such as {" + strings.Join(keysOf(fields), ": ..., ") + ": ...}"
 }
 
-// unknownKey knows "scale 3" and "member:2", which YAML reads as one word.
-func unknownKey(noun, key string, fields []field) error {
-	if i := strings.IndexAny(key, ": ="); i > 0 && slices.Contains(keysOf(fields), key[:i]) {
-		return fmt.Errorf("%s must be followed by a colon and a space, as in \"%[1]s: ...\"", key[:i])
+func (n Node) keysAreSound() bool {
+	for pair := range slices.Chunk(n.node.Content, 2) {
+		if _, read := n.mapping().values[pair[0].Value]; !read && n.file.faulty[pair[0]] {
+			return false
+		}
 	}
-	return suggest.Unknown(noun, key, keysOf(fields))
+	return true
+}
+
+// runOn knows "scale 3" and "member:2", which YAML reads as one word, and returns the key.
+func runOn(word string, fields []field) string {
+	if i := strings.IndexAny(word, ": =\u00a0"); i > 0 && slices.Contains(keysOf(fields), word[:i]) {
+		return word[:i]
+	}
+	return ""
+}
+
+// meant is the key that an unknown one most likely stands for; empty if there is none.
+func meant(word string, fields []field) string {
+	return cmp.Or(runOn(word, fields), suggest.Nearest(word, keysOf(fields)))
+}
+
+func unknownKey(noun, word string, fields []field) error {
+	switch key := runOn(word, fields); {
+	case key == "":
+		return suggest.Unknown(noun, word, keysOf(fields))
+	case strings.Contains(word, "\u00a0"):
+		return errors.New(noBreakSpace)
+	case strings.HasPrefix(word, key+" - "):
+		return fmt.Errorf("the line after %s is indented further, so YAML joins the two", key)
+	default:
+		return fmt.Errorf("%s must be followed by a colon and a space, as in \"%[1]s: ...\"", key)
+	}
 }
 
 func (n Node) decodeList(v reflect.Value, f field) {
@@ -134,12 +161,15 @@ func (n Node) decodeChoice(v reflect.Value, noun string) {
 		// The value is not in the file, so the word answers for its problems.
 		defer func() { n.file.faulty[n.node] = n.file.faulty[n.node] || !entries[0].value.Sound() }()
 	}
+	if len(entries) == 0 && !n.Sound() {
+		return
+	}
 	if len(entries) == 0 {
 		n.Errorf("expected a %s, not %s", noun, n.describe())
 		return
 	}
 	if len(entries) > 1 {
-		entries[1].value.Errorf("%q is in the same %s as %q; start a new one with \"- \", or indent it further", entries[1].key, noun, entries[0].key)
+		entries[1].value.Errorf("%.60q is in the same %s as %.60q; start a new one with \"- \", or indent it further", entries[1].key, noun, entries[0].key)
 		return
 	}
 	fields := fieldsOf(v.Type())
@@ -183,30 +213,31 @@ func (n Node) decodeScalar(v reflect.Value, f field) {
 		}
 		v.SetString(n.Text())
 	case reflect.Bool:
-		var value bool
-		if n.node.Decode(&value) != nil {
+		word := strings.ToLower(n.Text())
+		value, old := oldBooleans[word]
+		if !old && word != "true" && word != "false" {
 			n.Errorf("%s must be true or false, not %s", f.key, n.describe())
 		}
-		v.SetBool(value)
+		v.SetBool(value || word == "true")
 	default:
-		// Always decimal, though YAML would read 010 as 8.
-		value, err := strconv.ParseUint(n.Text(), 10, 31)
-		if err != nil {
-			n.Errorf("%s must be a whole number from 0 up, not %s", f.key, n.describe())
-			value = 0
-		}
-		v.SetInt(int64(value))
+		v.SetInt(n.number(f, v.Kind() == reflect.Int64))
 	}
 }
 
-// isTagged records a problem for a tag that is not YAML's own. Unquoted, the "!" of a negation is one, and would be dropped in silence.
-func (n Node) isTagged(f field) bool {
-	standard := []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!binary", "!!timestamp", "!!map", "!!seq"}
-	tagged := n.node.Style&yaml.TaggedStyle != 0 && !slices.Contains(standard, n.node.ShortTag())
-	if tagged {
-		n.Errorf(`%s starts with "!", which YAML reads as a tag; put the value in quotes`, f.key)
+// number is always decimal, though YAML would read 010 as 8. A wide one, such as a seed, may have any sign.
+func (n Node) number(f field, wide bool) int64 {
+	value, err := strconv.ParseInt(n.Text(), 10, 64)
+	switch {
+	case wide && err != nil:
+		n.Errorf("%s must be a whole number of up to 18 digits, not %s", f.key, n.describe())
+	case !wide && value > math.MaxInt32:
+		n.Errorf("%s is larger than the limit of %d", f.key, math.MaxInt32)
+	case !wide && (err != nil || value < 0):
+		n.Errorf("%s must be a whole number from 0 up, not %s", f.key, n.describe())
+	default:
+		return value
 	}
-	return tagged
+	return 0
 }
 
 func (n Node) isNull() bool { return n.node.ShortTag() == "!!null" }

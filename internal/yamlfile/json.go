@@ -21,7 +21,7 @@ func (n Node) JSON() []byte {
 }
 
 func (n Node) plain() any {
-	if n.isTagged(field{key: "a value"}) {
+	if n.isMistyped("a value") {
 		return nil
 	}
 	switch n.node.Kind {

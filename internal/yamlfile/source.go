@@ -1,33 +1,15 @@
 package yamlfile
 
 import (
-	"bytes"
-	"encoding/binary"
 	"fmt"
 	"regexp"
 	"slices"
 	"sort"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 )
-
-// normalize gives UTF-8 with no byte order mark, so that the parser's lines and columns can be looked up.
-func normalize(data []byte) []byte {
-	for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
-		if len(data) >= 2 && len(data)%2 == 0 && order.Uint16(data) == 0xFEFF {
-			units := make([]uint16, 0, len(data)/2)
-			for pair := range slices.Chunk(data, 2) {
-				units = append(units, order.Uint16(pair))
-			}
-			data = []byte(string(utf16.Decode(units)))
-			break
-		}
-	}
-	return bytes.TrimPrefix(data, []byte("\uFEFF"))
-}
 
 // linesOf splits where the parser does, and keeps the line breaks.
 func linesOf(data []byte) []string {
@@ -52,7 +34,13 @@ func markBareTags(root *yaml.Node, lines []string) {
 			if node.Line != line {
 				line, runes = node.Line, []rune(lines[node.Line-1])
 			}
-			if node.Column <= len(runes) && runes[node.Column-1] == '!' {
+			at := node.Column - 1
+			if node.Anchor != "" {
+				for at += 1 + len(node.Anchor); at < len(runes) && runes[at] == ' '; {
+					at++
+				}
+			}
+			if at < len(runes) && runes[at] == '!' {
 				node.Tag, node.Style = "!bare", node.Style|yaml.TaggedStyle
 			}
 		}
@@ -71,17 +59,37 @@ var (
 
 const noBreakSpace = "the line has a no-break space, as text from a web page may; YAML needs plain spaces"
 
+const slashes = `a comment must start with "#", in JSON too`
+
+func isComment(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "//") }
+
 // syntaxError never quotes the file, which may hold a Secret.
 func syntaxError(name string, lines []string, err error) error {
+	if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "\x00") }); i >= 0 {
+		return fmt.Errorf("%s:%d: the line has a zero byte, so this is not text in UTF-8 or UTF-16; save the file as UTF-8", name, i+1)
+	}
 	if i := slices.IndexFunc(lines, func(line string) bool { return !utf8.ValidString(line) }); i >= 0 {
 		return fmt.Errorf("%s:%d: the line is not valid UTF-8; save the file as UTF-8", name, i+1)
+	}
+	if i := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "<<<<<<< ") }); i >= 0 {
+		return fmt.Errorf("%s:%d: the file has a merge conflict; resolve it", name, i+1)
 	}
 	// The parser names the line where the enclosing block began, or none. The one at fault is the first that brings the error about.
 	i := sort.Search(len(lines)-1, func(i int) bool { return firstError(strings.Join(lines[:i+1], "")).Error() == err.Error() })
 	line, cause := lines[i], "not valid YAML: "+linePrefix.ReplaceAllString(err.Error(), "")
 	switch indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]; {
+	case strings.Contains(cause, "exceeded max depth"):
+		cause = errTooDeep.Error()
 	case strings.Contains(indent, "\t"):
 		cause = "the line is indented with a tab; YAML needs spaces"
+	case strings.HasPrefix(strings.TrimSpace(line), "-\t"):
+		cause = `a tab follows the "-"; YAML needs a space`
+	case isComment(line):
+		cause = slashes
+	case i > 0 && isComment(lines[i-1]):
+		i, cause = i-1, slashes
+	case strings.Contains(cause, "unknown escape") || strings.Contains(cause, "hexdecimal"):
+		cause = `in double quotes a backslash starts an escape; write two, or use single quotes`
 	case strings.HasPrefix(line, "```"):
 		cause = "the line is a Markdown fence; remove it"
 	case strings.Contains(line, "\u00a0"):
@@ -98,6 +106,32 @@ func syntaxError(name string, lines []string, err error) error {
 	}
 	return fmt.Errorf("%s:%d: %s", name, i+1, cause)
 }
+
+// isMistyped records a problem for marks that would change a value in silence. It quotes nothing, since the value may be a Secret's.
+func (n Node) isMistyped(what string) bool {
+	standard := []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!binary", "!!timestamp", "!!map", "!!seq"}
+	first, _ := utf8.DecodeRuneInString(n.Text())
+	last, _ := utf8.DecodeLastRuneInString(n.Text())
+	switch {
+	case n.node.Style&yaml.TaggedStyle != 0 && !slices.Contains(standard, n.node.ShortTag()):
+		// Unquoted, the "!" of a negation is a tag.
+		n.Errorf(`%s starts with "!", which YAML reads as a tag; put the value in quotes`, what)
+	case n.node.Style != 0:
+		return false
+	case strings.ContainsRune(curlyQuotes, first) && strings.ContainsRune(curlyQuotes, last):
+		n.Errorf("%s is in curly quotes, as a word processor makes them; YAML needs straight ones", what)
+	case strings.ContainsRune(invisible, first) || strings.ContainsRune(invisible, last):
+		n.Errorf("%s starts or ends with a no-break or invisible space, as text from a web page may; YAML needs plain spaces", what)
+	default:
+		return false
+	}
+	return true
+}
+
+const (
+	curlyQuotes = "“”„‘’"
+	invisible   = "\u00a0\u202f\u200b\u2060\u3000\ufeff"
+)
 
 // firstError is io.EOF for valid YAML.
 func firstError(text string) error {

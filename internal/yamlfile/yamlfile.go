@@ -18,16 +18,6 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-const (
-	// MaxFile bounds a scenario or a target.
-	MaxFile = 1 << 20
-	// MaxManifest bounds a file of CRDs or other objects.
-	MaxManifest = 16 << 20
-	// maxNodes bounds a document with its aliases expanded, and maxDepth its nesting.
-	maxNodes = 1_000_000
-	maxDepth = 200
-)
-
 // File is a parsed file, and the problems found in it so far.
 type File struct {
 	name string
@@ -35,6 +25,7 @@ type File struct {
 	Documents []Node
 	problems  map[problem]int // in the order in which they were found
 	faulty    map[*yaml.Node]bool
+	mappings  map[*yaml.Node]mapping
 }
 
 type problem struct {
@@ -77,9 +68,13 @@ func withoutPath(err error) error {
 	return err
 }
 
-// Parse reads every document of a file.
+// Parse reads every document of a manifest.
 func Parse(name string, data []byte) (*File, error) {
-	f := &File{name: name, problems: map[problem]int{}, faulty: map[*yaml.Node]bool{}}
+	return parse(name, data, meter{mostValues: maxManifestValues})
+}
+
+func parse(name string, data []byte, size meter) (*File, error) {
+	f := &File{name: name, problems: map[problem]int{}, faulty: map[*yaml.Node]bool{}, mappings: map[*yaml.Node]mapping{}}
 	data = normalize(data)
 	lines := linesOf(data)
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
@@ -90,9 +85,8 @@ func Parse(name string, data []byte) (*File, error) {
 			return nil, syntaxError(name, lines, err)
 		}
 		root := document.Content[0]
-		budget := maxNodes
-		if !fits(root, 0, &budget) {
-			return nil, fmt.Errorf("%s:%d: the document is nested more than %d deep, or expands to more than %d values", name, root.Line, maxDepth, maxNodes)
+		if line, err := size.add(root, nil, 0); err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", name, line, err)
 		}
 		markBareTags(root, lines)
 		if root.ShortTag() != "!!null" {
@@ -101,9 +95,9 @@ func Parse(name string, data []byte) (*File, error) {
 	}
 }
 
-// ParseOne reads a file that must hold exactly one document.
+// ParseOne reads a scenario or a target: exactly one document.
 func ParseOne(name string, data []byte) (Node, error) {
-	f, err := Parse(name, data)
+	f, err := parse(name, data, meter{mostValues: maxValues})
 	switch {
 	case err != nil:
 		return Node{}, err
@@ -113,16 +107,6 @@ func ParseOne(name string, data []byte) (Node, error) {
 		return Node{}, fmt.Errorf("%s:%d: a second document; give each its own file", name, f.Documents[1].line)
 	}
 	return f.Documents[0], nil
-}
-
-func fits(node *yaml.Node, depth int, budget *int) bool {
-	if *budget--; *budget < 0 || depth > maxDepth {
-		return false
-	}
-	if node.Alias != nil {
-		return fits(node.Alias, depth+1, budget)
-	}
-	return !slices.ContainsFunc(node.Content, func(child *yaml.Node) bool { return !fits(child, depth+1, budget) })
 }
 
 func (f *File) wrap(node *yaml.Node, line int) Node {
@@ -175,6 +159,10 @@ func (n Node) Err() error {
 	order := n.file.problems
 	var all []error
 	for _, p := range slices.SortedFunc(maps.Keys(order), func(a, b problem) int { return cmp.Or(a.line-b.line, order[a]-order[b]) }) {
+		if len(all) == maxProblems {
+			all = append(all, fmt.Errorf("%s:%d: and %d more, from here on", n.file.name, p.line, len(order)-maxProblems))
+			break
+		}
 		all = append(all, fmt.Errorf("%s:%d: %s", n.file.name, p.line, p.text))
 	}
 	return errors.Join(all...)
@@ -183,12 +171,11 @@ func (n Node) Err() error {
 // Key returns the value under a path of keys, or else the nearest place that exists.
 func (n Node) Key(path ...string) Node {
 	for _, key := range path {
-		entries := n.entries()
-		i := slices.IndexFunc(entries, func(e entry) bool { return e.key == key })
-		if i < 0 {
+		value, has := n.mapping().values[key]
+		if !has {
 			break
 		}
-		n = entries[i].value
+		n = value
 	}
 	return n
 }
@@ -220,54 +207,4 @@ func (n Node) Keys() []string {
 		keys = append(keys, e.key)
 	}
 	return keys
-}
-
-type entry struct {
-	key   string
-	value Node
-}
-
-// merged lists the keys that the value of "<<" brings.
-func (n Node) merged() []entry {
-	sources := []Node{n}
-	if n.node.Kind == yaml.SequenceNode {
-		sources = n.Items()
-	}
-	var all []entry
-	for _, source := range sources {
-		if source.node.Kind != yaml.MappingNode {
-			n.Errorf(`"<<" can merge only mappings`)
-		}
-		all = append(all, source.entries()...)
-	}
-	return all
-}
-
-// entries lists a mapping's own keys, and then those that "<<" merges in.
-func (n Node) entries() []entry {
-	if n.node.Kind != yaml.MappingNode {
-		return nil
-	}
-	var own, merged []entry
-	lines := map[string]int{}
-	for pair := range slices.Chunk(n.node.Content, 2) {
-		key, value := n.file.wrap(pair[0], pair[0].Line), n.file.wrap(pair[1], pair[0].Line)
-		if key.node.ShortTag() == "!!merge" {
-			merged = append(merged, value.merged()...)
-		} else if key.node.Kind != yaml.ScalarNode {
-			key.Errorf("a key must be a single value, not %s; render a template first, or put the value in quotes", key.describe())
-		} else if first, twice := lines[key.Text()]; twice {
-			key.Errorf("%q is given twice; the first is on line %d", key.Text(), first)
-		} else {
-			lines[key.Text()] = key.line
-			own = append(own, entry{key: key.Text(), value: value})
-		}
-	}
-	for _, e := range merged {
-		if _, taken := lines[e.key]; !taken {
-			lines[e.key] = e.value.line
-			own = append(own, e)
-		}
-	}
-	return own
 }

@@ -7,14 +7,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/seatrial/seatrial/internal/kube"
 )
 
-// maxLine is above the largest object that an API server stores.
-const maxLine = 16 << 20
+const (
+	// maxLine is above the largest object that an API server stores.
+	maxLine = 16 << 20
+	maxFile = 1 << 30
+)
 
 // Write writes the header and then each event on a line of its own.
 func Write(w io.Writer, t *Trace) error {
@@ -44,6 +48,24 @@ func withKind(e *Event) *Event {
 	change.Object.GetObjectKind().SetGroupVersionKind(kube.KindOf(change.Object))
 	event.Change = &change
 	return &event
+}
+
+// Load reads a trace file. One that is too large is refused unread. An empty one, of a run that never began, gives nil.
+func Load(path string) (*Trace, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	switch info, err := file.Stat(); {
+	case err != nil:
+		return nil, err
+	case info.Size() > maxFile:
+		return nil, fmt.Errorf("%s: the trace is larger than the limit of %d GiB", path, maxFile>>30)
+	case info.Size() == 0 && info.Mode().IsRegular():
+		return nil, nil
+	}
+	return Read(path, file)
 }
 
 // Read reads what Write wrote; name is for errors. With an error after the header, it also returns what came before.

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -90,6 +91,23 @@ func TestABadEventLeavesThoseBeforeIt(t *testing.T) {
 		got, err := Read("f", strings.NewReader("{\"format\":1}\n{\"gap\":{}}\n"+line))
 		if fmt.Sprint(err) != "f:3: "+want || len(got.Events) != 1 {
 			t.Errorf("%.80s: got %d events and %v, want 1 and f:3: %s", line, len(got.Events), err, want)
+		}
+	}
+}
+
+func TestLoad(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for size, want := range map[int64]string{
+		0:           "<nil>",
+		100:         "f:1: this is not the header of a trace",
+		maxFile:     "f:1: the line is longer than the limit of 16 MiB",
+		maxFile + 1: "f: the trace is larger than the limit of 1 GiB",
+	} {
+		if err := errors.Join(os.WriteFile("f", nil, 0o600), os.Truncate("f", size)); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := Load("f"); got != nil || fmt.Sprint(err) != want {
+			t.Errorf("%d zero bytes: got %v, %v; want %s", size, got, err, want)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,9 +17,10 @@ import (
 
 func lintCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "lint FILE...",
-		Short: "Check scenario and target files, starting nothing",
-		Args:  cobra.MinimumNArgs(1),
+		Use:     "lint FILE...",
+		Short:   "Check scenario and target files, starting nothing",
+		Example: "  seatrial lint orders.yaml scenarios/*.yaml",
+		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, files []string) error {
 			var problems error
 			for _, file := range files {
@@ -42,23 +44,26 @@ func lint(file string) (summary string, err error) {
 	if err != nil {
 		return "", err
 	}
-	switch kind := root.Key("kind"); {
+	// With a slip in its key or its value, the loader still reports the rest of the file.
+	kinds := []string{"Scenario", "Target"}
+	kind := root.Key(cmp.Or(suggest.Nearest("kind", root.Keys()), "kind"))
+	switch nearest := suggest.Nearest(kind.Text(), kinds); {
 	case kind == root:
 		root.Errorf(`the file needs "kind: Scenario" or "kind: Target"`)
-	case kind.Text() == "Scenario":
+	case nearest == "Scenario":
 		s, err := scenarios.Parse(file, data)
 		if err != nil {
 			return "", err
 		}
 		return fmt.Sprintf("scenario %s, %d steps", s.Name, len(s.Steps)), nil
-	case kind.Text() == "Target":
+	case nearest == "Target":
 		t, err := target.Load(file)
 		if err != nil {
 			return "", err
 		}
 		return fmt.Sprintf("target %s, %d features", t.Name, len(t.Features)), nil
 	default:
-		kind.Check(suggest.Unknown("kind", kind.Text(), []string{"Scenario", "Target"}))
+		kind.Check(suggest.Unknown("kind", kind.Text(), kinds))
 	}
 	return "", root.Err()
 }
