@@ -12,9 +12,9 @@ const sideBySide = 128
 
 // trial is a sequence, and what Kubernetes made of it.
 type trial struct {
-	name  string
-	steps sequence
-	real  []moment
+	name   string
+	steps  sequence
+	actual []moment
 }
 
 func (k *kubernetes) try(trials []*trial) error {
@@ -22,7 +22,7 @@ func (k *kubernetes) try(trials []*trial) error {
 	lanes.SetLimit(sideBySide)
 	for _, t := range trials {
 		lanes.Go(func() (err error) {
-			if t.real, err = k.play(t.steps); err != nil {
+			if t.actual, err = k.play(t.steps); err != nil {
 				return fmt.Errorf("%s: %w", t.name, err)
 			}
 			return nil
@@ -33,13 +33,13 @@ func (k *kubernetes) try(trials []*trial) error {
 
 // disagreement is a sequence after whose last step, and no earlier, the two sides differ.
 type disagreement struct {
-	steps       sequence
-	before      state
-	real, model moment
+	steps         sequence
+	before        state
+	actual, model moment
 }
 
 func (d *disagreement) String() string {
-	return fmt.Sprintf("%sbefore      %s\nKubernetes  %s\nmodel       %s\n%s", d.steps, d.before, d.real.state, d.model.state, difference(d.real, d.model))
+	return fmt.Sprintf("%sbefore      %s\nKubernetes  %s\nmodel       %s\n%s", d.steps, d.before, d.actual.state, d.model.state, difference(d.actual, d.model))
 }
 
 // modelSeeds is in how many orders the model plays each sequence. All must agree with Kubernetes.
@@ -53,11 +53,11 @@ func (m model) compare(t *trial) (*disagreement, error) {
 			return nil, fmt.Errorf("%s, in the model: %w", t.name, err)
 		}
 		var before state
-		for i, real := range t.real {
-			if difference(real, moments[i]) != "" {
-				return &disagreement{steps: t.steps[:i+1], before: before, real: real, model: moments[i]}, nil
+		for i, actual := range t.actual {
+			if difference(actual, moments[i]) != "" {
+				return &disagreement{steps: t.steps[:i+1], before: before, actual: actual, model: moments[i]}, nil
 			}
-			before = real.state
+			before = actual.state
 		}
 	}
 	return nil, nil

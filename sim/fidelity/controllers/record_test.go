@@ -92,7 +92,7 @@ func (r *record) moment(number int, before state, err error) moment {
 		}
 	}
 	for _, obj := range objects {
-		m.state[kube.RefOf(obj).String()] = r.comparable(obj)
+		m.state[kube.RefOf(obj).String()] = r.masked(obj)
 	}
 	if set := m.set(); set != nil && kube.Terminating(set) {
 		// The number of a revision that is made again depends on how many others the collector has taken by then.
@@ -121,8 +121,8 @@ func firstIsCertain(before, after state) bool {
 	return before.set().Generation != after.set().Generation && current >= 0
 }
 
-// comparable takes out of an object what two servers cannot agree on. docs/fidelity.md lists all of it.
-func (r *record) comparable(obj kube.Object) kube.Object {
+// masked takes out of an object what two servers cannot agree on. docs/fidelity.md lists all of it.
+func (r *record) masked(obj kube.Object) kube.Object {
 	obj = kube.Copy(obj)
 	obj.SetNamespace("")
 	obj.SetResourceVersion("")

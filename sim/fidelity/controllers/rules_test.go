@@ -43,42 +43,6 @@ func byVersion[T any](before137, from137 T) T {
 	return before137
 }
 
-func have[T any](part func(moment) T, want any) types.GomegaMatcher {
-	matcher, ok := want.(types.GomegaMatcher)
-	if !ok {
-		matcher = BeEquivalentTo(want)
-	}
-	return WithTransform(part, matcher)
-}
-
-func pods(want string) types.GomegaMatcher        { return have(moment.Pods, want) }
-func claims(want string) types.GomegaMatcher      { return have(moment.Claims, want) }
-func revisions(want string) types.GomegaMatcher   { return have(moment.Revisions, want) }
-func status(want string) types.GomegaMatcher      { return have(moment.Status, want) }
-func firstStatus(want string) types.GomegaMatcher { return have(moment.FirstStatus, want) }
-
-func refusal(want metav1.StatusReason) types.GomegaMatcher {
-	return have(func(m moment) metav1.StatusReason { return m.Refusal }, want)
-}
-
-func theSet(field string, want any) types.GomegaMatcher {
-	return have(moment.set, HaveField(field, want))
-}
-
-func thePod(ordinal int, field string, want any) types.GomegaMatcher {
-	return have(func(m moment) *corev1.Pod { return m.pod(ordinal) }, HaveField(field, want))
-}
-
-func theClaim(ordinal int, want types.GomegaMatcher) types.GomegaMatcher {
-	return have(func(m moment) *corev1.PersistentVolumeClaim { return m.claim(ordinal) }, want)
-}
-
-func fromStep(number string) types.GomegaMatcher { return BeEquivalentTo("from step " + number) }
-
-func observed(generation int) types.GomegaMatcher {
-	return theSet("Status.ObservedGeneration", BeEquivalentTo(generation))
-}
-
 func statusRules() []rule {
 	return []rule{
 		that("replicas counts terminating and surplus pods", up(ordered, 3),
@@ -123,9 +87,9 @@ func scalingRules() []rule {
 		that("Parallel works in batches of 1, 2 and 4", nil,
 			stickClaim(3), create(parallel, 8, "data").gives(pods("0a pending, 1a pending, 2a pending, 4a pending, 5a pending, 6a pending"))),
 		that("failed and succeeded pods are made again, and no name is used twice at once", up(ordered, 1),
-			finish(0, corev1.PodFailed).gives(pods("0a pending"), thePod(0, "UID", fromStep("3"))),
-			finish(0, corev1.PodSucceeded).gives(thePod(0, "UID", fromStep("4"))),
-			ready(0), deletePod(0).gives(thePod(0, "UID", fromStep("4"))), remove(0).gives(thePod(0, "UID", fromStep("7")))),
+			finish(0, corev1.PodFailed).gives(pods("0a pending"), firstPod("UID", fromStep("3"))),
+			finish(0, corev1.PodSucceeded).gives(firstPod("UID", fromStep("4"))),
+			ready(0), deletePod(0).gives(firstPod("UID", fromStep("4"))), remove(0).gives(firstPod("UID", fromStep("7")))),
 		that("a disruption budget does not hold the controller", up(ordered, 1), forbidDisruption().gives(refusal("")), image("b").gives(pods("0a terminating"))),
 		that("a higher start ordinal makes low pods surplus", up(ordered, 2),
 			startAt(1).gives(pods("0a, 1a, 2a pending")), ready(2).gives(pods("0a terminating, 1a, 2a"))),
@@ -150,7 +114,9 @@ func updateRules() []rule {
 		that("under OrderedReady a revert leaves the broken pod until it is deleted", up(ordered, 2),
 			image("b"), remove(1), crashLoop(1), image("a").gives(pods("0a, 1b unready")), deletePod(1), remove(1).gives(pods("0a, 1a pending"))),
 		that("under Parallel a revert replaces a broken top pod", up(parallel, 2),
-			image("b"), remove(1), crashLoop(1), image("a").gives(pods("0a, 1b unready terminating"))),
+			image("b"), remove(1), crashLoop(1), image("a").gives(pods("0a, 1b unready terminating"),
+				// The pod that goes is taken off currentReplicas, though it was never in it.
+				firstStatus("2 pods, 0 current, 1 updated, 1 ready, 1 available, a to a"))),
 		that("a Parallel rollout takes a healthy pod while a lower one is down, until 1.37 takes the lower one first", up(parallel, 3),
 			unready(0), unready(1), image("b").gives(pods(byVersion("0a unready, 1a unready, 2a terminating", "0a unready terminating, 1a unready terminating, 2a")))),
 		that("maxUnavailable rounds down, to at least 1, and leaves surplus pods out", up(parallel, 4),
@@ -193,10 +159,10 @@ func identityRules() []rule {
 			image("l").gives(revisions("b2, c3, d4, e5, f6, g7, h8, i9, j10, k11, l12")), historyLimit(1).gives(revisions("k11, l12"))),
 		that("pods and claims get their identity", nil,
 			create(ordered, 1, "data").gives(
-				thePod(0, "Labels", And(HaveKeyWithValue(appsv1.StatefulSetPodNameLabel, "db-0"), HaveKeyWithValue(appsv1.PodIndexLabel, "0"))),
-				thePod(0, "Spec.Hostname", "db-0"), thePod(0, "Spec.Subdomain", "peers"),
-				theClaim(0, HaveField("Labels", Equal(map[string]string{"app": "db", "use": "data"})))),
-			ready(0), label(0, appsv1.StatefulSetPodNameLabel, "null").gives(thePod(0, "Labels", HaveKey(appsv1.StatefulSetPodNameLabel)))),
+				firstPod("Labels", And(HaveKeyWithValue(appsv1.StatefulSetPodNameLabel, "db-0"), HaveKeyWithValue(appsv1.PodIndexLabel, "0"))),
+				firstPod("Spec.Hostname", "db-0"), firstPod("Spec.Subdomain", "peers"),
+				firstClaim(HaveField("Labels", Equal(map[string]string{"app": "db", "use": "data"})))),
+			ready(0), label(0, appsv1.StatefulSetPodNameLabel, "null").gives(firstPod("Labels", HaveKey(appsv1.StatefulSetPodNameLabel)))),
 		that("four fields are immutable, the rest have defaults, and only a new spec is a new generation", nil,
 			create("", 2, "data"), change(`"replicas":null`).gives(observed(2), theSet("Spec.Replicas", HaveValue(BeEquivalentTo(1))),
 				theSet("Spec.PodManagementPolicy", ordered), theSet("Spec.UpdateStrategy.Type", appsv1.RollingUpdateStatefulSetStrategyType),
@@ -210,12 +176,12 @@ func identityRules() []rule {
 
 func volumeRules() []rule {
 	size := func(want string) types.GomegaMatcher {
-		return theClaim(0, WithTransform(func(c *corev1.PersistentVolumeClaim) string { return c.Spec.Resources.Requests.Storage().String() }, Equal(want)))
+		return firstClaim(WithTransform(func(c *corev1.PersistentVolumeClaim) string { return c.Spec.Resources.Requests.Storage().String() }, Equal(want)))
 	}
 	return []rule{
 		that("a claim is used again as it is, and made again for a Pending pod", up(ordered, 1, "data"),
-			bindClaim(0), resizeClaim(0, "3Gi"), remove(0).gives(theClaim(0, HaveField("UID", fromStep("1"))), size("3Gi")),
-			deleteClaim(0).gives(theClaim(0, HaveField("UID", fromStep("6"))), size("2Gi"), thePod(0, "UID", fromStep("5")))),
+			bindClaim(0), resizeClaim(0, "3Gi"), remove(0).gives(firstClaim(HaveField("UID", fromStep("1"))), size("3Gi")),
+			deleteClaim(0).gives(firstClaim(HaveField("UID", fromStep("6"))), size("2Gi"), firstPod("UID", fromStep("5")))),
 		that("a terminating claim blocks its pod", nil,
 			stickClaim(0), create(ordered, 1, "data").gives(pods("")), freeClaim(0).gives(pods("0a pending"), claims("data-db-0"))),
 		that("a scheduled pod holds a deleted claim, even if it is terminating or has finished", up(parallel, 2, "data"),
@@ -229,13 +195,16 @@ func volumeRules() []rule {
 		that("a claim that an earlier pod owns blocks the next", up(ordered, 1, "data"),
 			retention(deleted, retained), scale(0), scale(1).gives(claims("data-db-0 of Pod")), stickClaim(0),
 			remove(0).gives(pods(""), claims("data-db-0 terminating of Pod")), freeClaim(0).gives(pods("0a pending"), claims("data-db-0"))),
+		that("a claim gets its owner only once its pod is made", nil,
+			create(ordered, 0, "data", "logs"), retention(retained, deleted), stickClaim(0), scale(1).gives(claims("data-db-0 terminating, logs-db-0")),
+			freeClaim(0).gives(claims("data-db-0 of StatefulSet, logs-db-0 of StatefulSet"))),
 		that("a claim grows only in a class that allows it, and never goes below its capacity", nil,
 			createClassless(1), create(parallel, 2, "data"), bindClaim(0), bindClaim(1),
 			resizeClaim(1, "3Gi").gives(refusal(metav1.StatusReasonForbidden)), resizeClaim(0, "3Gi").gives(refusal("")),
 			resizeClaim(0, "1Gi").gives(refusal(metav1.StatusReasonInvalid))),
 		that("from 1.37 a bound claim says whether it is unused", nil,
-			create(ordered, 1, "data"), bindClaim(0).gives(theClaim(0, HaveField("Status.Conditions", HaveLen(byVersion(0, 1))))),
-			scale(0).gives(theClaim(0, WithTransform(markedUnused, Equal(byVersion(false, true)))))),
+			create(ordered, 1, "data"), bindClaim(0).gives(firstClaim(HaveField("Status.Conditions", HaveLen(byVersion(0, 1))))),
+			scale(0).gives(firstClaim(WithTransform(markedUnused, Equal(byVersion(false, true)))))),
 	}
 }
 
@@ -244,7 +213,7 @@ func nodeRules() []rule {
 		that("an unscheduled or finished pod goes at once, and any other waits for its node", up(parallel, 2),
 			scale(3), deleteSet(orphan), deletePod(2).gives(pods("0a orphan, 1a orphan")),
 			finish(1, corev1.PodFailed), deletePod(1).gives(pods("0a orphan")), deletePod(0).gives(pods("0a terminating orphan"))),
-		that("a crash loop is no reason to replace a pod", up(parallel, 1), crashLoop(0).gives(pods("0a unready"), thePod(0, "UID", fromStep("1")))),
+		that("a crash loop is no reason to replace a pod", up(parallel, 1), crashLoop(0).gives(pods("0a unready"), firstPod("UID", fromStep("1")))),
 		that("a pod on a lost node stays, ready until it is marked, and is replaced only once it is deleted by force", up(parallel, 1),
 			deletePod(0).gives(have(func(m moment) bool { return kube.PodReady(m.pod(0)) }, true)),
 			unready(0).gives(pods("0a unready terminating")), remove(0).gives(pods("0a pending"))),

@@ -31,18 +31,18 @@ type moment struct {
 }
 
 // difference is empty if the two agree.
-func difference(real, model moment) string {
+func difference(actual, model moment) string {
 	var text strings.Builder
-	if real.Refusal != model.Refusal || (real.err == nil) != (model.err == nil) {
-		fmt.Fprintf(&text, "the step's error:\n- %v\n+ %v\n", real.err, model.err)
+	if actual.Refusal != model.Refusal || (actual.err == nil) != (model.err == nil) {
+		fmt.Fprintf(&text, "the step's error:\n- %v\n+ %v\n", actual.err, model.err)
 	}
-	if !equality.Semantic.DeepEqual(real.First, model.First) {
-		fmt.Fprintf(&text, "the first status:\n%s", diff.Diff(real.First, model.First))
+	if !equality.Semantic.DeepEqual(actual.First, model.First) {
+		fmt.Fprintf(&text, "the first status:\n%s", diff.Diff(actual.First, model.First))
 	}
-	names := slices.AppendSeq(slices.Collect(maps.Keys(real.state)), maps.Keys(model.state))
+	names := slices.AppendSeq(slices.Collect(maps.Keys(actual.state)), maps.Keys(model.state))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		switch a, b := real.state[name], model.state[name]; {
+		switch a, b := actual.state[name], model.state[name]; {
 		case a == nil:
 			fmt.Fprintf(&text, "only the model has %s\n", name)
 		case b == nil:

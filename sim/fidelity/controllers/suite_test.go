@@ -69,7 +69,7 @@ var _ = Describe("A rule", func() {
 		It(r.name, func() {
 			t := ruled[i]
 			for n, s := range t.steps {
-				Expect(t.real[n]).To(And(s.want...), "Kubernetes does not keep the rule after\n%s", t.steps[:n+1])
+				Expect(t.actual[n]).To(And(s.want...), "Kubernetes does not keep the rule after\n%s", t.steps[:n+1])
 			}
 			d, err := intact.compare(t)
 			Expect(err).NotTo(HaveOccurred())
@@ -93,8 +93,8 @@ var _ = It("Generated sequences leave the same objects after every step", func()
 		if d != nil {
 			failures = append(failures, fmt.Sprintf("%s -sequences 1\n%s", t.name, d))
 		}
-		for i, m := range t.real {
-			if steps++; i == 0 || difference(moment{state: t.real[i-1].state}, moment{state: m.state}) != "" {
+		for i, m := range t.actual {
+			if steps++; i == 0 || difference(moment{state: t.actual[i-1].state}, moment{state: m.state}) != "" {
 				changes++
 			}
 		}
