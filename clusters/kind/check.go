@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +13,7 @@ import (
 	kindexec "sigs.k8s.io/kind/pkg/exec"
 
 	"github.com/seatrial/seatrial/internal/child"
+	"github.com/seatrial/seatrial/internal/nodeimage"
 )
 
 const (
@@ -22,11 +21,6 @@ const (
 	// longestName leaves room for kind's "-control-plane" in a host name.
 	longestName = 49
 )
-
-// published has the node images that were released with this version of kind.
-var published = map[string]string{"1.31": "1.31.14", "1.32": "1.32.11", "1.33": "1.33.7", "1.34": "1.34.3", "1.35": "1.35.0"}
-
-var patchVersion = regexp.MustCompile(`^1\.\d+\.\d+$`)
 
 // check finds what can be found wrong before anything is made, and reports whether the cluster exists.
 func (c *cluster) check() (exists bool, err error) {
@@ -36,7 +30,7 @@ func (c *cluster) check() (exists bool, err error) {
 	}
 	o.Kubernetes = strings.TrimPrefix(o.Kubernetes, "v")
 	if o.NodeImage == "" {
-		if o.NodeImage, err = publishedImage(o.Kubernetes); err != nil {
+		if o.NodeImage, err = nodeimage.Published(cmp.Or(o.Kubernetes, defaultKubernetes)); err != nil {
 			return false, err
 		}
 	}
@@ -57,15 +51,6 @@ func (c *cluster) check() (exists bool, err error) {
 		}
 	}
 	return slices.Contains(names, o.Name), c.chart.Check()
-}
-
-func publishedImage(version string) (string, error) {
-	version = cmp.Or(version, defaultKubernetes)
-	if full := cmp.Or(published[version], version); patchVersion.MatchString(full) {
-		return "kindest/node:v" + full, nil
-	}
-	return "", fmt.Errorf("no node image is known for Kubernetes %q: choose one of %s, give a patch version, or name a node image",
-		version, strings.Join(slices.Sorted(maps.Keys(published)), ", "))
 }
 
 // explain adds the output of the command that failed, which kind leaves out of its errors.
