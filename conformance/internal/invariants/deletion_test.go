@@ -72,6 +72,14 @@ var noLeftoversExamples = []example{
 }
 
 var deletionFinishesExamples = []example{
+	{name: "the operator makes the resource again", message: "the operator made it again", play: func(s *script.Script) {
+		s.Running(3)
+		s.Scenario.Delete(script.Broker)
+		collects(s)
+		s.Operator.Create(script.Broker, nil)
+		s.BlameRequest()
+		neverSettles(s)
+	}},
 	{name: "the finalizer stays", message: "Broker mq was deleted but never went; it still has the finalizers drain.", play: func(s *script.Script) {
 		s.Running(3)
 		s.Scenario.Terminate(script.Broker, "drain")

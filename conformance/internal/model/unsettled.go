@@ -34,7 +34,7 @@ func (w *World) Matches() bool {
 // Unsettled says why a settle that began then has not ended, and blames a write if one is at fault.
 func (w *World) Unsettled(since time.Duration) (Cause, string, *trace.Event) {
 	if what := w.stuckDeletion(); what != "" {
-		return StuckDeletion, what, nil
+		return StuckDeletion, what, w.revived()
 	}
 	if what := w.leftover(); what != "" {
 		return Leftover, what, nil
@@ -70,6 +70,9 @@ func Subject(r *trace.Request) string {
 func (w *World) stuckDeletion() string {
 	stuck := func(obj kube.Object) string {
 		return fmt.Sprintf("%s was deleted but never went; it still has the finalizers %s.", kube.RefOf(obj), strings.Join(obj.GetFinalizers(), ", "))
+	}
+	if w.revived() != nil {
+		return fmt.Sprintf("%s was deleted, and the operator made it again.", w.ResourceRef())
 	}
 	if w.Resource() != nil && w.Deletion() != nil {
 		return stuck(w.Resource())

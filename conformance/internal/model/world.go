@@ -54,6 +54,7 @@ type World struct {
 	since     sinceSettle
 	unserved  unserved
 	beats     heartbeats
+	revival   *trace.Event
 	foreign   map[types.UID]bool
 	everOwned map[kube.Ref]bool
 	births    map[types.UID]*trace.Event
@@ -114,6 +115,7 @@ func (w *World) Apply(e *trace.Event) {
 	w.trackUnserved(e)
 	w.trackFailures(e)
 	w.trackHeartbeats(e)
+	w.trackRevival(e)
 	if m := w.AsksToLeave(e); m != nil && m.Removal == nil {
 		m.Removal = e
 	}

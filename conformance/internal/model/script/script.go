@@ -98,6 +98,9 @@ func (s *Script) Trace() (t *trace.Trace, blamed *trace.Event) {
 // Blame marks the last event as the one at fault.
 func (s *Script) Blame() { s.blamed = len(s.events) - 1 }
 
+// BlameRequest marks the request behind the last change instead.
+func (s *Script) BlameRequest() { s.blamed = len(s.events) - 2 }
+
 // Add appends an event, which is in the main cluster unless it says otherwise.
 func (s *Script) Add(e trace.Event) {
 	s.now += Tick
