@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"html"
 	"unicode/utf8"
+
+	"github.com/seatrial/seatrial/internal/inert"
 )
 
 const badgeSVG = `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="20" role="img" aria-label="%[2]s">
@@ -24,7 +26,7 @@ const badgeSVG = `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="
 func (c *Certificate) Badge() []byte {
 	// The font is of fixed width, so that the size follows from the number of letters.
 	width := func(text string) int { return 7*utf8.RuneCountInString(text) + 12 }
-	escape := func(text string) string { return html.EscapeString(printable(oneLine(text))) }
+	escape := func(text string) string { return html.EscapeString(inert.Text(oneLine(text))) }
 	colour := map[Score]string{Success: "#2e7d32", Partial: "#9a6700", Failure: "#c62828"}[c.Score]
 	label, score := "seatrial "+c.Profile, string(c.Score)
 	title := score + ": " + c.subject()

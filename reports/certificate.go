@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/internal/atomicfile"
+	"github.com/seatrial/seatrial/internal/inert"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 
@@ -160,7 +161,7 @@ func (c *Certificate) String() string {
 	for _, shortfall := range c.Shortfalls {
 		text.WriteString(indent(shortfall))
 	}
-	return printable(text.String())
+	return inert.Text(text.String())
 }
 
 func (c *Certificate) subject() string {

@@ -5,6 +5,8 @@ import (
 	"encoding/xml"
 	"fmt"
 	"strings"
+
+	"github.com/seatrial/seatrial/internal/inert"
 )
 
 type junitSuite struct {
@@ -67,5 +69,5 @@ func (r *Report) junit() ([]byte, error) {
 		XMLName xml.Name `xml:"testsuites"`
 		Suite   junitSuite
 	}{Suite: suite}, "", "  ")
-	return append(append([]byte(xml.Header), data...), '\n'), err
+	return []byte(xml.Header + inert.Text(string(data)) + "\n"), err
 }

@@ -1,4 +1,4 @@
-// Package reports holds the results of runs, and writes them as text, JSON and JUnit.
+// Package reports holds the results of runs, and writes them as text, JSON, JUnit, Markdown and HTML.
 package reports
 
 import (
@@ -55,6 +55,8 @@ type Run struct {
 	Scenario string  `json:"scenario"`
 	Seed     int64   `json:"seed"`
 	Verdict  Verdict `json:"verdict"`
+	// Needs are the features that the scenario tests; none if it is of the core.
+	Needs []string `json:"needs,omitempty"`
 	// Cell is, in a merged report of several targets, clusters or versions, which one this run had.
 	Cell string `json:"cell,omitempty"`
 	// Seconds is wall time.
@@ -68,7 +70,8 @@ type Run struct {
 	Clues []string `json:"clues,omitempty"`
 	// Reason explains a skip, an inconclusive run or an error.
 	Reason string `json:"reason,omitempty"`
-	// NotJudged gives the reason for each invariant that was not judged.
+	// Judged names the invariants that were judged, and NotJudged gives the reason for each of the others.
+	Judged    []string          `json:"judged,omitempty"`
 	NotJudged map[string]string `json:"notJudged,omitempty"`
 }
 
@@ -121,8 +124,29 @@ func (r *Report) ExitStatus() int {
 	return 0
 }
 
-// Save writes report.json and junit.xml into a folder, each whole or not at all.
+// Save writes report.json, junit.xml, summary.md and index.html into a folder, each whole or not at all.
 func (r *Report) Save(dir string) error {
+	for _, file := range []struct {
+		name   string
+		render func() ([]byte, error)
+	}{
+		{"report.json", r.json},
+		{"junit.xml", r.junit},
+		{"summary.md", func() ([]byte, error) { return r.markdown(), nil }},
+		{"index.html", r.overview},
+	} {
+		data, err := file.render()
+		if err != nil {
+			return fmt.Errorf("%s: %w", file.name, err)
+		}
+		if err := atomicfile.Write(filepath.Join(dir, file.name), data); err != nil {
+			return err
+		}
+	}
+	return r.saveChecksums(dir)
+}
+
+func (r *Report) json() ([]byte, error) {
 	// Readers may loop over these lists without a test for null.
 	saved := *r
 	saved.Format, saved.Runs = Format, append([]Run{}, r.Runs...)
@@ -133,20 +157,8 @@ func (r *Report) Save(dir string) error {
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(saved); err != nil {
-		return err
-	}
-	if err := atomicfile.Write(filepath.Join(dir, "report.json"), text.Bytes()); err != nil {
-		return err
-	}
-	data, err := r.junit()
-	if err != nil {
-		return err
-	}
-	if err := atomicfile.Write(filepath.Join(dir, "junit.xml"), data); err != nil {
-		return err
-	}
-	return r.saveChecksums(dir)
+	err := encoder.Encode(saved)
+	return text.Bytes(), err
 }
 
 // Load reads the report.json in a folder.

@@ -38,6 +38,34 @@ func failing() *Report {
 	}}
 }
 
+func merged() *Report {
+	judged, broken := []string{"converges", "goes-quiet"}, []Violation{{Invariant: "converges", Message: "db-2 never became ready."}}
+	notJudged := map[string]string{"one-cluster": "the target does not claim join-marker"}
+	r := &Report{Target: "orders", Cluster: "envtest, sim"}
+	for _, run := range []Run{
+		{Scenario: "at-rest", Cell: "sim", Verdict: Pass, Waived: []Violation{{Invariant: "goes-quiet", Message: "The operator keeps writing.", Waiver: "a known bug"}}},
+		{Scenario: "at-rest", Cell: "envtest", Verdict: Pass},
+		{Scenario: "scale-down", Cell: "sim", Verdict: Pass, Needs: []string{"scale-in"}},
+		{Scenario: "scale-down", Cell: "envtest", Verdict: Pass, Needs: []string{"scale-in"}},
+		{Scenario: "scale-down", Cell: "envtest", Verdict: Fail, Needs: []string{"scale-in"}, Seed: 1, Violations: broken, Clues: []string{"update pods db-2: 403"}},
+		{Scenario: "api-restart", Cell: "envtest", Verdict: Pass},
+	} {
+		run.Seed++
+		run.Judged, run.NotJudged, run.Dir = judged, notJudged, fmt.Sprintf("cells/%s/runs/%s-%d", run.Cell, run.Scenario, run.Seed)
+		r.Runs = append(r.Runs, run)
+	}
+	r.Runs = append(r.Runs, Run{Scenario: "api-restart", Seed: 1, Cell: "sim", Verdict: Skip, Reason: "sim cannot restart its API server"})
+	return r
+}
+
+func searched() *Report {
+	run := failing().Runs[1]
+	return &Report{Target: "orders", Cluster: "sim", Runs: []Run{run}, Explored: 40, Exploration: &Exploration{
+		Seed: 1, Seconds: 3, States: 200, Repeated: 12, Coverage: []Coverage{{Kind: "crash after a write", Tried: 40, Left: 7, Equivalent: 2}},
+		Findings: []Finding{{Invariants: violatedIn(&run), Failures: 4, Examples: []Example{{Dir: run.Dir, Steps: 3, Shrunk: true, Sure: true}}}},
+	}}
+}
+
 func saved(t *testing.T, r *Report) map[string]string {
 	t.Helper()
 	dir := t.TempDir()
@@ -45,7 +73,7 @@ func saved(t *testing.T, r *Report) map[string]string {
 		t.Fatal(err)
 	}
 	files := map[string]string{}
-	for _, name := range []string{"report.json", "junit.xml"} {
+	for _, name := range []string{"report.json", "junit.xml", "summary.md", "index.html"} {
 		data, err := os.ReadFile(filepath.Join(dir, name))
 		if err != nil {
 			t.Fatal(err)
@@ -56,12 +84,17 @@ func saved(t *testing.T, r *Report) map[string]string {
 }
 
 func TestGoldenOutput(t *testing.T) {
-	for prefix, r := range map[string]*Report{"passing": passing(), "failing": failing()} {
+	for prefix, r := range map[string]*Report{"passing": passing(), "failing": failing(), "merged": merged(), "search": searched()} {
 		files := saved(t, r)
 		for _, run := range r.Runs {
 			files["terminal.txt"] += run.String()
 		}
 		files["terminal.txt"] += r.Summary() + "\n"
+		// The style is the same in each.
+		_, files["index.html"], _ = strings.Cut(files["index.html"], "</head>\n")
+		if prefix == "merged" || prefix == "search" {
+			files = map[string]string{"summary.md": files["summary.md"], "index.html": files["index.html"]}
+		}
 		for name, got := range files {
 			path := filepath.Join("testdata", prefix+"-"+name)
 			if *update {

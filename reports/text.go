@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode"
+
+	"github.com/seatrial/seatrial/internal/inert"
 )
 
 // String is the run as a terminal shows it: one line, and for a failure the story of each violation.
@@ -36,7 +37,7 @@ func (r Run) String() string {
 	for _, clue := range r.Clues {
 		text.WriteString(indent("clue: " + clue))
 	}
-	return printable(text.String())
+	return inert.Text(text.String())
 }
 
 func writeStory(text *strings.Builder, story []Line) {
@@ -89,14 +90,4 @@ func oneLine(text string) string {
 func indent(text string) string {
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	return "  " + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n  ") + "\n"
-}
-
-// printable keeps an operator's text from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '\n' || r == '\t' || unicode.IsGraphic(r) {
-			return r
-		}
-		return unicode.ReplacementChar
-	}, text)
 }

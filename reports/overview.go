@@ -1,0 +1,152 @@
+package reports
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"net/url"
+	"path"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/seatrial/seatrial/internal/webpage"
+)
+
+var (
+	//go:embed overview.html
+	overviewBody string
+	//go:embed overview.css
+	overviewStyle string
+
+	overviewLayout = sync.OnceValue(func() *webpage.Layout { return webpage.New(overviewBody, overviewStyle, "") })
+)
+
+// mostLinks is how many runs are named in one place. A scenario may have thousands of seeds.
+const mostLinks = 12
+
+type overview struct {
+	*Report
+	Heading, Counts string
+	Verdict         Verdict
+	Disagreements   int
+	Cards           []card
+	Findings        []card
+	Tables          []table
+}
+
+// card tells of some runs that ended alike, by the first of them.
+type card struct {
+	Class, Title, Note, Text string
+	Clues                    []string
+	Links                    []link
+	More                     int
+}
+
+type link struct{ Text, Page, Note string }
+
+// table has a column for each cell of the report.
+type table struct {
+	Title, Subject string
+	Columns        []string
+	Rows           []row
+}
+
+type row struct {
+	Name     string
+	Disagree bool
+	Entries  []entry
+}
+
+type entry struct {
+	Class, Word, Note, Page string
+}
+
+func (r *Report) overview() ([]byte, error) {
+	o := overview{Report: r, Heading: r.heading()}
+	o.Verdict, o.Counts = r.outcome()
+	runs := r.all()
+	if r.Exploration != nil {
+		o.Findings = findingCards(r.Exploration, runs)
+	} else {
+		for _, g := range groupBy(runs, violatedIn) {
+			o.Cards = append(o.Cards, newCard(string(Fail), g, violation(g.Runs[0].Violations, g.Name).Message))
+		}
+		o.Tables = r.tables(runs)
+		o.Disagreements = len(slices.DeleteFunc(slices.Clone(o.Tables[0].Rows), func(r row) bool { return !r.Disagree }))
+	}
+	for _, g := range groupBy(runs, troubleIn) {
+		g.Name = string(g.Runs[0].Verdict)
+		o.Cards = append(o.Cards, newCard(g.Name, g, g.Runs[0].Reason))
+	}
+	for _, g := range groupBy(runs, waivedIn) {
+		v := violation(g.Runs[0].Waived, g.Name)
+		g.Name += ", waived"
+		o.Cards = append(o.Cards, newCard("waived", g, v.Message+"\nWaived because: "+v.Waiver))
+	}
+	return overviewLayout().Render(fmt.Sprintf("%s: %s", o.Verdict, o.Heading), o)
+}
+
+func newCard(class string, g group, text string) card {
+	c := card{Class: class, Title: g.Name, Note: "in " + countRuns(len(g.Runs)), Text: text, Clues: g.Runs[0].Clues, More: max(0, len(g.Runs)-mostLinks)}
+	for _, run := range g.Runs[:len(g.Runs)-c.More] {
+		c.Links = append(c.Links, link{Text: run.label(), Page: run.page()})
+	}
+	return c
+}
+
+func findingCards(e *Exploration, runs []*Run) (cards []card) {
+	for i, finding := range e.Findings {
+		c := card{Class: string(Fail), Title: fmt.Sprintf("Finding %d: %s", i+1, commas(finding.Invariants)), Note: "in " + countRuns(finding.Failures)}
+		for _, example := range finding.Examples {
+			for _, run := range where(runs, func(run *Run) bool { return run.Dir == example.Dir && len(run.Violations) > 0 }) {
+				if c.Text == "" {
+					c.Text, c.Clues = run.Violations[0].Message, run.Clues
+				}
+				c.Links = append(c.Links, link{Text: run.label(), Page: run.page(), Note: fmt.Sprintf("Steps: %d. %s", example.Steps, example)})
+			}
+		}
+		cards = append(cards, c)
+	}
+	return cards
+}
+
+// page is the address of the run's timeline, which is never outside the report's folder; empty if it has none.
+func (r *Run) page() string {
+	if !filepath.IsLocal(r.Dir) {
+		return ""
+	}
+	return "./" + (&url.URL{Path: path.Join(r.Dir, "index.html")}).EscapedPath()
+}
+
+// tables returns that of the scenarios first.
+func (r *Report) tables(runs []*Run) []table {
+	cells := namesOf(groupBy(runs, cellOf))
+	build := func(title, subject string, groups []group, fill func(name string, runs []*Run) entry) table {
+		t := table{Title: title, Subject: subject}
+		for _, cell := range cells {
+			t.Columns = append(t.Columns, cmp.Or(cell, r.Cluster))
+		}
+		for _, g := range groups {
+			line := row{Name: g.Name, Entries: make([]entry, len(cells))}
+			for _, cell := range groupBy(g.Runs, cellOf) {
+				line.Entries[slices.Index(cells, cell.Name)] = fill(g.Name, cell.Runs)
+			}
+			t.Rows = append(t.Rows, line)
+		}
+		return t
+	}
+	// What needs a look comes first.
+	byScenario := groupBy(runs, scenarioOf)
+	slices.SortStableFunc(byScenario, func(a, b group) int {
+		return byGravity(slices.MinFunc(a.Runs, byGravity), slices.MinFunc(b.Runs, byGravity))
+	})
+	scenarios := build("Scenarios", "Scenario", byScenario, scenarioEntry)
+	for i, g := range byScenario {
+		scenarios.Rows[i].Disagree = disagree(g.Runs)
+	}
+	byFeature := groupBy(runs, featuresOf)
+	slices.SortFunc(byFeature, func(a, b group) int { return cmp.Compare(a.Name, b.Name) })
+	byInvariant := groupBy(runs, func(run *Run) []string { return append(slices.Clone(run.Judged), notJudgedIn(run)...) })
+	return []table{scenarios, build("Features", "Feature", byFeature, featureEntry), build("Invariants", "Invariant", byInvariant, invariantEntry)}
+}
