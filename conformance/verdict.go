@@ -1,19 +1,19 @@
 package conformance
 
 import (
-	"bytes"
-	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/conformance/internal/invariants"
 	"github.com/seatrial/seatrial/conformance/internal/play"
 	"github.com/seatrial/seatrial/conformance/internal/story"
-	"github.com/seatrial/seatrial/internal/atomicfile"
+	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
@@ -42,12 +42,13 @@ func Judge(t *trace.Trace) reports.Run {
 	return result
 }
 
-func judge(t *trace.Trace) (result reports.Run, neverSettled bool) {
-	result = reports.Run{Scenario: t.Header.Scenario, Seed: t.Header.Seed, Verdict: reports.Pass}
+func judge(t *trace.Trace) (reports.Run, invariants.Judgement) {
+	result := reports.Run{Scenario: t.Header.Scenario, Seed: t.Header.Seed, Verdict: reports.Pass}
 	judgement, err := invariants.Judge(t)
 	if err != nil {
-		return withError(result, err), false
+		return withError(result, err), invariants.Judgement{}
 	}
+	result.Judged = judged(t.Header, judgement)
 	result.NotJudged, result.Clues = judgement.NotJudged, judgement.Clues
 	for _, v := range judgement.Violations {
 		violation := reports.Violation{Invariant: v.Invariant, Message: v.Message, Waiver: v.Waiver, Story: story.Tell(t, v)}
@@ -63,36 +64,60 @@ func judge(t *trace.Trace) (result reports.Run, neverSettled bool) {
 	case len(judgement.Inconclusive) > 0:
 		result.Verdict, result.Reason = reports.Inconclusive, strings.Join(judgement.Inconclusive, "\n")
 	}
-	return result, judgement.NeverSettled
+	return result, judgement
+}
+
+func judged(header trace.Header, judgement invariants.Judgement) (names []string) {
+	for _, i := range invariants.All() {
+		names = append(names, i.Name)
+	}
+	var promises target.Promises
+	_ = json.Unmarshal(header.Promises, &promises) // the judge has read them
+	for _, i := range promises.Invariants {
+		names = append(names, i.Name)
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return judgement.NotJudged[name] != "" })
+}
+
+func needs(s *scenarios.Scenario) (features []string) {
+	for _, feature := range s.Needs {
+		features = append(features, string(feature))
+	}
+	return features
 }
 
 // conclude judges a run and writes its files.
 func conclude(job Job, record play.Record) reports.Run {
 	result := reports.Run{Scenario: job.Scenario.Name, Seed: job.Seed}
+	e := evidence{Record: record}
 	if record.Trace != nil {
-		var neverSettled bool
+		result, e.judgement = judge(record.Trace)
+		if len(result.Violations)+len(result.Waived)+len(result.Clues) > 0 {
+			e.reword(&result)
+		}
 		// Then the target is as likely at fault as the operator, whose log may say how.
-		if result, neverSettled = judge(record.Trace); neverSettled {
-			result.Clues = append(result.Clues, logClue(string(record.Secrets.Scrub([]byte(record.EndOfLog)))))
+		if e.judgement.NeverSettled {
+			result.Clues = append(result.Clues, logClue(record.EndOfLog))
 		}
 	}
+	result.Needs = needs(job.Scenario)
 	if record.Err != nil {
 		// What the operator did after the harness broke proves nothing. What it did before an interrupt still stands.
 		if errors.Is(record.Err, context.Canceled) {
 			record.Err = errors.New("interrupted")
 		} else {
-			result.Verdict, result.Violations, result.Waived = reports.Error, nil, nil
+			result.Verdict, result.Violations, result.Waived, result.Judged = reports.Error, nil, nil, nil
 		}
 		result.Reason = ""
 		result = withError(result, record.Err)
 	}
+	scrub(&result, func(text *string) { *text = string(record.Secrets.Scrub([]byte(*text))) })
 	if job.keeps(result.Verdict) {
 		result.Dir = path.Join("runs", fmt.Sprintf("%s-%d", job.Scenario.Name, job.Seed))
-		if err := save(filepath.Join(job.Out, result.Dir), job, record); err != nil {
+		if err := e.save(filepath.Join(job.Out, result.Dir), job.Scenario, result); err != nil {
 			result = withError(result, err)
 		}
 	}
-	scrub(&result, func(text *string) { *text = string(record.Secrets.Scrub([]byte(*text))) })
 	return result
 }
 
@@ -131,18 +156,4 @@ func withError(result reports.Run, err error) reports.Run {
 	}
 	result.Reason = strings.TrimSpace(result.Reason + "\n" + err.Error())
 	return result
-}
-
-func save(dir string, job Job, record play.Record) error {
-	var lines bytes.Buffer
-	if record.Trace != nil {
-		if err := trace.Write(&lines, record.Trace); err != nil {
-			return err
-		}
-	}
-	return cmp.Or(
-		atomicfile.Write(filepath.Join(dir, "scenario.yaml"), job.Scenario.YAML()),
-		atomicfile.Write(filepath.Join(dir, "trace.jsonl"), record.Secrets.Scrub(lines.Bytes())),
-		atomicfile.Write(filepath.Join(dir, "operator.log"), record.Secrets.Scrub(record.Log)),
-	)
 }

@@ -3,7 +3,9 @@ package operator
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/seatrial/seatrial/internal/child"
 )
@@ -11,23 +13,57 @@ import (
 // A log keeps its beginning and its end, and a line is looked at only so far.
 const (
 	maxHead = 8 << 20
+	maxEnd  = 64 << 10
 	maxLine = 64 << 10
+	// markEvery bounds the marks of a flood.
+	markEvery = 200 * time.Microsecond
 )
 
 // Log is the output of all of an operator's lives. The zero value is ready.
 type Log struct {
-	mu      sync.Mutex
-	head    []byte
-	dropped int
-	tail    child.Tail
+	// Clock, if set, dates the lines.
+	Clock func() time.Duration
+	// Scrub, if set, takes secrets out of Tail while they are still whole.
+	Scrub func([]byte) []byte
+
+	mu        sync.Mutex
+	head, end []byte
+	dropped   int
+	marks     []Mark
+	lastAt    time.Duration
+}
+
+// Mark is the time at which the lines from an offset on were written.
+type Mark struct {
+	Offset int
+	At     time.Duration
 }
 
 func (l *Log) Write(p []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	kept := min(len(p), maxHead-len(l.head))
+	if l.Clock != nil {
+		l.lastAt = l.Clock()
+		l.mark(p[:kept])
+	}
 	l.head, l.dropped = append(l.head, p[:kept]...), l.dropped+len(p)-kept
-	return l.tail.Write(p)
+	l.end = append(l.end, p[max(0, len(p)-maxEnd):]...)
+	l.end = l.end[max(0, len(l.end)-maxEnd):]
+	return len(p), nil
+}
+
+// mark dates the first line that begins in p.
+func (l *Log) mark(p []byte) {
+	start := 0
+	if len(l.head) > 0 && l.head[len(l.head)-1] != '\n' {
+		if start = bytes.IndexByte(p, '\n') + 1; start == 0 {
+			return
+		}
+	}
+	if n := len(l.marks); start < len(p) && (n == 0 || l.lastAt-l.marks[n-1].At >= markEvery) {
+		l.marks = append(l.marks, Mark{Offset: len(l.head) + start, At: l.lastAt})
+	}
 }
 
 // Bytes is the whole log.
@@ -37,14 +73,30 @@ func (l *Log) Bytes() []byte {
 	if l.dropped == 0 {
 		return bytes.Clone(l.head)
 	}
-	return fmt.Appendf(bytes.Clone(l.head), "\n[%d more bytes were not kept. They end with:]%s\n", l.dropped, l.tail.String())
+	return fmt.Appendf(bytes.Clone(l.head), "\n[%d more bytes were not kept. They end with:]\n%s", l.dropped, l.end[max(0, len(l.end)-l.dropped):])
+}
+
+// Marks date Bytes.
+func (l *Log) Marks() []Mark {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.dropped == 0 {
+		return slices.Clone(l.marks)
+	}
+	return append(slices.Clone(l.marks), Mark{Offset: len(l.head) + 1, At: l.lastAt})
 }
 
 // Tail is its last lines, indented, to follow a message.
 func (l *Log) Tail() string {
 	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.tail.String()
+	end := bytes.Clone(l.end)
+	l.mu.Unlock()
+	if l.Scrub != nil {
+		end = l.Scrub(end)
+	}
+	var tail child.Tail
+	_, _ = tail.Write(end) // it cannot fail
+	return tail.String()
 }
 
 // watcher passes one life's output on to the log, and looks for panics in it. One goroutine writes at a time.

@@ -59,6 +59,8 @@ type Record struct {
 	Trace   *trace.Trace
 	Log     []byte
 	Secrets *record.Secrets
+	// LogMarks date the log.
+	LogMarks []operator.Mark
 	// EndOfLog is its last lines before the operator was stopped, each after a line break.
 	EndOfLog string
 	// Err is a failure of the harness, or of the operator's first start, that cut the run short.
@@ -99,6 +101,7 @@ type player struct {
 // Play runs the scenario and hands the record to Finish. The error is one of cleaning up afterwards.
 func Play(ctx context.Context, options Options) error {
 	p := &player{Options: options, ctx: ctx, recorder: record.New(options.Engine, record.NewSpool(options.Spool))}
+	p.operator.log.Clock, p.operator.log.Scrub = p.recorder.Now, p.recorder.Secrets.Scrub
 	defer p.Engine.Close()
 	err := p.guarded()
 	result := Record{Secrets: &p.recorder.Secrets, Err: err}
@@ -108,7 +111,7 @@ func Play(ctx context.Context, options Options) error {
 	}
 	result.EndOfLog = p.operator.log.Tail()
 	p.stopOperator()
-	result.Log = p.operator.log.Bytes()
+	result.Log, result.LogMarks = p.operator.log.Bytes(), p.operator.log.Marks()
 	passed, dir := p.Finish(result)
 	return p.close(passed, dir)
 }

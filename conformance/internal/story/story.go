@@ -16,13 +16,27 @@ const (
 	others = 7
 )
 
-// Tell returns the last steps and the last events before a violation was found, with the write at fault marked.
-func Tell(t *trace.Trace, v invariants.Violation) []reports.Line {
+// Scene is a line of a story, and the index of its event in the trace.
+type Scene struct {
+	reports.Line
+	Event int
+}
+
+// Tell returns the lines of Scenes.
+func Tell(t *trace.Trace, v invariants.Violation) (lines []reports.Line) {
+	for _, scene := range Scenes(t, v) {
+		lines = append(lines, scene.Line)
+	}
+	return lines
+}
+
+// Scenes returns the last steps and the last events before a violation was found, with the write at fault marked.
+func Scenes(t *trace.Trace, v invariants.Violation) []Scene {
 	w, err := model.New(t.Header)
 	if err != nil {
 		return nil
 	}
-	var lines []reports.Line
+	var lines []Scene
 	for i := range t.Events {
 		e := &t.Events[i]
 		who, what := narrate(w, e, e == v.Write)
@@ -31,7 +45,7 @@ func Tell(t *trace.Trace, v invariants.Violation) []reports.Line {
 			what = ""
 		}
 		if what != "" {
-			lines = append(lines, line)
+			lines = append(lines, Scene{Line: line, Event: i})
 		}
 		if e == v.Found {
 			break
@@ -39,7 +53,7 @@ func Tell(t *trace.Trace, v invariants.Violation) []reports.Line {
 		w.Apply(e)
 	}
 
-	var story []reports.Line
+	var story []Scene
 	room := map[bool]int{true: steps, false: others}
 	for _, line := range slices.Backward(lines) {
 		isStep := line.Who == trace.ByScenario

@@ -1,0 +1,67 @@
+package story
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/conformance/internal/invariants"
+	"github.com/seatrial/seatrial/conformance/internal/model"
+	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+// LastWrites are where to look when the fault is that something never happened. Each is nil if there is none.
+type LastWrites struct {
+	// Related is the operator's last write to an object or a member that the violation names, and About that name.
+	Related *Scene
+	About   string
+	// Any is its last of all.
+	Any *Scene
+}
+
+var word = regexp.MustCompile(`[A-Za-z0-9]([-.A-Za-z0-9]*[A-Za-z0-9])?`)
+
+// Last finds the operator's last writes before a violation was found. A call that a member acts on counts as one.
+func Last(t *trace.Trace, v invariants.Violation) (last LastWrites) {
+	w, err := model.New(t.Header)
+	if err != nil {
+		return last
+	}
+	words := " " + strings.Join(word.FindAllString(v.Message, -1), " ") + " "
+	named := func(name string) bool { return strings.Contains(words, " "+name+" ") }
+	for i := range t.Events {
+		e := &t.Events[i]
+		if e == v.Found {
+			break
+		}
+		if names := writesTo(w, e); names != nil {
+			who, what := narrate(w, e, false)
+			last.Any = &Scene{Line: reports.Line{Seconds: e.At.Seconds(), Who: who, What: what}, Event: i}
+			if n := slices.IndexFunc(names, named); n >= 0 {
+				last.Related, last.About = last.Any, names[n]
+			}
+		}
+		w.Apply(e)
+	}
+	return last
+}
+
+// writesTo returns the names by which a message may know what the operator wrote to; nil if the event is no such write.
+func writesTo(w *model.World, e *trace.Event) []string {
+	switch {
+	case e.Actor != trace.ByOperator:
+	case e.Call != nil && e.Call.Code != 0:
+		if does, _ := w.Members.Effect(e.Call.Method, e.Call.Path); does != "" {
+			return []string{e.Call.Pod}
+		}
+	case e.Change != nil && !isHousekeeping(e.Change.Object):
+		names := []string{kube.RefOf(e.Change.Object).String()}
+		if m := w.MemberOf(e.Change.Object); m != nil {
+			names = append(names, m.Name)
+		}
+		return names
+	}
+	return nil
+}
