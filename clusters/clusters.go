@@ -49,13 +49,14 @@ type Ability string
 
 // The abilities that not every cluster has.
 const (
-	HoldMembers     Ability = "hold a member"
-	CrashMembers    Ability = "crash-loop a member"
-	Partition       Ability = "partition a member"
-	LackRoom        Ability = "leave dozens of pods unscheduled"
-	LoseNodes       Ability = "lose a node"
-	RestartAPI      Ability = "restart the API server"
-	PauseController Ability = "pause the StatefulSet controller"
+	HoldMembers      Ability = "hold a member"
+	CrashMembers     Ability = "crash-loop a member"
+	Partition        Ability = "partition a member"
+	LackRoom         Ability = "leave dozens of pods unscheduled"
+	LoseNodes        Ability = "lose a node"
+	LoseSeveralNodes Ability = "lose the nodes of several members"
+	RestartAPI       Ability = "restart the API server"
+	PauseController  Ability = "pause the StatefulSet controller"
 )
 
 // Run is what a cluster needs to know of a run. Its functions may be called from any goroutine.
@@ -64,6 +65,8 @@ type Run struct {
 	Seed   int64
 	// Members is how the members behave.
 	Members member.Spec
+	// Loses has the ordinals whose nodes the scenario loses, so that their pods can be placed for it.
+	Loses []int
 	// Broken reports whether a pod with that image is never ready.
 	Broken func(image string) bool
 	// Watch gets every change in the run's namespace.

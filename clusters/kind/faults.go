@@ -19,6 +19,8 @@ type standing struct {
 	// fault is nil for a partition with nobody on one side.
 	fault chaosmesh.Fault
 	pods  []*corev1.Pod
+	// lost says that one of its pods has lost its node since.
+	lost bool
 }
 
 func (f *standing) includes(pod *corev1.Pod) bool {
@@ -28,19 +30,32 @@ func (f *standing) includes(pod *corev1.Pod) bool {
 func never() bool { return false }
 
 func (s *space) Disturb(ctx context.Context, ordinal int, faults clusters.Faults) error {
-	cannot := s.cluster.Traits().Cannot
 	holds := faults.HoldPending || faults.HoldJoining || faults.HoldLeaving || faults.HoldTerminating
-	for ability, needed := range map[clusters.Ability]bool{clusters.LoseNodes: faults.NodeLost, clusters.HoldMembers: holds} {
-		if reason, lacks := cannot[ability]; needed && lacks {
-			return fmt.Errorf("kind cannot %s: %s", ability, reason)
-		}
+	if reason, cannot := s.cluster.Traits().Cannot[clusters.HoldMembers]; holds && cannot {
+		return fmt.Errorf("kind cannot %s: %s", clusters.HoldMembers, reason)
 	}
+	if faults.NodeLost && (!s.hasSpare() || ordinal != s.run.Loses[0]) {
+		return fmt.Errorf("kind cannot lose the node of member %d, which shares it with the control plane", ordinal)
+	}
+	// Only Disturb writes the faults, so it may read them without the lock.
+	wasLost := s.faults[ordinal].NodeLost
 	return s.run.Engine.Aside(func() error {
+		// A node takes a while to start, and the other members need their orders meanwhile.
+		if wasLost && !faults.NodeLost {
+			if err := s.cluster.startSpare(ctx); err != nil {
+				return err
+			}
+		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.faults[ordinal] = faults
 		if !faults.CrashLoop {
 			delete(s.crashed, ordinal)
+		}
+		if faults.NodeLost && !wasLost {
+			if err := s.loseSpare(ctx); err != nil {
+				return err
+			}
 		}
 		return s.align(ctx)
 	})
@@ -75,7 +90,7 @@ func (s *space) crashMembers(ctx context.Context, now snapshot) error {
 			continue
 		}
 		for _, pod := range now.members {
-			if pod.ordinal != ordinal || !running(pod.Pod) {
+			if pod.ordinal != ordinal || !running(pod.Pod) || faults.NodeLost {
 				continue
 			}
 			var names []string
@@ -131,7 +146,7 @@ func (s *space) partition(ctx context.Context, ordinal int) error {
 		var these, those []*corev1.Pod
 		for _, pod := range s.snapshot().members {
 			switch {
-			case !running(pod.Pod) || s.faults[pod.ordinal].CrashLoop: // Chaos Mesh needs a process to enter
+			case !running(pod.Pod) || s.faults[pod.ordinal].CrashLoop || s.faults[pod.ordinal].NodeLost: // Chaos Mesh needs a process to enter
 			case pod.ordinal == ordinal:
 				these = append(these, pod.Pod)
 			default:
@@ -161,7 +176,7 @@ func (s *space) end(ctx context.Context, partition *standing) error {
 		return nil
 	}
 	return s.cluster.chaos.Remove(ctx, partition.fault, func() bool {
-		return slices.ContainsFunc(partition.pods, func(pod *corev1.Pod) bool {
+		return partition.lost || slices.ContainsFunc(partition.pods, func(pod *corev1.Pod) bool {
 			current := s.current(pod)
 			return current != nil && !running(current)
 		})

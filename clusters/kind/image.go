@@ -18,18 +18,20 @@ import (
 // memberImage is the one image behind every tag of Options.MemberImage.
 const memberImage = "localhost/seatrial-member:built"
 
-// memberImages puts the member program on the node, under whatever tags the target uses.
+// memberImages puts the member program on a node, under whatever tags the target uses.
 type memberImages struct {
 	repository, binary string
 
 	mu     sync.Mutex
-	tagged map[string]bool
+	tagged map[imageOnNode]bool
 }
+
+type imageOnNode struct{ image, node string }
 
 func buildMemberImages(ctx context.Context, name, scratch string) (*memberImages, error) {
 	binary, err := memberBinary(ctx, scratch)
 	repository, _ := splitImage(name)
-	return &memberImages{repository: repository, binary: binary, tagged: map[string]bool{}}, err
+	return &memberImages{repository: repository, binary: binary, tagged: map[imageOnNode]bool{}}, err
 }
 
 // load writes the image itself, so that none is left in the user's engine.
@@ -63,12 +65,13 @@ func (m *memberImages) covers(image string) bool {
 func (m *memberImages) provide(ctx context.Context, n node, image string) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.tagged[image] || !m.covers(image) {
+	name := imageOnNode{image, n.String()}
+	if m.tagged[name] || !m.covers(image) {
 		return nil
 	}
 	repository, tag := splitImage(image)
 	_, err := n.run(ctx, "ctr", "--namespace=k8s.io", "images", "tag", "--force", memberImage, repository+":"+tag)
-	m.tagged[image] = err == nil
+	m.tagged[name] = err == nil
 	return err
 }
 

@@ -1,5 +1,5 @@
-// Package kind is the cluster "kind": real Kubernetes on one node in a
-// container, with Chaos Mesh. Runs share it, each in a namespace of its own.
+// Package kind is the cluster "kind": real Kubernetes in containers, with Chaos
+// Mesh. Runs share one node, each in a namespace of its own. A second node is there to be lost.
 //
 // These variables replace what is published; offline/run.sh sets all but the last.
 //
@@ -42,7 +42,7 @@ type Options struct {
 	Name string
 	// Keep leaves the cluster running at Close.
 	Keep bool
-	// NodeImage is the node's image; empty means the published one for Kubernetes.
+	// NodeImage is the nodes' image; empty means the published one for Kubernetes.
 	NodeImage string
 	// Kubernetes is a version such as "1.34" or "1.34.3"; empty means the default, or whatever the node has.
 	Kubernetes string
@@ -64,6 +64,7 @@ type cluster struct {
 	// made says that this process began to create the cluster.
 	made    bool
 	node    node
+	spare   spare
 	version string
 
 	url       *url.URL
@@ -113,10 +114,10 @@ func (c *cluster) Traits() clusters.Traits {
 	traits := clusters.Traits{
 		Name: "kind", Kubernetes: c.version, Members: c.images != nil, Patience: patience,
 		Cannot: map[clusters.Ability]string{
-			clusters.LoseNodes: "its one node also runs the control plane",
-			clusters.LackRoom:  "its node would really start them",
+			clusters.LoseSeveralNodes: "it has one node to spare",
+			clusters.LackRoom:         "its node would really start them",
 		},
-		Alone: map[clusters.Ability]bool{clusters.RestartAPI: true, clusters.PauseController: true},
+		Alone: map[clusters.Ability]bool{clusters.RestartAPI: true, clusters.PauseController: true, clusters.LoseNodes: true},
 	}
 	if c.images == nil {
 		traits.Cannot[clusters.HoldMembers] = "the target's own images take no orders from seatrial"
@@ -137,6 +138,7 @@ func (c *cluster) stop(keep bool) error {
 	}
 	if c.node.Node != nil {
 		c.node.quiesce()
+		c.spare.quiesce()
 	}
 	if err := c.provider.Delete(c.options.Name, c.home.kubeconfig()); err != nil {
 		return fmt.Errorf("deleting the kind cluster %s: %w", c.options.Name, explain(err))

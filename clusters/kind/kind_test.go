@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/rand"
 
 	"github.com/seatrial/seatrial/clusters"
+	"github.com/seatrial/seatrial/fakes/member"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -94,6 +95,16 @@ var _ = Describe("a kind cluster", Ordered, ContinueOnFailure, func() {
 			Eventually(t.pod, "15s").WithArguments(3).Should(HaveField("Name", ""))
 		})
 
+		It("answers exec, tells its state and leaves when called", func(ctx context.Context) {
+			db := member.Handle{Pod: "db-2", Transport: t}
+			Expect(db.Exec(ctx, "whoami")).To(Equal(member.Output{Stdout: "joined"}))
+			Expect(db.Exec(ctx, "rm -r /data")).Error().To(MatchError(member.ErrUndeclared))
+			Expect(db.State(ctx)).Error().NotTo(HaveOccurred())
+			t.create(ctx, decode([]byte(`{apiVersion: test.seatrial.dev/v1, kind: Seat, metadata: {name: db-2}}`)))
+			Expect(db.Leave(ctx)).To(Succeed())
+			Eventually(t.acts).WithArguments(2).Should(ContainElement(trace.Left))
+		})
+
 		It("grows a claim", func(ctx context.Context) {
 			claim := kube.Ref{Kind: kube.ClaimKind, Namespace: t.Namespace(), Name: "data-db-0"}
 			grow := []byte(`{"spec": {"resources": {"requests": {"storage": "2Gi"}}}}`)
@@ -157,6 +168,51 @@ var _ = Describe("a kind cluster", Ordered, ContinueOnFailure, func() {
 			Eventually(t.waitingFor).WithArguments(2).Should(Equal("CrashLoopBackOff"))
 			Expect(t.events(2)).To(HaveLen(3))
 		})
+	})
+
+	It("stops the node of one member, and brings it back with its volume", func(ctx context.Context) {
+		t = open(c, 1)
+		t.create(ctx, load("set.yaml"))
+		Eventually(t.ready).Should(ConsistOf(0, 1, 2))
+		Expect([]string{t.pod(0).Spec.NodeName, t.pod(1).Spec.NodeName, t.pod(2).Spec.NodeName}).To(
+			HaveExactElements(c.node.String(), c.spare.String(), c.node.String()))
+		Expect(t.Disturb(ctx, 0, clusters.Faults{NodeLost: true})).To(MatchError(ContainSubstring("cannot lose the node of member 0")))
+		old := t.pod(1)
+		bootsAsItself := func(times int) {
+			GinkgoHelper()
+			Eventually(t.events).WithArguments(1).Should(HaveLen(3 + times))
+			Expect(t.events(1)[2+times]).To(And(HaveField("Found", trace.Joined), HaveField("ID", t.events(1)[0].ID)))
+		}
+
+		By("losing it for a moment, under a partition that must outlast that")
+		Expect(t.Disturb(ctx, 1, clusters.Faults{Partitioned: true})).To(Succeed())
+		Eventually(t.ready).Should(ConsistOf(0, 2))
+		Expect(t.Disturb(ctx, 1, clusters.Faults{Partitioned: true, NodeLost: true})).To(Succeed())
+		Expect(c.spare.run(ctx, "true")).Error().To(HaveOccurred())
+		Expect(t.Disturb(ctx, 1, clusters.Faults{Partitioned: true})).To(Succeed())
+		bootsAsItself(1)
+		Consistently(t.ready, "10s").Should(ConsistOf(0, 2))
+		Expect(t.Disturb(ctx, 1, healthy)).To(Succeed())
+		Eventually(t.ready).Should(ConsistOf(0, 1, 2))
+
+		By("losing it until its pod is evicted")
+		Expect(t.Disturb(ctx, 1, clusters.Faults{NodeLost: true})).To(Succeed())
+		Eventually(func() bool { return kube.Terminating(t.pod(1)) }).Should(BeTrue())
+		Expect(t.ready()).To(ConsistOf(0, 2))
+		Expect(t.Disturb(ctx, 1, healthy)).To(Succeed())
+		Eventually(t.ready).Should(ConsistOf(0, 1, 2))
+		Expect(t.pod(1)).To(And(HaveField("UID", Not(Equal(old.UID))), HaveField("Spec.NodeName", c.spare.String())))
+		bootsAsItself(2)
+
+		By("ending the run with the node lost")
+		Expect(t.Disturb(ctx, 1, clusters.Faults{NodeLost: true})).To(Succeed())
+	})
+
+	It("gives the node to the next run that needs it", func(ctx context.Context) {
+		t = open(c, 2)
+		t.create(ctx, load("set.yaml"))
+		Eventually(t.ready).Should(ConsistOf(0, 1, 2))
+		Expect([]string{t.pod(1).Spec.NodeName, t.pod(2).Spec.NodeName}).To(HaveExactElements(c.node.String(), c.spare.String()))
 	})
 
 	It("is reused, and only if seatrial made it", func(ctx context.Context) {

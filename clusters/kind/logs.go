@@ -26,9 +26,18 @@ func (s *space) saveLogs(ctx context.Context, dir string) error {
 		return os.WriteFile(filepath.Join(dir, name), text, 0o644)
 	}
 	events, eventsErr := s.events(ctx)
-	pods, podsErr := s.cluster.node.run(ctx, "sh", "-c", `find /var/log/pods -path "*/$0_*.log" -exec tail -v -n 1000 {} +`, s.namespace)
-	kubelet, kubeletErr := s.cluster.node.run(ctx, "sh", "-c", `journalctl --no-pager --unit kubelet | grep -F "$0" || [ $? = 1 ]`, s.namespace)
+	pods, podsErr := s.onNodes(ctx, `find /var/log/pods -path "*/$0_*.log" -exec tail -v -n 1000 {} +`)
+	kubelet, kubeletErr := s.onNodes(ctx, `journalctl --no-pager --unit kubelet | grep -F "$0" || [ $? = 1 ]`)
 	return errors.Join(save("events.log", events, eventsErr), save("pods.log", pods, podsErr), save("kubelet.log", kubelet, kubeletErr))
+}
+
+// onNodes joins the output of a script, to which $0 is the namespace.
+func (s *space) onNodes(ctx context.Context, script string) (output []byte, err error) {
+	for _, n := range s.nodes() {
+		part, runErr := n.run(ctx, "sh", "-c", script, s.namespace)
+		output, err = append(output, part...), errors.Join(err, runErr)
+	}
+	return output, err
 }
 
 func (s *space) events(ctx context.Context) ([]byte, error) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -12,12 +13,13 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/version"
 	"sigs.k8s.io/kind/pkg/cluster/nodes"
+	kindexec "sigs.k8s.io/kind/pkg/exec"
 	"sigs.k8s.io/yaml"
 
 	membernode "github.com/seatrial/seatrial/fakes/member/node"
 )
 
-// node is the container that kind runs Kubernetes in.
+// node is a container that kind runs Kubernetes in.
 type node struct{ nodes.Node }
 
 func (n node) run(ctx context.Context, command string, args ...string) ([]byte, error) {
@@ -58,6 +60,15 @@ func (n node) quiesce() {
 	defer cancel()
 	_, _ = n.run(ctx, "sh", "-c", // a node that is past this may still be removed
 		`systemctl stop kubelet containerd; echo THAWED | find /sys/fs/cgroup/freezer -name freezer.state -exec tee {} +`)
+}
+
+// power has the engine kill or start the node. kind does not say which engine it found, except in a command that fails.
+func (n node) power(ctx context.Context, verb string) error {
+	var failed *kindexec.RunError
+	if err := n.CommandContext(ctx, "false").Run(); !errors.As(err, &failed) {
+		return errors.Join(errors.New("cannot tell which engine runs the node"), err)
+	}
+	return explain(kindexec.CommandContext(ctx, failed.Command[0], verb, n.String()).Run())
 }
 
 // tune makes the changes that kind's configuration cannot, or that depend on the node's version.

@@ -16,9 +16,13 @@ import (
 // provideImages tags the member program as soon as a set names a tag, which is well before a pod needs it.
 func (s *space) provideImages(ctx context.Context, now snapshot) error {
 	for _, object := range now.objects {
-		if set, ok := object.(*appsv1.StatefulSet); ok && s.cluster.images != nil {
+		set, ok := object.(*appsv1.StatefulSet)
+		if !ok || s.cluster.images == nil {
+			continue
+		}
+		for _, n := range s.nodes() {
 			for _, container := range set.Spec.Template.Spec.Containers {
-				if err := s.cluster.images.provide(ctx, s.cluster.node, container.Image); err != nil {
+				if err := s.cluster.images.provide(ctx, n, container.Image); err != nil {
 					return err
 				}
 			}

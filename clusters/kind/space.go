@@ -70,6 +70,11 @@ func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Space, e
 	if err := s.furnish(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("making the run's namespace: %w", err), s.Close(ctx, true, ""))
 	}
+	if s.hasSpare() {
+		if err := c.reserveSpare(ctx, namespace, run.Loses[0]); err != nil {
+			return nil, errors.Join(fmt.Errorf("preparing the node that is to be lost: %w", err), s.Close(ctx, true, ""))
+		}
+	}
 	return s, nil
 }
 
@@ -149,6 +154,9 @@ func (s *space) Close(ctx context.Context, passed bool, dir string) error {
 	}
 	if s.paused {
 		errs = append(errs, s.cluster.startControllers(ctx))
+	}
+	if s.hasSpare() {
+		errs = append(errs, s.cluster.releaseSpare(ctx))
 	}
 	errs = append(errs, s.withdrawAll(ctx), s.deleteNamespace(ctx), os.RemoveAll(string(s.folder)))
 	return errors.Join(errs...)

@@ -19,6 +19,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
 	kindcluster "sigs.k8s.io/kind/pkg/cluster"
+	kindnodes "sigs.k8s.io/kind/pkg/cluster/nodes"
 
 	"github.com/seatrial/seatrial/clusters/kind/internal/await"
 	"github.com/seatrial/seatrial/clusters/kind/internal/chaosmesh"
@@ -27,16 +28,28 @@ import (
 )
 
 // controlPlane lets the API server restart without a gap in the trace, or an election afterwards.
+// Pods stay on a lost node for 10 s, not 5 minutes. The time until the loss is noticed is left as it is:
+// a shorter one would take a busy node, or a restart of the API server, for a loss.
 const controlPlane = `
 apiVersion: kubeadm.k8s.io/v1beta3
 kind: ClusterConfiguration
 apiServer:
-  extraArgs: {watch-cache: "false", etcd-compaction-interval: 1h, shutdown-watch-termination-grace-period: 1s}
+  extraArgs:
+    watch-cache: "false"
+    etcd-compaction-interval: 1h
+    shutdown-watch-termination-grace-period: 1s
+    default-unreachable-toleration-seconds: "10"
 controllerManager:
   extraArgs: {leader-elect: "false", pvclaimbinder-sync-period: 1s}
 scheduler:
   extraArgs: {leader-elect: "false"}
 `
+
+// These send all pods to the node of the control plane.
+const (
+	openMain   = `{apiVersion: kubeadm.k8s.io/v1beta3, kind: InitConfiguration, nodeRegistration: {taints: []}}`
+	closeSpare = `{apiVersion: kubeadm.k8s.io/v1beta3, kind: JoinConfiguration, nodeRegistration: {taints: [{key: ` + spareTaint + `, effect: NoSchedule}]}}`
+)
 
 func (c *cluster) start(ctx context.Context, exists bool) (err error) {
 	if err := os.MkdirAll(c.home.scratch(), 0o700); err != nil {
@@ -72,12 +85,12 @@ func (c *cluster) create(ctx context.Context) error {
 	}
 	c.made = true
 	c.say("creating the cluster %s from %s", c.options.Name, c.options.NodeImage)
-	config := &v1alpha4.Cluster{
-		KubeadmConfigPatches: []string{controlPlane},
-		Nodes: []v1alpha4.Node{{
-			Role: v1alpha4.ControlPlaneRole, Image: c.options.NodeImage,
+	config := &v1alpha4.Cluster{KubeadmConfigPatches: []string{controlPlane, openMain, closeSpare}}
+	for _, role := range []v1alpha4.NodeRole{v1alpha4.ControlPlaneRole, v1alpha4.WorkerRole} {
+		config.Nodes = append(config.Nodes, v1alpha4.Node{
+			Role: role, Image: c.options.NodeImage,
 			ExtraMounts: []v1alpha4.Mount{{HostPath: c.home.shared(), ContainerPath: membernode.Mount}},
-		}},
+		})
 	}
 	created := make(chan error, 1)
 	go func() {
@@ -105,7 +118,8 @@ func (c *cluster) connect(ctx context.Context) error {
 	if err != nil {
 		return explain(err)
 	}
-	if len(nodes) != 1 {
+	slices.SortFunc(nodes, func(a, b kindnodes.Node) int { return strings.Compare(a.String(), b.String()) })
+	if len(nodes) != 2 || nodes[1].String() != c.options.Name+"-worker" {
 		return notOurs(c.options.Name)
 	}
 	if _, err := (node{nodes[0]}).run(ctx, "true"); err != nil {
@@ -114,7 +128,7 @@ func (c *cluster) connect(ctx context.Context) error {
 	if mark, _ := (node{nodes[0]}).run(ctx, "cat", path.Join(membernode.Mount, markFile)); !bytes.Equal(mark, c.home.mark) {
 		return errors.Join(ctx.Err(), notOurs(c.options.Name))
 	}
-	c.node = node{nodes[0]}
+	c.node, c.spare.node = node{nodes[0]}, node{nodes[1]}
 
 	version, err := c.node.run(ctx, "cat", "/kind/version")
 	if err != nil {
@@ -152,9 +166,9 @@ func (c *cluster) config() (*rest.Config, error) {
 }
 
 // tune waits until the system's pods have started, because a restart of the runtime can leave a starting one frozen.
-func (c *cluster) tune(ctx context.Context) error {
+func (c *cluster) tune(ctx context.Context, n node) error {
 	if err := await.Until(ctx, componentPatience, "the system's pods to start", func(ctx context.Context) error {
-		pods, err := c.client.CoreV1().Pods(metav1.NamespaceSystem).List(ctx, metav1.ListOptions{FieldSelector: "status.phase=Pending"})
+		pods, err := c.client.CoreV1().Pods(metav1.NamespaceSystem).List(ctx, metav1.ListOptions{FieldSelector: "status.phase=Pending,spec.nodeName=" + n.String()})
 		if err == nil && len(pods.Items) > 0 {
 			return fmt.Errorf("%s is pending", pods.Items[0].Name)
 		}
@@ -162,7 +176,18 @@ func (c *cluster) tune(ctx context.Context) error {
 	}); err != nil {
 		return err
 	}
-	return c.node.tune(ctx, c.version, c.images != nil)
+	return n.tune(ctx, c.version, c.images != nil)
+}
+
+func (c *cluster) loadImages(ctx context.Context, n node) error {
+	loading, ctx := errgroup.WithContext(ctx)
+	for _, archive := range c.archives {
+		loading.Go(func() error { return n.loadFile(ctx, archive) })
+	}
+	if c.images != nil {
+		loading.Go(func() error { return c.images.load(ctx, n) })
+	}
+	return loading.Wait()
 }
 
 // equip may be repeated: a reused cluster keeps what it has, and recovers from a run that was cut short.
@@ -177,14 +202,7 @@ func (c *cluster) equip(ctx context.Context) error {
 	if err := c.node.start(ctx, controllerManager); err != nil {
 		return err
 	}
-	loading, loadCtx := errgroup.WithContext(ctx)
-	for _, archive := range c.archives {
-		loading.Go(func() error { return c.node.loadFile(loadCtx, archive) })
-	}
-	if c.images != nil {
-		loading.Go(func() error { return c.images.load(loadCtx, c.node) })
-	}
-	if err := loading.Wait(); err != nil {
+	if err := errors.Join(c.releaseSpare(ctx), c.loadImages(ctx, c.node)); err != nil {
 		return err
 	}
 	if installed, err := c.chaos.Installed(ctx); err != nil {
@@ -198,7 +216,7 @@ func (c *cluster) equip(ctx context.Context) error {
 	if err := errors.Join(c.allowGrowth(ctx), live.Install(ctx, config, c.options.Install)); err != nil {
 		return err
 	}
-	if err := c.tune(ctx); err != nil {
+	if err := c.tune(ctx, c.node); err != nil {
 		return err
 	}
 	// The garbage collector looks for new kinds when it starts, and then only twice a minute.

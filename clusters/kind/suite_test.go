@@ -3,6 +3,7 @@ package kind
 import (
 	"context"
 	"encoding/json"
+	"net/http"
 	"os"
 	"strings"
 	"sync"
@@ -40,6 +41,7 @@ var seats = member.Spec{
 	Reports:   map[member.Phase]json.RawMessage{member.Left: []byte(`{"status": {"left": true}}`)},
 	Quorum:    member.ForReadiness,
 	HTTP:      []member.Route{{Port: 8080, Method: "GET", Path: "/phase", Reply: "member.phase"}},
+	Exec:      []member.Command{{Contains: "whoami", Reply: "member.phase"}},
 }
 
 func decode(text []byte) kube.Object {
@@ -67,14 +69,14 @@ type trial struct {
 	trouble []string
 }
 
-func open(c clusters.Cluster) *trial {
+func open(c clusters.Cluster, loses ...int) *trial {
 	GinkgoHelper()
 	t := &trial{}
 	locked := func(do func()) { t.mu.Lock(); defer t.mu.Unlock(); do() }
 	complain := func(text string) { locked(func() { t.trouble = append(t.trouble, text) }) }
 	var err error
 	t.Space, err = c.Open(context.Background(), clusters.Run{
-		Engine: engine.Real(), Members: seats,
+		Engine: engine.Real(), Members: seats, Loses: loses,
 		Broken:   func(image string) bool { return strings.HasSuffix(image, ":broken") },
 		Watch:    kube.Subscriber{Changed: func(kube.Change) {}, Gap: func(kind schema.GroupVersionKind) { complain("gap in " + kind.Kind) }},
 		Journal:  func(_ time.Time, event trace.Member) { locked(func() { t.journal = append(t.journal, event) }) },
@@ -93,6 +95,11 @@ func open(c clusters.Cluster) *trial {
 		Expect(t.trouble).To(BeEmpty())
 	})
 	return t
+}
+
+// RoundTrip leads to the members' control port.
+func (t *trial) RoundTrip(request *http.Request) (*http.Response, error) {
+	return t.CallMember(request.URL.Hostname(), member.ControlPort, request)
 }
 
 func (t *trial) create(ctx context.Context, object kube.Object) {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes a node image for a kind cluster of one node.
+# Makes a node image for kind.
 # shellcheck source=lib.sh
 . "$(dirname "$0")/lib.sh"
 # shellcheck source=image.sh
@@ -19,12 +19,12 @@ add_kubernetes() {
 	printf 'v%s' "$KUBERNETES" >tree/kind/version
 }
 
-# One node needs no network daemon, but kind wants a manifest to apply.
+# The entrypoint does the work of a network daemon, but kind wants a manifest to apply.
 add_pod_network() {
 	mkdir -p tree/opt/cni/bin
 	cp tree/usr/lib/cni/{host-local,loopback,ptp,portmap} tree/opt/cni/bin/
 	rm -r tree/usr/lib/cni
-	install -D -m 644 "$HERE/node/pod-network.conflist" tree/etc/cni/net.d/10-pods.conflist
+	install -m 644 "$HERE/node/pod-network.conflist" tree/kind/
 	echo '{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"namespace": "kube-system", "name": "pod-network"}}' \
 		>tree/kind/manifests/default-cni.yaml
 }

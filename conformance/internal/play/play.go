@@ -135,7 +135,7 @@ func (p *player) open() (err error) {
 	r := p.recorder
 	recorded := func(actor string, api kube.API) kube.API { return r.API(trace.Main, actor, api) }
 	p.space, err = p.Cluster.Open(p.ctx, clusters.Run{
-		Engine: p.Engine, Seed: p.Seed, Members: p.Target.Members, Broken: p.isBroken,
+		Engine: p.Engine, Seed: p.Seed, Members: p.Target.Members, Broken: p.isBroken, Loses: LostMembers(p.Scenario),
 		Watch: r.Watch(trace.Main), Journal: r.Journal, Recorded: recorded, Fail: p.fail,
 	})
 	if err != nil {

@@ -1,8 +1,8 @@
 // Package node runs a member in a real container. It shares a folder on the
-// node with the harness, which leaves orders there and reads the journal.
+// nodes with the harness, which leaves orders there and reads the journal.
 //
 // Members learn their peers' addresses from the orders, not from DNS, so they
-// cannot reveal a missing Service. They all need to be on one node.
+// cannot reveal a missing Service. Their nodes all need to be on one machine.
 package node
 
 import (

@@ -21,6 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/seatrial/seatrial/clusters/kind/internal/await"
+	"github.com/seatrial/seatrial/internal/kube"
 )
 
 // patience covers the back-off of Chaos Mesh's watches after a restart of the API server.
@@ -35,7 +36,7 @@ type Client struct{ api client.Client }
 // NewClient sends nothing yet.
 func NewClient(config *rest.Config) (*Client, error) {
 	scheme := runtime.NewScheme()
-	if err := errors.Join(v1alpha1.AddToScheme(scheme), appsv1.AddToScheme(scheme)); err != nil {
+	if err := errors.Join(v1alpha1.AddToScheme(scheme), appsv1.AddToScheme(scheme), corev1.AddToScheme(scheme)); err != nil {
 		return nil, err
 	}
 	api, err := client.New(config, client.Options{Scheme: scheme, Log: logr.New(log.NullLogSink{})})
@@ -55,6 +56,21 @@ func (c *Client) AwaitServing(ctx context.Context) error {
 		probe.SetNamespace(namespace)
 		probe.SetName("probe")
 		return c.api.Create(ctx, probe, client.DryRunAll)
+	})
+}
+
+// AwaitDaemon waits until faults can reach the pods of a node.
+func (c *Client) AwaitDaemon(ctx context.Context, node string) error {
+	return await.Until(ctx, patience, "Chaos Mesh's daemon on "+node, func(ctx context.Context) error {
+		var daemons corev1.PodList
+		if err := c.api.List(ctx, &daemons, client.InNamespace(namespace), client.MatchingFields{"spec.nodeName": node},
+			client.MatchingLabels{"app.kubernetes.io/component": "chaos-daemon"}); err != nil {
+			return err
+		}
+		if len(daemons.Items) == 0 || !kube.PodReady(&daemons.Items[0]) {
+			return errors.New("it is not ready")
+		}
+		return nil
 	})
 }
 

@@ -20,7 +20,7 @@ const (
 	publishedVersion = "2.8.4"
 )
 
-// One controller is enough for one node, and with no election it outlasts a restart of the API server.
+// One controller is enough, and with no election it outlasts a restart of the API server.
 var settings = []string{
 	"controllerManager.replicaCount=1",
 	"controllerManager.leaderElection.enabled=false",
