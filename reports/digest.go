@@ -10,6 +10,9 @@ import (
 
 // heading says what was tested, and where.
 func (r *Report) heading() string {
+	if len(r.Cells) > 0 {
+		return "the matrix"
+	}
 	heading := strings.TrimSpace(fmt.Sprintf("%s on %s %s", r.Target, r.Cluster, r.Kubernetes))
 	if r.Shard != "" {
 		heading += ", shard " + r.Shard

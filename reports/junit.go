@@ -64,6 +64,7 @@ func (r *Report) junit() ([]byte, error) {
 		suite.Errors++
 		suite.Cases = append(suite.Cases, junitCase{Name: "the harness", Class: class, Time: "0", Error: &junitProblem{Type: string(Error), Message: r.Error}})
 	}
+	r.addCellCases(&suite)
 	suite.Tests, suite.Time = len(suite.Cases), fmt.Sprintf("%.3f", total)
 	data, err := xml.MarshalIndent(struct {
 		XMLName xml.Name `xml:"testsuites"`

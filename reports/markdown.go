@@ -26,6 +26,7 @@ func (r *Report) markdown() []byte {
 	if r.Error != "" {
 		fmt.Fprintf(&md, "\nNot all runs were made:\n\n%s", block(r.Error))
 	}
+	r.writeCells(&md)
 	runs := r.all()
 	violated := groupBy(runs, violatedIn)
 	for _, g := range violated[:min(len(violated), mostStories)] {

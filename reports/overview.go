@@ -33,6 +33,7 @@ type overview struct {
 	Cards           []card
 	Findings        []card
 	Tables          []table
+	CellRows        []cellRow
 }
 
 // card tells of some runs that ended alike, by the first of them.
@@ -63,7 +64,7 @@ type entry struct {
 }
 
 func (r *Report) overview() ([]byte, error) {
-	o := overview{Report: r, Heading: r.heading()}
+	o := overview{Report: r, Heading: r.heading(), CellRows: r.cellRows()}
 	o.Verdict, o.Counts = r.outcome()
 	runs := r.all()
 	if r.Exploration != nil {

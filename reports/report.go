@@ -27,6 +27,8 @@ type Report struct {
 	// Shard is such as 2/4, if this is one part of the work.
 	Shard string `json:"shard,omitempty"`
 	Runs  []Run  `json:"runs"`
+	// Cells is set in the report of a matrix.
+	Cells []Cell `json:"cells,omitempty"`
 	// Explored is how many runs a search made; Runs then has only its findings.
 	Explored    int          `json:"explored,omitempty"`
 	Exploration *Exploration `json:"exploration,omitempty"`
@@ -107,9 +109,11 @@ func (r *Report) Count(verdict Verdict) int {
 }
 
 // ExitStatus is 1 for a violation, else 2 for an error, else 3 if a run was inconclusive or none was made, else 0.
-// A search exits 3 only if none of its runs was conclusive.
+// A search exits 3 only if none of its runs was conclusive, and a matrix goes by its cells.
 func (r *Report) ExitStatus() int {
 	switch {
+	case len(r.Cells) > 0:
+		return r.cellsStatus()
 	case r.Count(Fail) > 0:
 		return 1
 	case r.Count(Error) > 0 || r.Error != "":

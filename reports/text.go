@@ -56,6 +56,9 @@ func writeStory(text *strings.Builder, story []Line) {
 
 // Summary counts the verdicts on one line.
 func (r *Report) Summary() string {
+	if len(r.Cells) > 0 {
+		return r.cellsSummary()
+	}
 	summary := fmt.Sprintf("%d passed, %d failed", r.Count(Pass), r.Count(Fail))
 	for _, other := range []struct {
 		verdict Verdict
