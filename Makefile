@@ -1,11 +1,14 @@
 CLUSTER ?= sim
 TARGET  ?= reference
 OUT     ?= reports/out
+# on is true for a variable that is set, and not to 0.
+on       = $(filter-out 0,$($1))
 # OFFLINE=1 runs kind on an engine and images that are built here, for a machine with no registry.
-ENGINE  := $(if $(and $(filter kind,$(CLUSTER)),$(filter-out 0,$(OFFLINE))),clusters/kind/offline/run.sh)
+ENGINE  := $(if $(and $(filter kind,$(CLUSTER)),$(call on,OFFLINE)),clusters/kind/offline/run.sh)
 
 CONTROLLER_GEN := go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0
 GOLANGCI_LINT  ?= golangci-lint
+ACTIONLINT     ?= actionlint
 
 .PHONY: conformance
 conformance: build ## Run the catalogue (CLUSTER=sim|envtest|kind, TARGET=file, OFFLINE=1, ARGS=more arguments)
@@ -19,13 +22,41 @@ certify: build ## Certify an operator on envtest, or with CLUSTER=kind (TARGET=f
 build: ## Build bin/seatrial and bin/reference-operator
 	go build -o bin/ ./cmd/seatrial ./cmd/reference-operator
 
+.PHONY: dist
+dist: ## Build release archives and their checksums in dist/ (PLATFORMS="linux/amd64 darwin/arm64", VERSION=v1.2.3)
+	scripts/dist
+
 .PHONY: test
 test: ## Run every test, the envtest suite and the bug matrix included
 	go test -timeout 20m ./...
 
+.PHONY: test-pages
+test-pages: build ## Test the report's pages in a browser (needs chromium on PATH)
+	go test -count=1 ./reports/browser -seatrial="$(CURDIR)/bin/seatrial"
+
 .PHONY: bug-matrix
-bug-matrix: ## Run every seeded bug against the catalogue, and write docs/bug-matrix.md (CLUSTER=envtest checks its rows there)
-	go test -count=1 -timeout 1h -v ./cmd/seatrial -ginkgo.label-filter=bug-matrix $(if $(filter sim,$(CLUSTER)),-update,-cluster=$(CLUSTER))
+bug-matrix: ## Run every seeded bug against the catalogue, and write docs/bug-matrix.md (CLUSTER=envtest|kind checks its rows there)
+	$(ENGINE) go test -count=1 -timeout 2h -v ./cmd/seatrial -ginkgo.timeout=2h -ginkgo.label-filter=bug-matrix \
+		$(if $(filter sim,$(CLUSTER)),-update,-cluster=$(CLUSTER)) $(ARGS)
+
+.PHONY: fidelity
+fidelity: ## Compare the simulator with Kubernetes (KUBERNETES=1.34, SEED=1, SEQUENCES=200, REQUESTS=10000)
+	go test -count=1 -timeout 1h -v ./sim/fidelity/controllers $(FIDELITY) -seed=$(or $(SEED),1) -sequences=$(or $(SEQUENCES),200); first=$$?; \
+	go test -count=1 -timeout 1h -v ./sim/fidelity/api $(FIDELITY) -seeds=$(or $(SEED),1) -requests=$(or $(REQUESTS),10000) && exit $$first
+FIDELITY = -ginkgo.no-color -kubernetes=$(KUBERNETES)
+
+.PHONY: nightly nightly-merge nightly-plan
+nightly: build bin/nightly ## Run the matrix into OUT/nightly (CELLS, SKIP, SEED, BUDGET, EXTRA, FETCH=1, OFFLINE=1; see docs/nightly.md)
+	@bin/nightly run $(NIGHT)
+nightly-merge: build bin/nightly ## Join the results that the cells have left into one report
+	@bin/nightly merge $(NIGHT)
+nightly-plan: bin/nightly ## List a seed and the cells that can run here, for a workflow
+	@bin/nightly plan $(NIGHT)
+NIGHT = --out "$(OUT)/nightly" --cells "$$CELLS" --skip "$$SKIP" --seed "$$SEED" --extra "$$EXTRA" $(if $(call on,FETCH),--fetch) $(if $(call on,OFFLINE),--offline)
+
+.PHONY: bin/nightly
+bin/nightly:
+	go build -o bin/ ./cmd/internal/nightly
 
 .PHONY: bench
 bench: ## Time the catalogue in the simulator
@@ -36,6 +67,10 @@ lint: ## Run golangci-lint and go vet
 	$(GOLANGCI_LINT) run ./...
 	go vet ./...
 
+.PHONY: lint-workflows
+lint-workflows: ## Run actionlint, which also uses shellcheck if it is on PATH
+	$(ACTIONLINT) .github/workflows/*.yml examples/workflow/*.yml
+
 .PHONY: generate
 generate: ## Generate the reference operator's CRDs, RBAC and deep copies
 	$(CONTROLLER_GEN) object crd rbac:roleName=reference-operator paths=./reference/... \
@@ -43,4 +78,4 @@ generate: ## Generate the reference operator's CRDs, RBAC and deep copies
 
 .PHONY: help
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-15s %s\n", $$1, $$2}' $(MAKEFILE_LIST)

@@ -1,0 +1,108 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/seatrial/seatrial/internal/child"
+	"github.com/seatrial/seatrial/internal/controlplane/binaries"
+	"github.com/seatrial/seatrial/internal/nodeimage"
+)
+
+// The values of a row's needs, but for "apiserver".
+const (
+	needsControllers = "controllers"
+	needsKind        = "kind"
+)
+
+const (
+	offlineRoute = "clusters/kind/offline/run.sh"
+	offlinePins  = "clusters/kind/offline/versions.sh"
+
+	// fetchLimit leaves room to build Kubernetes from its modules. It is not counted in a cell's own limit.
+	fetchLimit = 45 * time.Minute
+	probeLimit = time.Minute
+)
+
+// lacks says why this machine cannot run a cell, or else returns nil. It fetches nothing.
+func (n *night) lacks(ctx context.Context, c cell) error {
+	version := c.variables[kubernetesVariable]
+	switch {
+	case c.row.Needs == needsKind && n.offline:
+		return lacksOffline(version)
+	case c.row.Needs == needsKind:
+		return lacksKind(ctx, version)
+	case c.needsControlPlane() && !n.fetch:
+		if _, err := binaries.Find(ctx, c.controlPlane(binaries.Cache, nil)); err != nil {
+			return fmt.Errorf("%w; FETCH=1 downloads or builds them", err)
+		}
+	}
+	return nil
+}
+
+func (c cell) needsControlPlane() bool { return c.row.Needs != "" && c.row.Needs != needsKind }
+
+func (c cell) controlPlane(from string, progress io.Writer) binaries.Options {
+	return binaries.Options{Kubernetes: c.variables[kubernetesVariable], Controllers: c.row.Needs == needsControllers, From: from, Progress: progress}
+}
+
+func (n *night) prepare(ctx context.Context, c cell, log io.Writer) error {
+	if !c.needsControlPlane() || !n.fetch {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, fetchLimit)
+	defer cancel()
+	_, err := binaries.Find(ctx, c.controlPlane("", io.MultiWriter(log, n.terminal)))
+	return err
+}
+
+var pinnedKubernetes = regexp.MustCompile(`(?m)^KUBERNETES=(\S+)`)
+
+func lacksOffline(version string) error {
+	pins, err := os.ReadFile(offlinePins)
+	if err != nil {
+		return err
+	}
+	pin := pinnedKubernetes.FindStringSubmatch(string(pins))
+	if pin == nil {
+		return errors.New(offlinePins + " does not set KUBERNETES")
+	}
+	if !strings.HasPrefix(pin[1]+".", version+".") {
+		return fmt.Errorf("the offline route builds only Kubernetes %s", pin[1])
+	}
+	return nil
+}
+
+func lacksKind(ctx context.Context, version string) error {
+	image, err := nodeimage.Published(version)
+	if err != nil {
+		return fmt.Errorf("the kind in go.mod has no published node image for Kubernetes %s", version)
+	}
+	// kind takes the first of these that is installed, whether it runs or not.
+	engine := "docker"
+	if _, err := exec.LookPath(engine); err != nil {
+		engine = "podman"
+	}
+	works := func(args ...string) bool {
+		ctx, cancel := context.WithTimeout(ctx, probeLimit)
+		defer cancel()
+		return child.Run(ctx, exec.Command(engine, args...)) == nil
+	}
+	if !works("ps") {
+		return errors.New("no container engine answers; start Docker or Podman, or give OFFLINE=1")
+	}
+	if _, err := exec.LookPath("helm"); err != nil {
+		return errors.New("helm is not on PATH")
+	}
+	if image = "docker.io/" + image; !works("image", "inspect", image) && !works("manifest", "inspect", image) {
+		return fmt.Errorf("%s neither has %s nor finds it in the registry; OFFLINE=1 needs no registry", engine, image)
+	}
+	return nil
+}

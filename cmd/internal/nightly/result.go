@@ -1,0 +1,65 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+
+	"github.com/seatrial/seatrial/internal/atomicfile"
+	"github.com/seatrial/seatrial/reports"
+)
+
+// A cell's folder holds these beside its own report. It is all that a job of a workflow hands on.
+const (
+	logFile    = "log.txt"
+	resultFile = "cell.json"
+)
+
+// verdicts begins with those of the exit statuses 0 to 3.
+var verdicts = []reports.Verdict{reports.Pass, reports.Fail, reports.Error, reports.Inconclusive, reports.Skip}
+
+// stored is the content of resultFile. Its format is that of the report that it will be part of.
+type stored struct {
+	Format int `json:"format"`
+	reports.Cell
+}
+
+func folderOf(name string) string { return path.Join("cells", name) }
+
+func (c cell) folder() string { return folderOf(c.name) }
+
+func (n *night) store(result reports.Cell) error {
+	data, err := json.MarshalIndent(stored{Format: reports.Format, Cell: result}, "", "  ")
+	if err := errors.Join(err, os.MkdirAll(n.path(folderOf(result.Name)), 0o755)); err != nil {
+		return err
+	}
+	return atomicfile.Write(n.path(folderOf(result.Name), resultFile), append(data, '\n'))
+}
+
+// resultOf gives an error for a cell that was to run and left nothing, as when its job was killed.
+func (n *night) resultOf(c cell) reports.Cell {
+	file := n.path(c.folder(), resultFile)
+	data, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		result := c.ended(reports.Error, "it was to run, and left no result")
+		if _, err := os.Stat(n.path(c.folder(), logFile)); err == nil {
+			result.Log = path.Join(c.folder(), logFile)
+		}
+		return result
+	}
+	var s stored
+	if err == nil {
+		err = json.Unmarshal(data, &s)
+	}
+	if err == nil && (s.Format < 1 || s.Format > reports.Format || s.Name != c.name || !slices.Contains(verdicts, s.Verdict)) {
+		err = fmt.Errorf("this is not a result of %s, in a format up to %d", c.name, reports.Format)
+	}
+	if err != nil {
+		return c.ended(reports.Error, fmt.Sprintf("%s: %v", file, err))
+	}
+	return s.Cell
+}
