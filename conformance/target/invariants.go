@@ -14,8 +14,9 @@ import (
 // Invariant is a promise of the target's own. It has either Always or Settled.
 type Invariant struct {
 	Name string `json:"name" file:"required"`
-	// Always is a CEL condition that must hold for as long as the resource lives, or be restored Within that time.
-	Always string        `json:"always,omitempty"`
+	// Always is a CEL condition that must hold for as long as the resource lives.
+	Always string `json:"always,omitempty"`
+	// Within is how long that condition may be false.
 	Within time.Duration `json:"within,omitempty"`
 	// Settled is one that must hold whenever the cluster has settled.
 	Settled string `json:"settled,omitempty"`

@@ -14,6 +14,7 @@ import (
 
 // Target describes an operator. docs/targets.md describes each key.
 type Target struct {
+	// Name names the target in reports.
 	Name     string   `json:"name" file:"required"`
 	Operator Operator `json:"operator"`
 	// Install lists files and folders of CRDs and other objects.
@@ -22,7 +23,8 @@ type Target struct {
 	Resource string `json:"resource" file:"required"`
 	// Changes are named merge patches of the resource.
 	Changes map[string]json.RawMessage `json:"changes,omitempty"`
-	Remote  *remote.Spec               `json:"remote,omitempty"`
+	// Remote gives each resource a second cluster, and an installer that builds it.
+	Remote *remote.Spec `json:"remote,omitempty"`
 	Promises
 
 	// Manifests is what the loader read from the files that the target names.
@@ -43,19 +45,22 @@ type Promises struct {
 	// Replicas is the path of the resource's size, such as spec.racks[0].members.
 	Replicas string `json:"replicas" file:"required"`
 	// Ready is the CEL condition under which the operator says that all is well.
-	Ready    string              `json:"ready" file:"required"`
+	Ready string `json:"ready" file:"required"`
+	// Features are what the operator promises beyond the core.
 	Features []scenarios.Feature `json:"features,omitempty"`
 	Upgrade  *Upgrade            `json:"upgrade,omitempty"`
 	Volumes  Volumes             `json:"volumes"`
 	// Budget is how many members the operator may have unavailable at once.
-	Budget   int      `json:"budget"`
+	Budget int `json:"budget"`
+	// Timeouts are the time that the operator gets.
 	Timeouts Timeouts `json:"timeouts"`
 	// StatusResync says that the operator writes its resource's status now and then even at rest.
 	StatusResync bool `json:"statusResync,omitempty"`
 	// Facts are named CEL expressions that scenarios may use.
-	Facts    map[string]string `json:"facts,omitempty"`
-	Members  member.Spec       `json:"members"`
-	Machines *Machines         `json:"machines,omitempty"`
+	Facts map[string]string `json:"facts,omitempty"`
+	// Members says how members deal with the operator.
+	Members  member.Spec `json:"members"`
+	Machines *Machines   `json:"machines,omitempty"`
 	// RefusesShrink says that the operator turns down a smaller size.
 	RefusesShrink *Refusal `json:"refusesShrink,omitempty"`
 	// Invariants are the target's own, judged beside the built-in ones.
@@ -71,7 +76,9 @@ func (p *Promises) Has(feature scenarios.Feature) bool { return slices.Contains(
 
 // Upgrade is how to change the version.
 type Upgrade struct {
+	// Path is the field of the resource that has the version, such as spec.image.
 	Path string `json:"path" file:"required"`
+	// Next is a good version, other than the resource's own.
 	Next string `json:"next" file:"required"`
 	// Broken is a version with which no pod is ever ready.
 	Broken string `json:"broken,omitempty"`
