@@ -43,7 +43,7 @@ harness; 3 nothing was violated but something was inconclusive, or nothing ran.`
 	}
 	operator := referenceop.Command()
 	operator.Hidden = true
-	root.AddCommand(runCommand(), replayCommand(), listCommand(), lintCommand(), setupCommand(), workerCommand(), operator)
+	root.AddCommand(runCommand(), replayCommand(), listCommand(), lintCommand(), schemaCommand(), setupCommand(), workerCommand(), operator)
 	root.AddCommand(slices.Concat(certifyCommands(), exploreCommands(), serveCommands())...)
 	root.SetArgs(args)
 	root.SetOut(stdout)
