@@ -2,7 +2,7 @@
 //
 // The process leads a process group of its own, so Ctrl-C in the terminal does
 // not reach it, and whatever it starts ends with it. A descendant that moves to
-// another group is out of reach.
+// another group is found on Linux, by a descriptor that it inherits, unless it closes that.
 package child
 
 import (
@@ -20,9 +20,10 @@ const drainTime = time.Second
 
 // Process is a started child. Its methods may be called from any goroutine, any number of times.
 type Process struct {
-	pid  int
-	done chan struct{}
-	err  error
+	pid   int
+	done  chan struct{}
+	err   error
+	guard *guard
 
 	mu sync.Mutex
 	// ended is set once the group is gone, when its number may be given to a stranger.
@@ -38,25 +39,30 @@ func Start(cmd *exec.Cmd) (*Process, error) {
 	if cmd.WaitDelay == 0 {
 		cmd.WaitDelay = drainTime
 	}
-	p := &Process{done: make(chan struct{})}
+	guard, err := newGuard(cmd)
+	if err != nil {
+		return nil, err
+	}
+	p := &Process{done: make(chan struct{}), guard: guard}
 	started := make(chan error)
 	go func() {
 		// The parent-death signal comes when the forking thread ends, so keep that thread to ourselves.
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
 		if err := cmd.Start(); err != nil {
+			guard.dismiss()
 			started <- err
 			return
 		}
 		p.pid = cmd.Process.Pid
-		dismiss := guard(p.pid)
+		guard.start(p.pid)
 		started <- nil
 
 		if err := cmd.Wait(); !errors.Is(err, exec.ErrWaitDelay) {
 			p.err = err
 		}
 		p.signal(syscall.SIGKILL)
-		dismiss()
+		guard.dismiss()
 		close(p.done)
 	}()
 	if err := <-started; err != nil {

@@ -151,8 +151,13 @@ func TestSurvivesTheThreadThatStartedIt(t *testing.T) {
 }
 
 func TestKilledHarnessTakesGrandchildrenAlong(t *testing.T) {
+	killHarness(t, "sleep 60 & echo started; wait")
+}
+
+func killHarness(t *testing.T, script string) {
+	t.Helper()
 	harness := exec.Command(os.Args[0])
-	harness.Env = append(os.Environ(), harnessVariable+"=sleep 60 & echo started; wait")
+	harness.Env = append(os.Environ(), harnessVariable+"="+script)
 	out := capture(t, harness, harness.Start)
 	out.await("started")
 	out.await("started")
@@ -161,6 +166,20 @@ func TestKilledHarnessTakesGrandchildrenAlong(t *testing.T) {
 	}
 	_ = harness.Wait()
 	out.rest()
+}
+
+func TestEndsWhatLeftItsGroup(t *testing.T) {
+	if _, err := exec.LookPath("setsid"); err != nil || runtime.GOOS != "linux" {
+		t.Skip("it needs Linux, and setsid")
+	}
+	const daemon = "(setsid sh -c 'echo started; exec sleep 60' &); sleep 60"
+	t.Run("with the child", func(t *testing.T) {
+		p, out := shell(t, daemon)
+		out.await("started")
+		p.Kill()
+		out.rest()
+	})
+	t.Run("with the harness", func(t *testing.T) { killHarness(t, daemon) })
 }
 
 func TestTailKeepsTheEnd(t *testing.T) {

@@ -110,6 +110,7 @@ func startProcess(spec target.Operator, life Life, onStop func(func())) error {
 		return err
 	}
 	onStop(process.Kill)
+	process.Leaves(home)
 	go func() { life.Exited(process.Wait()) }()
 	return nil
 }
