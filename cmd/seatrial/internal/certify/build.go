@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"runtime/debug"
 
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/release"
 	"github.com/seatrial/seatrial/internal/checksums"
 	"github.com/seatrial/seatrial/reports"
 )
@@ -20,28 +20,10 @@ func Identify(name, program, version string) (reports.Build, error) {
 	}
 	digest, err := checksums.OfFile(path)
 	info, _ := buildinfo.ReadFile(path) // it need not be written in Go
-	return reports.Build{Name: name, Version: cmp.Or(version, versionIn(info)), Program: filepath.Base(path), Digest: digest}, err
+	return reports.Build{Name: name, Version: cmp.Or(version, release.VersionIn(info)), Program: filepath.Base(path), Digest: digest}, err
 }
 
 // Suite describes this program, and the scenarios of the plan.
 func (p *Plan) Suite() reports.Build {
-	info, _ := debug.ReadBuildInfo()
-	return reports.Build{Name: "seatrial", Version: versionIn(info), Digest: p.digest()}
-}
-
-func versionIn(info *debug.BuildInfo) string {
-	if info == nil {
-		return "unknown"
-	}
-	if version := info.Main.Version; version != "" && version != "(devel)" {
-		return version
-	}
-	settings := map[string]string{}
-	for _, setting := range info.Settings {
-		settings[setting.Key] = setting.Value
-	}
-	if settings["vcs.modified"] == "true" {
-		return settings["vcs.revision"] + "+dirty"
-	}
-	return cmp.Or(settings["vcs.revision"], "unknown")
+	return reports.Build{Name: "seatrial", Version: release.Version(), Digest: p.digest()}
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"testing"
 
@@ -157,12 +156,4 @@ func TestAProgramNeedNotBeWrittenInGo(t *testing.T) {
 	}))
 	g.Expect(Identify("orders", script, "v2")).To(HaveField("Version", "v2"))
 	g.Expect(Identify("orders", script+"-absent", "")).Error().To(MatchError(ContainSubstring("is it built?")))
-}
-
-func TestTheVersionThatGoBuiltIn(t *testing.T) {
-	g := NewWithT(t)
-	commit := debug.BuildSetting{Key: "vcs.revision", Value: "0a1b"}
-	g.Expect(versionIn(&debug.BuildInfo{Main: debug.Module{Version: "v1.2.0"}, Settings: []debug.BuildSetting{commit}})).To(Equal("v1.2.0"))
-	g.Expect(versionIn(&debug.BuildInfo{Main: debug.Module{Version: "(devel)"}, Settings: []debug.BuildSetting{commit}})).To(Equal("0a1b"))
-	g.Expect(versionIn(&debug.BuildInfo{Settings: []debug.BuildSetting{commit, {Key: "vcs.modified", Value: "true"}}})).To(Equal("0a1b+dirty"))
 }
