@@ -55,7 +55,7 @@ var _ = Describe("seatrial", func() {
 			failed := here.seatrial("run", "shrink-during-rollout", "--bug", "skip-decommission-during-rollout")
 			Expect(failed.Status).To(Equal(1))
 			Expect(failed.Out).To(MatchRegexp(`> +[\d.]+s  operator  update StatefulSet db: replicas 4 -> 3\n`))
-			_, again, _ := strings.Cut(failed.Out, "again  seatrial ")
+			_, again, _ := strings.Cut(failed.Out, "again     seatrial ")
 			again, _, _ = strings.Cut(again, "\n")
 
 			replayed := here.seatrial(strings.Fields(again)...)

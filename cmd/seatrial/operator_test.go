@@ -35,6 +35,7 @@ const asOperator = "act-as-operator"
 type habits struct {
 	inCluster         bool
 	calls, own, certs string
+	floods            string
 	webhooks          int
 	namespace         string
 	client            kubernetes.Interface
@@ -48,6 +49,7 @@ func runOperator(args []string) int {
 	flags.StringVar(&h.own, "own", "", "an address to listen at")
 	flags.IntVar(&h.webhooks, "webhooks", 0, "the port for webhooks")
 	flags.StringVar(&h.certs, "certs", "", "the folder of their certificate")
+	flags.StringVar(&h.floods, "floods", "", "what to do without end")
 	_ = flags.Parse(args)
 	fmt.Println(h.run(context.Background()))
 	return 1
@@ -76,6 +78,9 @@ func (h habits) run(ctx context.Context) error {
 	}
 	if h.calls != "" {
 		go h.call(ctx)
+	}
+	if h.floods != "" {
+		go h.misbehave(ctx)
 	}
 	if h.webhooks != 0 {
 		go h.admit(ctx)

@@ -7,7 +7,9 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"time"
 
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/console"
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/search"
 	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/conformance/target"
@@ -45,7 +47,9 @@ func (b *batch) run(ctx context.Context, jobs []conformance.Job) *reports.Report
 // with lends the cluster to some work, and returns the report that the work filled in.
 func (b *batch) with(ctx context.Context, work func(*reports.Report, *pool) error) *reports.Report {
 	report := &reports.Report{Target: b.target.Name, Cluster: b.place.Cluster}
+	stop := console.Follow(b.progress, func(time.Duration) string { return "starting " + b.place.title() })
 	cluster, err := b.place.start(ctx, b.target, b.progress)
+	stop()
 	if err == nil {
 		report.Kubernetes, report.Controllers = cluster.Traits().Kubernetes, cluster.Traits().Controllers
 		var p *pool
@@ -53,7 +57,9 @@ func (b *batch) with(ctx context.Context, work func(*reports.Report, *pool) erro
 			err = work(report, p)
 			p.close()
 		}
+		stop = console.Follow(b.progress, func(time.Duration) string { return "stopping " + b.place.title() })
 		err = errors.Join(err, cluster.Close())
+		stop()
 	}
 	if ctx.Err() != nil {
 		err = errors.New("interrupted")
@@ -68,11 +74,15 @@ func (b *batch) fill(ctx context.Context, report *reports.Report, p *pool, jobs 
 		results = make([]reports.Run, len(jobs))
 		lanes   sync.WaitGroup
 		mu      sync.Mutex
+		sofar   = &tally{due: len(jobs)}
 	)
+	defer console.Follow(b.progress, func(time.Duration) string { return sofar.status(ctx.Err() != nil) })()
 	for range min(b.parallel, len(jobs)) {
 		lanes.Go(func() {
 			for i := range queue {
+				sofar.begin(jobs[i].Scenario.Name)
 				result, _ := p.run(ctx, jobs[i], search.Nothing)
+				sofar.end(jobs[i].Scenario.Name, result.Verdict)
 				if result.Verdict == "" {
 					return
 				}

@@ -3,8 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -12,13 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/certify"
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/outdir"
 	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/reports"
 )
-
-func certifyCommands() []*cobra.Command {
-	return []*cobra.Command{initCommand(), certifyCommand(), verifyCommand()}
-}
 
 // certifySeed is fixed: in real time a seed repeats nothing, so there is nothing to choose.
 const certifySeed = 1
@@ -70,13 +65,12 @@ func (f *certifyFlags) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", f.Target, err)
 	}
-	if err := clearCertificate(f.out); err != nil {
-		return fmt.Errorf("--out: %w", err)
-	}
-	report, err := f.play(cmd, b, plan)
+	release, err := claim(cmd, f.out, outdir.CertificateFiles...)
 	if err != nil {
 		return err
 	}
+	defer release()
+	report := f.play(cmd, b, plan)
 	c, err := certify.Issue(f.out, certify.Claim{
 		Issued: time.Now().UTC().Truncate(time.Second), Operator: operator, Suite: plan.Suite(), Profile: f.profile, OwnRBAC: len(b.target.Operator.RBAC) > 0,
 	})
@@ -98,15 +92,10 @@ func (f *certifyFlags) run(cmd *cobra.Command, _ []string) error {
 }
 
 func (f *certifyFlags) check() error {
-	switch {
-	case f.Cluster == onSim:
+	if f.Cluster == onSim {
 		return errors.New(`--cluster sim: a simulator run never certifies; use envtest or kind, or "seatrial run"`)
-	case f.parallel < 0:
-		return errors.New("--parallel must be at least 1")
-	case f.out == "":
-		return errors.New("--out needs a folder")
 	}
-	return nil
+	return checkPlacement(f.parallel, f.out)
 }
 
 func (f *certifyFlags) identify(b *batch) (reports.Build, error) {
@@ -121,19 +110,7 @@ func (f *certifyFlags) identify(b *batch) (reports.Build, error) {
 	return certify.Identify(name, operator.Command[0], strings.TrimSpace(f.version))
 }
 
-// clearCertificate makes the folder, and takes away an earlier certificate, whose traces are about to be replaced.
-func clearCertificate(out string) error {
-	if _, err := reports.LoadCertificate(out); err == nil {
-		for _, name := range []string{"certificate.json", "badge.svg"} {
-			if err := os.Remove(filepath.Join(out, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return err
-			}
-		}
-	}
-	return os.MkdirAll(out, 0o755)
-}
-
-func (f *certifyFlags) play(cmd *cobra.Command, b *batch, plan *certify.Plan) (*reports.Report, error) {
+func (f *certifyFlags) play(cmd *cobra.Command, b *batch, plan *certify.Plan) *reports.Report {
 	if f.parallel > 0 {
 		b.parallel = f.parallel
 	}
@@ -148,6 +125,6 @@ func (f *certifyFlags) play(cmd *cobra.Command, b *batch, plan *certify.Plan) (*
 		return saveOrigin(f.out, run, b)
 	}
 	report := b.run(cmd.Context(), jobs)
-	defer terminal.end(report)
-	return report, report.Save(f.out)
+	terminal.end(report, report.Save(f.out))
+	return report
 }

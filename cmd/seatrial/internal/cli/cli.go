@@ -8,12 +8,14 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/seatrial/seatrial/cmd/internal/referenceop"
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/console"
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/release"
+	"github.com/seatrial/seatrial/internal/inert"
 )
 
 // exitStatus ends a command that has already said what there is to say.
@@ -30,6 +32,18 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 
+	stdout, stderr = console.Open(stdout, stderr)
+	root := rootCommand(stdout, stderr)
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
+		return int(status)
+	}
+	fmt.Fprintln(stderr, inert.Text(err.Error()))
+	return badInput
+}
+
+func rootCommand(stdout, stderr io.Writer) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "seatrial",
 		Short: "Put a Kubernetes operator through the events that lose data in production",
@@ -38,21 +52,41 @@ and says which promise it broke, with which write, and how to see it again.
 
 Exit status: 0 passed; 1 an invariant was violated; 2 bad input or a failure of the
 harness; 3 nothing was violated but something was inconclusive, or nothing ran.`,
+		Example: `  # Test the built-in reference operator, and then see a seeded bug caught
+  seatrial run
+  seatrial run reverse-scale-down --bug keep-decommissioned-member
+
+  # Test your own, from its checkout
+  seatrial init .
+  seatrial run --target seatrial.yaml`,
+		Version:       release.Version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	operator := referenceop.Command()
-	operator.Hidden = true
-	root.AddCommand(runCommand(), replayCommand(), listCommand(), lintCommand(), schemaCommand(), setupCommand(), workerCommand(), operator)
-	root.AddCommand(slices.Concat(certifyCommands(), exploreCommands(), serveCommands())...)
-	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-
-	err := root.ExecuteContext(ctx)
-	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
-		return int(status)
+	root.SetVersionTemplate(versionLine() + "\n")
+	root.SetHelpCommand(helpCommand())
+	cobra.EnableCommandSorting = false
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Start here:", []*cobra.Command{runCommand(), initCommand(), listCommand(), lintCommand()}},
+		{"Find and repeat failures:", append(exploreCommands(), replayCommand())},
+		{"Certify:", []*cobra.Command{certifyCommand(), verifyCommand()}},
+		{"Clusters on this machine:", []*cobra.Command{doctorCommand(), setupCommand(), serveCommand()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
 	}
-	fmt.Fprintln(stderr, err)
-	return badInput
+	operator := referenceop.Command()
+	operator.Hidden = true
+	root.AddCommand(schemaCommand(), versionCommand(), workerCommand(), operator)
+	addCompletion(root)
+	explainMistakes(root)
+	return root
 }

@@ -20,8 +20,10 @@ func listCommand() *cobra.Command {
 	var asJSON bool
 	choices := []string{"scenarios", "invariants", "bugs", "features"}
 	cmd := &cobra.Command{
-		Use:       "list " + strings.Join(choices, "|"),
-		Short:     "List the catalogue, the invariants, the seeded bugs or the features",
+		Use:   "list " + strings.Join(choices, "|"),
+		Short: "List the catalogue, the invariants, the seeded bugs or the features",
+		Example: `  seatrial list scenarios
+  seatrial list bugs --json`,
 		ValidArgs: choices,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			w := cmd.OutOrStdout()

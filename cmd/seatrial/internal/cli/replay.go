@@ -71,11 +71,17 @@ func (f *replayFlags) run(cmd *cobra.Command, args []string) error {
 		}
 		defer os.RemoveAll(out)
 	}
+	release, err := claim(cmd, out)
+	if err != nil {
+		return err
+	}
+	defer release()
 
 	w := cmd.OutOrStdout()
-	newTerminal(w, out, 1).begin(b, 1, o.Seed)
+	terminal := newTerminal(w, out, 1)
+	terminal.begin(b, 1, o.Seed)
 	b.done = func(run reports.Run) error {
-		fmt.Fprint(w, run)
+		terminal.print(run)
 		compareViolations(w, was, run)
 		if replayed, err := os.ReadFile(filepath.Join(out, run.Dir, traceFile)); err == nil && len(recorded) > 0 {
 			compareTraces(w, recorded, replayed, b.virtual)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/shard"
 	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/internal/inert"
 	"github.com/seatrial/seatrial/internal/suggest"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
@@ -60,9 +61,11 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if err := errors.Join(batchErr, err, f.check(len(chosen))); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(f.out, 0o755); err != nil {
-		return fmt.Errorf("--out: %w", err)
+	release, err := claim(cmd, f.out)
+	if err != nil {
+		return err
 	}
+	defer release()
 	if f.parallel > 0 {
 		b.parallel = f.parallel
 	}
@@ -79,8 +82,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	report := b.run(cmd.Context(), jobs)
 	report.Shard = f.shard.String()
-	addError(report, report.Save(f.out))
-	terminal.end(report)
+	terminal.end(report, report.Save(f.out))
 	return conclude(cmd, report)
 }
 
@@ -108,7 +110,7 @@ func addError(report *reports.Report, err error) {
 
 func conclude(cmd *cobra.Command, report *reports.Report) error {
 	if report.Error != "" {
-		fmt.Fprintln(cmd.ErrOrStderr(), report.Error)
+		fmt.Fprintln(cmd.ErrOrStderr(), inert.Text(report.Error))
 	}
 	if status := report.ExitStatus(); status != 0 {
 		return exitStatus(status)

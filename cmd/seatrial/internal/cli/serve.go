@@ -11,7 +11,7 @@ import (
 	"github.com/seatrial/seatrial/sim/apiserver"
 )
 
-func serveCommands() []*cobra.Command {
+func serveCommand() *cobra.Command {
 	var options serve.Options
 	cmd := &cobra.Command{
 		Use:   "serve --kubeconfig FILE",
@@ -20,6 +20,8 @@ func serveCommands() []*cobra.Command {
 a pod is ready a moment after it is made, unless its image has the tag "broken".
 
 FILE must be new or empty, and is taken away at the end. The cluster is kept in memory only.`,
+		Example: `  seatrial serve --kubeconfig sim.kubeconfig
+  kubectl --kubeconfig sim.kubeconfig apply -f statefulset.yaml`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if options.Kubeconfig == "" {
@@ -41,5 +43,5 @@ FILE must be new or empty, and is taken away at the end. The cluster is kept in 
 	}
 	cmd.Flags().StringVar(&options.Kubeconfig, "kubeconfig", "", "the kubeconfig to write")
 	cmd.Flags().StringVar(&options.Kubernetes, "kubernetes", apiserver.Version, "the version of Kubernetes to follow, from 1.34 to 1.37")
-	return []*cobra.Command{cmd}
+	return cmd
 }

@@ -16,7 +16,9 @@ func setupCommand() *cobra.Command {
 		Use:   "setup",
 		Short: "Get etcd and kube-apiserver for --cluster envtest",
 		Long:  "Get etcd and kube-apiserver for --cluster envtest. run does this by itself when it needs them.",
-		Args:  cobra.NoArgs,
+		Example: `  seatrial setup
+  seatrial setup --kubernetes 1.35 --controllers real`,
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := (&place{Cluster: onEnvtest, Controllers: controllers}).check(); err != nil {
 				return err

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/console"
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/shard"
 	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/reports"
@@ -17,6 +19,13 @@ import (
 
 // storiesEach is how many stories are told for one invariant. One bug often fails dozens of scenarios.
 const storiesEach = 3
+
+var (
+	verdictColours = map[reports.Verdict]console.Colour{
+		reports.Pass: console.Green, reports.Fail: console.Red, reports.Error: console.Red, reports.Inconclusive: console.Yellow, reports.Skip: console.Faint,
+	}
+	statusColours = []console.Colour{console.Green, console.Red, console.Red, console.Yellow}
+)
 
 // terminal prints results as they come.
 type terminal struct {
@@ -86,10 +95,28 @@ func (t *terminal) show(run reports.Run) {
 		run.Reason, _, _ = strings.Cut(run.Reason, "\n")
 		run.Reason, _, _ = strings.Cut(run.Reason, "; its log")
 	}
-	fmt.Fprint(t.w, run)
-	if run.Dir != "" && run.Verdict != reports.Pass {
-		fmt.Fprintf(t.w, "  again  seatrial replay %s\n", shellescape.Quote(filepath.Join(t.out, run.Dir)))
+	t.print(run)
+	if run.Dir == "" || run.Verdict == reports.Pass {
+		return
 	}
+	if page := t.page(run.Dir); page != "" {
+		fmt.Fprintf(t.w, "  timeline  %s\n", page)
+	}
+	fmt.Fprintf(t.w, "  again     seatrial replay %s\n", shellescape.Quote(filepath.Join(t.out, run.Dir)))
+}
+
+// print colours each verdict, and the line of a story that is at fault. All other lines are indented.
+func (t *terminal) print(run reports.Run) {
+	var text strings.Builder
+	for line := range strings.SplitSeq(strings.TrimSuffix(run.String(), "\n"), "\n") {
+		if label, rest, _ := strings.Cut(line, " "); label != "" {
+			line = console.Paint(t.w, verdictColours[run.Verdict], label) + " " + rest
+		} else if strings.HasPrefix(line, "  > ") {
+			line = console.Paint(t.w, console.Red, line)
+		}
+		text.WriteString(line + "\n")
+	}
+	fmt.Fprint(t.w, text.String())
 }
 
 // fold reports whether a run needs no lines of its own, and sums up its scenario if it is the last.
@@ -100,14 +127,33 @@ func (t *terminal) fold(run reports.Run) bool {
 	sofar := t.results[run.Scenario]
 	sofar.Runs = append(sofar.Runs, reports.Run{Verdict: run.Verdict})
 	if due := t.due[run.Scenario]; sofar.Count(reports.Pass) == due {
-		fmt.Fprintf(t.w, "ok    %s  %s\n", run.Scenario, count(due, "seed"))
+		fmt.Fprintf(t.w, "%s    %s  %s\n", console.Paint(t.w, console.Green, "ok"), run.Scenario, count(due, "seed"))
 	}
 	return run.Verdict == reports.Pass || run.Verdict == reports.Skip && len(sofar.Runs) > 1
 }
 
-func (t *terminal) end(report *reports.Report) {
+// end sums up a report. unsaved is the error from saving it, and is added to it.
+func (t *terminal) end(report *reports.Report, unsaved error) {
+	addError(report, unsaved)
 	if len(report.Runs) == 0 {
 		return
 	}
-	fmt.Fprintf(t.w, "%s in %s; see %s\n", report.Summary(), time.Since(t.start).Round(100*time.Millisecond), filepath.Join(t.out, "report.json"))
+	fmt.Fprintf(t.w, "%s in %s%s\n", console.Paint(t.w, statusColours[report.ExitStatus()], report.Summary()), time.Since(t.start).Round(100*time.Millisecond), t.see())
+}
+
+// see points to the report's page, if it could be written.
+func (t *terminal) see() string {
+	if page := t.page(""); page != "" {
+		return "; see " + page
+	}
+	return ""
+}
+
+// page is the path of the page in a folder of the report; empty if there is none.
+func (t *terminal) page(dir string) string {
+	path := filepath.Join(t.out, dir, "index.html")
+	if _, err := os.Stat(path); err != nil {
+		return ""
+	}
+	return shellescape.Quote(path)
 }
