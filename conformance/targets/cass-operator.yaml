@@ -5,7 +5,7 @@ name: cass-operator
 operator:
   command: ["${CASS_OPERATOR}", --health-probe-bind-address=0]
   env: {WATCH_NAMESPACE: "${NAMESPACE}"}
-  rbac: ["${CASS_CHECKOUT}/config/rbac"]
+  rbac: ["${CASS_CHECKOUT}/config/rbac/role.yaml", "${CASS_CHECKOUT}/config/rbac/leader_election_role.yaml"]
   inCluster: true
 install: ["${CASS_CHECKOUT}/config/crd/bases", samples/cass-images.yaml]
 resource: samples/cass-operator.yaml
