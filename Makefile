@@ -40,10 +40,10 @@ bug-matrix: ## Run every seeded bug against the catalogue, and write docs/bug-ma
 		$(if $(filter sim,$(CLUSTER)),-update,-cluster=$(CLUSTER)) $(ARGS)
 
 .PHONY: fidelity
-fidelity: ## Compare the simulator with Kubernetes (KUBERNETES=1.34, SEED=1, SEQUENCES=200, REQUESTS=10000)
-	go test -count=1 -timeout 1h -v ./sim/fidelity/controllers $(FIDELITY) -seed=$(or $(SEED),1) -sequences=$(or $(SEQUENCES),200); first=$$?; \
-	go test -count=1 -timeout 1h -v ./sim/fidelity/api $(FIDELITY) -seeds=$(or $(SEED),1) -requests=$(or $(REQUESTS),10000) && exit $$first
-FIDELITY = -ginkgo.no-color -kubernetes=$(KUBERNETES)
+fidelity: ## Compare the simulator with Kubernetes (KUBERNETES=1.34, SEED=1, SEQUENCES=500, REQUESTS=10000)
+	go test -count=1 -timeout 2h -v ./sim/fidelity/controllers $(FIDELITY) -seed=$(or $(SEED),1) -sequences=$(or $(SEQUENCES),500); first=$$?; \
+	go test -count=1 -timeout 2h -v ./sim/fidelity/api $(FIDELITY) -seeds=$(or $(SEED),1) -requests=$(or $(REQUESTS),10000) && exit $$first
+FIDELITY = -ginkgo.timeout=2h -ginkgo.no-color -kubernetes=$(KUBERNETES)
 
 .PHONY: nightly nightly-merge nightly-plan
 nightly: build bin/nightly ## Run the matrix into OUT/nightly (CELLS, SKIP, SEED, BUDGET, EXTRA, FETCH=1, OFFLINE=1; see docs/nightly.md)
@@ -57,6 +57,11 @@ NIGHT = --out "$(OUT)/nightly" --cells "$$CELLS" --skip "$$SKIP" --seed "$$SEED"
 .PHONY: bin/nightly
 bin/nightly:
 	go build -o bin/ ./cmd/internal/nightly
+
+.PHONY: fuzz
+fuzz: ## Fuzz each reader of input (FUZZTIME=1m)
+	for test in scenarios:Parse conformance/target:Load internal/expr:Fill sim/trace:Read conformance:Judge; do \
+		go test -run '^$$' -fuzz "^Fuzz$${test#*:}$$" -fuzztime $(or $(FUZZTIME),1m) "./$${test%:*}" || exit; done
 
 .PHONY: bench
 bench: ## Time the catalogue in the simulator
@@ -72,9 +77,10 @@ lint-workflows: ## Run actionlint, which also uses shellcheck if it is on PATH
 	$(ACTIONLINT) .github/workflows/*.yml examples/workflow/*.yml
 
 .PHONY: generate
-generate: ## Generate the reference operator's CRDs, RBAC and deep copies
+generate: ## Generate the reference operator's CRDs, RBAC and deep copies, and the JSON Schemas
 	$(CONTROLLER_GEN) object crd rbac:roleName=reference-operator paths=./reference/... \
 		output:crd:dir=reference/config/crd output:rbac:dir=reference/config/rbac
+	go test -count=1 ./schemas -run Current -update
 
 .PHONY: help
 help: ## List the targets

@@ -74,7 +74,6 @@ func (c Cell) word() string {
 
 func (r *Report) addCellCases(suite *junitSuite) {
 	for _, c := range r.Cells {
-		// The time of its runs is counted with them, too.
 		test := junitCase{Name: c.Name, Class: "cells", Time: fmt.Sprintf("%.3f", c.Seconds), Output: c.Command}
 		headline, _, _ := strings.Cut(c.Note, "\n")
 		problem := &junitProblem{Type: string(c.Verdict), Message: headline, Text: c.Note}
@@ -104,6 +103,7 @@ func (r *Report) writeCells(md *strings.Builder) {
 	md.WriteString("\n### Cells\n\n")
 	cells := slices.Clone(r.Cells)
 	slices.SortStableFunc(cells, func(a, b Cell) int { return slices.Index(gravest, a.Verdict) - slices.Index(gravest, b.Verdict) })
+	cells = foldSkips(cells)
 	for _, c := range cells[:min(len(cells), mostCellLines)] {
 		fmt.Fprintf(md, "- %s: **%s**", span(c.Name), c.word())
 		if c.Seconds > 0 {
@@ -124,6 +124,21 @@ func (r *Report) writeCells(md *strings.Builder) {
 	for _, c := range cells[:min(len(cells), mostCellNotes)] {
 		fmt.Fprintf(md, "\n%s:\n\n%s", span(c.Name), block("$ "+c.Command+"\n"+c.Note))
 	}
+}
+
+// foldSkips puts cells that did not run for one reason on one line, as far as it has room for their names.
+func foldSkips(cells []Cell) (folded []Cell) {
+	for _, c := range cells {
+		i := slices.IndexFunc(folded, func(earlier Cell) bool {
+			return earlier.Verdict == Skip && c.Verdict == Skip && earlier.Note == c.Note && len(earlier.Name+", "+c.Name) <= spanBytes
+		})
+		if i < 0 {
+			folded = append(folded, c)
+		} else {
+			folded[i].Name += ", " + c.Name
+		}
+	}
+	return folded
 }
 
 // cellRow is a cell as the overview shows it.

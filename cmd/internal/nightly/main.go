@@ -12,12 +12,11 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"syscall"
 
 	"github.com/spf13/pflag"
-
-	"github.com/seatrial/seatrial/internal/suggest"
 )
 
 // night is one use of the matrix.
@@ -57,7 +56,7 @@ func command(ctx context.Context, args []string, terminal io.Writer) (status int
 	} else if err != nil {
 		return 0, err
 	}
-	if flags.NArg() != 1 || n.out == "" {
+	if flags.NArg() != 1 || !slices.Contains([]string{"run", "plan", "merge"}, flags.Arg(0)) || n.out == "" {
 		return 0, errors.New("give one of run, plan and merge, and a folder for --out")
 	}
 	if n.seed, err = parseSeed(*seed); err != nil {
@@ -70,18 +69,32 @@ func command(ctx context.Context, args []string, terminal io.Writer) (status int
 	if n.cells, err = m.choose(*only, *skip, *extra); err != nil {
 		return 0, err
 	}
+	folder, err := claim(n.out)
+	if err != nil {
+		return 0, err
+	}
+	defer folder.Close()
 	switch flags.Arg(0) {
+	case "plan":
+		return 0, n.plan(ctx)
 	case "run":
 		if err := n.run(ctx); err != nil {
 			return 0, err
 		}
-		return n.merge(ctx)
-	case "plan":
-		return 0, n.plan(ctx)
-	case "merge":
-		return n.merge(ctx)
 	}
-	return 0, suggest.Unknown("command", flags.Arg(0), []string{"run", "plan", "merge"})
+	return n.merge(ctx)
+}
+
+// claim keeps a second night from clearing the cells of one that is still running.
+func claim(dir string) (*os.File, error) {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return nil, err
+	}
+	folder, err := os.Open(dir)
+	if err == nil && errors.Is(syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
+		return nil, errors.Join(fmt.Errorf("another night is writing to %s; wait for it, or give another OUT", dir), folder.Close())
+	}
+	return folder, err
 }
 
 func parseSeed(text string) (int64, error) {

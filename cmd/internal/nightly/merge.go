@@ -32,9 +32,6 @@ func (n *night) merge(ctx context.Context) (int, error) {
 		}
 		joined.Cells = append(joined.Cells, result)
 	}
-	if err := os.MkdirAll(n.out, 0o755); err != nil {
-		return 0, err
-	}
 	if err := joined.Save(n.out); err != nil {
 		return 0, err
 	}

@@ -186,6 +186,8 @@ func TestShardsAreJoined(t *testing.T) {
 	b.Expect(b.report().Runs).To(BeEmpty())
 	b.nightly("run", "--skip", "search-2")
 	b.Expect(b.cells()[1:]).To(HaveExactElements("search-2 skip: not chosen", HaveSuffix("skip: the shards were not joined, since search-2 has no report")))
+	b.nightly("run", "--cells", "search-2")
+	b.Expect(b.read("summary.md")).To(ContainSubstring("`search-1, search`: **did not run**: `not chosen`"))
 }
 
 func TestAnEarlierResultIsNotTonights(t *testing.T) {
@@ -193,6 +195,15 @@ func TestAnEarlierResultIsNotTonights(t *testing.T) {
 	b.Expect(b.nightly("run")).To(Equal(0))
 	b.program("bin/play", "true")
 	b.Expect(b.nightly("run")).To(Equal(2))
+}
+
+func TestTwoNightsDoNotShareAFolder(t *testing.T) {
+	b := newBench(t, "name: sim, limit: 5m, run: say")
+	folder, err := claim(out)
+	b.Expect(err).NotTo(HaveOccurred())
+	defer folder.Close()
+	_, err = command(t.Context(), []string{"run", "--out", out}, &b.terminal)
+	b.Expect(err).To(MatchError(HavePrefix("another night is writing")))
 }
 
 func TestMergeOfSeparateJobs(t *testing.T) {

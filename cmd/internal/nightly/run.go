@@ -70,7 +70,7 @@ func (n *night) clear() (due []cell, err error) {
 			err = errors.Join(err, removeErr)
 		}
 	}
-	return due, errors.Join(err, os.MkdirAll(n.out, 0o755))
+	return due, err
 }
 
 func (n *night) play(ctx context.Context, c cell) reports.Cell {
