@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"k8s.io/client-go/rest"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/yaml"
 
 	"github.com/seatrial/seatrial/internal/kube"
@@ -36,16 +36,14 @@ func must[T any](value T, err error) T {
 
 func object(text string) kube.Object { return must(kube.Decode(must(yaml.YAMLToJSON([]byte(text))))) }
 
-func configOf(server *apiserver.Server) *rest.Config {
-	return &rest.Config{Host: host, Transport: server, QPS: -1}
-}
-
 // newServer fails the test if it meets something unsupported.
 func newServer(tb testing.TB) *apiserver.Server {
 	return apiserver.New(apiserver.Options{Kinds: shared, Seed: 1, Unsupported: func(err error) { tb.Error(err) }})
 }
 
-// open sends JSON. The method may be a kind of patch, as in a script.
+var patchTypes = map[string]types.PatchType{"MERGE": types.MergePatchType, "APPLY": types.ApplyYAMLPatchType}
+
+// open sends JSON. The method may be a kind of patch.
 func open(tb testing.TB, server *apiserver.Server, method, path, body string) *http.Response {
 	request := must(http.NewRequestWithContext(tb.Context(), method, host+path, strings.NewReader(body)))
 	if patchType, ok := patchTypes[method]; ok {

@@ -14,6 +14,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/apiserver/internal/builtin"
@@ -26,7 +27,7 @@ import (
 
 // Kinds is what a server serves at its start. It is immutable, so any number of servers, in any bubbles, may share it.
 type Kinds struct {
-	version     string
+	version     *version.Version
 	set         *kind.Set
 	documents   *rest.Documents
 	definitions []*wire.Object
@@ -45,15 +46,15 @@ func CompileFor(release string, crds []kube.Object) (*Kinds, error) {
 	if err != nil {
 		return nil, err
 	}
-	set, err := kind.NewSet(slices.Concat(builtin.Kinds(int(full.Minor())), []*kind.Kind{custom.Definitions}, defined))
+	set, err := kind.NewSet(slices.Concat(builtin.Kinds(int(full.Minor()), int(full.Patch())), []*kind.Kind{custom.Definitions}, defined))
 	if err != nil {
 		return nil, err
 	}
-	return &Kinds{version: full.String(), set: set, documents: rest.NewDocuments(set, full), definitions: definitions}, nil
+	return &Kinds{version: full, set: set, documents: rest.NewDocuments(set, full), definitions: definitions}, nil
 }
 
 // Version is the release that the kinds follow, such as "1.34.3". /version reports it, after a "v".
-func (k *Kinds) Version() string { return k.version }
+func (k *Kinds) Version() string { return k.version.String() }
 
 // Options configure a server.
 type Options struct {
@@ -75,7 +76,7 @@ type Server struct {
 // New returns a server that holds the definitions and the namespaces default and kube-system.
 func New(options Options) *Server {
 	s := &Server{unsupported: options.Unsupported}
-	s.handler = rest.NewHandler(registry.New(options.Seed, options.Kinds.set, options.Kinds.definitions), options.Kinds.documents, s.report)
+	s.handler = rest.NewHandler(registry.New(options.Seed, int(options.Kinds.version.Minor()), options.Kinds.set, options.Kinds.definitions), options.Kinds.documents, s.report)
 	for _, name := range []string{metav1.NamespaceDefault, metav1.NamespaceSystem} {
 		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
 		namespace.SetGroupVersionKind(kube.NamespaceKind)

@@ -11,6 +11,11 @@ spec:
       served: true
       storage: true
       selectableFields: [{jsonPath: .spec.colour}]
+      additionalPrinterColumns:
+        - {name: Colour, type: string, jsonPath: .spec.colour, description: Its colour.}
+        - {name: Replicas, type: integer, jsonPath: .spec.replicas, description: How many.}
+        - {name: Weight, type: number, jsonPath: .spec.weight, description: How heavy., priority: 1}
+        - {name: Web, type: string, jsonPath: '.spec.ports[?(@.name=="web")].port', description: The port of the web.}
       subresources:
         status: {}
         scale: {specReplicasPath: .spec.replicas, statusReplicasPath: .status.replicas, labelSelectorPath: .status.selector}

@@ -2,14 +2,15 @@ package builtin
 
 import (
 	"errors"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
+	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/apiserver/internal/kind"
 )
 
@@ -18,6 +19,15 @@ var storageClasses = storagev1.Resource("storageclasses")
 func claims() *kind.Kind {
 	k := describe(corev1.SchemeGroupVersion, "PersistentVolumeClaim", "pvc")
 	k.ReturnsDeleted = true
+	// A new claim is stored with no phase, so its first update is never a no-op.
+	k.Shown = func(obj kube.Object) kube.Object {
+		claim, _ := obj.(*corev1.PersistentVolumeClaim)
+		if claim.Status.Phase == "" {
+			claim = kind.Shallow(claim)
+			claim.Status.Phase = corev1.ClaimPending
+		}
+		return claim
+	}
 	return rules[*corev1.PersistentVolumeClaim]{defaults: defaultClaim, prepare: prepareClaim, validate: validateClaim}.into(k)
 }
 
@@ -32,8 +42,8 @@ func defaultClaimSpec(spec *corev1.PersistentVolumeClaimSpec) {
 }
 
 func prepareClaim(c kind.Cluster, claim, old *corev1.PersistentVolumeClaim) error {
+	mirrorDataSource(&claim.Spec, old != nil && old.Spec.DataSource != nil)
 	if old == nil {
-		claim.Status.Phase = corev1.ClaimPending
 		claim.Finalizers = with(claim.Finalizers, "kubernetes.io/pvc-protection")
 		orElse(&claim.Spec.StorageClassName, defaultClass(c))
 		return nil
@@ -43,7 +53,7 @@ func prepareClaim(c kind.Cluster, claim, old *corev1.PersistentVolumeClaim) erro
 		return nil
 	}
 	class, _ := c.Find(storageClasses, ptr.Deref(old.Spec.StorageClassName, "")).(*storagev1.StorageClass)
-	if class != nil && ptr.Deref(class.AllowVolumeExpansion, false) {
+	if class != nil && ptr.Equal(claim.Spec.StorageClassName, old.Spec.StorageClassName) && ptr.Deref(class.AllowVolumeExpansion, false) {
 		return nil
 	}
 	return apierrors.NewForbidden(corev1.Resource("persistentvolumeclaims"), claim.Name,
@@ -67,23 +77,39 @@ func growth(claim, old *corev1.PersistentVolumeClaim) int {
 	return claim.Spec.Resources.Requests.Storage().Cmp(*old.Spec.Resources.Requests.Storage())
 }
 
-func validateClaimSpec(spec *corev1.PersistentVolumeClaimSpec, path *field.Path) (errs field.ErrorList) {
-	if len(spec.AccessModes) == 0 {
-		errs = append(errs, field.Required(path.Child("accessModes"), "at least 1 access mode is required"))
+func validateAccessModes(c check, modes []corev1.PersistentVolumeAccessMode) {
+	c.needs(len(modes) > 0)
+	known := []corev1.PersistentVolumeAccessMode{corev1.ReadOnlyMany, corev1.ReadWriteMany, corev1.ReadWriteOnce, corev1.ReadWriteOncePod}
+	for _, mode := range modes {
+		oneOf(c, mode, known...)
+		if slices.Contains(known[:3], mode) && slices.Contains(modes, corev1.ReadWriteOncePod) {
+			c.forbidden("may not use ReadWriteOncePod with other access modes")
+		}
 	}
-	path = path.Child("resources").Key("storage")
-	if size, ok := spec.Resources.Requests[corev1.ResourceStorage]; !ok {
-		errs = append(errs, field.Required(path, ""))
-	} else if size.Sign() <= 0 {
-		errs = append(errs, field.Invalid(path, size.String(), "must be greater than zero"))
-	}
-	return errs
 }
 
-func validateClaim(claim, old *corev1.PersistentVolumeClaim) field.ErrorList {
-	errs := validateClaimSpec(&claim.Spec, specPath)
+func validateClaimSpec(c check, spec *corev1.PersistentVolumeClaimSpec) {
+	validateAccessModes(c.in("accessModes"), spec.AccessModes)
+	c.in("selector").selector(spec.Selector)
+	at := c.in("resources").key("storage")
+	if size, ok := spec.Resources.Requests[corev1.ResourceStorage]; at.needs(ok) && size.Sign() <= 0 {
+		at.invalid(size.String(), "must be greater than zero")
+	}
+	c.in("storageClassName").optional(ptr.Deref(spec.StorageClassName, ""), dnsSubdomain)
+	oneOf(c.in("volumeMode"), *spec.VolumeMode, corev1.PersistentVolumeBlock, corev1.PersistentVolumeFilesystem)
+}
+
+func validateClaim(root check, claim, old *corev1.PersistentVolumeClaim) {
+	c := root.in("spec")
+	validateClaimSpec(c, &claim.Spec)
+	if source := claim.Spec.DataSource; source != nil {
+		c.in("dataSource.name").needs(source.Name != "")
+	}
+	if source := claim.Spec.DataSourceRef; source != nil {
+		c.in("dataSourceRef.name").needs(source.Name != "")
+	}
 	if old == nil {
-		return errs
+		return
 	}
 	rest := claim.Spec
 	if old.Spec.VolumeName == "" {
@@ -93,51 +119,32 @@ func validateClaim(claim, old *corev1.PersistentVolumeClaim) field.ErrorList {
 		rest.StorageClassName = nil
 	}
 	if old.Status.Phase == corev1.ClaimBound {
-		rest.Resources.Requests, rest.VolumeAttributesClassName = old.Spec.Resources.Requests, old.Spec.VolumeAttributesClassName
+		rest.VolumeAttributesClassName = old.Spec.VolumeAttributesClassName
+		if rest.Resources.Requests = maps.Clone(rest.Resources.Requests); rest.Resources.Requests != nil {
+			rest.Resources.Requests[corev1.ResourceStorage] = old.Spec.Resources.Requests[corev1.ResourceStorage]
+		}
 	}
 	if !kind.Same(&rest, &old.Spec) {
-		errs = append(errs, field.Forbidden(specPath, "spec is immutable after creation except resources.requests and volumeAttributesClassName for bound claims"))
+		c.forbidden("spec is immutable after creation except resources.requests and volumeAttributesClassName for bound claims")
 	}
 	if growth(claim, old) < 0 && claim.Spec.Resources.Requests.Storage().Cmp(*old.Status.Capacity.Storage()) <= 0 {
-		errs = append(errs, field.Forbidden(specPath.Child("resources", "requests", "storage"), "field can not be less than status.capacity"))
+		c.in("resources.requests.storage").forbidden("field can not be less than status.capacity")
 	}
-	return errs
+	root.in("volumeMode").immutable(claim.Spec.VolumeMode, old.Spec.VolumeMode)
 }
 
-func storage() []*kind.Kind {
-	volume, class := describe(corev1.SchemeGroupVersion, "PersistentVolume", "pv"), describe(storagev1.SchemeGroupVersion, "StorageClass", "sc")
-	volume.Namespaced, volume.ReturnsDeleted = false, true
-	class.Namespaced, class.ReturnsDeleted = false, true
-	return []*kind.Kind{
-		rules[*corev1.PersistentVolume]{
-			defaults: func(v *corev1.PersistentVolume) {
-				orElse(&v.Status.Phase, corev1.VolumePending)
-				orElse(&v.Spec.PersistentVolumeReclaimPolicy, corev1.PersistentVolumeReclaimRetain)
-				orPoint(&v.Spec.VolumeMode, corev1.PersistentVolumeFilesystem)
-				if v.Spec.HostPath != nil {
-					orPoint(&v.Spec.HostPath.Type, corev1.HostPathUnset)
-				}
-			},
-			prepare: func(_ kind.Cluster, v, old *corev1.PersistentVolume) error {
-				if old == nil {
-					v.Status = corev1.PersistentVolumeStatus{Phase: corev1.VolumePending, LastPhaseTransitionTime: new(kind.Now())}
-					v.Finalizers = with(v.Finalizers, "kubernetes.io/pv-protection")
-				}
-				return nil
-			},
-		}.into(volume),
-		rules[*storagev1.StorageClass]{
-			defaults: func(c *storagev1.StorageClass) {
-				orPoint(&c.ReclaimPolicy, corev1.PersistentVolumeReclaimDelete)
-				orPoint(&c.VolumeBindingMode, storagev1.VolumeBindingImmediate)
-			},
-			validate: func(c, _ *storagev1.StorageClass) field.ErrorList {
-				if c.Provisioner == "" {
-					return field.ErrorList{field.Required(field.NewPath("provisioner"), "")}
-				}
-				return nil
-			},
-		}.into(class),
+// mirrorDataSource keeps the old and the new field for a claim's source alike. The old one knows only claims and snapshots.
+func mirrorDataSource(spec *corev1.PersistentVolumeClaimSpec, hadOne bool) {
+	switch source, ref := spec.DataSource, spec.DataSourceRef; {
+	case source != nil && ref == nil:
+		group := ptr.Deref(source.APIGroup, "")
+		if hadOne || group == "" && source.Kind == "PersistentVolumeClaim" || group == "snapshot.storage.k8s.io" && source.Kind == "VolumeSnapshot" {
+			spec.DataSourceRef = &corev1.TypedObjectReference{APIGroup: source.APIGroup, Kind: source.Kind, Name: source.Name}
+		} else {
+			spec.DataSource = nil
+		}
+	case source == nil && ref != nil:
+		spec.DataSource = &corev1.TypedLocalObjectReference{APIGroup: ref.APIGroup, Kind: ref.Kind, Name: ref.Name}
 	}
 }
 

@@ -1,14 +1,12 @@
 package builtin
 
 import (
-	"maps"
-	"slices"
+	"encoding/json"
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
-	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
@@ -72,51 +70,76 @@ func secrets() *kind.Kind {
 			}
 			s.StringData = nil
 		},
-		validate: func(s, old *corev1.Secret) field.ErrorList {
-			errs := validateKeys("data", s.Data)
-			if s.Type == corev1.SecretTypeTLS {
-				for _, key := range []string{corev1.TLSCertKey, corev1.TLSPrivateKeyKey} {
-					if _, ok := s.Data[key]; !ok {
-						errs = append(errs, field.Required(field.NewPath("data").Key(key), ""))
-					}
-				}
-			}
-			if old == nil {
-				return errs
-			}
-			return slices.Concat(errs, immutable(s.Type, old.Type, field.NewPath("type")),
-				frozen(old.Immutable, "immutable", s.Immutable, old.Immutable), frozen(old.Immutable, "data", s.Data, old.Data))
-		},
-		fields: map[string]func(*corev1.Secret) string{"type": func(s *corev1.Secret) string { return string(s.Type) }},
+		validate: validateSecret,
+		fields:   map[string]func(*corev1.Secret) string{"type": func(s *corev1.Secret) string { return string(s.Type) }},
 	}.into(describe(corev1.SchemeGroupVersion, "Secret"))
 }
 
-func configMaps() *kind.Kind {
-	return rules[*corev1.ConfigMap]{validate: func(c, old *corev1.ConfigMap) field.ErrorList {
-		errs := append(validateKeys("data", c.Data), validateKeys("binaryData", c.BinaryData)...)
-		if old == nil {
-			return errs
+func validateSecret(c check, s, old *corev1.Secret) {
+	size := validateKeys(c.in("data"), s.Data)
+	if size > corev1.MaxSecretSize {
+		c.add(field.TooLong(c.in("data").path, "", corev1.MaxSecretSize))
+	}
+	has := func(key string) bool { _, ok := s.Data[key]; return ok }
+	needs := func(keys ...string) {
+		for _, key := range keys {
+			c.in("data").key(key).needs(has(key))
 		}
-		return slices.Concat(errs, frozen(old.Immutable, "immutable", c.Immutable, old.Immutable),
-			frozen(old.Immutable, "data", c.Data, old.Data), frozen(old.Immutable, "binaryData", c.BinaryData, old.BinaryData))
+	}
+	switch s.Type {
+	case corev1.SecretTypeTLS:
+		needs(corev1.TLSCertKey, corev1.TLSPrivateKeyKey)
+	case corev1.SecretTypeBasicAuth:
+		if !has(corev1.BasicAuthUsernameKey) && !has(corev1.BasicAuthPasswordKey) {
+			needs(corev1.BasicAuthUsernameKey, corev1.BasicAuthPasswordKey)
+		}
+	case corev1.SecretTypeSSHAuth:
+		c.in("data").key(corev1.SSHAuthPrivateKey).needs(len(s.Data[corev1.SSHAuthPrivateKey]) > 0)
+	case corev1.SecretTypeDockerConfigJson:
+		var fields map[string]json.RawMessage
+		if at := c.in("data").key(corev1.DockerConfigJsonKey); at.needs(has(corev1.DockerConfigJsonKey)) && json.Unmarshal(s.Data[corev1.DockerConfigJsonKey], &fields) != nil {
+			at.invalid("<secret contents redacted>", "must be a JSON object")
+		}
+	case corev1.SecretTypeServiceAccountToken:
+		c.in("metadata.annotations").key(corev1.ServiceAccountNameKey).needs(s.Annotations[corev1.ServiceAccountNameKey] != "")
+	default:
+	}
+	if old != nil {
+		c.in("type").immutable(s.Type, old.Type)
+		frozen(c.in("immutable"), old.Immutable, s.Immutable, old.Immutable)
+		frozen(c.in("data"), old.Immutable, s.Data, old.Data)
+	}
+}
+
+func configMaps() *kind.Kind {
+	return rules[*corev1.ConfigMap]{validate: func(c check, m, old *corev1.ConfigMap) {
+		if validateKeys(c.in("data"), m.Data)+validateKeys(c.in("binaryData"), m.BinaryData) > corev1.MaxSecretSize {
+			c.add(field.TooLong(field.NewPath(""), "", corev1.MaxSecretSize))
+		}
+		for key := range m.BinaryData {
+			if _, twice := m.Data[key]; twice {
+				c.in("data").key(key).invalid(key, "duplicate of key present in binaryData")
+			}
+		}
+		if old != nil {
+			frozen(c.in("immutable"), old.Immutable, m.Immutable, old.Immutable)
+			frozen(c.in("data"), old.Immutable, m.Data, old.Data)
+			frozen(c.in("binaryData"), old.Immutable, m.BinaryData, old.BinaryData)
+		}
 	}}.into(describe(corev1.SchemeGroupVersion, "ConfigMap", "cm"))
 }
 
-func validateKeys[T string | []byte](name string, data map[string]T) (errs field.ErrorList) {
-	size := 0
-	for key := range maps.Keys(data) {
-		errs = append(errs, each(field.NewPath(name).Key(key), key, validation.IsConfigMapKey(key))...)
-		size += len(data[key])
+// validateKeys returns the size of the values.
+func validateKeys[T string | []byte](c check, data map[string]T) (size int) {
+	for key, value := range data {
+		c.key(key).is(key, configKey)
+		size += len(value)
 	}
-	if size > corev1.MaxSecretSize {
-		errs = append(errs, field.TooLong(field.NewPath(name), "", corev1.MaxSecretSize))
-	}
-	return errs
+	return size
 }
 
-func frozen(marked *bool, name string, value, old any) field.ErrorList {
+func frozen(c check, marked *bool, value, old any) {
 	if ptr.Deref(marked, false) && !equality.Semantic.DeepEqual(value, old) {
-		return field.ErrorList{field.Forbidden(field.NewPath(name), "field is immutable when `immutable` is set")}
+		c.forbidden("field is immutable when `immutable` is set")
 	}
-	return nil
 }

@@ -3,24 +3,22 @@ package builtin
 import (
 	"maps"
 	"math"
-	"slices"
 	"strconv"
 
 	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/seatrial/seatrial/sim/apiserver/internal/kind"
 )
 
-func jobs() []*kind.Kind {
+func jobs(minor int) []*kind.Kind {
 	job, cron := describe(batchv1.SchemeGroupVersion, "Job"), describe(batchv1.SchemeGroupVersion, "CronJob", "cj")
 	job.Categories, job.CountsGenerations, job.Orphans = inAll, true, true
 	cron.Categories, cron.CountsGenerations = inAll, true
 	return []*kind.Kind{
 		rules[*batchv1.Job]{
-			defaults: defaultJob, prepare: selectJobPods, validate: validateJob,
+			defaults: defaultJob, prepare: selectJobPods,
+			validate: func(c check, job, old *batchv1.Job) { validateJob(c, job, old, minor) },
 			fields: map[string]func(*batchv1.Job) string{
 				"status.successful": func(j *batchv1.Job) string { return strconv.Itoa(int(j.Status.Succeeded)) },
 			},
@@ -33,13 +31,7 @@ func jobs() []*kind.Kind {
 				orPoint(&c.Spec.FailedJobsHistoryLimit, 1)
 				defaultPodSpec(&c.Spec.JobTemplate.Spec.Template.Spec)
 			},
-			validate: func(c, _ *batchv1.CronJob) field.ErrorList {
-				errs := validateJobTemplate(&c.Spec.JobTemplate.Spec.Template, specPath.Child("jobTemplate", "spec", "template"))
-				if c.Spec.Schedule == "" {
-					errs = append(errs, field.Required(specPath.Child("schedule"), ""))
-				}
-				return errs
-			},
+			validate: func(c check, job, old *batchv1.CronJob) { validateCronJob(c, job, old, minor) },
 		}.into(cron),
 	}
 }
@@ -82,27 +74,6 @@ func selectJobPods(_ kind.Cluster, job, old *batchv1.Job) error {
 	orPoint(&job.Spec.Selector, metav1.LabelSelector{})
 	setDefaultKey(&job.Spec.Selector.MatchLabels, batchv1.ControllerUidLabel, uid)
 	return nil
-}
-
-func validateJob(job, old *batchv1.Job) field.ErrorList {
-	errs := append(validateSelected(job.Spec.Selector, &job.Spec.Template), validateJobTemplate(&job.Spec.Template, templatePath)...)
-	if old == nil {
-		return errs
-	}
-	// Parts of a suspended Job's template may change.
-	if !*old.Spec.Suspend {
-		errs = append(errs, immutable(job.Spec.Template, old.Spec.Template, templatePath)...)
-	}
-	if *old.Spec.CompletionMode != batchv1.IndexedCompletion {
-		errs = append(errs, immutable(job.Spec.Completions, old.Spec.Completions, specPath.Child("completions"))...)
-	}
-	return slices.Concat(errs,
-		immutable(job.Spec.Selector, old.Spec.Selector, specPath.Child("selector")),
-		immutable(job.Spec.CompletionMode, old.Spec.CompletionMode, specPath.Child("completionMode")))
-}
-
-func validateJobTemplate(template *corev1.PodTemplateSpec, path *field.Path) field.ErrorList {
-	return validateTemplate(template, path, nil, corev1.RestartPolicyOnFailure, corev1.RestartPolicyNever)
 }
 
 func setDefaultKey(entries *map[string]string, key, value string) {

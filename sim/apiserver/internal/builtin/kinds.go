@@ -23,19 +23,18 @@ import (
 )
 
 var (
-	specPath = field.NewPath("spec")
-	inAll    = []string{"all"}
+	inAll = []string{"all"}
 
 	applyTypes = sync.OnceValues(func() (managedfields.TypeConverter, error) {
 		return applyconfigurations.NewTypeConverter(kube.BuiltIn), nil
 	})
 )
 
-// Kinds returns the built-in kinds as Kubernetes 1.minor has them.
-func Kinds(minor int) []*kind.Kind {
+// Kinds returns the built-in kinds as Kubernetes 1.minor.patch has them.
+func Kinds(minor, patch int) []*kind.Kind {
 	kinds := slices.Concat(
-		[]*kind.Kind{pods(), services(), claims(), namespaces(), nodes(), secrets(), configMaps(), statefulSets(minor)},
-		events(), workloads(), jobs(), access(), networking(), storage(), plain(), refused(),
+		[]*kind.Kind{pods(minor), services(minor), claims(), namespaces(), nodes(), secrets(), configMaps(), statefulSets(minor, patch)},
+		events(), workloads(minor), jobs(minor), access(), networking(), storage(minor), plain(), refused(),
 	)
 	byKind := columns()
 	for _, k := range kinds {
@@ -50,14 +49,11 @@ func describe(version schema.GroupVersion, name string, shortNames ...string) *k
 	plural, singular := meta.UnsafeGuessKindToResource(gvk)
 	k := &kind.Kind{
 		GVK: gvk, Plural: plural.Resource, Singular: singular.Resource, ListKind: name + "List", ShortNames: shortNames,
-		Namespaced: true, ValidName: apivalidation.NameIsDNSSubdomain,
+		Namespaced: true, ValidName: apivalidation.NameIsDNSSubdomain, ValidFinalizer: validFinalizer,
 	}
 	if obj, err := kube.BuiltIn.New(gvk); err == nil {
 		k.Type, k.Types = reflect.TypeOf(obj).Elem(), applyTypes
 		_, k.Status = k.Type.FieldByName("Status")
-	}
-	if version.Group == "" {
-		k.ValidFinalizer = validFinalizer
 	}
 	return k
 }
@@ -72,9 +68,9 @@ func pathSegmentName(name string, _ bool) []string { return content.IsPathSegmen
 type rules[T kube.Object] struct {
 	defaults       func(obj T)
 	prepare        func(c kind.Cluster, obj, old T) error
-	validate       func(obj, old T) field.ErrorList
+	validate       func(c check, obj, old T)
 	prepareStatus  func(obj, old T)
-	validateStatus func(obj, old T) field.ErrorList
+	validateStatus func(c check, obj, old T)
 	fields         map[string]func(T) string
 }
 
@@ -88,13 +84,17 @@ func (r rules[T]) into(k *kind.Kind) *kind.Kind {
 		k.Prepare = func(c kind.Cluster, obj, old kube.Object) error { return r.prepare(c, typed(obj), typed(old)) }
 	}
 	if r.validate != nil {
-		k.Validate = func(obj, old kube.Object) field.ErrorList { return r.validate(typed(obj), typed(old)) }
+		k.Validate = func(obj, old kube.Object, found field.ErrorList) field.ErrorList {
+			return append(found, checked(func(c check) { r.validate(c, typed(obj), typed(old)) })...)
+		}
 	}
 	if r.prepareStatus != nil {
 		k.PrepareStatus = func(obj, old kube.Object) { r.prepareStatus(typed(obj), typed(old)) }
 	}
 	if r.validateStatus != nil {
-		k.ValidateStatus = func(obj, old kube.Object) field.ErrorList { return r.validateStatus(typed(obj), typed(old)) }
+		k.ValidateStatus = func(obj, old kube.Object, found field.ErrorList) field.ErrorList {
+			return append(found, checked(func(c check) { r.validateStatus(c, typed(obj), typed(old)) })...)
+		}
 	}
 	k.Fields = map[string]func(kube.Object) string{}
 	for name, get := range r.fields {
@@ -116,27 +116,4 @@ func orPoint[T any](field **T, value T) {
 	if *field == nil {
 		*field = new(value)
 	}
-}
-
-func immutable(value, old any, path *field.Path) field.ErrorList {
-	return apivalidation.ValidateImmutableField(value, old, path)
-}
-
-func nonNegative(value int32, path *field.Path) field.ErrorList {
-	return apivalidation.ValidateNonnegativeField(int64(value), path)
-}
-
-// each turns the complaints of a string check into errors.
-func each(path *field.Path, value any, complaints []string) (errs field.ErrorList) {
-	for _, complaint := range complaints {
-		errs = append(errs, field.Invalid(path, value, complaint))
-	}
-	return errs
-}
-
-func oneOf[T ~string](path *field.Path, value T, allowed ...T) field.ErrorList {
-	if slices.Contains(allowed, value) {
-		return nil
-	}
-	return field.ErrorList{field.NotSupported(path, value, allowed)}
 }

@@ -7,19 +7,20 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/seatrial/seatrial/sim/apiserver/internal/kind"
 )
 
-func pods() *kind.Kind {
+func pods(minor int) *kind.Kind {
 	k := describe(corev1.SchemeGroupVersion, "Pod", "po")
 	k.Categories, k.CountsGenerations, k.ReturnsDeleted = inAll, true, true
+	k.StatusIgnores = []string{"deletionTimestamp", "ownerReferences"}
 	k.Subresources = []string{"attach", "binding", "ephemeralcontainers", "eviction", "exec", "log", "portforward", "proxy", "resize"}
 	return rules[*corev1.Pod]{
-		defaults: defaultPod, prepare: preparePod, validate: validatePod,
+		defaults: defaultPod, prepare: preparePod,
+		validateStatus: validatePodStatus,
+		validate:       func(c check, pod, old *corev1.Pod) { validatePod(c.in("spec"), pod, old, minor) },
 		prepareStatus: func(pod, old *corev1.Pod) {
 			pod.DeletionTimestamp, pod.OwnerReferences = nil, old.OwnerReferences
 			orElse(&pod.Status.QOSClass, old.Status.QOSClass)
@@ -46,6 +47,9 @@ func pods() *kind.Kind {
 func defaultPod(pod *corev1.Pod) {
 	defaultPodSpec(&pod.Spec)
 	orPoint(&pod.Spec.EnableServiceLinks, corev1.DefaultEnableServiceLinks)
+	if *pod.Spec.TerminationGracePeriodSeconds < 0 {
+		pod.Spec.TerminationGracePeriodSeconds = new(int64(1))
+	}
 	eachContainer(&pod.Spec, func(c *corev1.Container) {
 		for name, limit := range c.Resources.Limits {
 			if c.Resources.Requests == nil {
@@ -141,38 +145,4 @@ func qosClass(spec *corev1.PodSpec) corev1.PodQOSClass {
 		return corev1.PodQOSGuaranteed
 	}
 	return corev1.PodQOSBurstable
-}
-
-func validatePod(pod, old *corev1.Pod) field.ErrorList {
-	if old != nil && kind.Same(&pod.Spec, &old.Spec) {
-		return nil
-	}
-	errs := validatePodSpec(&pod.Spec, specPath, nil)
-	if old == nil {
-		return errs
-	}
-	if len(pod.Spec.Containers) != len(old.Spec.Containers) || len(pod.Spec.InitContainers) != len(old.Spec.InitContainers) {
-		return append(errs, field.Forbidden(specPath.Child("containers"), "pod updates may not add or remove containers"))
-	}
-	for _, had := range old.Spec.Tolerations {
-		if !slices.ContainsFunc(pod.Spec.Tolerations, func(t corev1.Toleration) bool { return t.MatchToleration(&had) }) {
-			errs = append(errs, field.Forbidden(specPath.Child("tolerations"), "existing toleration can not be modified except its tolerationSeconds"))
-		}
-	}
-	rest := pod.Spec.DeepCopy()
-	for i := range rest.Containers {
-		rest.Containers[i].Image = old.Spec.Containers[i].Image
-	}
-	for i := range rest.InitContainers {
-		rest.InitContainers[i].Image = old.Spec.InitContainers[i].Image
-	}
-	rest.ActiveDeadlineSeconds, rest.Tolerations = old.Spec.ActiveDeadlineSeconds, old.Spec.Tolerations
-	if len(old.Spec.SchedulingGates) > 0 {
-		rest.SchedulingGates, rest.NodeSelector, rest.Affinity = old.Spec.SchedulingGates, old.Spec.NodeSelector, old.Spec.Affinity
-	}
-	if !equality.Semantic.DeepEqual(rest, &old.Spec) {
-		errs = append(errs, field.Forbidden(specPath, "pod updates may not change fields other than `spec.containers[*].image`,"+
-			"`spec.initContainers[*].image`,`spec.activeDeadlineSeconds`,`spec.tolerations` (only additions to existing tolerations)"))
-	}
-	return errs
 }

@@ -70,11 +70,12 @@ func defaultContainer(c *corev1.Container) {
 	}
 }
 
-// pullPolicy is Always for the tag "latest", which an image with neither tag nor digest has.
+// pullPolicy is Always for the tag "latest", which an image with neither tag nor digest has, unless its name cannot be read.
 func pullPolicy(image string) corev1.PullPolicy {
 	name, _, hasDigest := strings.Cut(image, "@")
-	_, tag, hasTag := strings.Cut(name[strings.LastIndexByte(name, '/')+1:], ":")
-	if tag == "latest" || image != "" && !hasTag && !hasDigest {
+	repository, tag, hasTag := strings.Cut(name[strings.LastIndexByte(name, '/')+1:], ":")
+	readable := repository != "" && strings.Trim(repository, "abcdefghijklmnopqrstuvwxyz0123456789._-") == ""
+	if readable && (tag == "latest" || !hasTag && !hasDigest) {
 		return corev1.PullAlways
 	}
 	return corev1.PullIfNotPresent

@@ -1,111 +1,78 @@
 package builtin
 
 import (
-	"fmt"
-	"slices"
+	"math"
 
 	corev1 "k8s.io/api/core/v1"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
-var templatePath = specPath.Child("template")
-
-// validateSelected checks a workload's selector against its template.
-func validateSelected(selector *metav1.LabelSelector, template *corev1.PodTemplateSpec) field.ErrorList {
-	path := specPath.Child("selector")
-	errs := metavalidation.ValidateLabelSelector(selector, metavalidation.LabelSelectorValidationOptions{}, path)
-	if selector == nil {
-		errs = append(errs, field.Required(path, ""))
-	} else if len(selector.MatchLabels)+len(selector.MatchExpressions) == 0 {
-		errs = append(errs, field.Invalid(path, selector, "empty selector is invalid"))
+// validateSelected checks a workload's selector against its template, and reports whether the selector can be read.
+func validateSelected(spec check, selector *metav1.LabelSelector, template *corev1.PodTemplateSpec) bool {
+	spec.in("selector").selector(selector)
+	parsed, err := metav1.LabelSelectorAsSelector(selector)
+	if err == nil && !parsed.Matches(labels.Set(template.Labels)) {
+		spec.in("template.metadata.labels").invalid(template.Labels, "`selector` does not match template `labels`")
 	}
-	if parsed, err := metav1.LabelSelectorAsSelector(selector); err == nil && !parsed.Matches(labels.Set(template.Labels)) {
-		errs = append(errs, field.Invalid(templatePath.Child("metadata", "labels"), template.Labels, "`selector` does not match template `labels`"))
-	}
-	return errs
+	return err == nil
 }
 
-// validateTemplate is given the names of the volumes that the controller adds.
-func validateTemplate(template *corev1.PodTemplateSpec, path *field.Path, volumes []string, restart ...corev1.RestartPolicy) field.ErrorList {
-	return slices.Concat(
-		metavalidation.ValidateLabels(template.Labels, path.Child("labels")),
-		apivalidation.ValidateAnnotations(template.Annotations, path.Child("annotations")),
-		validatePodSpec(&template.Spec, path.Child("spec"), volumes),
-		oneOf(path.Child("spec", "restartPolicy"), template.Spec.RestartPolicy, restart...),
-	)
+func validateTemplate(c check, template *corev1.PodTemplateSpec, minor int) {
+	c.in("labels").labels(template.Labels)
+	c.add(apivalidation.ValidateAnnotations(template.Annotations, c.in("annotations").path)...)
+	validatePodSpec(c.in("spec"), &template.Spec, minor)
 }
 
-func validatePodSpec(spec *corev1.PodSpec, path *field.Path, added []string) (errs field.ErrorList) {
-	var volumes, containers []string
-	for i, volume := range spec.Volumes {
-		errs = append(errs, uniqueLabel(&volumes, volume.Name, path.Child("volumes").Index(i).Child("name"))...)
+// validateLongLived checks the template of pods that are meant to run for ever.
+func validateLongLived(c check, spec *corev1.PodSpec) {
+	oneOf(c.in("restartPolicy"), spec.RestartPolicy, corev1.RestartPolicyAlways)
+	if spec.ActiveDeadlineSeconds != nil {
+		c.in("activeDeadlineSeconds").forbidden("activeDeadlineSeconds is not supported in this kind's pods")
 	}
-	volumes = append(volumes, added...)
-	if len(spec.Containers) == 0 {
-		errs = append(errs, field.Required(path.Child("containers"), ""))
-	}
-	check := func(list []corev1.Container, path *field.Path) {
-		for i := range list {
-			errs = append(errs, uniqueLabel(&containers, list[i].Name, path.Index(i).Child("name"))...)
-			errs = append(errs, validateContainer(&list[i], path.Index(i), volumes)...)
-		}
-	}
-	check(spec.Containers, path.Child("containers"))
-	check(spec.InitContainers, path.Child("initContainers"))
-	if spec.Hostname != "" {
-		errs = append(errs, each(path.Child("hostname"), spec.Hostname, validation.IsDNS1123Label(spec.Hostname))...)
-	}
-	if spec.Subdomain != "" {
-		errs = append(errs, each(path.Child("subdomain"), spec.Subdomain, validation.IsDNS1123Label(spec.Subdomain))...)
-	}
-	return errs
 }
 
-// uniqueLabel checks a name and adds it to seen.
-func uniqueLabel(seen *[]string, name string, path *field.Path) field.ErrorList {
-	switch {
-	case name == "":
-		return field.ErrorList{field.Required(path, "")}
-	case slices.Contains(*seen, name):
-		return field.ErrorList{field.Duplicate(path, name)}
+func validatePodSpec(c check, spec *corev1.PodSpec, minor int) {
+	volumes := validateVolumes(c.in("volumes"), spec.Volumes)
+	var names []string
+	c.in("containers").needs(len(spec.Containers) > 0)
+	for i := range spec.Containers {
+		at, container := c.in("containers").index(i), &spec.Containers[i]
+		unique(at.in("name"), &names, container.Name)
+		validateContainer(at, container, volumes)
+		validateHooks(at, container)
 	}
-	*seen = append(*seen, name)
-	return each(path, name, validation.IsDNS1123Label(name))
+	for i := range spec.InitContainers {
+		at, container := c.in("initContainers").index(i), &spec.InitContainers[i]
+		if unique(at.in("name"), &names, container.Name); container.Name == "" {
+			names = names[:len(names)-1]
+		}
+		validateContainer(at, container, volumes)
+		validateInitHooks(at, container, minor)
+	}
+	oneOf(c.in("restartPolicy"), spec.RestartPolicy, corev1.RestartPolicyAlways, corev1.RestartPolicyOnFailure, corev1.RestartPolicyNever)
+	oneOf(c.in("dnsPolicy"), spec.DNSPolicy, corev1.DNSClusterFirstWithHostNet, corev1.DNSClusterFirst, corev1.DNSDefault, corev1.DNSNone)
+	c.in("hostname").optional(spec.Hostname, dnsLabel)
+	c.in("subdomain").optional(spec.Subdomain, dnsLabel)
+	c.in("nodeName").optional(spec.NodeName, dnsSubdomain)
+	c.in("serviceAccountName").optional(spec.ServiceAccountName, dnsSubdomain)
+	c.in("priorityClassName").optional(spec.PriorityClassName, dnsSubdomain)
+	within(c.in("activeDeadlineSeconds"), spec.ActiveDeadlineSeconds, 1, math.MaxInt32)
+	for i, gate := range spec.ReadinessGates {
+		c.in("readinessGates").index(i).in("conditionType").is(string(gate.ConditionType), qualifiedName)
+	}
+	if security := spec.SecurityContext; security != nil {
+		within(c.in("securityContext.fsGroup"), security.FSGroup, 0, math.MaxInt32)
+		validateIdentity(c.in("securityContext"), security.RunAsUser, security.RunAsGroup, security.SeccompProfile)
+	}
+	validateScheduling(c, spec)
 }
 
-func validateContainer(c *corev1.Container, path *field.Path, volumes []string) (errs field.ErrorList) {
-	if c.Image == "" {
-		errs = append(errs, field.Required(path.Child("image"), ""))
+func validateIdentity(c check, user, group *int64, seccomp *corev1.SeccompProfile) {
+	within(c.in("runAsUser"), user, 0, math.MaxInt32)
+	within(c.in("runAsGroup"), group, 0, math.MaxInt32)
+	if at := c.in("seccompProfile.type"); seccomp != nil && at.needs(seccomp.Type != "") {
+		oneOf(at, seccomp.Type, corev1.SeccompProfileTypeLocalhost, corev1.SeccompProfileTypeRuntimeDefault, corev1.SeccompProfileTypeUnconfined)
 	}
-	for i, port := range c.Ports {
-		path := path.Child("ports").Index(i)
-		if port.Name != "" {
-			errs = append(errs, each(path.Child("name"), port.Name, validation.IsValidPortName(port.Name))...)
-		}
-		if port.ContainerPort == 0 {
-			errs = append(errs, field.Required(path.Child("containerPort"), ""))
-		} else {
-			errs = append(errs, each(path.Child("containerPort"), port.ContainerPort, validation.IsValidPortNum(int(port.ContainerPort)))...)
-		}
-	}
-	for i, mount := range c.VolumeMounts {
-		if !slices.Contains(volumes, mount.Name) {
-			errs = append(errs, field.NotFound(path.Child("volumeMounts").Index(i).Child("name"), mount.Name))
-		}
-		if mount.MountPath == "" {
-			errs = append(errs, field.Required(path.Child("volumeMounts").Index(i).Child("mountPath"), ""))
-		}
-	}
-	for name, request := range c.Resources.Requests {
-		if limit, ok := c.Resources.Limits[name]; ok && request.Cmp(limit) > 0 {
-			errs = append(errs, field.Invalid(path.Child("resources", "requests"), request.String(),
-				fmt.Sprintf("must be less than or equal to %s limit of %s", name, limit.String())))
-		}
-	}
-	return errs
 }

@@ -1,37 +1,43 @@
 package builtin
 
 import (
-	"fmt"
-	"net/netip"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/util/intstr"
-	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/apiserver/internal/kind"
 )
 
-const firstNodePort, nodePorts = 30000, 2768
-
-var serviceRange = netip.MustParsePrefix("10.96.0.0/16")
-
-func services() *kind.Kind {
+func services(minor int) *kind.Kind {
 	k := describe(corev1.SchemeGroupVersion, "Service", "svc")
 	k.Categories, k.CreateOnUpdate, k.ReturnsDeleted = inAll, true, true
 	k.ValidName, k.Subresources = apivalidation.NameIsDNSLabel, []string{"proxy"}
+	k.Shown = showService
+	if minor < 36 {
+		k.ValidName = apivalidation.NameIsDNS1035Label
+	}
 	return rules[*corev1.Service]{
-		defaults: defaultService, prepare: prepareService, validate: validateService,
+		defaults: defaultService, prepare: prepareService, validate: validateService, validateStatus: validateServiceStatus,
 		fields: map[string]func(*corev1.Service) string{
 			"spec.clusterIP": func(s *corev1.Service) string { return s.Spec.ClusterIP },
 			"spec.type":      func(s *corev1.Service) string { return string(s.Spec.Type) },
 		},
 	}.into(k)
+}
+
+// showService hides the traffic policy that a Service keeps when it becomes an ExternalName.
+func showService(obj kube.Object) kube.Object {
+	service, _ := obj.(*corev1.Service)
+	if service.Spec.Type == corev1.ServiceTypeExternalName && service.Spec.InternalTrafficPolicy != nil {
+		service = kind.Shallow(service)
+		service.Spec.InternalTrafficPolicy = nil
+	}
+	return service
 }
 
 func hasNodePorts(spec *corev1.ServiceSpec) bool {
@@ -51,7 +57,7 @@ func defaultService(service *corev1.Service) {
 	orElse(&spec.Type, corev1.ServiceTypeClusterIP)
 	if orElse(&spec.SessionAffinity, corev1.ServiceAffinityNone); spec.SessionAffinity == corev1.ServiceAffinityNone {
 		spec.SessionAffinityConfig = nil
-	} else {
+	} else if spec.SessionAffinity == corev1.ServiceAffinityClientIP {
 		orPoint(&spec.SessionAffinityConfig, corev1.SessionAffinityConfig{})
 		orPoint(&spec.SessionAffinityConfig.ClientIP, corev1.ClientIPConfig{})
 		orPoint(&spec.SessionAffinityConfig.ClientIP.TimeoutSeconds, corev1.DefaultClientIPServiceAffinitySeconds)
@@ -72,18 +78,27 @@ func defaultService(service *corev1.Service) {
 	if spec.Type == corev1.ServiceTypeLoadBalancer {
 		orPoint(&spec.AllocateLoadBalancerNodePorts, true)
 	}
+	for i, ingress := range service.Status.LoadBalancer.Ingress {
+		if ingress.IP != "" {
+			orPoint(&service.Status.LoadBalancer.Ingress[i].IPMode, corev1.LoadBalancerIPModeVIP)
+		}
+	}
 }
 
 func prepareService(c kind.Cluster, service, old *corev1.Service) error {
 	spec := &service.Spec
 	if old != nil {
 		carryOver(spec, &old.Spec)
+		dropUnused(spec, &old.Spec)
 		if spec.Type != corev1.ServiceTypeLoadBalancer {
 			service.Status.LoadBalancer = corev1.LoadBalancerStatus{}
 		}
 	}
 	if spec.Type == corev1.ServiceTypeExternalName {
 		return nil
+	}
+	if errs := checked(func(c check) { validateFamilies(c.in("spec"), spec) }); len(errs) > 0 {
+		return apierrors.NewInvalid(service.GroupVersionKind().GroupKind(), service.Name, errs)
 	}
 	if ptr.Deref(spec.IPFamilyPolicy, "") == corev1.IPFamilyPolicyRequireDualStack && !selectsNothing(spec) || len(spec.ClusterIPs) > 1 ||
 		slices.Contains(spec.IPFamilies, corev1.IPv6Protocol) && !selectsNothing(spec) {
@@ -105,126 +120,4 @@ func prepareService(c kind.Cluster, service, old *corev1.Service) error {
 // selectsNothing reports whether a Service is headless and has no selector, and so belongs to no IP family.
 func selectsNothing(spec *corev1.ServiceSpec) bool {
 	return spec.ClusterIP == corev1.ClusterIPNone && len(spec.Selector) == 0
-}
-
-// carryOver keeps what was allocated if an update leaves it out, and drops what the new type has no use for.
-func carryOver(spec, old *corev1.ServiceSpec) {
-	if spec.Type == corev1.ServiceTypeExternalName {
-		if spec.ClusterIP == old.ClusterIP {
-			spec.ClusterIP, spec.ClusterIPs = "", nil
-		}
-		spec.IPFamilies, spec.IPFamilyPolicy, spec.InternalTrafficPolicy = nil, nil, nil
-	} else {
-		orElse(&spec.ClusterIP, old.ClusterIP)
-		orElse(&spec.IPFamilyPolicy, old.IPFamilyPolicy)
-		if len(spec.IPFamilies) == 0 {
-			spec.IPFamilies = old.IPFamilies
-		}
-	}
-	for i := range spec.Ports {
-		port := &spec.Ports[i]
-		for _, had := range old.Ports {
-			reused := slices.ContainsFunc(spec.Ports, func(p corev1.ServicePort) bool { return p.NodePort == had.NodePort })
-			if !hasNodePorts(spec) && port.NodePort == had.NodePort {
-				port.NodePort = 0
-			} else if hasNodePorts(spec) && port.Name == had.Name && !reused {
-				orElse(&port.NodePort, had.NodePort)
-			}
-		}
-	}
-	if orElse(&spec.HealthCheckNodePort, old.HealthCheckNodePort); !hasHealthCheck(spec) {
-		spec.HealthCheckNodePort = 0
-	}
-	if !isExternal(spec) && spec.ExternalTrafficPolicy == old.ExternalTrafficPolicy {
-		spec.ExternalTrafficPolicy = ""
-	}
-	if spec.Type != corev1.ServiceTypeLoadBalancer {
-		spec.AllocateLoadBalancerNodePorts, spec.LoadBalancerClass = nil, nil
-	}
-}
-
-// allocate draws the cluster IP and the node ports that a Service lacks, and checks those that it names.
-func allocate(c kind.Cluster, service, old *corev1.Service) error {
-	addresses, ports := map[string]bool{}, map[int32]bool{}
-	for _, obj := range c.All(corev1.Resource("services")) {
-		if other, ok := obj.(*corev1.Service); ok && kube.RefOf(other) != kube.RefOf(service) {
-			addresses[other.Spec.ClusterIP], ports[other.Spec.HealthCheckNodePort] = true, true
-			for _, port := range other.Spec.Ports {
-				ports[port.NodePort] = true
-			}
-		}
-	}
-	invalid := func(path *field.Path, value any, detail string) error {
-		return apierrors.NewInvalid(service.GroupVersionKind().GroupKind(), service.Name, field.ErrorList{field.Invalid(path, value, detail)})
-	}
-	spec := &service.Spec
-	if spec.ClusterIP != "" && spec.ClusterIP != corev1.ClusterIPNone && (old == nil || old.Spec.ClusterIP == "") {
-		if address, err := netip.ParseAddr(spec.ClusterIP); err != nil || !serviceRange.Contains(address) || addresses[spec.ClusterIP] {
-			return invalid(specPath.Child("clusterIPs"), []string{spec.ClusterIP}, fmt.Sprintf("failed to allocate IP %s: it must be a free address in %s", spec.ClusterIP, serviceRange))
-		}
-	}
-	for spec.ClusterIP == "" {
-		address := serviceRange.Addr().As4()
-		address[2], address[3] = byte(1+c.Random().IntN(254)), byte(c.Random().IntN(256))
-		if drawn := netip.AddrFrom4(address).String(); !addresses[drawn] {
-			spec.ClusterIP = drawn
-		}
-	}
-	spec.ClusterIPs = []string{spec.ClusterIP}
-	if !hasNodePorts(spec) {
-		return nil
-	}
-	var lacking []*int32
-	for i := range spec.Ports {
-		switch port := &spec.Ports[i].NodePort; {
-		case *port == 0 && ptr.Deref(spec.AllocateLoadBalancerNodePorts, true):
-			lacking = append(lacking, port)
-		case *port != 0 && (ports[*port] || *port < firstNodePort || *port >= firstNodePort+nodePorts):
-			return invalid(specPath.Child("ports").Index(i).Child("nodePort"), *port, "provided port is already allocated or not in the valid range")
-		}
-	}
-	for _, port := range spec.Ports {
-		ports[port.NodePort] = true
-	}
-	if hasHealthCheck(spec) && spec.HealthCheckNodePort == 0 {
-		lacking = append(lacking, &spec.HealthCheckNodePort)
-	}
-	if len(ports)+len(lacking) > nodePorts {
-		return kind.Failure(500, "", "failed to allocate a nodePort: range is full")
-	}
-	for _, port := range lacking {
-		for *port == 0 || ports[*port] {
-			*port = firstNodePort + c.Random().Int32N(nodePorts)
-		}
-		ports[*port] = true
-	}
-	return nil
-}
-
-func validateService(service, old *corev1.Service) field.ErrorList {
-	spec := &service.Spec
-	errs := oneOf(specPath.Child("type"), spec.Type,
-		corev1.ServiceTypeClusterIP, corev1.ServiceTypeExternalName, corev1.ServiceTypeLoadBalancer, corev1.ServiceTypeNodePort)
-	headless := spec.ClusterIP == corev1.ClusterIPNone
-	if len(spec.Ports) == 0 && !headless && spec.Type != corev1.ServiceTypeExternalName {
-		errs = append(errs, field.Required(specPath.Child("ports"), ""))
-	}
-	if headless && hasNodePorts(spec) {
-		errs = append(errs, field.Invalid(specPath.Child("clusterIPs").Index(0), spec.ClusterIP, "may not be set to 'None' for "+string(spec.Type)+" services"))
-	}
-	var names []string
-	for i, port := range spec.Ports {
-		path := specPath.Child("ports").Index(i)
-		if port.Name != "" || len(spec.Ports) > 1 {
-			errs = append(errs, uniqueLabel(&names, port.Name, path.Child("name"))...)
-		}
-		errs = append(errs, each(path.Child("port"), port.Port, validation.IsValidPortNum(int(port.Port)))...)
-		if port.NodePort != 0 && spec.Type == corev1.ServiceTypeClusterIP {
-			errs = append(errs, field.Forbidden(path.Child("nodePort"), "may not be used when `type` is 'ClusterIP'"))
-		}
-	}
-	if old != nil && old.Spec.ClusterIP != "" && spec.ClusterIP != "" && spec.ClusterIP != old.Spec.ClusterIP {
-		errs = append(errs, field.Invalid(specPath.Child("clusterIPs").Index(0), spec.ClusterIPs, "may not change once set"))
-	}
-	return errs
 }

@@ -8,32 +8,46 @@ import (
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
-	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/apiserver/internal/kind"
 )
 
-func statefulSets(minor int) *kind.Kind {
+func statefulSets(minor, patch int) *kind.Kind {
+	hasMaxUnavailable := minor >= 37 || minor == 35 && patch <= 3
 	k := workload("StatefulSet", "sts")
 	k.ValidName = apivalidation.NameIsDNSLabel
+	k.Restore = func(obj kube.Object) {
+		set, _ := obj.(*appsv1.StatefulSet)
+		for i := range set.Spec.VolumeClaimTemplates {
+			set.Spec.VolumeClaimTemplates[i].SetGroupVersionKind(kube.ClaimKind)
+		}
+	}
 	k.Scale = scaleOf(func(s *appsv1.StatefulSet) (*int32, int32, *metav1.LabelSelector) {
 		return s.Spec.Replicas, s.Status.Replicas, s.Spec.Selector
 	})
 	return rules[*appsv1.StatefulSet]{
-		defaults: func(set *appsv1.StatefulSet) { defaultStatefulSet(&set.Spec, minor) },
-		validate: func(set, old *appsv1.StatefulSet) field.ErrorList {
-			if old == nil {
-				return append(validateStatefulSet(&set.Spec, nil), validateNewStatefulSet(&set.Spec)...)
+		defaults: func(set *appsv1.StatefulSet) { defaultStatefulSet(&set.Spec, hasMaxUnavailable) },
+		prepare: func(_ kind.Cluster, set, _ *appsv1.StatefulSet) error {
+			if rolling := set.Spec.UpdateStrategy.RollingUpdate; rolling != nil && !hasMaxUnavailable {
+				rolling.MaxUnavailable = nil
 			}
-			return append(validateStatefulSet(&set.Spec, &old.Spec), fixedInStatefulSet(&set.Spec, &old.Spec, minor)...)
+			return nil
+		},
+		validate: func(c check, set, old *appsv1.StatefulSet) {
+			if old == nil {
+				validateStatefulSet(c.in("spec"), &set.Spec, true, minor)
+				validateNewStatefulSet(c.in("spec"), &set.Spec)
+			} else if !kind.Same(&set.Spec, &old.Spec) {
+				validateStatefulSet(c.in("spec"), &set.Spec, !kind.Same(&set.Spec.Template, &old.Spec.Template) || !sameClaims(&set.Spec, &old.Spec), minor)
+				validateStatefulSetChange(c.in("spec"), &set.Spec, &old.Spec, minor)
+			}
 		},
 		validateStatus: validateStatefulSetStatus,
 	}.into(k)
 }
 
-func defaultStatefulSet(spec *appsv1.StatefulSetSpec, minor int) {
+func defaultStatefulSet(spec *appsv1.StatefulSetSpec, hasMaxUnavailable bool) {
 	orElse(&spec.PodManagementPolicy, appsv1.OrderedReadyPodManagement)
 	orPoint(&spec.Replicas, 1)
 	orPoint(&spec.RevisionHistoryLimit, 10)
@@ -45,9 +59,8 @@ func defaultStatefulSet(spec *appsv1.StatefulSetSpec, minor int) {
 	}
 	if rolling := strategy.RollingUpdate; rolling != nil && strategy.Type == appsv1.RollingUpdateStatefulSetStrategyType {
 		orPoint(&rolling.Partition, 0)
-		orPoint(&rolling.MaxUnavailable, intstr.FromInt32(1))
-		if minor < 37 {
-			rolling.MaxUnavailable = nil
+		if hasMaxUnavailable {
+			orPoint(&rolling.MaxUnavailable, intstr.FromInt32(1))
 		}
 	}
 	orPoint(&spec.PersistentVolumeClaimRetentionPolicy, appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{})
@@ -60,92 +73,92 @@ func defaultStatefulSet(spec *appsv1.StatefulSetSpec, minor int) {
 	}
 }
 
-func validateStatefulSet(spec, old *appsv1.StatefulSetSpec) field.ErrorList {
+func validateStatefulSet(c check, spec *appsv1.StatefulSetSpec, newTemplate bool, minor int) {
 	const retain, remove = appsv1.RetainPersistentVolumeClaimRetentionPolicyType, appsv1.DeletePersistentVolumeClaimRetentionPolicyType
-	retention, path := spec.PersistentVolumeClaimRetentionPolicy, specPath.Child("persistentVolumeClaimRetentionPolicy")
-	errs := slices.Concat(
-		nonNegative(*spec.Replicas, specPath.Child("replicas")),
-		nonNegative(spec.MinReadySeconds, specPath.Child("minReadySeconds")),
-		oneOf(path.Child("whenDeleted"), retention.WhenDeleted, retain, remove),
-		oneOf(path.Child("whenScaled"), retention.WhenScaled, retain, remove),
-		validateUpdateStrategy(spec.UpdateStrategy),
-		validateSelected(spec.Selector, &spec.Template),
-	)
+	atLeast(c.in("replicas"), spec.Replicas, 0)
+	atLeast(c.in("minReadySeconds"), &spec.MinReadySeconds, 0)
 	if spec.Ordinals != nil {
-		errs = append(errs, nonNegative(spec.Ordinals.Start, specPath.Child("ordinals.start"))...)
+		atLeast(c.in("ordinals.start"), &spec.Ordinals.Start, 0)
 	}
-	if old == nil || !kind.Same(&spec.Template, &old.Template) {
-		var claims []string
-		for _, claim := range spec.VolumeClaimTemplates {
-			claims = append(claims, claim.Name)
-		}
-		errs = append(errs, validateTemplate(&spec.Template, templatePath, claims, corev1.RestartPolicyAlways)...)
-	}
-	return errs
-}
-
-func validateNewStatefulSet(spec *appsv1.StatefulSetSpec) (errs field.ErrorList) {
 	if policy := spec.PodManagementPolicy; policy != appsv1.OrderedReadyPodManagement && policy != appsv1.ParallelPodManagement {
-		errs = append(errs, field.Invalid(specPath.Child("podManagementPolicy"), policy, "must be 'OrderedReady' or 'Parallel'"))
+		c.in("podManagementPolicy").invalid(policy, "must be 'OrderedReady' or 'Parallel'")
 	}
-	if spec.ServiceName != "" {
-		errs = append(errs, each(specPath.Child("serviceName"), spec.ServiceName, validation.IsDNS1123Label(spec.ServiceName))...)
+	oneOf(c.in("persistentVolumeClaimRetentionPolicy.whenDeleted"), spec.PersistentVolumeClaimRetentionPolicy.WhenDeleted, retain, remove)
+	oneOf(c.in("persistentVolumeClaimRetentionPolicy.whenScaled"), spec.PersistentVolumeClaimRetentionPolicy.WhenScaled, retain, remove)
+	validateUpdateStrategy(c.in("updateStrategy"), spec.UpdateStrategy)
+	validateLongLived(c.in("template.spec"), &spec.Template.Spec)
+	if validateWorkloadSelector(c, spec.Selector, &spec.Template) && newTemplate {
+		validateTemplate(c.in("template"), asControlled(spec), minor)
 	}
+}
+
+// asControlled returns the template with what the controller puts in its pods: a volume for each claim, and no host name of its own.
+func asControlled(spec *appsv1.StatefulSetSpec) *corev1.PodTemplateSpec {
+	template := spec.Template
+	template.Spec.Hostname, template.Spec.Subdomain, template.Spec.Volumes = "", "", nil
+	var claims []string
+	for _, claim := range spec.VolumeClaimTemplates {
+		if !slices.Contains(claims, claim.Name) {
+			claims = append(claims, claim.Name)
+			template.Spec.Volumes = append(template.Spec.Volumes, corev1.Volume{
+				Name: claim.Name, VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name}},
+			})
+		}
+	}
+	for _, volume := range spec.Template.Spec.Volumes {
+		if !slices.Contains(claims, volume.Name) {
+			template.Spec.Volumes = append(template.Spec.Volumes, volume)
+		}
+	}
+	return &template
+}
+
+func validateNewStatefulSet(c check, spec *appsv1.StatefulSetSpec) {
+	c.in("serviceName").optional(spec.ServiceName, dnsLabel)
 	for i := range spec.VolumeClaimTemplates {
-		errs = append(errs, validateClaimSpec(&spec.VolumeClaimTemplates[i].Spec, specPath.Child("volumeClaimTemplates").Index(i).Child("spec"))...)
+		validateClaimSpec(c.in("volumeClaimTemplates").index(i).in("spec"), &spec.VolumeClaimTemplates[i].Spec)
 	}
-	return errs
 }
 
-func validateUpdateStrategy(strategy appsv1.StatefulSetUpdateStrategy) field.ErrorList {
-	path, rolling := specPath.Child("updateStrategy"), strategy.RollingUpdate
-	switch {
+func validateUpdateStrategy(c check, strategy appsv1.StatefulSetUpdateStrategy) {
+	switch rolling := strategy.RollingUpdate; {
 	case strategy.Type != appsv1.RollingUpdateStatefulSetStrategyType && strategy.Type != appsv1.OnDeleteStatefulSetStrategyType:
-		return field.ErrorList{field.Invalid(path, strategy, "must be 'RollingUpdate' or 'OnDelete'")}
+		c.invalid(strategy, "must be 'RollingUpdate' or 'OnDelete'")
 	case rolling == nil:
-		return nil
 	case strategy.Type == appsv1.OnDeleteStatefulSetStrategyType:
-		return field.ErrorList{field.Invalid(path.Child("rollingUpdate"), rolling, "only allowed for updateStrategy 'RollingUpdate'")}
-	}
-	errs := nonNegative(*rolling.Partition, path.Child("rollingUpdate", "partition"))
-	if most := rolling.MaxUnavailable; most != nil {
-		if n, err := intstr.GetScaledValueFromIntOrPercent(most, 100, false); err != nil || n < 1 || most.Type == intstr.String && n > 100 {
-			errs = append(errs, field.Invalid(path.Child("rollingUpdate", "maxUnavailable"), *most, "must be a number above 0, or from 1% to 100%"))
+		c.in("rollingUpdate").invalid(rolling, "only allowed for updateStrategy 'RollingUpdate'")
+	default:
+		atLeast(c.in("rollingUpdate.partition"), rolling.Partition, 0)
+		if at := c.in("rollingUpdate.maxUnavailable"); rolling.MaxUnavailable != nil && at.amount(rolling.MaxUnavailable, true) == 0 {
+			at.invalid(rolling.MaxUnavailable.String(), "cannot be 0")
 		}
 	}
-	return errs
 }
 
-func fixedInStatefulSet(spec, old *appsv1.StatefulSetSpec, minor int) field.ErrorList {
-	errs := slices.Concat(
-		immutable(spec.Selector, old.Selector, specPath.Child("selector")),
-		immutable(spec.ServiceName, old.ServiceName, specPath.Child("serviceName")),
-		immutable(spec.PodManagementPolicy, old.PodManagementPolicy, specPath.Child("podManagementPolicy")),
-	)
-	if !slices.EqualFunc(spec.VolumeClaimTemplates, old.VolumeClaimTemplates, func(a, b corev1.PersistentVolumeClaim) bool { return kind.Same(&a, &b) }) {
-		errs = append(errs, field.Invalid(specPath.Child("volumeClaimTemplates"), spec.VolumeClaimTemplates, apivalidation.FieldImmutableErrorMsg))
-	}
-	if len(errs) > 0 && minor < 37 {
-		return field.ErrorList{field.Forbidden(specPath, "updates to statefulset spec for fields other than 'replicas', 'ordinals', 'template', "+
-			"'updateStrategy', 'revisionHistoryLimit', 'persistentVolumeClaimRetentionPolicy' and 'minReadySeconds' are forbidden")}
-	}
-	return errs
+func sameClaims(spec, old *appsv1.StatefulSetSpec) bool {
+	return slices.EqualFunc(spec.VolumeClaimTemplates, old.VolumeClaimTemplates, func(a, b corev1.PersistentVolumeClaim) bool { return kind.Same(&a, &b) })
 }
 
-func validateStatefulSetStatus(set, _ *appsv1.StatefulSet) field.ErrorList {
-	status, path := &set.Status, field.NewPath("status")
-	errs := nonNegative(status.Replicas, path.Child("replicas"))
-	for name, count := range map[string]int32{
-		"readyReplicas": status.ReadyReplicas, "currentReplicas": status.CurrentReplicas,
-		"updatedReplicas": status.UpdatedReplicas, "availableReplicas": status.AvailableReplicas,
-	} {
-		errs = append(errs, nonNegative(count, path.Child(name))...)
-		if count > status.Replicas {
-			errs = append(errs, field.Invalid(path.Child(name), count, "cannot be greater than status.replicas"))
-		}
+func validateStatefulSetChange(c check, spec, old *appsv1.StatefulSetSpec, minor int) {
+	before := len(*c.errs)
+	c.in("selector").immutable(spec.Selector, old.Selector)
+	c.in("serviceName").immutable(spec.ServiceName, old.ServiceName)
+	c.in("podManagementPolicy").immutable(spec.PodManagementPolicy, old.PodManagementPolicy)
+	if !sameClaims(spec, old) {
+		c.in("volumeClaimTemplates").invalid(spec.VolumeClaimTemplates, apivalidation.FieldImmutableErrorMsg)
 	}
-	if status.AvailableReplicas > status.ReadyReplicas {
-		errs = append(errs, field.Invalid(path.Child("availableReplicas"), status.AvailableReplicas, "cannot be greater than status.readyReplicas"))
+	if len(*c.errs) > before && minor < 37 {
+		*c.errs = (*c.errs)[:before]
+		c.forbidden("updates to statefulset spec for fields other than 'replicas', 'ordinals', 'template', " +
+			"'updateStrategy', 'revisionHistoryLimit', 'persistentVolumeClaimRetentionPolicy' and 'minReadySeconds' are forbidden")
 	}
-	return errs
+}
+
+func validateStatefulSetStatus(c check, set, old *appsv1.StatefulSet) {
+	status := &set.Status
+	c = c.in("status")
+	validateCounts(c, status.Replicas, status.ReadyReplicas, status.AvailableReplicas)
+	validateShare(c.in("currentReplicas"), status.CurrentReplicas, status.Replicas)
+	validateShare(c.in("updatedReplicas"), status.UpdatedReplicas, status.Replicas)
+	validateCollisions(c, status.CollisionCount, old.Status.CollisionCount)
 }

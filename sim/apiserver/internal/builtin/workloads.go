@@ -1,36 +1,49 @@
 package builtin
 
 import (
+	"cmp"
 	"maps"
-	"slices"
 	"strconv"
 
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/apiserver/internal/kind"
 )
 
-func workloads() []*kind.Kind {
+func workloads(minor int) []*kind.Kind {
 	return []*kind.Kind{
-		deployments(), replicaSets(), daemonSets(),
-		rules[*appsv1.ControllerRevision]{validate: func(revision, old *appsv1.ControllerRevision) field.ErrorList {
+		deployments(minor), replicaSets(minor), daemonSets(minor),
+		rules[*appsv1.ControllerRevision]{validate: func(c check, revision, old *appsv1.ControllerRevision) {
+			atLeast(c.in("revision"), &revision.Revision, 0)
 			if old == nil {
-				return nil
+				c.in("data").needs(len(revision.Data.Raw) > 0 && revision.Data.Raw[0] == '{')
+			} else {
+				c.in("data").immutable(string(revision.Data.Raw), string(old.Data.Raw))
 			}
-			return immutable(string(revision.Data.Raw), string(old.Data.Raw), field.NewPath("data"))
 		}}.into(describe(appsv1.SchemeGroupVersion, "ControllerRevision")),
 	}
 }
 
 func workload(name, shortName string) *kind.Kind {
 	k := describe(appsv1.SchemeGroupVersion, name, shortName)
-	k.Categories, k.CountsGenerations = inAll, true
+	k.Categories, k.CountsGenerations, k.Zero = inAll, true, zeroWorkload
 	return k
+}
+
+func zeroWorkload(obj kube.Object) {
+	switch w := obj.(type) {
+	case *appsv1.StatefulSet:
+		w.Spec.Replicas = new(int32)
+	case *appsv1.Deployment:
+		w.Spec.Replicas = new(int32)
+	case *appsv1.ReplicaSet:
+		w.Spec.Replicas = new(int32)
+	case *appsv1.DaemonSet:
+		w.Annotations = map[string]string{appsv1.DeprecatedTemplateGeneration: "0"}
+	}
 }
 
 // scaleOf is given a workload's defaulted replicas, those in its status, and its selector.
@@ -51,17 +64,9 @@ func scaleOf[T kube.Object](parts func(T) (*int32, int32, *metav1.LabelSelector)
 	}
 }
 
-// validateWorkload is given the selector twice for a create.
-func validateWorkload(selector, oldSelector *metav1.LabelSelector, template *corev1.PodTemplateSpec) field.ErrorList {
-	return slices.Concat(
-		validateSelected(selector, template),
-		validateTemplate(template, templatePath, nil, corev1.RestartPolicyAlways),
-		immutable(selector, oldSelector, specPath.Child("selector")),
-	)
-}
-
-func deployments() *kind.Kind {
+func deployments(minor int) *kind.Kind {
 	k := workload("Deployment", "deploy")
+	k.StatusIgnores = []string{"labels"}
 	k.Scale = scaleOf(func(d *appsv1.Deployment) (*int32, int32, *metav1.LabelSelector) {
 		return d.Spec.Replicas, d.Status.Replicas, d.Spec.Selector
 	})
@@ -85,15 +90,19 @@ func deployments() *kind.Kind {
 			}
 			return nil
 		},
-		validate: func(d, old *appsv1.Deployment) field.ErrorList {
-			orElse(&old, d)
-			return append(validateWorkload(d.Spec.Selector, old.Spec.Selector, &d.Spec.Template), nonNegative(*d.Spec.Replicas, specPath.Child("replicas"))...)
+		validate: func(c check, d, old *appsv1.Deployment) {
+			validateDeployment(c.in("spec"), &d.Spec, &cmp.Or(old, d).Spec, minor)
+		},
+		validateStatus: func(c check, d, old *appsv1.Deployment) {
+			validateCounts(c.in("status"), d.Status.Replicas, d.Status.ReadyReplicas, d.Status.AvailableReplicas)
+			validateShare(c.in("status.updatedReplicas"), d.Status.UpdatedReplicas, d.Status.Replicas)
+			validateCollisions(c.in("status"), d.Status.CollisionCount, old.Status.CollisionCount)
 		},
 		prepareStatus: func(d, old *appsv1.Deployment) { d.Labels = old.Labels },
 	}.into(k)
 }
 
-func replicaSets() *kind.Kind {
+func replicaSets(minor int) *kind.Kind {
 	k := workload("ReplicaSet", "rs")
 	k.Scale = scaleOf(func(s *appsv1.ReplicaSet) (*int32, int32, *metav1.LabelSelector) {
 		return s.Spec.Replicas, s.Status.Replicas, s.Spec.Selector
@@ -103,17 +112,25 @@ func replicaSets() *kind.Kind {
 			orPoint(&set.Spec.Replicas, 1)
 			defaultPodSpec(&set.Spec.Template.Spec)
 		},
-		validate: func(set, old *appsv1.ReplicaSet) field.ErrorList {
-			orElse(&old, set)
-			return append(validateWorkload(set.Spec.Selector, old.Spec.Selector, &set.Spec.Template), nonNegative(*set.Spec.Replicas, specPath.Child("replicas"))...)
+		validate: func(c check, set, old *appsv1.ReplicaSet) {
+			validateReplicated(c.in("spec"), set.Spec.Selector, cmp.Or(old, set).Spec.Selector, &set.Spec.Template, minor)
+			atLeast(c.in("spec.replicas"), set.Spec.Replicas, 0)
+			atLeast(c.in("spec.minReadySeconds"), &set.Spec.MinReadySeconds, 0)
+		},
+		validateStatus: func(c check, set, _ *appsv1.ReplicaSet) {
+			validateCounts(c.in("status"), set.Status.Replicas, set.Status.ReadyReplicas, set.Status.AvailableReplicas)
 		},
 	}.into(k)
 }
 
-func daemonSets() *kind.Kind {
+func daemonSets(minor int) *kind.Kind {
+	k := workload("DaemonSet", "ds")
+	k.Derived = appsv1.DeprecatedTemplateGeneration
 	return rules[*appsv1.DaemonSet]{
 		defaults: func(set *appsv1.DaemonSet) {
 			orPoint(&set.Spec.RevisionHistoryLimit, 10)
+			// It is there before admission sets it, so the writer owns it.
+			setDefaultKey(&set.Annotations, appsv1.DeprecatedTemplateGeneration, "0")
 			strategy := &set.Spec.UpdateStrategy
 			if orElse(&strategy.Type, appsv1.RollingUpdateDaemonSetStrategyType); strategy.Type == appsv1.RollingUpdateDaemonSetStrategyType {
 				orPoint(&strategy.RollingUpdate, appsv1.RollingUpdateDaemonSet{})
@@ -123,7 +140,8 @@ func daemonSets() *kind.Kind {
 			defaultPodSpec(&set.Spec.Template.Spec)
 		},
 		prepare: func(_ kind.Cluster, set, old *appsv1.DaemonSet) error {
-			generation := 1
+			generation, _ := strconv.Atoi(set.Annotations[appsv1.DeprecatedTemplateGeneration])
+			generation = max(1, generation)
 			if old != nil {
 				if generation, _ = strconv.Atoi(old.Annotations[appsv1.DeprecatedTemplateGeneration]); !kind.Same(&set.Spec.Template, &old.Spec.Template) {
 					generation++
@@ -132,9 +150,8 @@ func daemonSets() *kind.Kind {
 			metav1.SetMetaDataAnnotation(&set.ObjectMeta, appsv1.DeprecatedTemplateGeneration, strconv.Itoa(generation))
 			return nil
 		},
-		validate: func(set, old *appsv1.DaemonSet) field.ErrorList {
-			orElse(&old, set)
-			return validateWorkload(set.Spec.Selector, old.Spec.Selector, &set.Spec.Template)
+		validate: func(c check, set, old *appsv1.DaemonSet) {
+			validateDaemonSet(c.in("spec"), &set.Spec, &cmp.Or(old, set).Spec, minor)
 		},
-	}.into(workload("DaemonSet", "ds"))
+	}.into(k)
 }

@@ -54,8 +54,12 @@ var Definitions = &kind.Kind{
 			}
 			return nil
 		},
-		Validate:       func(obj, old kube.Object) field.ErrorList { return validateDefinition(As(obj), As(old)) },
-		ValidateStatus: func(obj, _ kube.Object) field.ErrorList { return validateStoredVersions(As(obj)) },
+		Validate: func(obj, old kube.Object, found field.ErrorList) field.ErrorList {
+			return append(found, validateDefinition(As(obj), As(old))...)
+		},
+		ValidateStatus: func(obj, _ kube.Object, found field.ErrorList) field.ErrorList {
+			return append(found, validateStoredVersions(As(obj))...)
+		},
 	},
 }
 

@@ -79,11 +79,15 @@ func newRules(k *kind.Kind, v apiextensionsv1.CustomResourceDefinitionVersion, p
 			k.Scale = scaleOf(r.scale)
 		}
 	}
-	k.Adopt = r.adopt
+	k.Convert = r.convert
 	k.Rules = kind.Rules{
-		Prune: r.prune, Default: r.setDefaults, Prepare: r.prepare,
-		Validate:       func(obj, old kube.Object) field.ErrorList { return r.validate(obj, old, false) },
-		ValidateStatus: func(obj, old kube.Object) field.ErrorList { return r.validate(obj, old, true) },
+		Prune: r.prune, Default: r.setDefaults,
+		Validate: func(obj, old kube.Object, found field.ErrorList) field.ErrorList {
+			return r.validate(obj, old, found, false)
+		},
+		ValidateStatus: func(obj, old kube.Object, found field.ErrorList) field.ErrorList {
+			return r.validate(obj, old, found, true)
+		},
 	}
 	return r, nil
 }
@@ -105,36 +109,25 @@ func (r *rules) prune(obj kube.Object) ([]string, error) {
 
 func (r *rules) setDefaults(obj kube.Object) { defaulting.Default(kind.Content(obj), r.schema) }
 
-// prepare brings back the defaults of the status that a create drops, as reading from storage would.
-func (r *rules) prepare(_ kind.Cluster, obj, old kube.Object) error {
-	if old == nil && r.schema.Properties["status"].Default.Object != nil {
-		r.setDefaults(obj)
-	}
-	return nil
-}
-
-// adopt is conversion with no webhook: the same fields under another version's schema.
-func (r *rules) adopt(obj kube.Object) kube.Object {
+// convert is conversion with no webhook: the same fields under another version's schema.
+func (r *rules) convert(obj kube.Object) kube.Object {
 	obj = kube.Copy(obj)
 	obj.GetObjectKind().SetGroupVersionKind(r.kind.GVK)
 	pruning.Prune(kind.Content(obj), r.schema, true)
-	if r.kind.Storage == nil {
-		r.setDefaults(obj)
-	}
 	return obj
 }
 
-func (r *rules) validate(obj, old kube.Object, onlyStatus bool) field.ErrorList {
+func (r *rules) validate(obj, old kube.Object, found field.ErrorList, onlyStatus bool) field.ErrorList {
 	content, before := kind.Content(obj), kind.Content(old)
-	errs := r.check(content, before, onlyStatus, nil)
+	errs := r.check(content, before, found, onlyStatus, nil)
 	if len(errs) == 0 || old == nil {
 		return errs
 	}
 	// An update is forgiven what was already wrong. Working that out is slow, and only ever takes errors away.
-	return r.check(content, before, onlyStatus, common.NewCorrelatedObject(content, before, &model.Structural{Structural: r.schema}))
+	return r.check(content, before, found, onlyStatus, common.NewCorrelatedObject(content, before, &model.Structural{Structural: r.schema}))
 }
 
-func (r *rules) check(content, before map[string]any, onlyStatus bool, forgive *common.CorrelatedObject) field.ErrorList {
+func (r *rules) check(content, before map[string]any, found field.ErrorList, onlyStatus bool, forgive *common.CorrelatedObject) field.ErrorList {
 	v, err := r.validators()
 	if err != nil {
 		return field.ErrorList{field.InternalError(nil, err)}
@@ -155,8 +148,12 @@ func (r *rules) check(content, before map[string]any, onlyStatus bool, forgive *
 	if !onlyStatus {
 		errs = append(errs, objectmeta.Validate(ctx, nil, content, r.schema, false)...)
 	}
+	errs = append(errs, found...)
+	if r.scale != nil && !onlyStatus {
+		errs = append(errs, validateReplicas(content, r.scale.SpecReplicasPath)...)
+	}
 	if r.scale != nil {
-		errs = slices.Concat(errs, validateReplicas(content, r.scale.SpecReplicasPath), validateReplicas(content, r.scale.StatusReplicasPath))
+		errs = append(errs, validateReplicas(content, r.scale.StatusReplicasPath)...)
 	}
 	errs = append(errs, listtype.ValidateListSetsAndMaps(nil, r.schema, content)...)
 	if v.cel == nil {

@@ -35,5 +35,5 @@ func (k *Kind) Invalid(name string, errs field.ErrorList) error {
 	}
 	slices.SortFunc(errs, func(a, b *field.Error) int { return cmp.Compare(a.Error(), b.Error()) })
 	errs = slices.CompactFunc(errs, func(a, b *field.Error) bool { return a.Error() == b.Error() })
-	return apierrors.NewInvalid(k.GVK.GroupKind(), name, errs)
+	return apierrors.NewInvalid(k.Stored().GVK.GroupKind(), name, errs)
 }

@@ -38,11 +38,13 @@ type Kind struct {
 	Definition kube.Object
 	// Storage is the version whose objects this one shows, or nil if it has its own.
 	Storage *Kind
-	// Adopt makes an object of this version from one of another, which it does not change.
-	Adopt func(kube.Object) kube.Object
+	// Convert makes an object of this version from one of another, which it does not change.
+	Convert func(kube.Object) kube.Object
 
 	Status bool
-	Scale  *Scale
+	// StatusIgnores are the fields of the metadata that a write to the status cannot change.
+	StatusIgnores []string
+	Scale         *Scale
 	// Subresources are those other than status and scale.
 	Subresources []string
 
@@ -66,6 +68,14 @@ type Kind struct {
 	ValidFinalizer func(string) bool
 	// Fields are what a field selector may name, besides the name and the namespace.
 	Fields map[string]func(kube.Object) string
+	// Shown, if set, returns what a read makes of a stored object: a changed copy, or the object itself.
+	Shown func(kube.Object) kube.Object
+	// Restore, if set, puts back what the protobuf form loses.
+	Restore func(kube.Object)
+	// Derived is an annotation that stands for a field, and that a read of only the metadata lacks.
+	Derived string
+	// Zero, if set, adds to an empty object the fields that a real server cannot leave out.
+	Zero func(kube.Object)
 	// Columns follow the name in a Table. Nil means only the age.
 	Columns []Column
 	// Schema is the OpenAPI schema of a kind that has no Type, for version 2 or 3 of that format.
@@ -82,13 +92,14 @@ type Rules struct {
 	Prune   func(obj kube.Object) (unknown []string, err error)
 	Default func(obj kube.Object)
 	// Prepare is admission and allocation. The status of obj may share memory with old's.
-	Prepare  func(c Cluster, obj, old kube.Object) error
-	Validate func(obj, old kube.Object) field.ErrorList
+	Prepare func(c Cluster, obj, old kube.Object) error
+	// Validate adds to what was found wrong with the metadata.
+	Validate func(obj, old kube.Object, found field.ErrorList) field.ErrorList
 
 	// PrepareStatus and ValidateStatus replace the two above in a write to the
 	// status, where all else in obj may share memory with old.
 	PrepareStatus  func(obj, old kube.Object)
-	ValidateStatus func(obj, old kube.Object) field.ErrorList
+	ValidateStatus func(obj, old kube.Object, found field.ErrorList) field.ErrorList
 }
 
 // Cluster is what admission can see.

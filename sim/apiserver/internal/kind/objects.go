@@ -41,10 +41,23 @@ func (k *Kind) New() kube.Object {
 	return obj
 }
 
+// Blank returns an empty object as a real server sends one.
+func (k *Kind) Blank() kube.Object {
+	obj := k.New()
+	if k.Zero != nil {
+		k.Zero(obj)
+	}
+	return obj
+}
+
 // Unmarshal reads the protobuf form of a built-in kind.
 func (k *Kind) Unmarshal(data []byte) (kube.Object, error) {
 	obj := k.New()
-	return obj, obj.(Message).Unmarshal(data) //nolint:forcetypeassert // callers check Type
+	err := obj.(Message).Unmarshal(data) //nolint:forcetypeassert // callers check Type
+	if k.Restore != nil {
+		k.Restore(obj)
+	}
+	return obj, err
 }
 
 // Import returns a deep copy of obj as it would arrive over the wire: of this

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -35,32 +34,37 @@ type Write struct {
 	at     metav1.Time
 	// before is nil for a create.
 	before kube.Object
-	// sent is a built-in object before admission added to it, since nobody owns what that adds. If it is nil, saved will do.
-	sent  []byte
-	saved *wire.Object
+	// sent is the object before admission changed it, since nobody owns what that adds.
+	sent kube.Object
+
+	// entries are the managed fields after the write, once replayed.
+	entries  []metav1.ManagedFieldsEntry
+	replayed bool
 }
 
-// Ledger holds the writes to the objects that nobody has applied. It is ready when zero.
+// Ledger holds the writes to the objects that nobody has applied.
 type Ledger struct {
+	// Minor is that of the release of Kubernetes.
+	Minor int
+
 	writes map[types.UID][]*Write
 }
 
 // Note is told of an update before admission, with a nil old for a create. It
 // either sets obj's managed fields, or returns a write to Keep if the update succeeds.
 func (l *Ledger) Note(author Author, old, obj kube.Object) *Write {
-	if author.Kind.Types == nil || author.Subresource != "" {
+	if author.Subresource != "" {
 		obj.SetManagedFields(nil)
 	}
-	if author.Kind.Types == nil {
-		return nil
-	}
 	if len(obj.GetManagedFields()) > 0 || old != nil && len(old.GetManagedFields()) > 0 {
-		obj.SetManagedFields(track(author, l.withFields(author.Kind, old), obj))
+		obj.SetManagedFields(l.track(author, l.withFields(author.Kind, old), obj))
 		return nil
 	}
 	w := &Write{author: author, at: kind.Now(), before: old}
 	if author.Kind.Type != nil && author.Subresource == "" {
-		w.sent = kind.Marshal(obj)
+		w.sent = kube.Copy(obj) // admission may reach into it
+	} else {
+		w.sent = kind.Shallow(obj)
 	}
 	return w
 }
@@ -74,13 +78,12 @@ func (l *Ledger) Keep(w *Write, saved *wire.Object) {
 		}
 		return
 	}
-	w.saved = saved
 	writes := l.writes[uid]
 	switch last := len(writes) - 1; {
 	case last < 0 && w.before != nil:
 		// A client cleared the managed fields, which stops tracking until the next apply.
 	case last >= exactWrites && writes[last].author == w.author:
-		w.before, writes[last] = writes[last].before, w
+		w.before, w.replayed, writes[last] = writes[last].before, false, w
 	default:
 		if l.writes == nil {
 			l.writes = map[types.UID][]*Write{}
@@ -94,7 +97,7 @@ func (l *Ledger) Forget(uid types.UID) { delete(l.writes, uid) }
 
 // Apply merges a configuration into old, which is nil for a create, and returns a new object.
 func (l *Ledger) Apply(author Author, old kube.Object, config *unstructured.Unstructured, force bool) (kube.Object, error) {
-	manager, err := fieldManager(author)
+	manager, err := l.fieldManager(author)
 	if err != nil {
 		return nil, err
 	}
@@ -107,81 +110,4 @@ func (l *Ledger) Apply(author Author, old kube.Object, config *unstructured.Unst
 		return nil, err
 	}
 	return author.Kind.Import(merged.(kube.Object)) //nolint:forcetypeassert // the converter makes only objects
-}
-
-// withFields returns obj with the managed fields that its writes have earned, or an empty object for nil.
-func (l *Ledger) withFields(k *kind.Kind, obj kube.Object) kube.Object {
-	if obj == nil {
-		return k.New()
-	}
-	writes := l.writes[obj.GetUID()]
-	if len(writes) == 0 {
-		return obj
-	}
-	var entries []metav1.ManagedFieldsEntry
-	for _, w := range writes {
-		entries = w.replay(entries)
-	}
-	obj = kind.Shallow(obj)
-	obj.SetManagedFields(entries)
-	return obj
-}
-
-func (w *Write) replay(entries []metav1.ManagedFieldsEntry) []metav1.ManagedFieldsEntry {
-	k := w.author.Kind
-	before, after := k.New(), w.saved.As(k).Value
-	if w.before != nil {
-		before = kind.Shallow(w.before)
-		before.SetManagedFields(entries)
-	}
-	if w.sent != nil {
-		after, _ = k.Unmarshal(w.sent) // these bytes came from Marshal
-	}
-	entries = track(w.author, before, after)
-	for i, entry := range entries {
-		if entry.Time != nil && entry.Time.After(w.at.Time) {
-			entries[i].Time = &w.at
-		}
-	}
-	return entries
-}
-
-// track returns the managed fields after an update. As on a real server, a failure leaves them as they were.
-func track(author Author, old, obj kube.Object) []metav1.ManagedFieldsEntry {
-	manager, err := fieldManager(author)
-	if err != nil {
-		return old.GetManagedFields()
-	}
-	tracked, err := manager.Update(kube.Copy(old), kube.Copy(obj), author.Manager)
-	if err != nil {
-		return old.GetManagedFields()
-	}
-	entries := tracked.(kube.Object).GetManagedFields() //nolint:forcetypeassert // it returns the object that it got
-	for i, entry := range entries {
-		if entry.Time != nil {
-			whole := entry.Time.Rfc3339Copy()
-			entries[i].Time = &whole
-		}
-	}
-	return entries
-}
-
-// WithoutNewTimes returns obj with old's managed fields if the two differ only
-// in their times, which alone do not make a change.
-func WithoutNewTimes(obj, old kube.Object) kube.Object {
-	now, before := obj.GetManagedFields(), old.GetManagedFields()
-	if len(now) == 0 || len(now) != len(before) {
-		return obj
-	}
-	for _, entry := range now {
-		if !slices.ContainsFunc(before, func(other metav1.ManagedFieldsEntry) bool {
-			other.Time = entry.Time
-			return equality.Semantic.DeepEqual(entry, other)
-		}) {
-			return obj
-		}
-	}
-	obj = kind.Shallow(obj)
-	obj.SetManagedFields(before)
-	return obj
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/seatrial/seatrial/sim/apiserver/internal/kind"
 )
 
-func fieldManager(author Author) (*managedfields.FieldManager, error) {
+func (l *Ledger) fieldManager(author Author) (*managedfields.FieldManager, error) {
 	k := author.Kind
 	converter, err := k.Types()
 	if err != nil {
@@ -23,8 +23,11 @@ func fieldManager(author Author) (*managedfields.FieldManager, error) {
 	switch {
 	case author.Subresource == "status":
 		ignored.Insert(fieldpath.MakePathOrDie("spec"))
-		if k.Type == nil {
+		if k.Type == nil && l.Minor >= 36 {
 			ignored.Insert(fieldpath.MakePathOrDie("metadata"))
+		}
+		for _, name := range k.StatusIgnores {
+			ignored.Insert(fieldpath.MakePathOrDie("metadata", name))
 		}
 	case k.Status:
 		ignored.Insert(fieldpath.MakePathOrDie("status"))

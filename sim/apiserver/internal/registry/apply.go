@@ -14,8 +14,8 @@ import (
 
 // Apply is server-side apply.
 func (r *Registry) Apply(req *Request, patch []byte, force bool) (result *wire.Object, created bool, err error) {
-	if req.Subresource != "" && req.Subresource != "status" || req.Kind.Types == nil {
-		return nil, false, kind.Unsupported("server-side apply to %s %s", req.Kind.Resource(), req.Subresource)
+	if req.Subresource == "scale" {
+		return nil, false, kind.Unsupported("server-side apply to %s/scale", req.Kind.Resource())
 	}
 	config := &unstructured.Unstructured{Object: map[string]any{}}
 	if err := yaml.Unmarshal(patch, &config.Object); err != nil {
@@ -27,8 +27,8 @@ func (r *Registry) Apply(req *Request, patch []byte, force bool) (result *wire.O
 	live, err := r.live(req)
 	switch {
 	case err == nil:
-		old = live.As(req.Kind).Value
-	case req.Subresource != "":
+		old = live.ForUpdate(req.Kind).Value
+	case req.Subresource != "" && !req.Kind.CreateOnUpdate:
 		return nil, false, err
 	case config.GetUID() != "":
 		return nil, false, req.conflict(fmt.Errorf("uid mismatch: the provided object specified UID %s, and no existing object was found", config.GetUID()))
@@ -44,8 +44,7 @@ func (r *Registry) Apply(req *Request, patch []byte, force bool) (result *wire.O
 		return nil, false, err
 	}
 	if live == nil {
-		obj.SetResourceVersion("")
-		result, err = r.create(req, obj, true)
+		result, err = r.createByUpdate(req, obj, true)
 		return result, true, err
 	}
 	result, err = r.update(req, live, obj, true)

@@ -3,6 +3,7 @@ package registry
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -24,9 +25,15 @@ func (r *Registry) Create(req *Request, obj kube.Object) (*wire.Object, error) {
 	if err := req.receive(obj); err != nil {
 		return nil, err
 	}
+	clearDeletion(obj)
 	r.mu.Lock()
 	defer r.finish()
 	return r.create(req, obj, false)
+}
+
+func clearDeletion(obj kube.Object) {
+	obj.SetDeletionTimestamp(nil)
+	obj.SetDeletionGracePeriodSeconds(nil)
 }
 
 // receive does to a body what needs no other object: pruning, defaults and the check against the URL.
@@ -66,8 +73,6 @@ func (r *Registry) create(req *Request, obj kube.Object, applied bool) (*wire.Ob
 		return nil, err
 	}
 	obj.SetUID("")
-	obj.SetDeletionTimestamp(nil)
-	obj.SetDeletionGracePeriodSeconds(nil)
 	obj.SetSelfLink("")
 	var write *ownership.Write
 	if !applied {
@@ -89,9 +94,9 @@ func (r *Registry) create(req *Request, obj kube.Object, applied bool) (*wire.Ob
 			return nil, err
 		}
 	}
-	errs := validateMetadata(k, obj)
+	errs := r.reword(validateMetadata(k, obj))
 	if k.Validate != nil {
-		errs = append(errs, k.Validate(obj, nil)...)
+		errs = k.Validate(obj, nil, errs)
 	}
 	if err := k.Invalid(obj.GetName(), errs); err != nil {
 		return nil, err
@@ -160,19 +165,55 @@ func validateMetadata(k *kind.Kind, obj kube.Object) field.ErrorList {
 	return errs
 }
 
+// reword turns the library's errors about owner references into those of the releases before 1.37.
+func (r *Registry) reword(errs field.ErrorList) field.ErrorList {
+	for _, err := range errs {
+		if rest, ok := strings.CutPrefix(err.Field, "metadata.ownerReferences["); ok && r.minor < 37 {
+			_, name, _ := strings.Cut(rest, "]")
+			err.Field, err.Type = "metadata.ownerReferences"+name, field.ErrorTypeInvalid
+		}
+	}
+	return errs
+}
+
 func (req *Request) toStorage(obj kube.Object) kube.Object {
+	if req.FromJSON && req.Kind.Type != nil {
+		obj, _ = req.Kind.Import(obj) // an object of the kind's own type cannot fail
+	}
 	if req.Kind.Storage != nil {
-		return req.Kind.Storage.Adopt(obj)
+		return req.Kind.Storage.Convert(obj)
 	}
 	return obj
 }
 
+// asRead returns a changed copy if reading obj from storage would change it, as by a custom resource's defaults, and otherwise obj.
+func (req *Request) asRead(obj kube.Object) kube.Object {
+	if req.Kind.Shown != nil {
+		return req.Kind.Shown(obj)
+	}
+	content := kind.Content(obj)
+	if _, hasStatus := content["status"]; content == nil || req.Kind.Storage == nil && (hasStatus || !req.Kind.Status) {
+		return obj
+	}
+	shown := kube.Copy(obj)
+	if req.Kind.Stored().Default(shown); reflect.DeepEqual(kind.Content(shown), content) {
+		return obj
+	}
+	return shown
+}
+
 // save stores an object of the storage version, unless this is a dry run.
 func (r *Registry) save(req *Request, obj kube.Object, write *ownership.Write) *wire.Object {
-	if req.DryRun {
-		return &wire.Object{Kind: req.Kind.Stored(), Value: obj}
+	k := req.Kind.Stored()
+	shown := req.asRead(obj)
+	saved := &wire.Object{Kind: k, Value: shown}
+	if shown != obj {
+		saved.Stored = obj
 	}
-	saved := r.store.Put(req.Kind.Stored(), obj)
+	if req.DryRun {
+		return saved
+	}
+	r.store.Put(saved)
 	r.owners.Keep(write, saved)
 	return saved
 }

@@ -77,7 +77,7 @@ func (r *Registry) settle(name string) {
 		custom.Reject(crd, kind.Now())
 	}
 	if !kind.SameStatus(crd, live.Value) {
-		r.store.Put(custom.Definitions, crd)
+		r.store.Put(&wire.Object{Kind: custom.Definitions, Value: crd})
 	}
 }
 
@@ -120,7 +120,7 @@ func (r *Registry) cleanUp(live *wire.Object, crd *custom.Definition) {
 		r.store.Remove(live)
 	default:
 		crd.Finalizers = slices.Delete(slices.Clone(crd.Finalizers), held, held+1)
-		r.store.Put(custom.Definitions, crd)
+		r.store.Put(&wire.Object{Kind: custom.Definitions, Value: crd})
 	}
 }
 

@@ -68,18 +68,29 @@ func (r *Registry) delete(req Request, options *metav1.DeleteOptions) (last *wir
 	if err := req.check(options.Preconditions, live.Value); err != nil {
 		return nil, false, err
 	}
-	marked, gone := mark(req.Kind, live.Value, options)
-	if marked != nil && !req.unchanged(marked, live) {
-		live = r.save(&req, marked, nil)
+	marked, gone := mark(req.Kind, live.ForUpdate(req.Kind).Value, options)
+	if marked != nil {
+		if marked = req.toStorage(marked); !req.unchanged(marked, live) {
+			live = r.save(&req, marked, nil)
+		}
 	}
-	if gone && !req.DryRun {
+	// A real server loses sight of the object when a delete takes away its last finalizer.
+	lost := marked == nil && len(live.Value.GetFinalizers()) > 0
+	switch {
+	case !gone:
+		return live.ForUpdate(req.Kind), false, nil
+	case lost && req.DryRun:
+		return &wire.Object{Kind: req.Kind, Value: req.Kind.Blank()}, true, nil
+	case lost && options.Preconditions != nil && options.Preconditions.ResourceVersion != nil:
+		return nil, false, req.conflict(errors.New("the precondition on the resourceVersion failed"))
+	case !req.DryRun:
 		live = r.store.Remove(live)
 	}
-	return live.As(req.Kind), gone, nil
+	return live.As(req.Kind), true, nil
 }
 
 func (req *Request) check(want *metav1.Preconditions, obj kube.Object) error {
-	resource := schema.GroupResource{Group: req.Kind.GVK.Group, Resource: req.Kind.GVK.Kind}
+	resource := schema.GroupResource{Group: req.Kind.Stored().GVK.Group, Resource: req.Kind.GVK.Kind}
 	switch {
 	case want == nil:
 	case want.UID != nil && *want.UID != obj.GetUID():

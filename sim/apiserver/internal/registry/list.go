@@ -1,8 +1,11 @@
 package registry
 
 import (
+	"cmp"
 	"encoding/base64"
+	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -51,11 +54,18 @@ func (r *Registry) list(req *Request, s Selection) (List, error) {
 	if err != nil {
 		return List{}, err
 	}
+	if s.Continue == "" && req.namesOne(s) {
+		s.Limit = 0
+	}
 	revision, after, err := r.position(s)
 	if err != nil {
 		return List{}, err
 	}
 	objects, err := r.store.ListAt(req.Kind.Stored().Resource(), req.Namespace, revision)
+	if expired := (*apierrors.StatusError)(nil); errors.As(err, &expired) && after != "" {
+		// With this token the client may go on, in the present.
+		expired.ErrStatus.Continue = continueToken("0", after)
+	}
 	if err != nil {
 		return List{}, err
 	}
@@ -68,7 +78,7 @@ func (r *Registry) list(req *Request, s Selection) (List, error) {
 			continue
 		}
 		if s.Limit > 0 && int64(len(list.Items)) == s.Limit {
-			list.Continue = base64.RawURLEncoding.EncodeToString([]byte(list.ResourceVersion + " " + store.KeyOf(objects[i-1].Value)))
+			list.Continue = continueToken(list.ResourceVersion, store.KeyOf(objects[i-1].Value))
 			if (s.Labels == nil || s.Labels.Empty()) && len(s.Fields) == 0 {
 				list.RemainingItemCount = ptr.To(int64(len(objects) - i))
 			}
@@ -79,6 +89,17 @@ func (r *Registry) list(req *Request, s Selection) (List, error) {
 		}
 	}
 	return list, nil
+}
+
+func continueToken(version, after string) string {
+	return base64.RawURLEncoding.EncodeToString([]byte(version + " " + after))
+}
+
+// namesOne reports whether a list can hold only one object, which is then read with no paging.
+func (req *Request) namesOne(s Selection) bool {
+	return req.Kind.Namespaced == (req.Namespace != "") && slices.ContainsFunc(s.Fields, func(term fields.Requirement) bool {
+		return term.Field == "metadata.name" && term.Operator != selection.NotEquals
+	})
 }
 
 // position returns the revision that a list shows, and the key after which its page starts.
@@ -92,7 +113,7 @@ func (r *Registry) position(s Selection) (revision uint64, after string, err err
 		if revision, err = strconv.ParseUint(version, 10, 64); err != nil || after == "" || revision > r.store.Revision() {
 			return 0, "", apierrors.NewBadRequest("invalid continue token")
 		}
-		return revision, after, nil
+		return cmp.Or(revision, r.store.Revision()), after, nil
 	}
 	if revision, err = r.reached(s.Version); err != nil {
 		return 0, "", err
@@ -116,7 +137,7 @@ func (r *Registry) reached(version string) (uint64, error) {
 	if err != nil || revision <= r.store.Revision() {
 		return revision, err
 	}
-	tooLarge := apierrors.NewTimeoutError(fmt.Sprintf("Too large resource version: %d, current: %d", revision, r.store.Revision()), 1)
+	tooLarge := apierrors.NewTimeoutError(fmt.Sprintf("Too large resource version: %d, current: %d", revision, r.store.Revision()), 0)
 	tooLarge.ErrStatus.Details.Causes = []metav1.StatusCause{{Type: metav1.CauseTypeResourceVersionTooLarge, Message: "Too large resource version"}}
 	return 0, tooLarge
 }
@@ -170,9 +191,9 @@ func (r *Registry) Watch(req *Request, s Selection) (*store.Watch, error) {
 }
 
 func endOfInitialEvents(k *kind.Kind, revision uint64) store.Event {
-	bookmark := k.New()
+	bookmark := k.Blank()
 	bookmark.SetResourceVersion(strconv.FormatUint(revision, 10))
-	bookmark.SetAnnotations(map[string]string{metav1.InitialEventsAnnotationKey: "true"})
+	bookmark.SetAnnotations(overlay(bookmark.GetAnnotations(), map[string]string{metav1.InitialEventsAnnotationKey: "true"}))
 	return store.Event{Type: watch.Bookmark, Object: &wire.Object{Kind: k, Value: bookmark}}
 }
 

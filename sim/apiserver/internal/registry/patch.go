@@ -3,13 +3,15 @@ package registry
 import (
 	"fmt"
 	"net/http"
+	"slices"
 
-	jsonpatch "github.com/evanphx/json-patch/v5"
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/mergepatch"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -18,6 +20,11 @@ import (
 	"github.com/seatrial/seatrial/sim/apiserver/internal/merge"
 	"github.com/seatrial/seatrial/sim/apiserver/internal/wire"
 )
+
+var malformed = []error{
+	mergepatch.ErrBadJSONDoc, mergepatch.ErrBadPatchFormatForPrimitiveList, mergepatch.ErrBadPatchFormatForRetainKeys,
+	mergepatch.ErrBadPatchFormatForSetElementOrderList, mergepatch.ErrUnsupportedStrategicMergePatchFormat,
+}
 
 // Patch applies a JSON, merge or strategic merge patch.
 func (r *Registry) Patch(req *Request, patchType types.PatchType, patch []byte) (*wire.Object, error) {
@@ -31,10 +38,11 @@ func (r *Registry) Patch(req *Request, patchType types.PatchType, patch []byte) 
 	if err != nil {
 		return nil, err
 	}
-	current := live.As(req.Kind)
+	current := live.ForUpdate(req.Kind)
 	if req.Subresource == "scale" {
 		current, _ = scaleOrZero(current)
 	}
+	req.FromJSON = true
 	obj, err := req.patched(current, patchType, patch)
 	if err != nil {
 		return nil, err
@@ -54,7 +62,7 @@ func (req *Request) patched(current *wire.Object, patchType types.PatchType, pat
 			return mergeUnstructured(current, patch)
 		}
 		if obj := kube.Copy(current.Value); merge.Struct(obj, patch) {
-			return req.Import(obj)
+			return obj, nil
 		}
 	}
 	data, err := patchJSON(current, patchType, patch)
@@ -75,6 +83,9 @@ func patchJSON(current *wire.Object, patchType types.PatchType, patch []byte) (d
 		data, err = jsonpatch.MergePatch(current.JSON(), patch)
 	case types.StrategicMergePatchType:
 		data, err = strategicpatch.StrategicMergePatch(current.JSON(), patch, current.Value)
+		if err != nil && !slices.Contains(malformed, err) {
+			return nil, err // a real server blames itself for the rest, such as a missing merge key
+		}
 	default:
 		var operations jsonpatch.Patch
 		if err := json.Unmarshal(patch, &operations); err != nil {

@@ -33,7 +33,9 @@ type Registry struct {
 	owners      ownership.Ledger
 	subscribers []*subscriber
 	closed      bool
-	kinds       atomic.Pointer[kind.Set]
+	// minor is that of the release of Kubernetes.
+	minor int
+	kinds atomic.Pointer[kind.Set]
 	// unsettled names the definitions that the current request has given something to do.
 	unsettled []string
 }
@@ -53,13 +55,15 @@ type Request struct {
 	Manager string
 	// Strict makes an error of Complaints.
 	Strict bool
+	// FromJSON says that a typed body may hold what storage cannot. Ownership and validation see that, as on a real server.
+	FromJSON bool
 	// Complaints gathers the unknown and repeated fields of the body.
 	Complaints []string
 }
 
 // New returns a registry that serves kinds and holds their definitions, which it may share with others.
-func New(seed int64, kinds *kind.Set, definitions []*wire.Object) *Registry {
-	r := &Registry{random: rand.New(rand.NewPCG(uint64(seed), 0))}
+func New(seed int64, minor int, kinds *kind.Set, definitions []*wire.Object) *Registry {
+	r := &Registry{random: rand.New(rand.NewPCG(uint64(seed), 0)), minor: minor, owners: ownership.Ledger{Minor: minor}}
 	r.store.Changed = r.publish
 	r.kinds.Store(kinds)
 	for _, o := range definitions {

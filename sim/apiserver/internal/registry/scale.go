@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"strings"
@@ -64,6 +65,9 @@ func scaled(k *kind.Kind, old, body kube.Object) (kube.Object, error) {
 		})
 	}
 	obj := kube.Copy(old)
+	if k.Type != nil {
+		obj.SetUID(cmp.Or(scale.UID, old.GetUID()))
+	}
 	if scale.ResourceVersion != "" {
 		obj.SetResourceVersion(scale.ResourceVersion)
 	}

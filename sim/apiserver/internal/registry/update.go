@@ -2,6 +2,7 @@ package registry
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -29,14 +30,13 @@ func (r *Registry) Update(req *Request, obj kube.Object) (result *wire.Object, c
 	defer r.finish()
 	live, err := r.live(req)
 	if err != nil {
-		if !req.Kind.CreateOnUpdate || req.Subresource != "" {
+		if !req.Kind.CreateOnUpdate {
 			return nil, false, err
 		}
 		if uid := obj.GetUID(); uid != "" {
 			return nil, false, req.wrongUID(string(uid), "")
 		}
-		obj.SetResourceVersion("")
-		result, err = r.create(req, obj, false)
+		result, err = r.createByUpdate(req, obj, false)
 		return result, true, err
 	}
 	if uid := obj.GetUID(); uid != "" && uid != live.Value.GetUID() {
@@ -44,6 +44,17 @@ func (r *Registry) Update(req *Request, obj kube.Object) (result *wire.Object, c
 	}
 	result, err = r.update(req, live, obj, false)
 	return result, false, err
+}
+
+// createByUpdate ignores a resourceVersion, which a dry run gives back.
+func (r *Registry) createByUpdate(req *Request, obj kube.Object, applied bool) (*wire.Object, error) {
+	if !req.DryRun {
+		obj.SetResourceVersion("")
+	}
+	if r.minor >= 37 {
+		clearDeletion(obj)
+	}
+	return r.create(req, obj, applied)
 }
 
 func (req *Request) wrongUID(want, have string) error {
@@ -56,11 +67,15 @@ func (req *Request) conflict(cause error) error {
 
 // update takes an object that was received. If it was applied, it is never a Scale, and its managed fields are already worked out.
 func (r *Registry) update(req *Request, live *wire.Object, obj kube.Object, applied bool) (*wire.Object, error) {
-	k, old := req.Kind, live.As(req.Kind).Value
+	k, old := req.Kind, live.ForUpdate(req.Kind).Value
 	var err error
 	if req.Subresource == "scale" && !applied {
 		if obj, err = scaled(k, old, obj); err != nil {
 			return nil, err
+		}
+		if obj.GetUID() != old.GetUID() {
+			scale := Request{Kind: &kind.Kind{GVK: k.GVK, Plural: k.Plural + "/scale"}, Name: req.Name}
+			return nil, scale.wrongUID(string(obj.GetUID()), string(old.GetUID()))
 		}
 	}
 	switch version := obj.GetResourceVersion(); {
@@ -80,7 +95,7 @@ func (r *Registry) update(req *Request, live *wire.Object, obj kube.Object, appl
 	if obj, err = r.prepareUpdate(req, obj, old); err != nil {
 		return nil, err
 	}
-	if err := k.Invalid(req.Name, validateUpdate(req, obj, old)); err != nil {
+	if err := k.Invalid(req.Name, r.validateUpdate(req, obj, old)); err != nil {
 		return nil, err
 	}
 	obj = req.toStorage(obj)
@@ -91,7 +106,7 @@ func (r *Registry) update(req *Request, live *wire.Object, obj kube.Object, appl
 		}
 		return req.show(&wire.Object{Kind: live.Kind, Value: obj})
 	}
-	if req.unchanged(ownership.WithoutNewTimes(obj, live.Value), live) {
+	if req.unchanged(r.owners.WithoutNews(live.Kind, obj, live.Value), live) && !r.owners.Moves(write) {
 		return req.show(live)
 	}
 	return req.show(r.save(req, obj, write))
@@ -135,17 +150,17 @@ func (r *Registry) prepareUpdate(req *Request, obj, old kube.Object) (kube.Objec
 	return obj, nil
 }
 
-func validateUpdate(req *Request, obj, old kube.Object) field.ErrorList {
+func (r *Registry) validateUpdate(req *Request, obj, old kube.Object) field.ErrorList {
 	var errs field.ErrorList
 	if !kind.SameMetadata(obj, old) {
-		errs = append(validateMetadata(req.Kind, obj), apivalidation.ValidateObjectMetaAccessorUpdate(obj, old, metadataPath)...)
+		errs = r.reword(append(validateMetadata(req.Kind, obj), apivalidation.ValidateObjectMetaAccessorUpdate(obj, old, metadataPath)...))
 	}
 	validate := req.Kind.Validate
 	if req.Subresource == "status" {
 		validate = req.Kind.ValidateStatus
 	}
 	if validate != nil {
-		errs = append(errs, validate(obj, old)...)
+		errs = validate(obj, old, errs)
 	}
 	return errs
 }
@@ -163,11 +178,13 @@ func released(obj, old kube.Object) bool {
 }
 
 func (req *Request) unchanged(obj kube.Object, live *wire.Object) bool {
-	switch {
+	switch stored := cmp.Or(live.Stored, live.Value); {
 	case live.Kind.Type == nil:
-		return reflect.DeepEqual(kind.Content(obj), kind.Content(live.Value))
+		return reflect.DeepEqual(kind.Content(obj), kind.Content(stored))
 	case req.Subresource == "status":
-		return kind.SameStatus(obj, live.Value) && kind.SameMetadata(obj, live.Value)
+		return kind.SameStatus(obj, stored) && kind.SameMetadata(obj, stored)
+	case live.Stored != nil:
+		return bytes.Equal(kind.Marshal(obj), kind.Marshal(stored))
 	}
 	return bytes.Equal(kind.Marshal(obj), live.Protobuf())
 }

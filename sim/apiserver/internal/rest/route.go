@@ -50,7 +50,7 @@ func (c *call) serve(kinds *kind.Set) (response, error) {
 	if err != nil {
 		return response{}, err
 	}
-	if c.format, err = wire.Negotiate(c.http.Header.Get("Accept"), c.Body().Type != nil); err != nil {
+	if c.format, err = wire.Negotiate(c.http.Header.Get("Accept"), c.Kind.Type != nil); err != nil {
 		return response{}, err
 	}
 	c.query = c.http.URL.Query()

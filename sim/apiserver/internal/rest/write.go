@@ -9,6 +9,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
@@ -75,7 +76,7 @@ func (c *call) delete() (response, error) {
 	if err != nil {
 		return response{}, err
 	}
-	if gone && !c.Kind.ReturnsDeleted {
+	if gone && !c.Kind.ReturnsDeleted && last.Value.GetName() != "" {
 		return c.status(http.StatusOK, metav1.Status{Status: metav1.StatusSuccess, Details: &metav1.StatusDetails{
 			Name: c.Name, Group: c.Kind.GVK.Group, Kind: c.Kind.Plural, UID: last.Value.GetUID(),
 		}}), nil
@@ -105,6 +106,7 @@ func (c *call) decode(options string) (obj kube.Object, err error) {
 	if _, err := c.writeOptions(options, ""); err != nil {
 		return nil, err
 	}
+	c.FromJSON = wire.MediaType(c.contentType()) != runtime.ContentTypeProtobuf
 	obj, c.Complaints, err = wire.Decode(c.Body(), c.contentType(), c.body)
 	return obj, err
 }

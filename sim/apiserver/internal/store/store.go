@@ -72,19 +72,25 @@ func (s *Store) Get(resource schema.GroupResource, namespace, name string) *wire
 	return nil
 }
 
-// Put takes obj over and gives it the next revision.
-func (s *Store) Put(k *kind.Kind, obj kube.Object) *wire.Object { return s.record(k, obj, false) }
+// Put takes o over and gives it the next revision.
+func (s *Store) Put(o *wire.Object) { s.record(o, false) }
 
 // Remove returns the object's last state, at the revision of its removal.
 func (s *Store) Remove(o *wire.Object) *wire.Object {
-	return s.record(o.Kind, kind.Shallow(o.Value), true)
+	last := &wire.Object{Kind: o.Kind, Value: kind.Shallow(o.Value)}
+	s.record(last, true)
+	return last
 }
 
-func (s *Store) record(k *kind.Kind, obj kube.Object, deleted bool) *wire.Object {
+func (s *Store) record(o *wire.Object, deleted bool) {
+	k, obj := o.Kind, o.Value
 	s.revision++
 	obj.SetResourceVersion(strconv.FormatUint(s.revision, 10))
+	if o.Stored != nil {
+		o.Stored.SetResourceVersion(obj.GetResourceVersion())
+	}
 	sh, key := s.shelf(k.Resource()), KeyOf(obj)
-	c := change{revision: s.revision, key: key, before: sh.objects[key], after: &wire.Object{Kind: k, Value: obj}, deleted: deleted}
+	c := change{revision: s.revision, key: key, before: sh.objects[key], after: o, deleted: deleted}
 	if k.Type != nil {
 		// Marshalling writes to a quantity that lacks its string, so the first time must come before obj is shared.
 		c.after.Protobuf()
@@ -107,7 +113,6 @@ func (s *Store) record(k *kind.Kind, obj kube.Object, deleted bool) *wire.Object
 	if s.Changed != nil {
 		s.Changed(event, c.after)
 	}
-	return c.after
 }
 
 // List returns the current objects of a namespace, or of all if it is empty, in the order of their keys.

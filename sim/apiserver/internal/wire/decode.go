@@ -68,7 +68,7 @@ func decode(k *kind.Kind, media string, body []byte) (kube.Object, []string, err
 	return obj, nil, err
 }
 
-// DecodeJSON is Decode for JSON, with plain errors.
+// DecodeJSON is Decode for JSON, with plain errors. A typed object keeps what only JSON can say, such as an empty list.
 func DecodeJSON(k *kind.Kind, data []byte) (obj kube.Object, complaints []string, err error) {
 	var strict []error
 	if k.Type != nil {
@@ -89,6 +89,10 @@ func DecodeJSON(k *kind.Kind, data []byte) (obj kube.Object, complaints []string
 	}
 	for _, complaint := range strict {
 		complaints = append(complaints, complaint.Error())
+	}
+	if k.Type != nil {
+		obj.GetObjectKind().SetGroupVersionKind(k.GVK)
+		return obj, complaints, nil
 	}
 	obj, err = k.Import(obj)
 	return obj, complaints, err

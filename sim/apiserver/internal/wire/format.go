@@ -121,7 +121,13 @@ func (f Format) List(k *kind.Kind, meta metav1.ListMeta, items []*Object) []byte
 		return envelope(gvk, list)
 	}
 	metadata, _ := json.Marshal(&meta)
+	if k.Type == nil && !f.OnlyMetadata && meta.Continue == "" {
+		metadata = append([]byte(`{"continue":"",`), metadata[1:]...) // a list always has a version to follow the comma
+	}
 	list := fmt.Appendf(nil, `{"kind":%q,"apiVersion":%q,"metadata":%s,"items":[`, gvk.Kind, gvk.GroupVersion(), metadata)
+	if f.OnlyMetadata && len(items) == 0 {
+		return append(list[:len(list)-1], "null}"...)
+	}
 	// The items of a built-in list do not name their kind.
 	head := fmt.Appendf(nil, `{"kind":%q,"apiVersion":%q,`, k.GVK.Kind, k.GVK.GroupVersion())
 	for i, item := range items {

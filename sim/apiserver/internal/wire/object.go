@@ -3,6 +3,7 @@ package wire
 
 import (
 	"encoding/json"
+	"maps"
 	"sync/atomic"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -19,6 +20,8 @@ var metadataKind = metav1.SchemeGroupVersion.WithKind("PartialObjectMetadata")
 type Object struct {
 	Kind  *kind.Kind
 	Value kube.Object
+	// Stored is what a real server would hold, if reading changes that into Value.
+	Stored kube.Object
 
 	json, protobuf atomic.Pointer[[]byte]
 	metadata, view atomic.Pointer[Object]
@@ -51,10 +54,23 @@ func (o *Object) As(k *kind.Kind) *Object {
 	}
 	view := o.view.Load()
 	if view == nil || view.Kind != k {
-		view = &Object{Kind: k, Value: k.Adopt(o.Value)}
+		view = &Object{Kind: k, Value: k.Convert(o.Value)}
+		if k.Definition != nil && k.Storage == nil {
+			k.Default(view.Value) // the definition has changed, and may have new defaults
+		}
 		o.view.Store(view)
 	}
 	return view
+}
+
+// ForUpdate returns the object that an update starts from. A built-in one is taken as it is stored, with its defaults.
+func (o *Object) ForUpdate(k *kind.Kind) *Object {
+	if o.Stored != nil && k.Type != nil {
+		decoded := kube.Copy(o.Stored)
+		k.Default(decoded)
+		return &Object{Kind: k, Value: decoded}
+	}
+	return o.As(k)
 }
 
 func (o *Object) gvk() schema.GroupVersionKind { return o.Value.GetObjectKind().GroupVersionKind() }
@@ -67,6 +83,10 @@ func (o *Object) onlyMetadata() *Object {
 	partial.SetGroupVersionKind(metadataKind)
 	if typed := kind.Metadata(o.Value); typed != nil {
 		partial.ObjectMeta = *typed
+		if o.Kind.Derived != "" {
+			partial.Annotations = maps.Clone(typed.Annotations)
+			delete(partial.Annotations, o.Kind.Derived)
+		}
 	} else if fields, ok := kind.Content(o.Value)["metadata"].(map[string]any); ok {
 		_ = runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &partial.ObjectMeta) // checked when it was written
 	}

@@ -1,4 +1,4 @@
-package apiserver_test
+package api_test
 
 import (
 	"fmt"
@@ -8,32 +8,43 @@ import (
 	"strings"
 )
 
-// masks hide what two servers cannot agree on. Each distinct value gets the
+// masks hide what two servers cannot agree on; docs/simulator-api.md lists it all. Each distinct value gets the
 // next number, so what is the same on one side must be the same on the other.
 type masks map[string]int
 
 var (
-	drawn     = regexp.MustCompile(`^([0-9a-f]{8}-[0-9a-f-]{27}|10\.\d+\.\d+\.\d+|generated-.{5})$`)
+	drawn   = regexp.MustCompile(`^([0-9a-f]{8}-[0-9a-f-]{27}|generated-.{5})$`)
+	address = regexp.MustCompile(`^10\.\d+\.\d+\.\d+$`)
+	// Requests name only times in 2020, and those are compared.
 	timestamp = regexp.MustCompile(`^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$`)
 )
 
-func (m masks) hide(body map[string]any) any {
-	if body == nil {
-		return nil
+func (m masks) answer(a answer) answer {
+	a.Body = m.hide(a.Body)
+	if a.Warnings = slices.DeleteFunc(a.Warnings, func(text string) bool { return !strings.Contains(text, "unknown field") }); len(a.Warnings) == 0 {
+		a.Warnings = nil
 	}
-	if body["kind"] == "Status" {
-		return m.status(body)
-	}
-	if metadata, ok := body["metadata"].(map[string]any); ok && strings.HasSuffix(fmt.Sprint(body["kind"]), "List") {
-		// Other writes to a real server move a list's version.
-		delete(metadata, "resourceVersion")
-		metadata["continue"] = metadata["continue"] != nil && metadata["continue"] != ""
-	}
-	return m.value("", body)
+	return a
 }
 
-// status keeps the code, the reason and what the details point at, but not the wording.
-func (m masks) status(status map[string]any) any {
+func (m masks) hide(body map[string]any) map[string]any {
+	metadata, _ := body["metadata"].(map[string]any)
+	if token, _ := metadata["continue"].(string); token != "" {
+		metadata["continue"] = "<token>"
+	}
+	switch kind := fmt.Sprint(body["kind"]); {
+	case kind == "Status":
+		hideWording(body)
+	case kind == "Table" || strings.HasSuffix(kind, "List"):
+		// Other writes to a real server move a list's version.
+		delete(metadata, "resourceVersion")
+	}
+	m.value("", "", body)
+	return body
+}
+
+// hideWording keeps the code, the reason and what the details point at, but not the wording.
+func hideWording(status map[string]any) {
 	delete(status, "message")
 	if details, ok := status["details"].(map[string]any); ok {
 		listed, _ := details["causes"].([]any)
@@ -46,12 +57,15 @@ func (m masks) status(status map[string]any) any {
 			delete(status, "details")
 		}
 	}
-	return m.value("", status)
 }
 
-func (m masks) value(name string, value any) any {
+// value numbers addresses and ports within the object that owns them: there are so few that a server may draw one twice.
+func (m masks) value(owner, name string, value any) any {
 	switch v := value.(type) {
 	case map[string]any:
+		if metadata, ok := v["metadata"].(map[string]any); ok {
+			owner = fmt.Sprint(metadata["uid"])
+		}
 		if entries, ok := v["managedFields"].([]any); ok {
 			delete(v, "managedFields")
 			if owners, applied := byManager(entries); applied {
@@ -59,22 +73,25 @@ func (m masks) value(name string, value any) any {
 			}
 		}
 		for _, key := range slices.Sorted(maps.Keys(v)) {
-			v[key] = m.value(key, v[key])
+			v[key] = m.value(owner, key, v[key])
 		}
 	case []any:
 		for i := range v {
-			v[i] = m.value(name, v[i])
+			v[i] = m.value(owner, name, v[i])
 		}
 	case string:
-		if timestamp.MatchString(v) {
+		if timestamp.MatchString(v) && !strings.HasPrefix(v, "2020-") {
 			return "<time>"
+		}
+		if address.MatchString(v) {
+			return m.number(owner + v)
 		}
 		if name == "resourceVersion" || drawn.MatchString(v) {
 			return m.number(v)
 		}
 	case float64:
-		if name == "nodePort" {
-			return m.number(fmt.Sprint(name, v))
+		if name == "nodePort" || name == "healthCheckNodePort" {
+			return m.number(fmt.Sprint(owner, " port ", v))
 		}
 	}
 	return value
