@@ -30,13 +30,15 @@ type Log struct {
 	head, end []byte
 	dropped   int
 	marks     []Mark
-	lastAt    time.Duration
+	now       Mark
 }
 
 // Mark is the time at which the lines from an offset on were written.
 type Mark struct {
 	Offset int
 	At     time.Duration
+	// Late says that the run was over.
+	Late bool
 }
 
 func (l *Log) Write(p []byte) (int, error) {
@@ -44,7 +46,7 @@ func (l *Log) Write(p []byte) (int, error) {
 	defer l.mu.Unlock()
 	kept := min(len(p), maxHead-len(l.head))
 	if l.Clock != nil {
-		l.lastAt = l.Clock()
+		l.now.At = l.Clock()
 		l.mark(p[:kept])
 	}
 	l.head, l.dropped = append(l.head, p[:kept]...), l.dropped+len(p)-kept
@@ -61,9 +63,17 @@ func (l *Log) mark(p []byte) {
 			return
 		}
 	}
-	if n := len(l.marks); start < len(p) && (n == 0 || l.lastAt-l.marks[n-1].At >= markEvery) {
-		l.marks = append(l.marks, Mark{Offset: len(l.head) + start, At: l.lastAt})
+	if n := len(l.marks); start < len(p) && (n == 0 || l.now.At-l.marks[n-1].At >= markEvery || l.now.Late != l.marks[n-1].Late) {
+		l.now.Offset = len(l.head) + start
+		l.marks = append(l.marks, l.now)
 	}
+}
+
+// Finish says that the run is over, and that what follows is the operator being stopped.
+func (l *Log) Finish() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.now.Late = true
 }
 
 // Bytes is the whole log.
@@ -83,7 +93,7 @@ func (l *Log) Marks() []Mark {
 	if l.dropped == 0 {
 		return slices.Clone(l.marks)
 	}
-	return append(slices.Clone(l.marks), Mark{Offset: len(l.head) + 1, At: l.lastAt})
+	return append(slices.Clone(l.marks), Mark{Offset: len(l.head) + 1, At: l.now.At})
 }
 
 // Tail is its last lines, indented, to follow a message.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-logr/logr"
 	"github.com/go-logr/logr/funcr"
@@ -115,8 +116,33 @@ func TestALongLogKeepsItsBeginningAndItsEnd(t *testing.T) {
 	_, _ = log.Write(bytes.Repeat([]byte("x\n"), maxHead))
 	fmt.Fprintln(&log, "last")
 	got := string(log.Bytes())
-	if !strings.HasPrefix(got, "first\n") || !strings.HasSuffix(got, " last\n") || len(got) > maxHead+1000 ||
+	if !strings.HasPrefix(got, "first\n") || !strings.HasSuffix(got, "\nlast\n") || len(got) > maxHead+maxEnd+100 ||
 		!strings.Contains(got, fmt.Sprintf("[%d more bytes", maxHead+11)) || !strings.HasSuffix(log.Tail(), " last") {
 		t.Errorf("%d bytes, ending in %q", len(got), got[len(got)-200:])
+	}
+}
+
+func TestMarksAreWhereLinesBegin(t *testing.T) {
+	var now time.Duration
+	log := Log{Clock: func() time.Duration { return now }}
+	for _, text := range []string{"one\ntw", "o", "\nthree\n", "four\n"} {
+		now += time.Second
+		fmt.Fprint(&log, text)
+	}
+	fmt.Fprint(&log, "at the same time\n")
+	log.Finish()
+	fmt.Fprint(&log, "stopping\n")
+	want := []Mark{{Offset: 0, At: time.Second}, {Offset: 8, At: 3 * time.Second}, {Offset: 14, At: 4 * time.Second}, {Offset: 36, At: 4 * time.Second, Late: true}}
+	if got := log.Marks(); !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestTheTailHasNoPartOfASecretOfManyLines(t *testing.T) {
+	key := strings.Repeat("MIIEvQIBADANBgkq\n", 30)
+	log := Log{Scrub: func(text []byte) []byte { return []byte(strings.ReplaceAll(string(text), key, "REDACTED\n")) }}
+	fmt.Fprint(&log, "bad key: ", key)
+	if got := log.Tail(); got != "\n    bad key: REDACTED" {
+		t.Errorf("got %q", got)
 	}
 }

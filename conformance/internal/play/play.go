@@ -110,6 +110,7 @@ func Play(ctx context.Context, options Options) error {
 		result.Trace = p.recorder.Trace()
 	}
 	result.EndOfLog = p.operator.log.Tail()
+	p.operator.log.Finish()
 	p.stopOperator()
 	result.Log, result.LogMarks = p.operator.log.Bytes(), p.operator.log.Marks()
 	passed, dir := p.Finish(result)

@@ -39,6 +39,6 @@ func Describe(w *model.World, e *trace.Event, atFault bool) (who, what string, r
 }
 
 var (
-	met         = map[string]string{model.Settle: "settled", model.Neighbour: "the neighbour settled", model.Await: "it came:", model.Expect: "it held:"}
+	met         = map[string]string{model.Settle: "settled", model.Neighbour: "the neighbour settled", model.Await: "met", model.Expect: "met"}
 	faultStates = map[trace.FaultState]string{trace.Armed: "armed", trace.Fired: "took effect:", trace.Ended: "ended"}
 )

@@ -10,6 +10,8 @@ import (
 type Output struct {
 	Seconds float64 `json:"at"`
 	Text    string  `json:"text"`
+	// Late says that the run was over.
+	Late bool `json:"late,omitempty"`
 }
 
 // Date scrubs a log, and returns it both whole and cut at its marks. It does not cut inside a secret.
@@ -24,12 +26,12 @@ func Date(log []byte, marks []operator.Mark, scrub func([]byte) []byte) (clean [
 			}
 		}
 		if len(part) > 0 {
-			outputs = append(outputs, Output{Seconds: from.At.Seconds(), Text: string(part)})
+			outputs = append(outputs, Output{Seconds: from.At.Seconds(), Text: string(part), Late: from.Late})
 		}
 		rest, from = rest[len(part):], next
 	}
 	if len(rest) > 0 {
-		outputs = append(outputs, Output{Seconds: from.At.Seconds(), Text: string(rest)})
+		outputs = append(outputs, Output{Seconds: from.At.Seconds(), Text: string(rest), Late: from.Late})
 	}
 	return clean, outputs
 }

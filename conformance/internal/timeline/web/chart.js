@@ -6,14 +6,16 @@ const MARGIN = 14;
 
 // spread gives each event a place. Much happens in an instant and then nothing for minutes, so
 // an event that matters gets room of its own, and a pause gets room by the logarithm of its length.
+// A step gets more, for its name, and all that comes before the first wait is over gets less.
 function spread(events) {
   const places = new Float64Array(events.length + 1);
+  const setUp = events.findIndex((event) => event.kind === "outcome");
   let since = 0;
   let pause = 0;
   events.forEach((event, index) => {
     const longer = 3 * Math.log1p(Math.max(0, event.at - since));
-    const own = event.routine ? 0.02 : events[index - 1]?.kind === "step" ? 4 : 1;
-    places[index] = (places[index - 1] ?? 0) + own + Math.max(0, longer - pause);
+    const room = ((event.routine ? 0.02 : 1) + Math.max(0, longer - pause)) * (index <= setUp ? 0.45 : 1);
+    places[index] = (places[index - 1] ?? 0) + room + (events[index - 1]?.kind === "step" ? 9 : 0);
     [since, pause] = event.routine ? [since, Math.max(pause, longer)] : [event.at, 0];
   });
   places[events.length] = places[events.length - 1] + 2;

@@ -43,8 +43,8 @@ function essence({ spec, metadata, ...rest }) {
 
 function showEvent(run, index) {
   const event = run.events[index];
-  const { at, change, ...rest } = run.recorded(index);
-  const parts = [element("p", "", element("strong", "", `${event.who}  ${event.what}`))];
+  const { at, actor, cluster, change, ...rest } = run.recorded(index);
+  const parts = [element("p", "", element("strong", "", `${event.who}: ${event.what}`))];
   for (const mark of run.marks.filter((mark) => mark.event === index)) {
     parts.push(element("p", "at-fault", mark.blamed ? `At fault for ${mark.invariant}.` : `By now ${mark.invariant} was violated.`));
   }
@@ -54,7 +54,8 @@ function showEvent(run, index) {
     parts.push(showLines(compare(before, essence(change.object))));
     parts.push(element("details", "", element("summary", "", "The whole object"), showWhole(change.object)));
   } else {
-    parts.push(showWhole(rest));
+    const inSeconds = (key, value) => (key === "since" || key === "sent" ? seconds(value / 1e9) : value);
+    parts.push(showWhole(JSON.parse(JSON.stringify(rest, inSeconds))));
   }
   byId("moment").textContent = `${seconds(event.at)}, line ${index + 2} of trace.jsonl`;
   byId("detail").replaceChildren(...parts);

@@ -10,6 +10,7 @@ class EventList {
     this.marked = new Set(run.marks.map((mark) => mark.event));
     this.pane = byId("events");
     this.pane.addEventListener("scroll", () => this.draw());
+    new ResizeObserver(() => this.show(this.chosen)).observe(this.pane);
     this.pane.addEventListener("pointerdown", (e) => {
       const row = e.target.closest(".row");
       if (row) choose(Number(row.dataset.event));

@@ -6,7 +6,8 @@ const LONGEST_LINE = 4000;
 
 class Log {
   constructor(outputs) {
-    this.lines = outputs.flatMap(({ at, text }) => text.replace(/\r?\n$/, "").split(/\r?\n/).map((line) => ({ at, line })));
+    // What it said while it was being stopped comes after every event, though a virtual clock stands still meanwhile.
+    this.lines = outputs.flatMap(({ at, text, late }) => text.replace(/\r?\n$/, "").split(/\r?\n/).map((line) => ({ at: late ? Infinity : at, line })));
   }
 
   show(at) {

@@ -57,5 +57,7 @@ class Pen {
 function fit(context, label, width) {
   const room = Math.floor(width / context.measureText("m").width);
   if (label.length <= room) return inert(label);
+  const [verb] = label.split(":", 1);
+  if (verb.length <= room && room < verb.length + 6) return inert(verb);
   return room < 5 ? "" : `${inert(label.slice(0, room - 1))}…`;
 }

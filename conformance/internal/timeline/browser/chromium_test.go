@@ -120,6 +120,7 @@ func fileURL(path string) string { return (&url.URL{Scheme: "file", Path: path})
 
 func (c *chromium) open(path string) {
 	GinkgoHelper()
+	Expect(path).To(BeARegularFile())
 	c.do("Page.navigate", params{"url": "about:blank"})
 	c.requests = nil
 	c.do("Page.navigate", params{"url": fileURL(path)})

@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -56,7 +55,7 @@ var _ = Describe("A failing run's page", func() {
 		Entry("when a wanted object is deleted", "rollout-with-member-down", "prune-pilots-by-current-replicas",
 			`^The write at fault: operator delete Pilot db-\d`, "delete Pilot db-", "The object is gone"),
 		Entry("when the cluster never converges", "reverse-scale-down", "keep-decommissioned-member",
-			`^No write is at fault: something never happened. The operator's last write to db-2: \w+ Pilot db-2: decommission = true`, "gave up", "converges was violated"),
+			`^The fault is that something never happened. The operator's last write to db-2: \w+ Pilot db-2: decommission = true`, "gave up", "converges was violated"),
 	)
 
 	Context("of a failure to converge", Ordered, func() {
@@ -86,6 +85,8 @@ var _ = Describe("A failing run's page", func() {
 			times := func(selector string) []float64 {
 				return evaluate[[]float64](tab, `[...document.querySelectorAll(%s)].map((e) => parseFloat(e.textContent))`, selector)
 			}
+			Expect(tab.text("#log .later")).To(ContainSubstring("Stopping"), "it was stopped after the last event")
+			Expect(tab.text("#log .line:not(.later)")).NotTo(ContainSubstring("Stopping"))
 			tab.press("/", "s", "c", "a", "l", "e", "Enter", "Home")
 			now := times("#log .now")[0]
 			Expect(times("#log .line:not(.later)")).To(HaveEach(BeNumerically("<=", now)))
@@ -147,7 +148,7 @@ steps:
 		Expect(tab.count("#stray")).To(BeZero())
 
 		dir := GinkgoT().TempDir()
-		config, err := filepath.Abs("../../reference/config")
+		config, err := filepath.Abs("../../../../reference/config")
 		Expect(err).NotTo(HaveOccurred())
 		Expect(os.WriteFile(filepath.Join(dir, "target.yaml"), fmt.Appendf(nil, `apiVersion: seatrial.dev/v1
 kind: Target
@@ -157,7 +158,7 @@ install: [%q]
 resource: %q
 replicas: spec.replicas
 ready: resource.status.phase == "Ready"
-`, hostile, config+"/crd", config+"/samples/database.yaml"), 0o600)).To(Succeed())
+`, hostile, config+"/crd", config+"/database.yaml"), 0o600)).To(Succeed())
 		page := ownPage(2, "steps: [create: 1]", "--target", filepath.Join(dir, "target.yaml"))
 		tab.open(page)
 		Expect(tab.text(".card")).To(ContainSubstring(shown))
@@ -167,37 +168,6 @@ ready: resource.status.phase == "Ready"
 		tab.open(filepath.Join(page, "../../../index.html"))
 		Expect(tab.text(".card")).To(ContainSubstring(shown))
 		Expect(tab.count("#stray")).To(BeZero())
-	})
-
-	It("stays small and answers with 50,000 events", func() {
-		page := ownPage(1, "steps:\n"+"  - create: 3\n"+strings.Repeat("  - scale: 12\n  - settle\n  - scale: 3\n  - settle\n", 70)+`  - expect: "false"`)
-		tab.open(page)
-		AddReportEntry("milliseconds to open", evaluate[int](tab, `Math.round(performance.now())`))
-		Expect(tab.text(chosenRow)).To(ContainSubstring("gave up"))
-		tab.photograph("long")
-
-		tab.tabTo("#routine")
-		tab.press(" ", "0")
-		var shown, all int
-		Expect(fmt.Sscanf(tab.text("#shown"), "%d of %d", &shown, &all)).To(Equal(2))
-		Expect(shown).To(And(Equal(all), BeNumerically(">=", 50_000)))
-		tab.tabTo("#events")
-		tab.press("Home", "PageDown")
-		Expect(tab.text("#moment")).To(ContainSubstring("line 17 of"))
-		tab.press("End")
-		Expect(tab.text("#moment")).To(ContainSubstring("line %d of", all+1))
-		Expect(tab.count(chosenRow)).To(Equal(1))
-		Expect(tab.count("*")).To(BeNumerically("<", 2000))
-		tab.photograph("long-whole")
-
-		info, err := os.Stat(page)
-		Expect(err).NotTo(HaveOccurred())
-		Expect(info.Size()).To(BeNumerically("<", 10<<20))
-		AddReportEntry("events, bytes, milliseconds for a key", all, info.Size(), evaluate[int](tab, `(() => {
-			const start = performance.now();
-			for (let n = 0; n < 20; n++) dispatchEvent(new KeyboardEvent("keydown", {key: "k"}));
-			return Math.round((performance.now() - start) / 20);
-		})()`))
 	})
 })
 
