@@ -67,7 +67,8 @@ func (r *Databases) Register(mgr manager.Manager) error {
 // Reconcile plans from the cache, which is free, and plans again from live reads before it acts.
 func (r *Databases) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	db, next, err := r.plan(ctx, r.Client, request.NamespacedName)
-	if err == nil && slices.ContainsFunc(next.Actions, r.Decide.NeedsLiveRead) {
+	// A departure that is recorded is acted on later, so it counts as acting.
+	if err == nil && db != nil && (slices.ContainsFunc(next.Actions, r.Decide.NeedsLiveRead) || next.Status.Departed != db.Status.Departed) {
 		db, next, err = r.plan(ctx, r.Live, request.NamespacedName)
 	}
 	if err != nil || db == nil {

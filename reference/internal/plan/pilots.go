@@ -41,12 +41,12 @@ func missingPilots(s *State, expected int32) []Member {
 	return missing
 }
 
-// surplusPilots spares those prepared for a growth that is still wanted.
+// surplusPilots spares those prepared for a growth that is still wanted, and those whose pod is still on its way out.
 func surplusPilots(s *State, expected int32) []Member {
 	var surplus []Member
 	for _, m := range s.From(expected) {
 		prepared := m.Ordinal >= s.Size() && m.Ordinal < s.DB.Spec.Replicas && m.unclaimed() && !m.retired()
-		if m.Pilot != nil && !prepared {
+		if m.Pilot != nil && !prepared && (m.Pod == nil || m.Ordinal < s.Size()) {
 			surplus = append(surplus, m)
 		}
 	}

@@ -89,8 +89,14 @@ func TestPlan(t *testing.T) {
 			func(s *State) { s.DB.Spec.Replicas = 1 }, []string{"Update Pilot db-2 decommission"},
 		},
 		"a member that has left goes though it is wanted again": {
-			func(s *State) { s.edit(2, left) }, []string{`Update StatefulSet db size=2 marker=""`},
+			func(s *State) {
+				s.edit(2, left)
+				s.DB.Status.Departed = &api.Departure{Ordinal: 2, Claim: "claim-db-2"}
+			},
+			[]string{`Update StatefulSet db size=2 marker=""`},
 		},
+		"but not before its departure is on record": {func(s *State) { s.edit(2, left) }, nil},
+		"and its Pilot stays as long as its pod":    {func(s *State) { *s.Set.Spec.Replicas = 2; s.edit(2, left) }, nil},
 		"a member that does not answer is not drained": {
 			func(s *State) {
 				s.DB.Spec.Replicas = 2
@@ -113,7 +119,7 @@ func TestPlan(t *testing.T) {
 		},
 		"a departed member's things go before its ordinal is used again": {
 			func(s *State) { *s.Set.Spec.Replicas = 2; s.edit(2, func(m *Member) { left(m); m.Pod = nil }) },
-			[]string{"Delete Pilot db-2", "Delete PersistentVolumeClaim data-db-2"},
+			[]string{"Delete PersistentVolumeClaim data-db-2", "Delete Pilot db-2"},
 		},
 		"a missing StatefulSet comes back for everyone who has not left, and prunes no Pilot": {
 			func(s *State) { s.Set, s.DB.Spec.Replicas = nil, 1; s.edit(2, left) }, []string{`Create StatefulSet db size=2 marker="0"`},
@@ -132,6 +138,9 @@ func TestPlan(t *testing.T) {
 		"teardown cleans the remote first":       {deleted, []string{"CleanRemote Database db"}},
 		"and then undoes the infrastructure": {
 			func(s *State) { deleted(s); s.DB.Status.Remote = api.Cleaned }, []string{"Delete MachineSet db-master", "Delete Infrastructure db"},
+		},
+		"teardown stops the pods that a replaced StatefulSet left": {
+			func(s *State) { m := s.Members[0]; deleted(s); s.Members = map[int32]Member{0: m} }, []string{"Delete Pod db-0", "CleanRemote Database db"},
 		},
 		"teardown waits for the installer": {func(s *State) { deleted(s); s.Infrastructure.Status.Phase = api.Installing }, nil},
 	} {

@@ -12,8 +12,9 @@ const drainPoll = time.Second
 // resize returns the size that the StatefulSet may have now, and whether no change of size is under way.
 func (p *planner) resize() (size int32, steady bool) {
 	size, target := p.Size(), p.decide.TargetSize(p.State)
-	tidy := p.keepPilots()
-	tidy = p.clearAway() && tidy
+	// Claims go before Pilots, which say why they are there.
+	tidy := p.clearAway()
+	tidy = p.keepPilots() && tidy
 	p.retireUnstarted(target)
 
 	if size > 0 && p.decide.MustGo(p.Member(size-1), target) {
@@ -54,8 +55,10 @@ func (p *planner) shrink(target int32) int32 {
 		if out := left || m.retired() && p.decide.NeverStarted(p.State, m); !out || !p.decide.MustGo(m, target) {
 			break
 		}
-		if left && m.Claim != nil {
+		// The record comes first. If the StatefulSet is lost before the claim has gone, only that keeps the member from coming back.
+		if left && m.Claim != nil && !p.isRecorded(m) {
 			p.Status.Departed = &api.Departure{Ordinal: m.Ordinal, Claim: m.Claim.UID}
+			break
 		}
 	}
 	top := p.Member(p.Size() - 1)
@@ -76,10 +79,12 @@ func (p *planner) shrink(target int32) int32 {
 }
 
 func (p *planner) hasLeft(m Member) bool {
+	return m.Phase() == api.Left || m.Drain != nil && p.decide.IsDrained(*m.Drain) || p.isRecorded(m)
+}
+
+func (p *planner) isRecorded(m Member) bool {
 	departed := p.DB.Status.Departed
-	return m.Phase() == api.Left ||
-		m.Drain != nil && p.decide.IsDrained(*m.Drain) ||
-		departed != nil && p.decide.IsDeparture(*departed, m)
+	return departed != nil && p.decide.IsDeparture(*departed, m)
 }
 
 // clearAway deletes the volumes of members that were scaled away, and reports whether nothing is left of those members.

@@ -19,6 +19,11 @@ func (p *planner) tearDown() {
 		p.waitFor("its children to be orphaned")
 		return
 	}
+	if p.Set != nil && controllerutil.ContainsFinalizer(p.Set, metav1.FinalizerOrphanDependents) {
+		p.waitFor("the StatefulSet to let go of its pods")
+		return
+	}
+	p.stopStrays()
 	if doomed := p.membersToStop(); len(doomed) > 0 {
 		p.waitFor("the members to stop")
 		for _, obj := range doomed {
@@ -43,6 +48,17 @@ func (p *planner) tearDown() {
 		db := p.DB.DeepCopy()
 		controllerutil.RemoveFinalizer(db, api.Finalizer)
 		p.do(Update, db)
+	}
+}
+
+// stopStrays deletes the pods that a replaced StatefulSet left to a successor which will now never come.
+// A claim that is no longer the Database's shows an orphan delete, which leaves its pod too.
+func (p *planner) stopStrays() {
+	for _, m := range p.From(0) {
+		if m.Pod != nil && !m.Terminating() && len(m.Pod.OwnerReferences) == 0 && (m.Claim == nil || metav1.IsControlledBy(m.Claim, p.DB)) {
+			p.waitFor("the members to stop")
+			p.do(Delete, m.Pod)
+		}
 	}
 }
 
