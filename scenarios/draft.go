@@ -13,6 +13,8 @@ type draft struct {
 	// coming is the newest change, or the one that is about to be made, and stages are where it takes members.
 	coming Step
 	stages []Hold
+	// faults is how many more it may have, holds aside.
+	faults int
 }
 
 // option is something that may be drawn.
@@ -24,16 +26,24 @@ type option[T any] struct {
 func draw[T any](d *draft, options ...option[T]) (value T) {
 	total := 0
 	for _, o := range options {
-		if total += o.weight; o.weight > 0 && d.random.IntN(total) < o.weight {
+		if total += o.weight; o.weight > 0 && d.below(total) < o.weight {
 			value = o.value
 		}
 	}
 	return value
 }
 
-func oneOf[T any](d *draft, values ...T) T { return values[d.random.IntN(len(values))] }
+// below returns a number from 0 to n-1.
+func (d *draft) below(n int) int {
+	if d.random == nil {
+		return 0
+	}
+	return d.random.IntN(n)
+}
 
-func (d *draft) chance(percent int) bool { return d.random.IntN(100) < percent }
+func oneOf[T any](d *draft, values ...T) T { return values[d.below(len(values))] }
+
+func (d *draft) chance(percent int) bool { return d.below(100) < percent }
 
 func (d *draft) add(step Step) bool {
 	ok := step.Name() != "" && d.allows(step)
@@ -50,7 +60,7 @@ func (d *draft) episode() {
 	// Most scenarios get a cluster in peace, or few would reach what comes after.
 	trouble := 100
 	if d.largest == 0 {
-		trouble = 25
+		trouble = 15
 	}
 	if !d.chance(trouble) {
 		d.add(d.coming)
@@ -65,30 +75,33 @@ func (d *draft) episode() {
 		d.disturb()
 	}
 	d.holdToPromises()
-	if len(d.active) > 0 && d.chance(50) || d.chance(10) {
+	if len(d.active) > 0 && d.chance(50) || d.chance(5) {
 		d.linger()
 	}
-	if caught && d.chance(15) || !caught && d.chance(70) {
+	if caught && d.chance(15) || !caught && d.chance(80) {
 		d.rest()
 	}
 }
 
-// drawChange returns the empty step for an episode of faults alone. It leans towards taking the last change back.
+// drawChange returns the empty step for an episode of faults alone. It leans towards taking the last change back, a creation too.
 func (d *draft) drawChange() Step {
 	options := []option[Step]{
 		{30, Step{Create: new(draw(d, option[int]{1, 1}, option[int]{3, 2}, option[int]{4, 3}))}}, {30, Step{Create: new(d.size)}},
-		{8, Step{Scale: new(d.size + 1)}}, {3, Step{Scale: new(d.size + 2)}},
-		{10, Step{Scale: new(max(d.size-1, 1))}}, {2, Step{Scale: new(max(d.size-2, 1))}}, {1, Step{Scale: new(0)}},
+		{12, Step{Scale: new(d.size + 1)}}, {3, Step{Scale: new(d.size + 2)}},
+		{12, Step{Scale: new(max(d.size-1, 1))}}, {2, Step{Scale: new(max(d.size-2, 1))}}, {1, Step{Scale: new(0)}},
 		{8, Step{Upgrade: "next"}}, {3, Step{Upgrade: "broken"}}, {40, Step{Upgrade: "previous"}}, {4, Step{Change: growVolume}},
 		{5, Step{Delete: "background"}}, {3, Step{Delete: "foreground"}}, {1, Step{Delete: "orphan"}},
 	}
+	if d.exists && d.settled == 0 {
+		options = append(options, option[Step]{15, Step{Delete: "background"}})
+	}
 	if d.before > 0 {
-		options = append(options, option[Step]{35, Step{Scale: new(d.before)}})
+		options = append(options, option[Step]{50 + when(!d.resting, 50), Step{Scale: new(d.before)}})
 	}
 	options = slices.DeleteFunc(options, func(o option[Step]) bool {
 		return !d.allows(o.value) || o.value.Scale != nil && *o.value.Scale > mostMembers
 	})
-	if d.exists {
+	if d.exists && d.faults > 0 {
 		options = append(options, option[Step]{weight: 10})
 	}
 	return draw(d, options...)
@@ -106,15 +119,15 @@ func (d *draft) stagesOf(change Step) []Hold {
 	}
 	switch {
 	case change.Create != nil:
-		return at(d.random.IntN(*change.Create), "pending", "joining")
+		return at(d.below(*change.Create), "pending", "joining")
 	case change.Scale != nil && *change.Scale > d.size:
-		return at(d.size+d.random.IntN(*change.Scale-d.size), "pending", "joining")
+		return at(d.size+d.below(*change.Scale-d.size), "pending", "joining")
 	case d.size == 0:
 		return nil
 	case change.Scale != nil && *change.Scale > 0:
 		return at(d.size-1, "leaving", "terminating")
 	case change.Upgrade == "next":
-		return at(oneOf(d, d.size-1, d.random.IntN(d.size)), "terminating", "pending")
+		return at(oneOf(d, d.size-1, d.below(d.size)), "terminating", "pending")
 	case change.Scale != nil, change.Delete == "background", change.Delete == "foreground":
 		return at(d.size-1, "terminating")
 	}
@@ -129,19 +142,16 @@ func (d *draft) makeChange() (caught bool) {
 	// A trigger is set only where nothing is likely to keep it from coming.
 	free := !d.hindered() && (d.resting || d.coming.Create != nil)
 	var hold, trigger Step
-	switch {
+	switch catches := d.catches(); {
 	case free && d.coming.Upgrade == "broken" && d.size > 0 && d.chance(80):
 		trigger = awaitBreakage()
-	case free && d.coming.Create != nil && !d.lacks(RemoteTeardown) && d.chance(30):
-		hold, trigger = Step{Remote: &Remote{Is: "installing"}}, Step{Await: &Await{Remote: "installing"}}
-	case free && len(d.stages) > 0 && d.chance(50):
-		stage := oneOf(d, d.stages...)
-		hold, trigger = Step{Hold: &stage}, awaitMember(stage.Member, stage.At)
-		if stage.At == "pending" && d.coming.Scale != nil && d.chance(30) {
+	case free && len(catches) > 0 && d.chance(55):
+		chosen := oneOf(d, catches...)
+		if hold, trigger = chosen.hold, chosen.trigger; d.coming.Scale != nil && hold.Hold.At == "pending" && d.chance(30) {
 			hold, trigger = Step{NoRoom: &NoRoom{From: d.size}}, awaitMember(d.size, "pending")
 		}
 	case free && d.chance(20):
-		trigger = Step{Await: &Await{Writes: 1 + d.random.IntN(4)}}
+		trigger = Step{Await: &Await{Writes: 1 + d.below(4)}}
 	}
 	if d.chance(80) {
 		d.add(hold)
@@ -180,7 +190,7 @@ func (d *draft) linger() {
 	if slices.ContainsFunc(d.active, func(f Step) bool { return f.APIOutage != nil || f.APIError != nil }) {
 		d.add(Step{Wait: oneOf(d, WaitStatus, "1s")})
 	} else {
-		d.add(Step{Wait: oneOf(d, WaitStatus, WaitQuiet, WaitQuiet)})
+		d.add(Step{Wait: oneOf(d, WaitQuiet, WaitQuiet, WaitStatus)})
 	}
 }
 
@@ -209,9 +219,7 @@ func (d *draft) finish(episodes int) []Step {
 		}
 		d.episode()
 	}
-	if !d.canEnd() {
-		d.makeEndable()
-	}
+	d.makeEndable()
 	if len(d.active) > 0 && !d.steps[len(d.steps)-1].Blocks() {
 		d.linger()
 	}

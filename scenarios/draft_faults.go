@@ -9,8 +9,16 @@ var machines = []string{"own", "namesake", "master", "worker"}
 
 // disturb adds a fault that is likely to take effect, and sometimes waits until it has.
 func (d *draft) disturb() {
-	options := slices.DeleteFunc(slices.Concat(d.memberFaults(), d.operatorFaults(), d.remoteFaults()), func(o option[Step]) bool { return !d.allows(o.value) })
-	fault := draw(d, options...)
+	if d.faults--; d.faults < 0 {
+		return
+	}
+	// It aims as often at the member that is on the move as at any other.
+	aim := d.below(max(d.size, 1))
+	if len(d.stages) > 0 && d.chance(50) {
+		aim = d.stages[0].Member
+	}
+	options := slices.Concat(d.memberFaults(aim), d.clusterFaults(), d.operatorFaults(), d.remoteFaults())
+	fault := draw(d, slices.DeleteFunc(options, func(o option[Step]) bool { return o.weight == 0 || !d.allows(o.value) })...)
 	if !d.add(fault) || !d.chance(50) {
 		return
 	}
@@ -33,44 +41,48 @@ func when(condition bool, weight int) int {
 	return 0
 }
 
-// memberFaults aims as often at the member that is on the move as at any other.
-func (d *draft) memberFaults() []option[Step] {
-	member := d.random.IntN(max(d.size, 1))
-	if len(d.stages) > 0 && d.chance(50) {
-		member = d.stages[0].Member
-	}
+func (d *draft) memberFaults(member int) []option[Step] {
 	running := d.exists && member < d.settled
-	some := oneOf(d, Members{}, Members{Member: &member})
-	leaves := slices.ContainsFunc(d.stages, func(h Hold) bool { return h.At == "leaving" })
 	return []option[Step]{
-		{when(d.size > 0, 12), Step{CrashLoop: &MemberFault{Member: member}}},
+		{when(d.size > 0, 18), Step{CrashLoop: &MemberFault{Member: member}}},
 		{when(running, 8), Step{KillPod: &Member{member}}},
+		{when(running, 4), Step{DeleteMemberObject: &Members{Member: &member}}},
 		{when(d.size > 0, 3), Step{LoseNode: &MemberFault{Member: member}}},
 		{when(d.size > 1, 3), Step{Partition: &MemberFault{Member: member}}},
-		{when(leaves && !d.lacks(MemberCalls), 10), Step{MemberErrors: &MemberErrors{Times: oneOf(d, 0, 1)}}},
-		{when(running, 6), Step{DeleteMemberObject: &some}},
-		{when(running, 5), Step{DeleteChildren: &Children{Kind: oneOf(d, "Service", "StatefulSet", "StatefulSet")}}},
-		{when(d.resting, 3), Step{DeleteMachine: oneOf(d, machines...)}},
 	}
 }
 
+func (d *draft) clusterFaults() []option[Step] {
+	running := d.exists && d.settled > 0
+	leaves := slices.ContainsFunc(d.stages, func(h Hold) bool { return h.At == "leaving" })
+	return []option[Step]{
+		{when(d.isBusy(), 8), Step{Pause: &Pause{Controller: "statefulset-controller"}}},
+		{when(leaves && !d.lacks(MemberCalls), 10), Step{MemberErrors: &MemberErrors{}}},
+		{when(running, 3), Step{DeleteMemberObject: &Members{}}},
+		{when(running, 4), Step{DeleteChildren: &Children{Kind: "StatefulSet"}}},
+		{when(running, 1), Step{DeleteChildren: &Children{Kind: "Service"}}},
+		{4, Step{APIOutage: &Lasting{}}},
+	}
+}
+
+func (d *draft) isBusy() bool { return d.coming.ChangesSpec() || !d.resting }
+
 func (d *draft) operatorFaults() []option[Step] {
-	busy := d.coming.ChangesSpec() || !d.resting
+	busy := d.isBusy()
 	// Only these are sure to be among what an operator watches.
 	kind := oneOf(d, "", "", TheResource, "statefulsets", MemberObjects, TheMachines)
 	times := oneOf(d, 0, 1, 1, 3)
 	changes := len(slices.DeleteFunc(slices.Clone(d.steps), func(s Step) bool { return !s.ChangesSpec() }))
 	return []option[Step]{
-		{4, Step{APIOutage: &Lasting{}}},
+		{when(d.resting, 3), Step{DeleteMachine: oneOf(d, machines...)}},
 		{2, Step{APIRestart: &struct{}{}}},
-		{when(busy, 3), Step{APIError: &APIError{After: d.random.IntN(12), Times: times}}},
-		{when(busy, 4), Step{APIError: &APIError{Verb: "write", After: d.random.IntN(3), Times: times}}},
-		{when(busy, 4), Step{APIError: &APIError{Applied: true, After: d.random.IntN(3), Times: times}}},
+		{when(busy, 3), Step{APIError: &APIError{After: d.below(12), Times: times}}},
+		{when(busy, 4), Step{APIError: &APIError{Verb: "write", After: d.below(3), Times: times}}},
+		{when(busy, 4), Step{APIError: &APIError{Applied: true, After: d.below(3), Times: times}}},
 		{when(busy, 10), Step{WatchLag: &WatchLag{Resource: kind, By: oneOf(d, time.Second, 3*time.Second)}}},
 		{3, Step{CrashOperator: &CrashOperator{}}},
-		{when(busy, 8), Step{CrashOperator: &CrashOperator{AfterWrites: 1 + d.random.IntN(3)}}},
-		{when(changes > 1, 10), Step{CrashOperator: &CrashOperator{StaleFor: 3 * time.Second}}},
-		{when(busy, 6), Step{Pause: &Pause{Controller: "statefulset-controller"}}},
+		{when(busy, 8), Step{CrashOperator: &CrashOperator{AfterWrites: 1 + d.below(3)}}},
+		{when(changes > 1, 5), Step{CrashOperator: &CrashOperator{StaleFor: 3 * time.Second}}},
 	}
 }
 

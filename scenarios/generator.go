@@ -43,7 +43,7 @@ func (g Generator) Next(steps []Step) [][]Step {
 	return next
 }
 
-// Plain returns scenarios with no faults: the creation, each thing that may be asked for after it, and each way back.
+// Plain returns scenarios with no faults: the creation, each thing that may be asked for after it, each way back, and there again.
 func (g Generator) Plain() [][]Step {
 	const usual = 3
 	created := []Step{{Create: new(usual)}, settle()}
@@ -54,7 +54,8 @@ func (g Generator) Plain() [][]Step {
 	for _, there := range plain[1:] {
 		for _, back := range []Step{{Scale: new(usual)}, {Create: new(usual)}} {
 			if steps := slices.Concat(there, []Step{settle(), back}); g.Fair(steps) {
-				plain = append(plain, steps)
+				// What the first time left behind may mislead the second.
+				plain = append(plain, steps, slices.Concat(steps, there[1:]))
 			}
 		}
 	}
@@ -69,6 +70,8 @@ func (g Generator) Plain() [][]Step {
 // Draw returns a random scenario.
 func (g Generator) Draw(random *rand.Rand) []Step {
 	d := draft{course: &course{Generator: g}, random: random}
+	// Nearly every bug that has been reported needs at most two faults.
+	d.faults = draw(&d, option[int]{2, 0}, option[int]{3, 1}, option[int]{4, 2}, option[int]{1, 4})
 	d.episode()
 	return d.finish(1 + random.IntN(3))
 }
@@ -77,7 +80,7 @@ func (g Generator) Draw(random *rand.Rand) []Step {
 func (g Generator) Vary(random *rand.Rand, steps []Step) []Step {
 	cut := 1 + random.IntN(len(steps))
 	c, _ := g.follow(steps[:cut])
-	d := draft{course: c, random: random}
+	d := draft{course: c, random: random, faults: 2}
 	if random.IntN(3) > 0 {
 		return d.finish(1 + random.IntN(2))
 	}

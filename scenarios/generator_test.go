@@ -29,7 +29,14 @@ func TestWhatIsGeneratedIsValidFairAndWithinTheFeatures(t *testing.T) {
 		}
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		all := g.Plain()
-		for range 10 {
+		plain := all[random.IntN(len(all))]
+		if last := len(plain) - 1; plain[last].ChangesSpec() {
+			held, faulty := g.Meetings(plain)
+			for _, m := range slices.Concat(held, faulty) {
+				all = append(all, slices.Concat(plain[:last], m.Before, plain[last:], m.After))
+			}
+		}
+		for range 5 {
 			drawn := g.Draw(random)
 			all = append(all, drawn, g.Vary(random, drawn))
 		}

@@ -34,6 +34,8 @@ type exploreFlags struct {
 	first, out         string
 	noCatalog, confirm bool
 	shard              shard.Shard
+	// safe is how many runs may go at once however busy the cores are; 0 if all may.
+	safe int
 }
 
 func exploreCommand() *cobra.Command {
@@ -83,8 +85,8 @@ func (f *exploreFlags) run(cmd *cobra.Command, args []string) error {
 		f.budget = 0
 	}
 	// With the API server in memory a run costs little more than its operator, which mostly waits.
-	if !b.virtual && f.Cluster == onSim {
-		b.parallel = min(20*runtime.GOMAXPROCS(0), 128)
+	if !b.virtual && f.Cluster == onSim && f.parallel == 0 {
+		f.safe, b.parallel = b.parallel, min(24*runtime.GOMAXPROCS(0), 128)
 	}
 	b.parallel = cmp.Or(f.parallel, b.parallel)
 
@@ -117,7 +119,7 @@ func (f *exploreFlags) options(b *batch, p *pool, chosen []*scenarios.Scenario, 
 		Seed: 1 + ((f.seed-1)%math.MaxInt32+math.MaxInt32)%math.MaxInt32, Shard: f.shard,
 		Budget: f.budget, Runs: f.runs, First: f.first, Overtime: f.overtime,
 		Run: p.run, Suits: func(s *scenarios.Scenario) bool { return !p.runner.Skips(s) }, Alone: p.runner.Alone,
-		Parallel: b.parallel, Virtual: b.virtual, Out: f.out,
+		Parallel: b.parallel, Safe: f.safe, Virtual: b.virtual, Out: f.out,
 	}
 }
 

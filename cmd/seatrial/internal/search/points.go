@@ -18,16 +18,18 @@ type kind struct {
 }
 
 var (
+	heldChange   = kind{"change held in mid-flight", 8}
+	metFault     = kind{"change meets a fault", 6}
 	crash        = kind{"crash after a write", 4}
 	lostAnswer   = kind{"write lands and fails", 3}
 	refusedWrite = kind{"write refused", 2}
 	failedCall   = kind{"member call fails", 2}
 	lag          = kind{"watch lags", 2}
 	staleView    = kind{"restart on a stale view", 2}
-	earlyChange  = kind{"next change comes early", 2}
+	earlyChange  = kind{"next change comes early", 1}
 	refusedRead  = kind{"read refused", 1}
 
-	kinds = []kind{crash, lostAnswer, refusedWrite, failedCall, lag, staleView, earlyChange, refusedRead}
+	kinds = []kind{heldChange, metFault, crash, lostAnswer, refusedWrite, failedCall, lag, staleView, earlyChange, refusedRead}
 )
 
 // stretch is a step of a scenario that sets the operator to work, with the waits that follow it.
@@ -49,6 +51,8 @@ type point struct {
 	what string
 	// before goes in front of the stretch, and instead, if set, replaces all after its first step.
 	before, instead []scenarios.Step
+	// round is how many earlier points it repeats.
+	round int
 	// same says that it is equivalent to an earlier point of the stretch.
 	same bool
 	// key is equal for points that agree up to the next settle, after which nothing tells them apart.
@@ -107,8 +111,8 @@ func (s *stretch) with(points ...*point) []scenarios.Step {
 
 func (p *point) findKey() {
 	steps := p.with(p)
-	// A stale view comes after its settle.
-	if n := slices.IndexFunc(steps[p.at:], scenarios.Step.Settles); n >= 0 && p.kind != staleView {
+	// These kinds bring their own ending.
+	if n := slices.IndexFunc(steps[p.at:], scenarios.Step.Settles); n >= 0 && p.kind != staleView && p.kind != heldChange {
 		steps = steps[:p.at+n]
 	}
 	p.key = hash(steps)
@@ -190,7 +194,15 @@ func (s *stretch) addWatches(start, all []Act, lagFor time.Duration) {
 	}
 }
 
-// addChanges makes each next change after each write, and restarts the operator on the spec before this one.
+func (s *stretch) addMeetings(k kind, meetings []scenarios.Meeting) {
+	for _, m := range meetings {
+		p := s.add(k, "", false, m.Before...)
+		p.instead = m.After
+		p.what = fmt.Sprint(labels(s.with(p))[s.at:], ordinalIn(&m.Before[0]) != nil && *ordinalIn(&m.Before[0]) == 0)
+	}
+}
+
+// addChanges restarts the operator on the spec before this one, has the change meet trouble, and makes each next change after each write.
 func (s *stretch) addChanges(g scenarios.Generator) {
 	steps := s.base.Steps
 	sofar := steps[:s.at+1]
@@ -201,6 +213,10 @@ func (s *stretch) addChanges(g scenarios.Generator) {
 	if s.at > 0 && g.Fair(slices.Concat(sofar, stale)) {
 		s.add(staleView, "", false).instead = stale
 	}
+
+	held, faulty := g.Meetings(sofar)
+	s.addMeetings(heldChange, held)
+	s.addMeetings(metFault, faulty)
 
 	next := slices.DeleteFunc(g.Next(sofar), func(change []scenarios.Step) bool { return !g.Fair(slices.Concat(sofar, change)) })
 	// A user's own next change may be one that no feature describes. What the scenario expects may rest on the settle before it.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
@@ -12,7 +13,7 @@ import (
 
 const (
 	// candidates is how many scenarios are drawn for one that is run. Drawing costs next to nothing.
-	candidates = 8
+	candidates = 6
 	// corpusSize is how many scenarios that reached new states are kept, and longest how many steps they may have.
 	corpusSize = 256
 	longest    = 12
@@ -64,39 +65,50 @@ func (w *wanderer) next() *trial {
 	return &trial{scenario: best, seed: seed, kind: randomKind, detail: States}
 }
 
-// score is how new a scenario is, for what it costs.
+// score is how seldom a scenario's rarest combination has been tried. Of equals the shorter wins, so what is simple comes first.
 func (w *wanderer) score(steps []scenarios.Step) float64 {
-	sum := 0.0
+	least := math.MaxInt
 	for _, combination := range combinations(steps) {
-		n := float64(1 + w.tried[combination])
-		sum += 1 / n
+		least = min(least, w.tried[combination])
 	}
-	return sum / float64(len(steps)+4)
+	return 1 / (1 + float64(least)) / float64(len(steps)+4)
 }
 
-// combinations are the ways in which a scenario's steps meet: each fault with its change, and each change with those before it.
+// combinations are the ways in which a scenario's steps meet: a change with those before it, a fault with its change, and a wait with both.
 func combinations(steps []scenarios.Step) []uint64 {
 	var (
-		all                   []uint64
-		armed                 []string
-		last, earlier, moment string
+		all []uint64
+		// armed are the faults since the last change, and newest the last of those that have not been healed.
+		armed                         []string
+		last, earlier, moment, newest string
+		calm                          bool
 	)
 	for i, name := range labels(steps) {
 		switch step := steps[i]; {
 		case step.ChangesSpec():
-			all = append(all, hash(last, moment, name), hash(earlier, last, name, moment == "settle"))
+			all = append(all, hash(last, moment, name))
+			if calm = calm && moment == "settle"; calm {
+				all = append(all, hash(earlier, last, name))
+			}
 			for _, fault := range armed {
 				all = append(all, hash(fault, "before", name))
 			}
-			earlier, last, moment, armed = last, name, "", nil
-		case step.Settles():
-			moment, armed = name, nil
+			earlier, last, calm, moment, armed = last, name, moment == "settle", "", nil
 		case step.Await != nil:
 			moment = name
-		case step.Expect != "":
-			all = append(all, hash(name, last))
-		case !step.Blocks() && step.Heal == nil:
-			all, armed = append(all, hash(last, moment == "settle", name)), append(armed, name)
+		case step.Heal != nil:
+			newest = ""
+		case step.Blocks():
+			if strings.HasPrefix(newest, "hold") || step.Expect != "" {
+				all = append(all, hash(newest, earlier, last, name))
+			}
+			if step.Settles() {
+				moment, armed = name, nil
+			}
+		default:
+			if newest, armed = name, append(armed, name); step.Hold == nil {
+				all = append(all, hash(last, moment == "settle", name))
+			}
 		}
 	}
 	slices.Sort(all)

@@ -43,7 +43,8 @@ type Options struct {
 	Run func(context.Context, conformance.Job, Detail) (reports.Run, Digest)
 	// Suits reports whether a scenario would be run at all, and Alone whether it would hold up the others.
 	Suits, Alone func(*scenarios.Scenario) bool
-	Parallel     int
+	// Parallel is how many runs may go at once. Above Safe, if that is set, one begins only while the cores are idle.
+	Parallel, Safe int
 	// Virtual says that a scenario and a seed decide a run. The search then repeats too.
 	Virtual bool
 	// Out is the folder of the report.
@@ -56,8 +57,9 @@ type Options struct {
 type trial struct {
 	scenario *scenarios.Scenario
 	// base is the scenario that it disturbs; nil if it was drawn.
-	base   *scenarios.Scenario
-	seed   int64
+	base *scenarios.Scenario
+	seed int64
+	// kind is empty for a run that shrinks or repeats a failure.
 	kind   string
 	detail Detail
 	// borrowed says that the run is another shard's to count.
@@ -78,6 +80,7 @@ type Search struct {
 	start      time.Time
 	scratch    string
 	folders    atomic.Int64
+	gate       gate
 
 	// unjudged and unlearned hold the trials that have begun, in order, until their results are used.
 	unjudged, unlearned []*trial
@@ -97,6 +100,7 @@ type Progress struct{ Explored, States, Failures, Shrinking int64 }
 // New prepares a search.
 func New(options Options) *Search {
 	s := &Search{Options: options, states: map[uint64]bool{}, tried: map[string]int{}, unfinished: map[string]int{}}
+	s.gate.safe, s.gate.busy = options.Safe, coresAreBusy
 	s.shrinks, s.failures = map[string]int{}, map[string]int{}
 	s.systematic, s.wanderer = newSystematic(&s.Options), newWanderer(&s.Options)
 	return s
@@ -161,8 +165,10 @@ func (s *Search) loop(ctx context.Context) {
 }
 
 func (s *Search) isOver(ctx context.Context) bool {
-	return ctx.Err() != nil || s.enough || s.Budget > 0 && time.Since(s.start) >= s.Budget || s.Runs > 0 && s.begun >= s.Shard.Share(s.Runs)
+	return ctx.Err() != nil || s.enough || s.isLate() || s.Runs > 0 && s.begun >= s.Shard.Share(s.Runs)
 }
+
+func (s *Search) isLate() bool { return s.Budget > 0 && time.Since(s.start) >= s.Budget }
 
 // waits reports whether a shrink has the cores to itself. In real time runs mostly wait, and all go side by side.
 func (s *Search) waits() bool { return s.Virtual && s.progress.shrinking.Load() > 0 }
@@ -204,7 +210,11 @@ func (s *Search) propose() *trial {
 
 func (s *Search) choose() *trial {
 	t := s.systematic.undisturbed()
-	if t == nil && (!s.Random || s.begun%2 == 0) {
+	turns := 2
+	if s.systematic.hasDistinct() {
+		turns = 3
+	}
+	if t == nil && (!s.Random || s.begun%turns != 0) {
 		t = s.systematic.next()
 	}
 	if t == nil && s.Random {
@@ -235,6 +245,11 @@ func (s *Search) learn(leave int) {
 
 // play makes a trial's run. Only one that fails writes files, into a folder of its own.
 func (s *Search) play(ctx context.Context, t *trial) {
+	s.gate.enter(ctx)
+	defer s.gate.leave()
+	if t.kind != "" && s.isLate() {
+		return
+	}
 	scenario := *t.scenario
 	if scenario.Seed = t.seed; t.seed == defaultSeed {
 		scenario.Seed = 0

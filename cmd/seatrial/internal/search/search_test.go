@@ -105,7 +105,7 @@ func TestASearchRepeatsHoweverManyRunsGoAtOnce(t *testing.T) {
 }
 
 func TestShardsTryBetweenThemWhatTheWholeDoes(t *testing.T) {
-	o := Options{Scenarios: []*scenarios.Scenario{parse(t, "create: 3; settle; delete: background")}}
+	o := Options{Scenarios: []*scenarios.Scenario{parse(t, "create: 1")}}
 	var whole, parts pretend
 	report, _ := whole.explore(t, o)
 	explored := 0
@@ -139,7 +139,7 @@ func TestDistinctPointsComeBeforeRepeatsAndEquivalentOnesNever(t *testing.T) {
 	s.learn(first)
 	var got []string
 	for _, p := range s.queue {
-		if p.kind != earlyChange && p.kind != lostAnswer {
+		if p.kind == crash || p.kind == refusedWrite || p.kind == refusedRead {
 			got = append(got, p.before[0].String())
 		}
 	}

@@ -151,28 +151,30 @@ func (s *systematic) plan() {
 
 // byPromise puts each kind, verb, object and phase once before any repeat. Within a round, kinds and phases take turns.
 func byPromise(points []*point) {
-	type place struct{ round, turn int }
 	type group struct {
 		kind        kind
 		phase, what string
 		round       int
 	}
-	places, repeats, turns := map[*point]place{}, map[group]int{}, map[group]int{}
+	places, repeats, turns := map[*point]float64{}, map[group]int{}, map[group]int{}
 	for _, p := range points {
 		distinct := group{kind: p.kind, phase: p.phase, what: p.what}
-		round := group{kind: p.kind, phase: p.phase, round: repeats[distinct]}
-		places[p] = place{round: round.round, turn: turns[round] / p.kind.weight}
+		p.round = repeats[distinct]
+		turn := group{kind: p.kind, phase: p.phase, round: p.round}
 		repeats[distinct]++
-		turns[round]++
+		turns[turn]++
+		places[p] = float64(turns[turn]) / float64(p.kind.weight)
 	}
-	slices.SortStableFunc(points, func(a, b *point) int {
-		return cmp.Or(places[a].round-places[b].round, places[a].turn-places[b].turn, b.kind.weight-a.kind.weight)
-	})
+	slices.SortStableFunc(points, func(a, b *point) int { return cmp.Or(a.round-b.round, cmp.Compare(places[a], places[b])) })
 }
 
-// ownsPair is false for two points that each give the scenario another ending.
+// hasDistinct reports whether a point is left that repeats no other.
+func (s *systematic) hasDistinct() bool { return len(s.queue) > 0 && s.queue[0].round == 0 }
+
+// ownsPair is false for two points that each give the scenario another ending, and for one whose expectation allows for no other fault.
 func (s *systematic) ownsPair(a, b *point) bool {
-	return (a.instead == nil || b.instead == nil) && s.Shard.Owns(a.key+b.key)
+	expects := func(step scenarios.Step) bool { return step.Expect != "" }
+	return (a.instead == nil || b.instead == nil) && s.Shard.Owns(a.key+b.key) && !slices.ContainsFunc(a.instead, expects) && !slices.ContainsFunc(b.instead, expects)
 }
 
 // allPairs yields those within a stretch, the pairs of the most telling points first.
