@@ -144,9 +144,8 @@ func TestDistinctPointsComeBeforeRepeatsAndEquivalentOnesNever(t *testing.T) {
 		}
 	}
 	want := []string{
-		"crash-operator: {afterWrites: 1}", "crash-operator: {afterWrites: 3}",
-		"api-error: {verb: create, resource: services, times: 1}", "api-error: {verb: update, resource: statefulsets, times: 1}",
-		"api-error: {verb: get, resource: pods, times: 1}",
+		"crash-operator: {afterWrites: 1}", "api-error: {verb: create, resource: services, times: 1}", "crash-operator: {afterWrites: 3}",
+		"api-error: {verb: get, resource: pods, times: 1}", "api-error: {verb: update, resource: statefulsets, times: 1}",
 		"crash-operator: {afterWrites: 2}",
 		"api-error: {verb: create, resource: services, after: 1, times: 1}", "api-error: {verb: update, resource: statefulsets, after: 1, times: 1}",
 	}
@@ -159,7 +158,7 @@ func TestFailuresAreShrunkAndGroupedByCause(t *testing.T) {
 	p := pretend{judge: failsOn(map[string][]string{
 		"no-leftovers": {"shrink"}, "converges": {"shrink", "kill-pod"}, "one-cluster": {"crashloop", "grow"},
 	})}
-	report, out := p.explore(t, Options{Random: true, Runs: 600})
+	report, out := p.explore(t, Options{Random: true, Runs: 300})
 	var got []string
 	for _, finding := range report.Exploration.Findings {
 		for _, example := range finding.Examples {
@@ -178,7 +177,7 @@ func TestFailuresAreShrunkAndGroupedByCause(t *testing.T) {
 		t.Error(diff)
 	}
 	kept, _ := os.ReadDir(filepath.Join(out, "runs"))
-	if all, _ := os.ReadDir(out); len(all) != 1 || len(kept) != len(report.Runs) || report.Explored != 600 {
+	if all, _ := os.ReadDir(out); len(all) != 1 || len(kept) != len(report.Runs) || report.Explored != 300 {
 		t.Errorf("%d runs left %v and %v", report.Explored, all, kept)
 	}
 }

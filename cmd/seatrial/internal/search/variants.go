@@ -38,6 +38,14 @@ func variants(g scenarios.Generator, of variant) []variant {
 			add(slices.Concat([]scenarios.Step{{Create: &size}}, steps[from:]))
 		}
 	}
+	// The first change of size, taken into the creation.
+	if first := slices.IndexFunc(steps, func(s scenarios.Step) bool { return s.Scale != nil }); first > 0 {
+		add(edited(slices.Delete(slices.Clone(steps), first, first+1), func(s *scenarios.Step) {
+			if s.Create != nil {
+				*s.Create = *steps[first].Scale
+			}
+		}))
+	}
 	for _, length := range []int{2, 1} {
 		for from := n - length; from >= 0; from-- {
 			add(without(g, steps, from, length))
