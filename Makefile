@@ -32,12 +32,16 @@ test: ## Run every test, the envtest suite and the bug matrix included
 
 .PHONY: test-pages
 test-pages: build ## Test the report's pages in a browser (needs chromium on PATH)
-	go test -count=1 ./reports/browser -seatrial="$(CURDIR)/bin/seatrial"
+	go test -count=1 ./conformance/internal/timeline/browser -seatrial="$(CURDIR)/bin/seatrial"
 
 .PHONY: bug-matrix
 bug-matrix: ## Run every seeded bug against the catalogue, and write docs/bug-matrix.md (CLUSTER=envtest|kind checks its rows there)
 	$(ENGINE) go test -count=1 -timeout 2h -v ./cmd/seatrial -ginkgo.timeout=2h -ginkgo.label-filter=bug-matrix \
 		$(if $(filter sim,$(CLUSTER)),-update,-cluster=$(CLUSTER)) $(ARGS)
+
+.PHONY: find-rate
+find-rate: ## Measure how soon explore finds each seeded bug, on a quiet machine
+	go test -count=1 -timeout 2h -v ./cmd/seatrial -ginkgo.timeout=2h -ginkgo.label-filter=find-rate -find-seeds 1,2,3
 
 .PHONY: fidelity
 fidelity: ## Compare the simulator with Kubernetes (KUBERNETES=1.34, SEED=1, SEQUENCES=500, REQUESTS=10000)
