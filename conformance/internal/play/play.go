@@ -91,8 +91,7 @@ type player struct {
 	node      kube.Object
 	machines  int
 	lastWork  time.Duration
-	// stepBegan is the number of events before the present step.
-	stepBegan int
+	volume    volume
 
 	mu      sync.Mutex
 	failure error

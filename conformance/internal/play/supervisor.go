@@ -3,6 +3,7 @@ package play
 import (
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/seatrial/seatrial/conformance/internal/network"
@@ -16,6 +17,9 @@ const (
 	leastPause = 100 * time.Millisecond
 	mostPause  = 5 * time.Second
 )
+
+// mostPanics is how many of one life's recovered panics are recorded. The first decides the verdict.
+const mostPanics = 100
 
 // supervisor keeps the operator running, as its Deployment would.
 type supervisor struct {
@@ -33,6 +37,7 @@ type life struct {
 	stop       func()
 	site       operator.Site
 	listeners  *network.Listeners
+	panics     atomic.Int64
 }
 
 // startOperator returns once the operator reads its resource.
@@ -83,11 +88,15 @@ func (p *player) launch(view *proxy.StaleView) {
 	}
 	var err error
 	l.stop, err = p.Operator(operator.Life{
-		Namespace: p.space.Namespace(), NodeName: p.nodeName(), API: l.connection, Others: o, Dial: o.dial, Lookup: o.lookup,
+		Namespace: p.space.Namespace(), NodeName: p.nodeName(), API: p.newGate(l.connection), Others: o, Dial: o.dial, Lookup: o.lookup,
 		WebhookCertificate: certificate, Placed: func(site operator.Site) { p.place(l, site) },
 		Log: &s.log, Secret: p.recorder.Secrets.Add, Clock: p.recorder.Now,
-		Panicked: func(message string) { whileAlive(func() { p.panicked(message) }) },
-		Exited:   func(err error) { whileAlive(func() { p.exited(err) }) },
+		Panicked: func(message string) {
+			if l.panics.Add(1) <= mostPanics {
+				whileAlive(func() { p.panicked(message) })
+			}
+		},
+		Exited: func(err error) { whileAlive(func() { p.exited(err) }) },
 	})
 	if p.fail(err); err == nil {
 		s.life = l

@@ -1,7 +1,6 @@
 package play
 
 import (
-	"errors"
 	"fmt"
 	"time"
 
@@ -14,21 +13,15 @@ import (
 const (
 	// reconnect is client-go's longest pause between two tries at a watch.
 	reconnect = time.Minute
-	// flood is how many events one step may take, on top of floodPerMember for each member asked for. It bounds a run's memory.
-	flood          = 100_000
-	floodPerMember = 200
 	// racing is more writes to one object than any change of the spec takes.
 	racing = 100
 )
 
-var errFlood = errors.New("the operator sends requests without end")
-
 // drain brings the world up to date, and reports whether anything had happened.
 func (p *player) drain() bool {
 	return p.recorder.Drain(func(e *trace.Event) {
+		p.volume.add(e)
 		switch {
-		case e.Step != nil:
-			p.stepBegan = p.recorder.Len()
 		case p.world.IsWork(e):
 			p.lastWork = e.At
 		case e.Change != nil && e.Cluster == trace.Main:
@@ -70,8 +63,8 @@ func (p *player) until(deadline time.Duration, done func() bool) (met bool, err 
 		if p.drain() || !asked {
 			asked, met = true, done()
 		}
-		if err = p.failed(); err == nil && p.recorder.Len()-p.stepBegan > flood+floodPerMember*p.world.MostWanted() {
-			err = errFlood
+		if err = p.failed(); err == nil {
+			err = p.flooded()
 		}
 		return met || err != nil
 	})
