@@ -15,6 +15,8 @@ const (
 	maxHead = 8 << 20
 	maxEnd  = 64 << 10
 	maxLine = 64 << 10
+	// flood is far more than a verbose operator logs in one run.
+	flood = 256 << 20
 	// markEvery bounds the marks of a flood.
 	markEvery = 200 * time.Microsecond
 )
@@ -25,6 +27,8 @@ type Log struct {
 	Clock func() time.Duration
 	// Scrub, if set, takes secrets out of Tail while they are still whole.
 	Scrub func([]byte) []byte
+	// Flooded, if set, is told when the log has grown beyond all use.
+	Flooded func(error)
 
 	mu        sync.Mutex
 	head, end []byte
@@ -48,6 +52,9 @@ func (l *Log) Write(p []byte) (int, error) {
 	if l.Clock != nil {
 		l.now.At = l.Clock()
 		l.mark(p[:kept])
+	}
+	if room := flood - maxHead - l.dropped; room >= 0 && len(p)-kept > room && l.Flooded != nil {
+		l.Flooded(fmt.Errorf("the operator floods its log: it has written over %d MiB, of which operator.log has the beginning and the end", flood>>20))
 	}
 	l.head, l.dropped = append(l.head, p[:kept]...), l.dropped+len(p)-kept
 	l.end = append(l.end, p[max(0, len(p)-maxEnd):]...)
@@ -83,7 +90,20 @@ func (l *Log) Bytes() []byte {
 	if l.dropped == 0 {
 		return bytes.Clone(l.head)
 	}
-	return fmt.Appendf(bytes.Clone(l.head), "\n[%d more bytes were not kept. They end with:]\n%s", l.dropped, l.end[max(0, len(l.end)-l.dropped):])
+	// Half a secret would not be recognised, so neither cut leaves half a line.
+	head, end := bytes.Clone(l.head), l.end[max(0, len(l.end)-l.dropped):]
+	if torn := head[bytes.LastIndexByte(head, '\n')+1:]; len(torn) <= maxLine {
+		copy(torn, bytes.Repeat([]byte("."), len(torn)))
+	}
+	return fmt.Appendf(head, "\n[%d more bytes were not kept. They end with:]\n%s", l.dropped, wholeLines(end))
+}
+
+// wholeLines drops the first line, unless it is the only one.
+func wholeLines(text []byte) []byte {
+	if _, rest, _ := bytes.Cut(text, []byte("\n")); len(rest) > 0 {
+		return rest
+	}
+	return text
 }
 
 // Marks date Bytes.

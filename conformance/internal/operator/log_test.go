@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"log/slog"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -144,5 +145,15 @@ func TestTheTailHasNoPartOfASecretOfManyLines(t *testing.T) {
 	fmt.Fprint(&log, "bad key: ", key)
 	if got := log.Tail(); got != "\n    bad key: REDACTED" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAFloodedLogKeepsNoHalfLine(t *testing.T) {
+	var log Log
+	const line = "the password is hunter2hunter2\n"
+	_, _ = log.Write(bytes.Repeat([]byte(line), 2*maxHead/len(line)))
+	kept := log.Bytes()
+	if rest := strings.ReplaceAll(string(kept), line, ""); len(kept) > maxHead+2*maxEnd || !regexp.MustCompile(`^\.+\n\[\d+ more [^]]*]\n$`).MatchString(rest) {
+		t.Errorf("it kept %d bytes, and beside whole lines %q", len(kept), rest)
 	}
 }

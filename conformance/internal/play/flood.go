@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -19,6 +20,15 @@ const (
 	// mostBytes is for all versions of all objects.
 	mostBytes      = 32 << 20
 	bytesPerMember = 256 << 10
+	// mostSecrets counts values, each of which must be looked for in all that is written.
+	mostSecrets      = 5000
+	secretsPerMember = 10
+)
+
+// In real time, so many reads and calls in so short a time, while nothing changes, are a flood too. An operator that polls sends far fewer.
+const (
+	mostIdle   = 5000
+	idleWithin = time.Minute
 )
 
 // volume is how much a run has recorded.
@@ -29,6 +39,9 @@ type volume struct {
 	// bytes is the sum of byKind.
 	bytes  int
 	byKind map[string]int
+	// idle counts reads and calls since idleSince, a moment at or after the last change.
+	idle      int
+	idleSince time.Duration
 }
 
 // deed is a kind of request or call, such as "get pods".
@@ -39,6 +52,12 @@ func (v *volume) add(e *trace.Event) {
 		v.deeds, v.byKind = map[deed]int{}, map[string]int{}
 	}
 	v.events++
+	if e.Request != nil && !e.Request.Writes() || e.Call != nil {
+		v.idle++
+	}
+	if e.Step != nil || e.At-v.idleSince > idleWithin || e.Change != nil && kube.KindOf(e.Change.Object) != leaseKind {
+		v.idle, v.idleSince = 0, e.At
+	}
 	switch {
 	case e.Step != nil:
 		v.events = 0
@@ -58,10 +77,16 @@ func (v *volume) add(e *trace.Event) {
 func (p *player) flooded() error {
 	v, members := &p.volume, p.world.MostWanted()
 	if most := mostEventsInStep + eventsPerMember*members; v.events > most {
-		top := commonest(v.deeds, func(a, b deed) int { return cmp.Compare(a.verb+a.of, b.verb+b.of) })
-		return fmt.Errorf("the operator floods the cluster: this step has had over %d events, and %d were %q", most, v.deeds[top], top.verb+" "+top.of)
+		return fmt.Errorf("the operator floods the cluster: this step has had over %d events; %s", most, v.worst())
 	}
-	most, secrets := mostBytes+bytesPerMember*members, p.recorder.Secrets.Size()
+	if most := mostIdle + eventsPerMember*members; v.idle > most && !p.Engine.IsVirtual() {
+		return fmt.Errorf("the operator floods the cluster: over %d reads and calls within a minute, though nothing changed; %s", most, v.worst())
+	}
+	values, secrets := p.recorder.Secrets.Size()
+	if most := mostSecrets + secretsPerMember*members; values > most {
+		return fmt.Errorf("the operator floods the cluster: its Secrets have had over %d different values", most)
+	}
+	most := mostBytes + bytesPerMember*members
 	if p.Engine.IsVirtual() {
 		// Waits are long there, and a process holds one run at a time.
 		most *= 4
@@ -71,6 +96,11 @@ func (p *player) flooded() error {
 	}
 	v.byKind["Secret"] += secrets
 	return fmt.Errorf("the operator floods the cluster: its objects and their versions are over %d MiB, most of it in the kind %s", most>>20, commonest(v.byKind, cmp.Compare))
+}
+
+func (v *volume) worst() string {
+	top := commonest(v.deeds, func(a, b deed) int { return cmp.Compare(a.verb+a.of, b.verb+b.of) })
+	return fmt.Sprintf("the commonest is %q, %d times", top.verb+" "+top.of, v.deeds[top])
 }
 
 func commonest[K comparable](counts map[K]int, order func(a, b K) int) (top K) {

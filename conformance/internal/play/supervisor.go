@@ -45,6 +45,7 @@ func (p *player) startOperator() error {
 	if err := p.installWebhooks(); err != nil {
 		return err
 	}
+	p.operator.log.Flooded = p.fail
 	p.launch(nil)
 	timeout := p.world.Timeouts.Settle
 	up, err := p.until(p.recorder.Now()+timeout, func() bool { return p.world.Sight.Up })
