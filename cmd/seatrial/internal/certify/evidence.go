@@ -1,9 +1,7 @@
 package certify
 
 import (
-	"bytes"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/seatrial/seatrial/conformance"
@@ -36,15 +34,11 @@ func examine(dir string, run reports.Run) (evidence, *trace.Trace, error) {
 		return e, nil, fmt.Errorf("%s: the folder of %s, %q, is not inside the report's", filepath.Join(dir, "report.json"), run.Scenario, run.Dir)
 	}
 	path := filepath.Join(dir, run.Dir, traceFile)
-	data, err := os.ReadFile(path)
+	t, err := trace.Load(path)
 	if err != nil {
 		return e, nil, err
 	}
-	if e.digest = checksums.Of(data); len(data) == 0 {
-		return e, nil, nil
-	}
-	t, err := trace.Read(path, bytes.NewReader(data))
-	if err != nil {
+	if e.digest, err = checksums.OfFile(path); t == nil || err != nil {
 		return e, nil, err
 	}
 	header := t.Header // a copy, so that the events can be freed

@@ -120,15 +120,12 @@ func (f *replayFlags) fillIn(o origin, flags *pflag.FlagSet) {
 
 // readRecorded returns a trace and its verdict. A run that never began has an empty one.
 func readRecorded(path string) ([]byte, reports.Run, error) {
+	t, err := trace.Load(path)
+	if t == nil || err != nil {
+		return nil, reports.Run{}, err
+	}
 	data, err := os.ReadFile(path)
-	if err != nil || len(data) == 0 {
-		return nil, reports.Run{}, err
-	}
-	t, err := trace.Read(path, bytes.NewReader(data))
-	if err != nil {
-		return nil, reports.Run{}, err
-	}
-	return data, conformance.Judge(t), nil
+	return data, conformance.Judge(t), err
 }
 
 func compareViolations(w io.Writer, was, is reports.Run) {
