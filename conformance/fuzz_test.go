@@ -15,7 +15,7 @@ import (
 )
 
 // tour is a recorded run of the reference operator through an upgrade, a shrink, some faults and a deletion.
-func tour(f *testing.F) (*trace.Trace, []string) {
+func tour(f testing.TB) (*trace.Trace, []string) {
 	f.Helper()
 	packed, err := os.ReadFile("testdata/tour.jsonl.gz")
 	if err != nil {
@@ -77,4 +77,17 @@ func FuzzJudge(f *testing.F) {
 		}
 		_, _ = conformance.ReadinessIn(changed) // it must only not panic
 	})
+}
+
+func TestASetOfAnySizeIsJudged(t *testing.T) {
+	_, lines := tour(t)
+	i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, `"object":{"kind":"StatefulSet"`) })
+	lines[i] = regexp.MustCompile(`"spec":\{"replicas":\d+`).ReplaceAllString(lines[i], `"spec":{"replicas":2147483647`)
+	huge, err := trace.Read("f", strings.NewReader(strings.Join(lines[:i+1], "")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if run := conformance.Judge(huge); len(run.Violations) != 1 || run.Violations[0].Invariant != "bounded-creation" {
+		t.Errorf("got %s", run)
+	}
 }

@@ -52,6 +52,9 @@ func (w *World) Superseded(e *trace.Event) *Set {
 	return nil
 }
 
+// maxFollowed bounds the members of a set. It is twice what a scenario may ask for, and an operator may write any number.
+const maxFollowed = 1000
+
 // Resize says which members a change that has not been applied yet would add, and which it would scale away.
 func (w *World) Resize(e *trace.Event) (added, removed []*Member) {
 	obj := w.changedSet(e)
@@ -66,11 +69,14 @@ func (w *World) Resize(e *trace.Event) (added, removed []*Member) {
 	if first == old.First && end == old.End {
 		return nil, nil
 	}
-	for ordinal := min(first, old.First); ordinal < max(end, old.End); ordinal++ {
-		was, is := old.First <= ordinal && ordinal < old.End, first <= ordinal && ordinal < end
-		if is && !was {
+	followed := func(first, end, ordinal int) bool { return first <= ordinal && ordinal < min(end, first+maxFollowed) }
+	for ordinal := first; followed(first, end, ordinal); ordinal++ {
+		if !followed(old.First, old.End, ordinal) {
 			added = append(added, w.member(kube.PodName(obj.Name, ordinal)))
-		} else if was && !is {
+		}
+	}
+	for ordinal := old.First; followed(old.First, old.End, ordinal); ordinal++ {
+		if !followed(first, end, ordinal) {
 			removed = append(removed, w.member(kube.PodName(obj.Name, ordinal)))
 		}
 	}
