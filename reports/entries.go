@@ -26,7 +26,7 @@ func scenarioEntry(_ string, runs []*Run) entry {
 }
 
 func featuresOf(run *Run) []string {
-	if len(run.Needs) == 0 {
+	if len(run.Needs) == 0 && run.Verdict != Skip {
 		return []string{"(none needed)"}
 	}
 	return run.Needs

@@ -40,17 +40,11 @@ func (r *Report) markdown() []byte {
 			fmt.Fprintf(&md, "\nIn the report's folder: %s\n", span("seatrial replay "+shellescape.Quote(first.Dir)))
 		}
 		if others := groupBy(g.Runs, scenarioOf)[1:]; len(others) > 0 {
-			fmt.Fprintf(&md, "\nAlso in %s\n", span(strings.Join(namesOf(others), ", ")))
+			fmt.Fprintf(&md, "\nAlso in %s\n", span(commas(namesOf(others))))
 		}
 	}
 	list(&md, "Also violated", violated[min(len(violated), mostStories):], counted)
-	list(&md, "Cells disagree", slices.DeleteFunc(groupBy(runs, scenarioOf), func(g group) bool { return !disagree(g.Runs) }), func(g group) string {
-		var results []string
-		for _, cell := range groupBy(g.Runs, cellOf) {
-			results = append(results, cell.Name+": "+result(cell.Runs))
-		}
-		return span(g.Name) + ": " + span(strings.Join(results, "; "))
-	})
+	list(&md, "Cells disagree", slices.DeleteFunc(groupBy(runs, scenarioOf), func(g group) bool { return !disagree(g.Runs) }), disagreement)
 	list(&md, "No verdict", groupBy(runs, troubleIn), counted)
 	list(&md, "Waived", groupBy(runs, waivedIn), func(g group) string {
 		return counted(g) + ", because " + span(violation(g.Runs[0].Waived, g.Name).Waiver)
@@ -74,6 +68,29 @@ func counted(g group) string {
 		return fmt.Sprintf("%s in %s", span(g.Name), span(g.Runs[0].label()))
 	}
 	return fmt.Sprintf("%s in %s, such as %s", span(g.Name), countRuns(len(g.Runs)), span(g.Runs[0].label()))
+}
+
+// disagreement names the odd cells out first, and only so many camps.
+func disagreement(g group) string {
+	const mostCamps = 3
+	var camps []group
+	for _, cell := range groupBy(g.Runs, cellOf) {
+		name := result(cell.Runs)
+		i := slices.IndexFunc(camps, func(camp group) bool { return camp.Name == name })
+		if i < 0 {
+			i, camps = len(camps), append(camps, group{Name: name})
+		}
+		camps[i].Runs = append(camps[i].Runs, cell.Runs[0])
+	}
+	slices.SortStableFunc(camps, func(a, b group) int { return len(a.Runs) - len(b.Runs) })
+	var parts []string
+	for _, camp := range camps[:min(len(camps), mostCamps)] {
+		parts = append(parts, span(camp.Name)+" in "+span(commas(namesOf(groupBy(camp.Runs, cellOf)))))
+	}
+	if len(camps) > mostCamps {
+		parts = append(parts, "and more")
+	}
+	return span(g.Name) + ": " + strings.Join(parts, "; ")
 }
 
 func list(md *strings.Builder, heading string, groups []group, item func(group) string) {

@@ -148,7 +148,7 @@ func TestTheReportShowsDisagreementAndWhatDidNotRun(t *testing.T) {
 	b.Expect(b.nightly("run")).To(Equal(1))
 	b.Expect(b.read("summary.md")).To(And(
 		ContainSubstring("of 4 cells, 1 passed, 2 did not pass, 1 did not run"),
-		ContainSubstring("here: pass; there: fail converges"),
+		ContainSubstring("`pass` in `here`; `fail converges` in `there`"),
 		MatchRegexp("`absent-1.35`: \\*\\*did not run.*the cache"),
 		ContainSubstring("last words")))
 	b.Expect(b.read("index.html")).To(And(

@@ -67,10 +67,13 @@ func compare(name string, old, now any) []string {
 }
 
 func brief(value any) string {
-	const most = 60
 	data, _ := json.Marshal(value) // it came from JSON
-	if text := []rune(string(data)); len(text) > most {
-		return string(text[:most]) + "..."
+	return shorten(string(data), 60)
+}
+
+func shorten(text string, most int) string {
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most]) + "..."
 	}
-	return string(data)
+	return text
 }

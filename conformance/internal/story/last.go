@@ -58,7 +58,7 @@ func writesTo(w *model.World, e *trace.Event) []string {
 		}
 	case e.Change != nil && !isHousekeeping(e.Change.Object):
 		names := []string{kube.RefOf(e.Change.Object).String()}
-		if m := w.MemberOf(e.Change.Object); m != nil {
+		if m := memberBehind(w, e.Change.Object); m != nil {
 			names = append(names, m.Name)
 		}
 		return names

@@ -2,6 +2,7 @@
 package story
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/seatrial/seatrial/conformance/internal/invariants"
@@ -10,10 +11,13 @@ import (
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
-// How many of the scenario's steps, and of the other events, a story has at most.
+// A story has at most so many of the scenario's steps, and of the other events. It
+// goes back beyond the last settle only for the fewest others. A line is cut at the widest.
 const (
 	steps  = 6
-	others = 7
+	others = 9
+	fewest = 4
+	widest = 160
 )
 
 // Scene is a line of a story, and the index of its event in the trace.
@@ -30,37 +34,62 @@ func Tell(t *trace.Trace, v invariants.Violation) (lines []reports.Line) {
 	return lines
 }
 
-// Scenes returns the last steps and the last events before a violation was found, with the write at fault marked.
+// Scenes returns the last steps and the most telling events before a violation was found, with the write at fault marked.
 func Scenes(t *trace.Trace, v invariants.Violation) []Scene {
 	w, err := model.New(t.Header)
 	if err != nil {
 		return nil
 	}
-	var lines []Scene
+	var all []candidate
+	settled := 0
 	for i := range t.Events {
 		e := &t.Events[i]
 		who, what := narrate(w, e, e == v.Write)
-		line := reports.Line{Seconds: e.At.Seconds(), Who: who, What: what, AtFault: e == v.Write || v.Write == nil && e == v.Found && e.Step == nil}
-		if n := len(lines); n > 0 && lines[n-1].Who == who && lines[n-1].What == what && !line.AtFault {
-			what = ""
-		}
-		if what != "" {
-			lines = append(lines, Scene{Line: line, Event: i})
+		line := reports.Line{Seconds: e.At.Seconds(), Who: who, What: shorten(what, widest), AtFault: e == v.Write || v.Write == nil && e == v.Found && e.Step == nil}
+		repeats := len(all) > 0 && all[len(all)-1].Who == who && all[len(all)-1].What == line.What
+		if what != "" && (line.AtFault || !repeats) {
+			c := candidate{Scene: Scene{Line: line, Event: i}, rank: rankOf(w, e)}
+			if line.AtFault || e == v.Found {
+				c.rank = essential
+			}
+			all = append(all, c)
 		}
 		if e == v.Found {
 			break
 		}
+		if e.Outcome != nil && e.Outcome.Of == model.Settle && e.Outcome.Met {
+			settled = i
+		}
 		w.Apply(e)
 	}
+	return choose(all, settled)
+}
 
-	var story []Scene
-	room := map[bool]int{true: steps, false: others}
-	for _, line := range slices.Backward(lines) {
-		isStep := line.Who == trace.ByScenario
-		if room[isStep]--; room[isStep] >= 0 || line.AtFault {
-			story = append(story, line)
+type candidate struct {
+	Scene
+	rank rank
+}
+
+// choose takes the best ranks first, and of each the latest.
+func choose(all []candidate, settled int) (story []Scene) {
+	for i, c := range all {
+		if c.Event < settled && c.rank != essential {
+			all[i].rank = bygone
 		}
 	}
-	slices.Reverse(story)
+	slices.SortFunc(all, func(a, b candidate) int { return cmp.Or(cmp.Compare(a.rank, b.rank), b.Event-a.Event) })
+	taken := map[bool]int{}
+	for _, c := range all {
+		isStep, room := c.Who == trace.ByScenario, others
+		if isStep {
+			room = steps
+		} else if c.rank == bygone {
+			room = fewest
+		}
+		if taken[isStep] < room {
+			story, taken[isStep] = append(story, c.Scene), taken[isStep]+1
+		}
+	}
+	slices.SortFunc(story, func(a, b Scene) int { return a.Event - b.Event })
 	return story
 }

@@ -18,7 +18,7 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden file")
 
-// The run has a write at fault just before it is found, one long before, and a failure with none.
+// The run has a write at fault just before it is found, one long before, and a failure with none. Chatter must not crowd out the removal.
 func TestTell(t *testing.T) {
 	s := script.New()
 	s.Claims(scenarios.Decommission)
@@ -36,10 +36,12 @@ func TestTell(t *testing.T) {
 	s.Kubernetes.Delete(script.Pod(2))
 	s.Scale(3)
 	s.Operator.Resize(3)
-	for range 4 {
+	for round := range 4 {
 		s.Wait(time.Second)
 		s.Ready(0, false)
 		s.Ready(0, true)
+		s.SaysReady(false)
+		s.Operator.Edit(script.Set, script.Fields{"metadata.annotations.hash": strings.Repeat(fmt.Sprint(round), 70)})
 	}
 	s.Start(2)
 	s.Step("settle")

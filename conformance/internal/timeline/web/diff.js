@@ -52,7 +52,8 @@ function showEvent(run, index) {
     const before = event.before === undefined ? undefined : essence(run.recorded(event.before).change.object);
     if (change.type === "DELETED") parts.push(element("p", "faint", "The object is gone."));
     parts.push(showLines(compare(before, essence(change.object))));
-    parts.push(element("details", "", element("summary", "", "The whole object"), showWhole(change.object)));
+    const whole = element("details", "", element("summary", "", change.type === "DELETED" ? "Its last state" : "The whole object"), showWhole(essence(change.object)));
+    parts.push(Object.assign(whole, { open: change.type === "DELETED" }));
   } else {
     const inSeconds = (key, value) => (key === "since" || key === "sent" ? seconds(value / 1e9) : value);
     parts.push(showWhole(JSON.parse(JSON.stringify(rest, inSeconds))));
