@@ -17,14 +17,21 @@ import (
 // harnessFrame matches a function of the harness in a stack trace.
 var harnessFrame = regexp.MustCompile(`(?m)^github\.com/seatrial/seatrial/(sim|fakes|clusters|conformance|internal)[/.]`)
 
+// frames matches the lines of a stack trace that name a goroutine, or a function and its place.
+var frames = regexp.MustCompile(`(?m)^goroutine \d+ .*:\n|^\S.*\n\t\S+\.(go|s):\d+.*\n`)
+
 // Salvage concludes a run whose process died, or was killed as hung, from what
 // it had spooled and what it printed. A panic on one of the operator's own
-// goroutines is a finding; anything else is an error. The values of Secrets
-// died with the process, so they cannot be scrubbed from its output.
+// goroutines is a finding; anything else is an error. The spool has a hash of
+// each Secret's value, by which that is taken out of the output. With a nil
+// spool they are not known, so of the output only the stacks are kept.
 func Salvage(job Job, spool io.Reader, output []byte, cause error) reports.Run {
-	t, err := record.Recover(spool)
-	salvaged := play.Record{Trace: t, Log: output, Secrets: &record.Secrets{}}
-	message, stack := firstPanic(output)
+	if spool == nil {
+		spool, output = &bytes.Buffer{}, bytes.Join(frames.FindAll(output, -1), nil)
+	}
+	t, secrets, err := record.Recover(spool, output)
+	salvaged := play.Record{Trace: t, Log: output, Secrets: secrets}
+	message, stack := firstPanic(secrets.Scrub(output))
 	if err != nil || len(stack) == 0 || harnessFrame.Match(stack) || len(t.Events) == 0 {
 		if message != "" {
 			cause = fmt.Errorf("%w: %s", cause, message)

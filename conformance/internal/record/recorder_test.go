@@ -65,14 +65,14 @@ func TestRecover(t *testing.T) {
 		r.Requests(trace.Main)(sent, *wrote(0, operator, "create", "a", 1).Request)
 		r.Add(trace.Event{Step: &trace.Step{Text: "settle"}})
 	})
-	recovered, err := Recover(strings.NewReader(spool[:len(spool)-10]))
+	recovered, _, err := Recover(strings.NewReader(spool[:len(spool)-10]), nil)
 	if err != nil || len(recovered.Events) != 3 {
 		t.Fatalf("got %+v and %v, want the three whole events", recovered, err)
 	}
 	if first := recovered.Events[0]; first.Change == nil || first.Change.Object.GetName() != "a" || first.Actor != operator {
 		t.Errorf("the first event is %+v, want the operator's change to a", first)
 	}
-	if _, err := Recover(strings.NewReader(spool[:10])); err == nil || !strings.Contains(err.Error(), "not the header of a trace") {
+	if _, _, err := Recover(strings.NewReader(spool[:10]), nil); err == nil || !strings.Contains(err.Error(), "not the header of a trace") {
 		t.Errorf("a torn header gave %v", err)
 	}
 }

@@ -1,7 +1,9 @@
 package record
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
 
 	"github.com/seatrial/seatrial/sim/trace"
@@ -36,17 +38,36 @@ func (s *Spool) add(e *trace.Event) {
 
 // line drops errors: the spool is a spare, and the run does not depend on it.
 func (s *Spool) line(value any) {
+	for _, f := range s.secrets.fingerprints() {
+		_ = json.NewEncoder(s.to).Encode(f)
+	}
 	if data, err := json.Marshal(value); err == nil {
 		_, _ = s.to.Write(append(s.secrets.Scrub(data), '\n'))
 	}
 }
 
-// Recover makes a trace of a spool, whose last line may be torn.
-func Recover(spool io.Reader) (*trace.Trace, error) {
-	t, err := trace.Read("the spool", spool)
+// Recover makes a trace of a spool, whose last line may be torn. It also returns those of the run's secrets that output shows.
+func Recover(spool io.Reader, output []byte) (*trace.Trace, *Secrets, error) {
+	data, readErr := io.ReadAll(spool)
+	var events bytes.Buffer
+	secrets := &Secrets{}
+	for line := range bytes.Lines(data) {
+		var f fingerprint
+		if !bytes.HasPrefix(line, fingerprintStart) {
+			events.Write(line)
+		} else if json.Unmarshal(line, &f) == nil {
+			secrets.Add(string(f.findIn(output)))
+		}
+	}
+	t, err := trace.Read("the spool", &events)
 	if t == nil {
-		return nil, err
+		return nil, secrets, errors.Join(readErr, err)
+	}
+	for _, e := range t.Events {
+		if e.Change != nil {
+			secrets.redact(e.Change.Object) // for the names that it makes public
+		}
 	}
 	arrange(t, nil)
-	return t, nil
+	return t, secrets, readErr
 }

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"sync"
 	"syscall"
 	"time"
 
@@ -79,7 +80,11 @@ func (w *Worker) ask(ctx context.Context, job conformance.Job, o order) (a answe
 		answered <- err
 	}()
 	if lost = w.await(ctx, answered); lost != nil {
-		a = answer{Run: conformance.Salvage(job, io.NewSectionReader(w.spool, 0, w.spooled()), w.output.Bytes(), lost)}
+		var spool io.Reader
+		if o.Spool {
+			spool = io.NewSectionReader(w.spool, 0, w.spooled())
+		}
+		a = answer{Run: conformance.Salvage(job, spool, w.output.Bytes(), lost)}
 		a.Run.Seconds = time.Since(start).Seconds()
 	}
 	// A run that broke may have left goroutines behind, and they may spin.
@@ -137,6 +142,8 @@ func (w *Worker) prepare() error {
 			return err
 		}
 	}
+	// What earlier runs printed may hold secrets that this one does not know.
+	w.output.reset()
 	if w.spooled() == 0 {
 		return nil
 	}
@@ -179,9 +186,20 @@ func (w *Worker) Close() {
 }
 
 // firstBytes keeps the beginning of a process's output. It is read only once the process has ended.
-type firstBytes struct{ kept bytes.Buffer }
+type firstBytes struct {
+	mu   sync.Mutex
+	kept bytes.Buffer
+}
+
+func (b *firstBytes) reset() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.kept.Reset()
+}
 
 func (b *firstBytes) Write(p []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	b.kept.Write(p[:min(len(p), maxOutput-b.kept.Len())])
 	return len(p), nil
 }
