@@ -19,8 +19,10 @@ func (p *player) disturbOperator(step scenarios.Step) error {
 	case step.APIError != nil:
 		return p.failRequests(step)
 	case step.WatchLag != nil:
-		lag := step.WatchLag
-		p.inject(p.arm(step, trace.Fault{}, lag.For), proxy.Fault{Effect: proxy.Lag, Resource: p.plural(lag.Resource), Delay: lag.By})
+		// An operator that only polls has no cache to trail, and so has passed this test.
+		if lag := step.WatchLag; !p.reading.onlyPolls(p.plural(lag.Resource)) {
+			p.inject(p.arm(step, trace.Fault{}, lag.For), proxy.Fault{Effect: proxy.Lag, Resource: p.plural(lag.Resource), Delay: lag.By})
+		}
 	case step.MemberErrors != nil:
 		e := step.MemberErrors
 		f := p.arm(step, trace.Fault{Member: e.Member, Counted: e.Times > 0}, e.For)

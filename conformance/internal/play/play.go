@@ -91,6 +91,7 @@ type player struct {
 	node      kube.Object
 	machines  int
 	lastWork  time.Duration
+	reading   reading
 	volume    volume
 
 	mu      sync.Mutex
@@ -99,7 +100,7 @@ type player struct {
 
 // Play runs the scenario and hands the record to Finish. The error is one of cleaning up afterwards.
 func Play(ctx context.Context, options Options) error {
-	p := &player{Options: options, ctx: ctx, recorder: record.New(options.Engine, record.NewSpool(options.Spool))}
+	p := &player{Options: options, ctx: ctx, reading: reading{}, recorder: record.New(options.Engine, record.NewSpool(options.Spool))}
 	p.operator.log.Clock, p.operator.log.Scrub = p.recorder.Now, p.recorder.Secrets.Scrub
 	defer p.Engine.Close()
 	err := p.guarded()

@@ -21,6 +21,7 @@ const (
 func (p *player) drain() bool {
 	return p.recorder.Drain(func(e *trace.Event) {
 		p.volume.add(e)
+		p.reading.add(e)
 		switch {
 		case p.world.IsWork(e):
 			p.lastWork = e.At

@@ -1,0 +1,43 @@
+package play
+
+import (
+	"net/http"
+
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+// polled is more reads than an informer makes before it watches.
+const polled = 3
+
+// reading is how the operator has followed each resource so far.
+type reading map[string]habit
+
+type habit struct {
+	reads   int
+	watched bool
+}
+
+func (r reading) add(e *trace.Event) {
+	if request := e.Request; request != nil && e.Actor == trace.ByOperator && e.Cluster == trace.Main && !request.Writes() {
+		h := r[request.Resource]
+		if request.Verb == "watch" {
+			h.watched = true
+		} else if request.Code == http.StatusOK {
+			h.reads++
+		}
+		r[request.Resource] = h
+	}
+}
+
+// onlyPolls reports whether the operator reads a resource again and again, and never watches it. "" stands for all.
+func (r reading) onlyPolls(resource string) (polls bool) {
+	for name, h := range r {
+		if resource == "" || resource == name {
+			if h.watched {
+				return false
+			}
+			polls = polls || h.reads >= polled
+		}
+	}
+	return polls
+}
