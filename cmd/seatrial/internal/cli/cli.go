@@ -73,7 +73,7 @@ harness; 3 nothing was violated but something was inconclusive, or nothing ran.`
 		commands []*cobra.Command
 	}{
 		{"Start here:", []*cobra.Command{runCommand(), initCommand(), listCommand(), lintCommand()}},
-		{"Find and repeat failures:", append(exploreCommands(), replayCommand())},
+		{"Find and repeat failures:", []*cobra.Command{replayCommand(), exploreCommand(), mergeCommand()}},
 		{"Certify:", []*cobra.Command{certifyCommand(), verifyCommand()}},
 		{"Clusters on this machine:", []*cobra.Command{doctorCommand(), setupCommand(), serveCommand()}},
 	} {

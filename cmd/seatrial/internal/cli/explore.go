@@ -2,11 +2,9 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -14,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/console"
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/search"
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/shard"
 	"github.com/seatrial/seatrial/conformance"
@@ -22,8 +21,6 @@ import (
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
 )
-
-func exploreCommands() []*cobra.Command { return []*cobra.Command{exploreCommand(), mergeCommand()} }
 
 type exploreFlags struct {
 	subject
@@ -75,9 +72,11 @@ func (f *exploreFlags) run(cmd *cobra.Command, args []string) error {
 	if err := errors.Join(batchErr, err, f.check(cmd, args, b)); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(f.out, 0o755); err != nil {
-		return fmt.Errorf("--out: %w", err)
+	release, err := claim(cmd, f.out)
+	if err != nil {
+		return err
 	}
+	defer release()
 	if f.noCatalog {
 		chosen = nil
 	}
@@ -124,15 +123,19 @@ func (f *exploreFlags) options(b *batch, p *pool, chosen []*scenarios.Scenario, 
 }
 
 func (f *exploreFlags) explore(cmd *cobra.Command, report *reports.Report, options search.Options) error {
-	line := newProgressLine(cmd.ErrOrStderr())
 	options.Found = func(run reports.Run, invariant string, explored int) {
-		line.say(fmt.Sprintf("found  %s  in run %d, %s", invariant, explored, run.Scenario))
+		fmt.Fprintf(cmd.ErrOrStderr(), "found  %s  in run %d, %s\n", invariant, explored, run.Scenario)
 	}
 	s := search.New(options)
-	ctx, stop := context.WithCancel(cmd.Context())
-	defer line.follow(ctx, s.Progress)()
-	defer stop()
-	return s.Explore(ctx, report)
+	defer console.Follow(cmd.ErrOrStderr(), func(spent time.Duration) string {
+		p := s.Progress()
+		text := fmt.Sprintf("%d runs, %.0f a minute  %d states  %d failed", p.Explored, float64(p.Explored)/spent.Minutes(), p.States, p.Failures)
+		if p.Shrinking > 0 {
+			text += "  shrinking"
+		}
+		return text
+	})()
+	return s.Explore(cmd.Context(), report)
 }
 
 func (f *exploreFlags) limits() string {

@@ -39,8 +39,8 @@ func (t *terminal) showSearch(report *reports.Report) {
 		fmt.Fprintf(table, "%s\t%d\t%d\t%d\n", c.Kind, c.Tried, c.Left, c.Equivalent)
 	}
 	table.Flush()
-	fmt.Fprintf(t.w, "%s in %s, %s; see %s\n", e.Summary(report.Explored), time.Duration(e.Seconds*float64(time.Second)).Round(100*time.Millisecond),
-		count(e.States, "state"), filepath.Join(t.out, "report.json"))
+	fmt.Fprintf(t.w, "%s in %s, %s%s\n", e.Summary(report.Explored), time.Duration(e.Seconds*float64(time.Second)).Round(100*time.Millisecond),
+		count(e.States, "state"), t.see())
 }
 
 func (t *terminal) showExample(report *reports.Report, example reports.Example) {
@@ -51,9 +51,9 @@ func (t *terminal) showExample(report *reports.Report, example reports.Example) 
 	t.show(report.Runs[i])
 	file := filepath.Join(t.out, example.Dir, scenarioName)
 	if s, err := scenarios.Load(file); err == nil {
-		fmt.Fprintf(t.w, "  steps  %s\n", shellescape.Quote(file))
+		fmt.Fprintf(t.w, "  steps     %s\n", shellescape.Quote(file))
 		for _, step := range s.Steps {
-			fmt.Fprintf(t.w, "           - %s\n", step)
+			fmt.Fprintf(t.w, "              - %s\n", step)
 		}
 	}
 	fmt.Fprintf(t.w, "  %s\n", example)

@@ -29,7 +29,7 @@ The exit status is that of the joined report. A missing shard makes it 2, unless
 					return fmt.Errorf("--out %s: that would overwrite one of the reports to be joined; name another folder", out)
 				}
 			}
-			report, err := merge.Folders(args, out)
+			report, err := merge.Folders(args, out, func() (func(), error) { return claim(cmd, out) })
 			if err != nil {
 				return err
 			}
@@ -44,7 +44,7 @@ The exit status is that of the joined report. A missing shard makes it 2, unless
 					terminal.show(run)
 				}
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "%s; see %s\n", report.Summary(), filepath.Join(out, "report.json"))
+			fmt.Fprintf(cmd.OutOrStdout(), "%s%s\n", report.Summary(), terminal.see())
 			return conclude(cmd, report)
 		},
 	}

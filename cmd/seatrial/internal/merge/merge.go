@@ -38,7 +38,8 @@ type entry struct {
 }
 
 // Folders joins the reports in some folders into another. It writes nothing if they do not fit together.
-func Folders(dirs []string, out string) (*reports.Report, error) {
+// claim is called once they do, to take that folder.
+func Folders(dirs []string, out string, claim func() (release func(), err error)) (*reports.Report, error) {
 	parts, err := load(dirs)
 	if err != nil {
 		return nil, err
@@ -60,6 +61,11 @@ func Folders(dirs []string, out string) (*reports.Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	release, err := claim()
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	for _, e := range entries {
 		joined.Runs = append(joined.Runs, e.run)
 		if e.run.Dir != "" {
@@ -105,6 +111,9 @@ func rank(p part) int {
 
 // check keeps the joined report's fresh checksums from vouching for files that were changed.
 func (p part) check() error {
+	if len(p.Cells) > 0 {
+		return fmt.Errorf("%s is the report of a matrix; join the folders under its cells/", p.dir)
+	}
 	for _, run := range p.Runs {
 		if run.Dir != "" && !filepath.IsLocal(run.Dir) {
 			return fmt.Errorf("%s: the folder of %s, %s, is outside the report's", filepath.Join(p.dir, "report.json"), run.Scenario, run.Dir)
