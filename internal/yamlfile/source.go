@@ -74,8 +74,7 @@ func syntaxError(name string, lines []string, err error) error {
 	if i := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "<<<<<<< ") }); i >= 0 {
 		return fmt.Errorf("%s:%d: the file has a merge conflict; resolve it", name, i+1)
 	}
-	// The parser names the line where the enclosing block began, or none. The one at fault is the first that brings the error about.
-	i := sort.Search(len(lines)-1, func(i int) bool { return firstError(strings.Join(lines[:i+1], "")).Error() == err.Error() })
+	i := lineAtFault(lines, err)
 	line, cause := lines[i], "not valid YAML: "+linePrefix.ReplaceAllString(err.Error(), "")
 	switch indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]; {
 	case strings.Contains(cause, "exceeded max depth"):
@@ -133,11 +132,30 @@ const (
 	invisible   = "\u00a0\u202f\u200b\u2060\u3000\ufeff"
 )
 
-// firstError is io.EOF for valid YAML.
-func firstError(text string) error {
-	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+// lineAtFault is the first line that brings the error about. The parser names the one where the enclosing block began, or none.
+// Each try parses the file again, so the search goes back from where the parser stopped, in growing strides.
+func lineAtFault(lines []string, err error) int {
+	whole := strings.Join(lines, "")
+	read, _ := firstError(whole)
+	fails := func(i int) bool {
+		_, again := firstError(strings.Join(lines[:i+1], ""))
+		return again.Error() == err.Error()
+	}
+	last := min(len(linesOf([]byte(whole[:read]))), len(lines)) - 1
+	stride := 1
+	for ; last-stride >= 0 && fails(last-stride); stride *= 4 {
+		last -= stride
+	}
+	first := max(0, last-stride+1)
+	return first + sort.Search(last-first, func(i int) bool { return fails(first + i) })
+}
+
+// firstError is io.EOF for valid YAML. It also gives how many bytes were read.
+func firstError(text string) (int, error) {
+	rest := strings.NewReader(text)
+	for decoder := yaml.NewDecoder(rest); ; {
 		if err := decoder.Decode(&yaml.Node{}); err != nil {
-			return err
+			return len(text) - rest.Len(), err
 		}
 	}
 }
