@@ -107,7 +107,7 @@ var _ = Describe("after a mishap", func() {
 
 	DescribeTable("an operator's flood ends its run, and is named", func(what, reason string) {
 		here.writeTarget(self(), asOperator, "--floods="+what)
-		here.write("mine.yaml", scenario("wait: 1h"))
+		here.write("mine.yaml", scenario("create: 1", "wait: 1h"))
 		Expect(here.seatrial("run", "--target", "target.yaml", "mine.yaml")).To(And(HaveField("Status", 2), HaveField("Out", MatchRegexp("the operator floods .*"+reason))))
 	},
 		Entry(nil, "logs", "its log"),
