@@ -123,7 +123,7 @@ func (r *Runner) Run(ctx context.Context, job Job) reports.Run {
 func (r *Runner) play(ctx context.Context, e *engine.Engine, job Job) (result reports.Run) {
 	o := r.options
 	if reason := r.whySkip(job.Scenario); reason != "" {
-		return reports.Run{Scenario: job.Scenario.Name, Seed: job.Seed, Verdict: reports.Skip, Reason: reason}
+		return reports.Run{Scenario: job.Scenario.Name, Seed: job.Seed, Needs: needs(job.Scenario), Verdict: reports.Skip, Reason: reason}
 	}
 	start := operator.Process(o.Target.Operator)
 	if o.Operator != nil {

@@ -26,7 +26,7 @@ func scenarioEntry(_ string, runs []*Run) entry {
 }
 
 func featuresOf(run *Run) []string {
-	if len(run.Needs) == 0 && run.Verdict != Skip {
+	if len(run.Needs) == 0 {
 		return []string{"(none needed)"}
 	}
 	return run.Needs

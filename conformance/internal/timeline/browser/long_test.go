@@ -75,7 +75,8 @@ var _ = Describe("The page of 50,000 events", func() {
 		info, err := os.Stat(page)
 		Expect(err).NotTo(HaveOccurred())
 		Expect(info.Size()).To(BeNumerically("<", 10<<20))
-		AddReportEntry("events, bytes, milliseconds for a key", all, info.Size(), evaluate[int](tab, `(() => {
+		AddReportEntry("size", fmt.Sprintf("%d events in %d bytes", all, info.Size()))
+		AddReportEntry("milliseconds for a key", evaluate[int](tab, `(() => {
 			const start = performance.now();
 			for (let n = 0; n < 20; n++) dispatchEvent(new KeyboardEvent("keydown", {key: "k"}));
 			return Math.round((performance.now() - start) / 20);
