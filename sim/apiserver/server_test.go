@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -251,6 +252,16 @@ func TestCompileFor(t *testing.T) {
 	for _, release := range []string{"", "1", "1.33", "1.38.0", "2.34", "1.34.x", "1.34.3.1", "1.34.03"} {
 		if _, err := apiserver.CompileFor(release, nil); err == nil || !strings.Contains(err.Error(), "1.34 to 1.37") {
 			t.Errorf("%q: got %v", release, err)
+		}
+	}
+}
+
+func TestMaxUnavailableFollowsItsGate(t *testing.T) {
+	for release, want := range map[string]bool{"1.34": false, "1.35.3": true, "1.35.4": false, "1.36": false, "1.37": true} {
+		server := apiserver.New(apiserver.Options{Kinds: must(apiserver.CompileFor(release, nil))})
+		set := must(server.API().Create(t.Context(), benchSet)).(*appsv1.StatefulSet)
+		if got := set.Spec.UpdateStrategy.RollingUpdate.MaxUnavailable; (got != nil) != want {
+			t.Errorf("%s: maxUnavailable is %v", release, got)
 		}
 	}
 }

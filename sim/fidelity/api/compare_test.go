@@ -52,6 +52,9 @@ func compare(ctx context.Context, q sequence, model server, count *tally) *diffe
 			actual.play(ctx, s)
 			simulated.play(ctx, s)
 			continue
+		case s.verb == verbAwait:
+			actual.await(ctx, s)
+			continue
 		default:
 			want, got = actual.play(ctx, s), simulated.play(ctx, s)
 		}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -13,6 +14,7 @@ import (
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	. "github.com/onsi/gomega"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -26,6 +28,7 @@ import (
 var wireScheme = func() *runtime.Scheme {
 	scheme := runtime.NewScheme()
 	_ = clientscheme.AddToScheme(scheme)
+	_ = apiextensionsv1.AddToScheme(scheme)
 	_ = metav1.AddMetaToScheme(scheme)
 	return scheme
 }()
@@ -203,6 +206,15 @@ func (p *player) play(ctx context.Context, s step) answer {
 		}
 	}
 	return a
+}
+
+// await waits for what a real server does by itself: a GET with the step's status, and with its body in the answer.
+func (p *player) await(ctx context.Context, s step) {
+	Eventually(ctx, func() string {
+		response := p.send(ctx, step{verb: http.MethodGet}, p.locate(s))
+		defer response.Body.Close()
+		return fmt.Sprint(response.StatusCode, " ", text(read(response).Body))
+	}).Should(And(HavePrefix("%d ", s.code), ContainSubstring(strings.TrimSpace(s.body))))
 }
 
 func read(response *http.Response) answer {

@@ -16,6 +16,7 @@ const (
 	verbWatch         = "watch"
 	verbWatchMetadata = "watch-metadata"
 	verbCompact       = "compact"
+	verbAwait         = "await"
 	verbEdit          = "EDIT"
 	verbMetadata      = "METADATA"
 	verbTable         = "TABLE"

@@ -38,8 +38,11 @@ var (
 	// kinds follow the real server's release.
 	kinds *apiserver.Kinds
 
-	widgetsYAML     = string(must(os.ReadFile("../../apiserver/testdata/widgets.yaml")))
-	kindsByResource = map[schema.GroupVersionResource]schema.GroupVersionKind{}
+	widgetsYAML = string(must(os.ReadFile("../../apiserver/testdata/widgets.yaml")))
+	// kindsByResource starts with the kind that a script defines.
+	kindsByResource = map[schema.GroupVersionResource]schema.GroupVersionKind{
+		{Group: "test.seatrial.dev", Version: "v1", Resource: "gadgets"}: {Group: "test.seatrial.dev", Version: "v1", Kind: "Gadget"},
+	}
 )
 
 func TestAgainstKubernetes(t *testing.T) {

@@ -28,7 +28,7 @@ func claims() *kind.Kind {
 		}
 		return claim
 	}
-	return rules[*corev1.PersistentVolumeClaim]{defaults: defaultClaim, prepare: prepareClaim, validate: validateClaim}.into(k)
+	return rules[*corev1.PersistentVolumeClaim]{defaults: defaultClaim, prepare: prepareClaim, validate: validateClaim, admit: admitGrowth}.into(k)
 }
 
 func defaultClaim(claim *corev1.PersistentVolumeClaim) {
@@ -46,10 +46,12 @@ func prepareClaim(c kind.Cluster, claim, old *corev1.PersistentVolumeClaim) erro
 	if old == nil {
 		claim.Finalizers = with(claim.Finalizers, "kubernetes.io/pvc-protection")
 		orElse(&claim.Spec.StorageClassName, defaultClass(c))
-		return nil
 	}
-	// Validation refuses the growth of a claim that is not bound.
-	if growth(claim, old) <= 0 || old.Status.Phase != corev1.ClaimBound {
+	return nil
+}
+
+func admitGrowth(c kind.Cluster, claim, old *corev1.PersistentVolumeClaim) error {
+	if growth(claim, old) <= 0 {
 		return nil
 	}
 	class, _ := c.Find(storageClasses, ptr.Deref(old.Spec.StorageClassName, "")).(*storagev1.StorageClass)

@@ -2,10 +2,10 @@ package builtin
 
 import (
 	"encoding/json"
+	"reflect"
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
@@ -139,7 +139,7 @@ func validateKeys[T string | []byte](c check, data map[string]T) (size int) {
 }
 
 func frozen(c check, marked *bool, value, old any) {
-	if ptr.Deref(marked, false) && !equality.Semantic.DeepEqual(value, old) {
+	if ptr.Deref(marked, false) && !reflect.DeepEqual(value, old) {
 		c.forbidden("field is immutable when `immutable` is set")
 	}
 }

@@ -69,6 +69,7 @@ type rules[T kube.Object] struct {
 	defaults       func(obj T)
 	prepare        func(c kind.Cluster, obj, old T) error
 	validate       func(c check, obj, old T)
+	admit          func(c kind.Cluster, obj, old T) error
 	prepareStatus  func(obj, old T)
 	validateStatus func(c check, obj, old T)
 	fields         map[string]func(T) string
@@ -87,6 +88,9 @@ func (r rules[T]) into(k *kind.Kind) *kind.Kind {
 		k.Validate = func(obj, old kube.Object, found field.ErrorList) field.ErrorList {
 			return append(found, checked(func(c check) { r.validate(c, typed(obj), typed(old)) })...)
 		}
+	}
+	if r.admit != nil {
+		k.Admit = func(c kind.Cluster, obj, old kube.Object) error { return r.admit(c, typed(obj), typed(old)) }
 	}
 	if r.prepareStatus != nil {
 		k.PrepareStatus = func(obj, old kube.Object) { r.prepareStatus(typed(obj), typed(old)) }

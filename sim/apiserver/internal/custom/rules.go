@@ -92,19 +92,28 @@ func newRules(k *kind.Kind, v apiextensionsv1.CustomResourceDefinitionVersion, p
 	return r, nil
 }
 
-func (r *rules) prune(obj kube.Object) ([]string, error) {
+func (r *rules) prune(obj kube.Object, applied bool) ([]string, error) {
 	content := kind.Content(obj)
-	metadata, _, unknown, err := objectmeta.GetObjectMetaWithOptions(content, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})
-	if err != nil {
-		return nil, err
+	var unknown []string
+	if !plainMetadata(content["metadata"]) {
+		metadata, _, inMetadata, err := objectmeta.GetObjectMetaWithOptions(content, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})
+		if err == nil {
+			err = objectmeta.SetObjectMeta(content, metadata)
+		}
+		if err != nil {
+			return nil, err
+		}
+		unknown = inMetadata
 	}
 	unknown = append(unknown, pruning.PruneWithOptions(content, r.schema, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})...)
-	defaulting.PruneNonNullableNullsWithoutDefaults(content, r.schema)
+	if !applied {
+		defaulting.PruneNonNullableNullsWithoutDefaults(content, r.schema)
+	}
 	if err := objectmeta.Coerce(nil, content, r.schema, false, false); err != nil {
 		return nil, err
 	}
 	slices.Sort(unknown)
-	return unknown, objectmeta.SetObjectMeta(content, metadata)
+	return unknown, nil
 }
 
 func (r *rules) setDefaults(obj kube.Object) { defaulting.Default(kind.Content(obj), r.schema) }
@@ -134,12 +143,13 @@ func (r *rules) check(content, before map[string]any, found field.ErrorList, onl
 	}
 	ctx := context.Background()
 	var errs field.ErrorList
-	switch status, statusPath := content["status"], field.NewPath("status"); {
+	status, hasStatus := content["status"]
+	switch statusPath := field.NewPath("status"); {
 	case !onlyStatus && forgive == nil:
 		errs = validation.ValidateCustomResource(nil, content, v.whole)
 	case !onlyStatus:
 		errs = validation.ValidateCustomResourceUpdate(nil, content, before, v.whole, validation.WithRatcheting(forgive))
-	case status == nil || v.status == nil:
+	case !hasStatus || v.status == nil:
 	case forgive == nil:
 		errs = validation.ValidateCustomResource(statusPath, status, v.status)
 	default:

@@ -88,15 +88,17 @@ type Kind struct {
 // Rules are a kind's own part in a write, in the order in which they run. Any
 // may be nil. They may change obj, but not old, which is nil for a create.
 type Rules struct {
-	// Prune drops and names the fields that the schema lacks.
-	Prune   func(obj kube.Object) (unknown []string, err error)
+	// Prune drops and names the fields that the schema lacks. It drops nulls too, unless obj is the result of an apply.
+	Prune   func(obj kube.Object, applied bool) (unknown []string, err error)
 	Default func(obj kube.Object)
 	// Prepare is admission and allocation. The status of obj may share memory with old's.
 	Prepare func(c Cluster, obj, old kube.Object) error
 	// Validate adds to what was found wrong with the metadata.
 	Validate func(obj, old kube.Object, found field.ErrorList) field.ErrorList
+	// Admit has the last word on a valid update.
+	Admit func(c Cluster, obj, old kube.Object) error
 
-	// PrepareStatus and ValidateStatus replace the two above in a write to the
+	// PrepareStatus and ValidateStatus replace the three above in a write to the
 	// status, where all else in obj may share memory with old.
 	PrepareStatus  func(obj, old kube.Object)
 	ValidateStatus func(obj, old kube.Object, found field.ErrorList) field.ErrorList

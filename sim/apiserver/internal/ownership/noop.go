@@ -26,6 +26,9 @@ func (l *Ledger) Moves(w *Write) bool {
 		return false
 	}
 	before := l.withFields(w.author.Kind, w.before).GetManagedFields()
+	if w.author.Subresource == "scale" {
+		return !equality.Semantic.DeepEqual(l.replay(w, before), before)
+	}
 	return !sameOwners(l.replay(w, before), before)
 }
 
@@ -48,10 +51,10 @@ func (w *Write) undone() bool {
 }
 
 // WithoutNews returns obj with old's managed fields if its own say nothing new: if they differ
-// only in their times, or only show what was remembered. That alone does not make a change.
-func (l *Ledger) WithoutNews(k *kind.Kind, obj, old kube.Object) kube.Object {
+// only in their times, or only show what was remembered. That alone does not make a change, except in a write to the scale.
+func (l *Ledger) WithoutNews(author Author, obj, old kube.Object) kube.Object {
 	now, before := obj.GetManagedFields(), old.GetManagedFields()
-	if len(now) == 0 || !sameOwners(now, l.withFields(k, old).GetManagedFields()) {
+	if len(now) == 0 || author.Subresource == "scale" || !sameOwners(now, l.withFields(author.Kind, old).GetManagedFields()) {
 		return obj
 	}
 	obj = kind.Shallow(obj)

@@ -17,6 +17,7 @@ func (r *Registry) Apply(req *Request, patch []byte, force bool) (result *wire.O
 	if req.Subresource == "scale" {
 		return nil, false, kind.Unsupported("server-side apply to %s/scale", req.Kind.Resource())
 	}
+	req.applying = true
 	config := &unstructured.Unstructured{Object: map[string]any{}}
 	if err := yaml.Unmarshal(patch, &config.Object); err != nil {
 		return nil, false, apierrors.NewBadRequest("error decoding YAML: " + err.Error())
@@ -44,9 +45,9 @@ func (r *Registry) Apply(req *Request, patch []byte, force bool) (result *wire.O
 		return nil, false, err
 	}
 	if live == nil {
-		result, err = r.createByUpdate(req, obj, true)
+		result, err = r.createByUpdate(req, obj)
 		return result, true, err
 	}
-	result, err = r.update(req, live, obj, true)
+	result, err = r.update(req, live, obj)
 	return result, false, err
 }

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -28,7 +29,7 @@ func (r *Registry) Create(req *Request, obj kube.Object) (*wire.Object, error) {
 	clearDeletion(obj)
 	r.mu.Lock()
 	defer r.finish()
-	return r.create(req, obj, false)
+	return r.create(req, obj)
 }
 
 func clearDeletion(obj kube.Object) {
@@ -40,7 +41,7 @@ func clearDeletion(obj kube.Object) {
 func (req *Request) receive(obj kube.Object) error {
 	k := req.Body()
 	if k.Prune != nil {
-		unknown, err := k.Prune(obj)
+		unknown, err := k.Prune(obj, req.applying)
 		if err != nil {
 			return wire.Unreadable(k, err)
 		}
@@ -67,15 +68,15 @@ func (req *Request) receive(obj kube.Object) error {
 }
 
 // create takes an object that was received. If it was applied, its managed fields are already worked out.
-func (r *Registry) create(req *Request, obj kube.Object, applied bool) (*wire.Object, error) {
+func (r *Registry) create(req *Request, obj kube.Object) (*wire.Object, error) {
 	k := req.Kind
-	if err := r.admitTo(req, obj); err != nil {
+	if err := r.admitTo(req, cmp.Or(obj.GetName(), obj.GetGenerateName())); err != nil {
 		return nil, err
 	}
 	obj.SetUID("")
 	obj.SetSelfLink("")
 	var write *ownership.Write
-	if !applied {
+	if !req.applying {
 		write = r.owners.Note(req.author(), nil, obj)
 	}
 	obj.SetUID(r.newUID())
@@ -111,12 +112,12 @@ func (r *Registry) create(req *Request, obj kube.Object, applied bool) (*wire.Ob
 		}
 		return nil, exists
 	}
-	return r.save(req, req.toStorage(obj), write).As(k), nil
+	return r.save(req, req.toStorage(obj, nil), write).As(k), nil
 }
 
 // admitTo refuses a new object in a namespace that is missing or going.
-func (r *Registry) admitTo(req *Request, obj kube.Object) error {
-	if err := r.admitToDefinition(req, obj); err != nil || !req.Kind.Namespaced {
+func (r *Registry) admitTo(req *Request, name string) error {
+	if err := r.admitToDefinition(req, name); err != nil || !req.Kind.Namespaced {
 		return err
 	}
 	namespace := r.store.Get(namespaces, "", req.Namespace)
@@ -125,10 +126,6 @@ func (r *Registry) admitTo(req *Request, obj kube.Object) error {
 	}
 	if !kube.Terminating(namespace.Value) {
 		return nil
-	}
-	name := obj.GetName()
-	if name == "" {
-		name = obj.GetGenerateName()
 	}
 	err := apierrors.NewForbidden(req.Kind.Resource(), name,
 		fmt.Errorf("unable to create new content in namespace %s because it is being terminated", req.Namespace))
@@ -176,9 +173,16 @@ func (r *Registry) reword(errs field.ErrorList) field.ErrorList {
 	return errs
 }
 
-func (req *Request) toStorage(obj kube.Object) kube.Object {
-	if req.FromJSON && req.Kind.Type != nil {
-		obj, _ = req.Kind.Import(obj) // an object of the kind's own type cannot fail
+// toStorage is given the old object of an update.
+func (req *Request) toStorage(obj, old kube.Object) kube.Object {
+	// Importing an object of the kind's own type cannot fail.
+	switch {
+	case !req.FromJSON || req.Kind.Type == nil:
+	case old != nil && req.Subresource == "status":
+		obj, _ = req.Import(obj)
+		obj = kind.OnlyStatus(obj, old)
+	default:
+		obj, _ = req.Kind.Import(obj)
 	}
 	if req.Kind.Storage != nil {
 		return req.Kind.Storage.Convert(obj)

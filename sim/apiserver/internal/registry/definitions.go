@@ -125,15 +125,15 @@ func (r *Registry) cleanUp(live *wire.Object, crd *custom.Definition) {
 }
 
 // admitToDefinition refuses a new object whose definition is going, or went after the request was routed.
-func (r *Registry) admitToDefinition(req *Request, obj kube.Object) error {
+func (r *Registry) admitToDefinition(req *Request, name string) error {
 	if req.Kind.Definition == nil {
 		return nil
 	}
 	switch live := r.definition(req.Kind.Definition.GetName()); {
 	case live == nil:
-		return apierrors.NewNotFound(req.Kind.Resource(), obj.GetName())
+		return apierrors.NewNotFound(req.Kind.Resource(), name)
 	case kube.Terminating(live.Value):
-		return apierrors.NewForbidden(req.Kind.Resource(), obj.GetName(), errors.New("create not allowed while custom resource definition is terminating"))
+		return apierrors.NewForbidden(req.Kind.Resource(), name, errors.New("create not allowed while custom resource definition is terminating"))
 	}
 	return nil
 }

@@ -70,7 +70,7 @@ func (r *Registry) delete(req Request, options *metav1.DeleteOptions) (last *wir
 	}
 	marked, gone := mark(req.Kind, live.ForUpdate(req.Kind).Value, options)
 	if marked != nil {
-		if marked = req.toStorage(marked); !req.unchanged(marked, live) {
+		if marked = req.toStorage(marked, nil); !req.unchanged(marked, live) {
 			live = r.save(&req, marked, nil)
 		}
 	}

@@ -84,7 +84,7 @@ func (r *Registry) spendBudget(req *Request, pod *corev1.Pod) error {
 	}
 	status.DisruptedPods[pod.Name] = kind.Now()
 	spend := &Request{Kind: covering[0].Kind, Namespace: pod.Namespace, Name: budget.Name, Subresource: "status", Manager: "kube-apiserver", DryRun: req.DryRun}
-	_, err := r.update(spend, covering[0], budget, false)
+	_, err := r.update(spend, covering[0], budget)
 	return err
 }
 

@@ -53,7 +53,7 @@ func (r *Registry) Patch(req *Request, patchType types.PatchType, patch []byte) 
 		}
 		return nil, err
 	}
-	return r.update(req, live, obj, false)
+	return r.update(req, live, obj)
 }
 
 func (req *Request) patched(current *wire.Object, patchType types.PatchType, patch []byte) (kube.Object, error) {
@@ -61,7 +61,11 @@ func (req *Request) patched(current *wire.Object, patchType types.PatchType, pat
 		if current.Kind.Type == nil {
 			return mergeUnstructured(current, patch)
 		}
-		if obj := kube.Copy(current.Value); merge.Struct(obj, patch) {
+		base := current.Value
+		if req.Subresource == "status" {
+			base = kind.WithoutSpec(base) // it would be ignored, and is most of the copying
+		}
+		if obj := kube.Copy(base); merge.Struct(obj, patch) {
 			return obj, nil
 		}
 	}

@@ -52,6 +52,10 @@ func (r *Registry) Bind(req *Request, binding *corev1.Binding) error {
 
 // pod returns a shallow copy of the pod that req names.
 func (r *Registry) pod(req *Request) (*corev1.Pod, error) {
+	// Binding and evicting both create something.
+	if err := r.admitTo(req, req.Name); err != nil {
+		return nil, err
+	}
 	live, err := r.live(req)
 	if err != nil {
 		return nil, err

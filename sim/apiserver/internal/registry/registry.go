@@ -59,6 +59,8 @@ type Request struct {
 	FromJSON bool
 	// Complaints gathers the unknown and repeated fields of the body.
 	Complaints []string
+
+	applying bool
 }
 
 // New returns a registry that serves kinds and holds their definitions, which it may share with others.

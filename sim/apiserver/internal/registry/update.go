@@ -36,25 +36,25 @@ func (r *Registry) Update(req *Request, obj kube.Object) (result *wire.Object, c
 		if uid := obj.GetUID(); uid != "" {
 			return nil, false, req.wrongUID(string(uid), "")
 		}
-		result, err = r.createByUpdate(req, obj, false)
+		result, err = r.createByUpdate(req, obj)
 		return result, true, err
 	}
 	if uid := obj.GetUID(); uid != "" && uid != live.Value.GetUID() {
 		return nil, false, req.wrongUID(string(uid), string(live.Value.GetUID()))
 	}
-	result, err = r.update(req, live, obj, false)
+	result, err = r.update(req, live, obj)
 	return result, false, err
 }
 
 // createByUpdate ignores a resourceVersion, which a dry run gives back.
-func (r *Registry) createByUpdate(req *Request, obj kube.Object, applied bool) (*wire.Object, error) {
+func (r *Registry) createByUpdate(req *Request, obj kube.Object) (*wire.Object, error) {
 	if !req.DryRun {
 		obj.SetResourceVersion("")
 	}
 	if r.minor >= 37 {
 		clearDeletion(obj)
 	}
-	return r.create(req, obj, applied)
+	return r.create(req, obj)
 }
 
 func (req *Request) wrongUID(want, have string) error {
@@ -66,10 +66,10 @@ func (req *Request) conflict(cause error) error {
 }
 
 // update takes an object that was received. If it was applied, it is never a Scale, and its managed fields are already worked out.
-func (r *Registry) update(req *Request, live *wire.Object, obj kube.Object, applied bool) (*wire.Object, error) {
+func (r *Registry) update(req *Request, live *wire.Object, obj kube.Object) (*wire.Object, error) {
 	k, old := req.Kind, live.ForUpdate(req.Kind).Value
 	var err error
-	if req.Subresource == "scale" && !applied {
+	if req.Subresource == "scale" {
 		if obj, err = scaled(k, old, obj); err != nil {
 			return nil, err
 		}
@@ -89,7 +89,7 @@ func (r *Registry) update(req *Request, live *wire.Object, obj kube.Object, appl
 		obj.SetResourceVersion(old.GetResourceVersion())
 	}
 	var write *ownership.Write
-	if !applied {
+	if !req.applying {
 		write = r.owners.Note(req.author(), old, obj)
 	}
 	if obj, err = r.prepareUpdate(req, obj, old); err != nil {
@@ -98,7 +98,12 @@ func (r *Registry) update(req *Request, live *wire.Object, obj kube.Object, appl
 	if err := k.Invalid(req.Name, r.validateUpdate(req, obj, old)); err != nil {
 		return nil, err
 	}
-	obj = req.toStorage(obj)
+	if k.Admit != nil && req.Subresource == "" {
+		if err := k.Admit(cluster{r}, obj, old); err != nil {
+			return nil, err
+		}
+	}
+	obj = req.toStorage(obj, old)
 	if released(obj, live.Value) {
 		// Watchers see the object go as it was, but the caller gets what it sent.
 		if !req.DryRun {
@@ -106,7 +111,7 @@ func (r *Registry) update(req *Request, live *wire.Object, obj kube.Object, appl
 		}
 		return req.show(&wire.Object{Kind: live.Kind, Value: obj})
 	}
-	if req.unchanged(r.owners.WithoutNews(live.Kind, obj, live.Value), live) && !r.owners.Moves(write) {
+	if req.unchanged(r.owners.WithoutNews(req.author(), obj, live.Value), live) && !r.owners.Moves(write) {
 		return req.show(live)
 	}
 	return req.show(r.save(req, obj, write))
