@@ -88,6 +88,14 @@ func TestKeepsTheLastFewAndWhatWasAddedToThem(t *testing.T) {
 	r.Expect(rig{r.WithT, filepath.Join(r.dir, archive, "1")}.files()).To(ConsistOf("runs/a-1/notes.txt"))
 }
 
+func TestLeavesAReportInsideItsFolder(t *testing.T) {
+	r := newRig(t)
+	rig{r.WithT, filepath.Join(r.dir, "cells", "sim")}.report("runs/a-1")
+	before := r.files()
+	r.Expect(r.claim()).To(Succeed())
+	r.Expect(r.files()).To(Equal(before))
+}
+
 func TestFollowsNoLink(t *testing.T) {
 	r, elsewhere := newRig(t), newRig(t)
 	elsewhere.report("runs/a-1")

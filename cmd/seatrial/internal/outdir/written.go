@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/seatrial/seatrial/internal/checksums"
 	"github.com/seatrial/seatrial/reports"
@@ -54,7 +55,9 @@ func runFolders(dir string) (folders []string) {
 	for _, pattern := range []string{"runs/*", "confirm/runs/*", "cells/*/runs/*"} {
 		matches, _ := fs.Glob(os.DirFS(dir), pattern) // the patterns are sound
 		for _, folder := range matches {
-			if runName.MatchString(folder) && isRun(dir, folder) {
+			// A cell with a report of its own was another command's folder.
+			apart := strings.HasPrefix(folder, "cells/") && exists(filepath.Join(dir, folder, "../..", reportFile))
+			if runName.MatchString(folder) && !apart && isRun(dir, folder) {
 				folders = append(folders, folder)
 			}
 		}
