@@ -61,6 +61,8 @@ func abilityFor(s *scenarios.Scenario, step scenarios.Step) clusters.Ability {
 		return clusters.CrashMembers
 	case step.Partition != nil:
 		return clusters.Partition
+	case step.LoseNode != nil && len(play.LostMembers(s)) > 1:
+		return clusters.LoseSeveralNodes
 	case step.LoseNode != nil:
 		return clusters.LoseNodes
 	case step.APIRestart != nil:

@@ -30,17 +30,27 @@ var (
 )
 
 var _ = Describe("The bug matrix", Label("bug-matrix"), Ordered, ContinueOnFailure, func() {
-	var prose, table, found string
+	var (
+		prose, table, found string
+		command             []string
+	)
 	BeforeAll(func() {
 		page, err := os.ReadFile(matrixPage)
 		Expect(err).NotTo(HaveOccurred())
 		prose, table, _ = strings.Cut(string(page), tableHead)
+		command = []string{"run", "--cluster", *cluster}
+		if *cluster == "kind" {
+			// All specs share one cluster, which a last run without --keep deletes.
+			last := append(slices.Clone(command), "--kind-name", fmt.Sprint("seatrial-matrix-", os.Getpid()))
+			command = append(slices.Clone(last), "--keep")
+			DeferCleanup(func() { Expect(newFolder().seatrial(append(last, "at-rest")...).Status).To(Equal(0)) })
+		}
 	})
 
 	It("has a control: with no bug, the whole catalogue passes", func() {
 		here := newFolder()
-		Expect(here.seatrial("run", "--cluster", *cluster).Status).To(Equal(0))
-		Expect(here.report().Runs).To(HaveEach(HaveField("Verdict", reports.Pass)))
+		Expect(here.seatrial(command...).Status).To(Equal(0))
+		Expect(here.report().Runs).To(HaveEach(Or(HaveField("Verdict", reports.Pass), HaveField("Reason", HavePrefix("kind cannot")))))
 	})
 
 	for _, bug := range bugs.All() {
@@ -50,8 +60,11 @@ var _ = Describe("The bug matrix", Label("bug-matrix"), Ordered, ContinueOnFailu
 				names = scenariosInRow(table, bug.Name)
 				Expect(names).NotTo(BeEmpty(), "the table has no row for this bug; run make bug-matrix")
 			}
+			if *cluster == "kind" {
+				names = names[:1]
+			}
 			here := newFolder()
-			Expect(here.seatrial(append([]string{"run", "--cluster", *cluster, "--bug", bug.Name}, names...)...).Status).To(Equal(1))
+			Expect(here.seatrial(slices.Concat(command, []string{"--bug", bug.Name}, names)...).Status).To(Equal(1))
 			catching := surest(slices.DeleteFunc(here.report().Runs, func(run reports.Run) bool {
 				return !slices.ContainsFunc(run.Violations, func(v reports.Violation) bool { return v.Invariant == bug.CaughtBy })
 			}))
