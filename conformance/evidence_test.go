@@ -96,3 +96,16 @@ func TestASecretThatBreaksTheTraceLeavesTheVerdict(t *testing.T) {
 		t.Errorf("got %s", run)
 	}
 }
+
+func TestANameCannotLeadOutOfTheFolder(t *testing.T) {
+	for name, valid := range map[string]bool{"scale.up_2": true, "../up": false, "a/b": false, `a\b`: false, "..": false, "-rf": false, "a\nb": false, "a\u202eb": false, "a\x1b[2J": false} {
+		scenario, err := scenarios.Parse("own.yaml", []byte("{apiVersion: seatrial.dev/v1, kind: Scenario, name: own, steps: [create: 1]}"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		scenario.Name = name
+		if err := (Job{Scenario: scenario}).check(); (err == nil) != valid {
+			t.Errorf("%q: %v", name, err)
+		}
+	}
+}

@@ -57,7 +57,7 @@ type Run struct {
 	Scenario string  `json:"scenario"`
 	Seed     int64   `json:"seed"`
 	Verdict  Verdict `json:"verdict"`
-	// Needs are the features that the scenario tests; none if it is of the core.
+	// Needs are the features that the scenario tests.
 	Needs []string `json:"needs,omitempty"`
 	// Cell is, in a merged report of several targets, clusters or versions, which one this run had.
 	Cell string `json:"cell,omitempty"`
