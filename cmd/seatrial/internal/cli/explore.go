@@ -129,7 +129,7 @@ func (f *exploreFlags) explore(cmd *cobra.Command, report *reports.Report, optio
 	s := search.New(options)
 	defer console.Follow(cmd.ErrOrStderr(), func(spent time.Duration) string {
 		p := s.Progress()
-		text := fmt.Sprintf("%d runs, %.0f a minute  %d states  %d failed", p.Explored, float64(p.Explored)/spent.Minutes(), p.States, p.Failures)
+		text := fmt.Sprintf("%s, %.0f a minute  %d states  %d failed", count(int(p.Explored), "run"), float64(p.Explored)/spent.Minutes(), p.States, p.Failures)
 		if p.Shrinking > 0 {
 			text += "  shrinking"
 		}
