@@ -1,6 +1,9 @@
 package member
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Memory is what a member's volume remembers, and what it tells its peers.
 type Memory struct {
@@ -16,7 +19,7 @@ type Memory struct {
 	Database string `json:"database,omitempty"`
 	// Founders is the size that the cluster was founded with. Those members need no join marker.
 	Founders int `json:"founders,omitempty"`
-	// Roster has a seat for everyone who ever joined. It only grows, so copies merge in any order.
+	// Roster has a seat for everyone who ever joined, by ID. It only grows, so copies merge in any order.
 	Roster []Seat `json:"roster,omitempty"`
 }
 
@@ -37,17 +40,17 @@ func (m Memory) serves() bool { return m.Database != "" && m.Phase != Left }
 func (m Memory) with(seats ...Seat) (Memory, bool) {
 	news := false
 	for _, seat := range seats {
-		i := slices.IndexFunc(m.Roster, func(s Seat) bool { return s.ID == seat.ID })
-		if i >= 0 && (m.Roster[i].Left || !seat.Left) {
+		i, known := slices.BinarySearchFunc(m.Roster, seat.ID, func(s Seat, id string) int { return strings.Compare(s.ID, id) })
+		if known && (m.Roster[i].Left || !seat.Left) {
 			continue
 		}
 		if !news {
 			m.Roster, news = slices.Clone(m.Roster), true
 		}
-		if i >= 0 {
+		if known {
 			m.Roster[i] = seat
 		} else {
-			m.Roster = append(m.Roster, seat)
+			m.Roster = slices.Insert(m.Roster, i, seat)
 		}
 	}
 	return m, news
@@ -57,7 +60,7 @@ func (m Memory) with(seats ...Seat) (Memory, bool) {
 func (m Memory) heardFrom(peers []Memory) (Memory, bool) {
 	news := false
 	for _, peer := range peers {
-		if m.Database != "" && peer.Database == m.Database {
+		if m.Database != "" && peer.Database == m.Database && !slices.Equal(peer.Roster, m.Roster) {
 			var more bool
 			m, more = m.with(peer.Roster...)
 			news = news || more

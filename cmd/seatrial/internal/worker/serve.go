@@ -44,6 +44,7 @@ func Serve(runner *conformance.Runner) {
 	// A simulation runs one goroutine at a time anyway, and makes only short-lived garbage.
 	runtime.GOMAXPROCS(1)
 	debug.SetGCPercent(600)
+	widenPages()
 	os.Args = os.Args[:1]
 	// testing/synctest wants a *testing.T, and this is how a program gets one.
 	testing.Main(func(string, string) (bool, error) { return true, nil }, []testing.InternalTest{{Name: "worker", F: func(t *testing.T) {
