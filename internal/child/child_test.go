@@ -194,3 +194,11 @@ func TestTailKeepsTheEnd(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestTailKeepsTheCauseOfAPanic(t *testing.T) {
+	var tail child.Tail
+	fmt.Fprint(&tail, "starting\npanic: no space left on device\n", strings.Repeat("a frame\n", 40))
+	if got := tail.String(); !strings.HasPrefix(got, "\n    panic: no space left on device\n    ...\n    a frame") {
+		t.Errorf("got %q", got)
+	}
+}

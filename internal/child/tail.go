@@ -1,6 +1,7 @@
 package child
 
 import (
+	"slices"
 	"strings"
 	"sync"
 )
@@ -33,5 +34,10 @@ func (t *Tail) String() string {
 		return ""
 	}
 	lines := strings.Split(text, "\n")
-	return "\n    " + strings.Join(lines[max(0, len(lines)-tailLines):], "\n    ")
+	first := max(0, len(lines)-tailLines)
+	// A Go program's last words come before its stack, which would push them out.
+	if i := slices.IndexFunc(lines[:first], func(line string) bool { return strings.HasPrefix(line, "panic: ") }); i >= 0 {
+		lines, first = append([]string{lines[i], "..."}, lines[first:]...), 0
+	}
+	return "\n    " + strings.Join(lines[first:], "\n    ")
 }
