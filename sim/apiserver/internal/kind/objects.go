@@ -77,15 +77,21 @@ func (k *Kind) Import(obj kube.Object) (kube.Object, error) {
 		imported.SetGroupVersionKind(k.GVK)
 		return imported, err
 	}
-	data, err := json.Marshal(source)
+	typed, err := k.Typed(source)
+	if err != nil {
+		return nil, err
+	}
+	return k.Import(typed)
+}
+
+// Typed reads a value into a built-in kind's Go type as JSON would, which keeps empty lists.
+func (k *Kind) Typed(value any) (kube.Object, error) {
+	data, err := json.Marshal(value)
 	if err != nil {
 		return nil, err
 	}
 	typed := k.New()
-	if err := json.Unmarshal(data, typed); err != nil {
-		return nil, err
-	}
-	return k.Import(typed)
+	return typed, json.Unmarshal(data, typed)
 }
 
 func copyJSON(value any) (copied any, err error) {

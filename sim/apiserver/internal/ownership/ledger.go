@@ -109,5 +109,9 @@ func (l *Ledger) Apply(author Author, old kube.Object, config *unstructured.Unst
 	if err != nil {
 		return nil, err
 	}
-	return author.Kind.Import(merged.(kube.Object)) //nolint:forcetypeassert // the converter makes only objects
+	obj := merged.(kube.Object) //nolint:forcetypeassert // the converter makes only objects
+	if author.Kind.Type != nil {
+		return obj, nil
+	}
+	return author.Kind.Import(obj)
 }

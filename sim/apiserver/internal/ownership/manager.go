@@ -59,7 +59,7 @@ func (s scheme) ConvertToVersion(in runtime.Object, target runtime.GroupVersione
 	case !ok || s.kind.Type != nil && gvk != s.kind.GVK:
 		return nil, runtime.NewNotRegisteredErrForTarget("simulator", s.kind.Type, target)
 	case s.kind.Type != nil && kind.Content(obj) != nil:
-		return s.kind.Import(obj)
+		return s.kind.Typed(kind.Content(obj))
 	}
 	obj = kind.Shallow(obj)
 	obj.GetObjectKind().SetGroupVersionKind(gvk)

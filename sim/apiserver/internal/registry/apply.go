@@ -17,7 +17,7 @@ func (r *Registry) Apply(req *Request, patch []byte, force bool) (result *wire.O
 	if req.Subresource == "scale" {
 		return nil, false, kind.Unsupported("server-side apply to %s/scale", req.Kind.Resource())
 	}
-	req.applying = true
+	req.applying, req.FromJSON = true, true
 	config := &unstructured.Unstructured{Object: map[string]any{}}
 	if err := yaml.Unmarshal(patch, &config.Object); err != nil {
 		return nil, false, apierrors.NewBadRequest("error decoding YAML: " + err.Error())
@@ -31,12 +31,13 @@ func (r *Registry) Apply(req *Request, patch []byte, force bool) (result *wire.O
 		old = live.ForUpdate(req.Kind).Value
 	case req.Subresource != "" && !req.Kind.CreateOnUpdate:
 		return nil, false, err
-	case config.GetUID() != "":
-		return nil, false, req.conflict(fmt.Errorf("uid mismatch: the provided object specified UID %s, and no existing object was found", config.GetUID()))
 	}
 	obj, err := r.owners.Apply(req.author(), old, config, force)
 	if err != nil {
 		return nil, false, err
+	}
+	if live == nil && obj.GetUID() != "" {
+		return nil, false, req.conflict(fmt.Errorf("uid mismatch: the provided object specified UID %s, and no existing object was found", obj.GetUID()))
 	}
 	if obj.GetName() == "" {
 		obj.SetName(req.Name)

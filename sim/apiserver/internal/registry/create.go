@@ -70,7 +70,7 @@ func (req *Request) receive(obj kube.Object) error {
 // create takes an object that was received. If it was applied, its managed fields are already worked out.
 func (r *Registry) create(req *Request, obj kube.Object) (*wire.Object, error) {
 	k := req.Kind
-	if err := r.admitTo(req, cmp.Or(obj.GetName(), obj.GetGenerateName())); err != nil {
+	if err := r.admitTo(req, cmp.Or(obj.GetName(), obj.GetGenerateName(), "Unknown")); err != nil {
 		return nil, err
 	}
 	obj.SetUID("")

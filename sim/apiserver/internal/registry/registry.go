@@ -136,8 +136,11 @@ func (r *Registry) live(req *Request) (*wire.Object, error) {
 
 // show returns a stored object as req asked for it.
 func (req *Request) show(o *wire.Object) (*wire.Object, error) {
-	if req.Subresource == "scale" {
+	switch req.Subresource {
+	case "scale":
 		return scaleOf(o.As(req.Kind))
+	case "status":
+		return o.ForUpdate(req.Kind), nil
 	}
 	return o.As(req.Kind), nil
 }

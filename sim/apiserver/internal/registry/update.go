@@ -103,14 +103,14 @@ func (r *Registry) update(req *Request, live *wire.Object, obj kube.Object) (*wi
 			return nil, err
 		}
 	}
-	obj = req.toStorage(obj, old)
 	if released(obj, live.Value) {
 		// Watchers see the object go as it was, but the caller gets what it sent.
 		if !req.DryRun {
 			r.store.Remove(live)
 		}
-		return req.show(&wire.Object{Kind: live.Kind, Value: obj})
+		return req.show(&wire.Object{Kind: k, Value: obj})
 	}
+	obj = req.toStorage(obj, old)
 	if req.unchanged(r.owners.WithoutNews(req.author(), obj, live.Value), live) && !r.owners.Moves(write) {
 		return req.show(live)
 	}
