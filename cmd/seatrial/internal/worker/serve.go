@@ -37,6 +37,8 @@ type order struct {
 type answer struct {
 	Run    reports.Run
 	Digest search.Digest
+	// Goroutines counts those of the process. What a run leaves blocked stays for good.
+	Goroutines int
 }
 
 // Serve makes this process a worker until its input ends, and then exits.
@@ -45,6 +47,8 @@ func Serve(runner *conformance.Runner) {
 	runtime.GOMAXPROCS(1)
 	debug.SetGCPercent(600)
 	widenPages()
+	// That much garbage is too much beside the long trace of an operator that spins.
+	debug.SetMemoryLimit(200 << 20)
 	os.Args = os.Args[:1]
 	// testing/synctest wants a *testing.T, and this is how a program gets one.
 	testing.Main(func(string, string) (bool, error) { return true, nil }, []testing.InternalTest{{Name: "worker", F: func(t *testing.T) {
@@ -74,6 +78,7 @@ func serve(t *testing.T, runner *conformance.Runner) error {
 		}
 		var a answer
 		a.Run = runner.Simulate(t, a.Digest.Watch(job, o.Detail))
+		a.Goroutines = runtime.NumGoroutine()
 		if err := results.Encode(a); err != nil {
 			return err
 		}

@@ -23,6 +23,9 @@ import (
 // maxOutput is enough for the stacks of a process that dies.
 const maxOutput = 4 << 20
 
+// mostGoroutines is how many may be left over from earlier runs before the process is replaced.
+const mostGoroutines = 200
+
 var errHung = errors.New("the run hung")
 
 // Worker makes one run at a time. It starts its process when it needs one, and again after that has died.
@@ -79,7 +82,7 @@ func (w *Worker) ask(ctx context.Context, job conformance.Job, o order) (a answe
 		}
 		answered <- err
 	}()
-	if lost = w.await(ctx, answered); lost != nil {
+	if lost = w.await(ctx, answered, o.Spool); lost != nil {
 		var spool io.Reader
 		if o.Spool {
 			spool = io.NewSectionReader(w.spool, 0, w.spooled())
@@ -88,15 +91,20 @@ func (w *Worker) ask(ctx context.Context, job conformance.Job, o order) (a answe
 		a.Run.Seconds = time.Since(start).Seconds()
 	}
 	// A run that broke may have left goroutines behind, and they may spin.
-	if lost != nil || a.Run.Verdict == reports.Error {
+	if lost != nil || a.Run.Verdict == reports.Error || a.Goroutines > mostGoroutines {
 		w.Close()
 	}
 	return a, lost
 }
 
 // await returns nil for an answer, and otherwise only once the process has ended.
-func (w *Worker) await(ctx context.Context, answered <-chan error) error {
-	watchdog := time.NewTicker(w.Patience)
+func (w *Worker) await(ctx context.Context, answered <-chan error, spooling bool) error {
+	patience := w.Patience
+	// With no spool there is no sign of life. The simulation notices a stall itself, and this is only for when it cannot.
+	if !spooling {
+		patience *= 10
+	}
+	watchdog := time.NewTicker(patience)
 	defer watchdog.Stop()
 	for last := int64(0); ; {
 		select {
@@ -123,7 +131,7 @@ func (w *Worker) await(ctx context.Context, answered <-chan error) error {
 				w.Close()
 				return nil
 			}
-			return fmt.Errorf("%w: nothing happened for %s of real time. A goroutine that spins, or waits for a lock or a socket, stops virtual time", errHung, w.Patience)
+			return fmt.Errorf("%w: nothing happened for %s of real time. A goroutine that spins, or waits for a lock or a socket, stops virtual time", errHung, patience)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -29,6 +30,14 @@ import (
 var mishaps = map[string]func(){
 	"none":  func() {},
 	"panic": func() { panic("index out of range") },
+	"leak": func() {
+		if runtime.NumGoroutine() > 1000 {
+			panic("an earlier run's goroutines are still here")
+		}
+		for range 1000 {
+			go func() { select {} }()
+		}
+	},
 	"hang": func() {
 		var lock sync.Mutex
 		lock.Lock()
@@ -112,6 +121,21 @@ var _ = Describe("A worker", func() {
 		result, log := run(newWorker("panic"))
 		Expect(result.Violations).To(ConsistOf(And(HaveField("Invariant", "no-crash"), HaveField("Message", ContainSubstring("index out of range")))))
 		Expect(log).To(ContainSubstring("worker_test.go"))
+	})
+
+	It("makes a run that killed it again, for the evidence that a search does not keep", func() {
+		w := newWorker("panic")
+		DeferCleanup(w.Close)
+		result := w.Run(context.Background(), conformance.Job{Scenario: long, Out: GinkgoT().TempDir(), FailuresOnly: true})
+		Expect(result.Violations).To(ConsistOf(HaveField("Invariant", "no-crash")))
+	})
+
+	It("is replaced before the goroutines that runs leave behind add up", func() {
+		w := newWorker("leak")
+		DeferCleanup(w.Close)
+		for range 3 {
+			Expect(w.Run(context.Background(), conformance.Job{Scenario: long}).Verdict).To(Equal(reports.Pass))
+		}
 	})
 
 	It("reports a hang as an error, with the stacks", func() {
