@@ -2,6 +2,7 @@ package invariants
 
 import (
 	"net/http"
+	"strconv"
 	"time"
 
 	"github.com/seatrial/seatrial/conformance/internal/model"
@@ -38,6 +39,16 @@ var goesQuietExamples = []example{
 	{name: "so do refused ones", message: "The operator keeps writing: 30 times to services mq while the scenario waited.", play: func(s *script.Script) {
 		s.Running(3)
 		keepsWriting(s, refused)
+	}},
+	{name: "and so do objects without end", message: "The operator keeps writing: to 30 different configmaps while the scenario waited.", play: func(s *script.Script) {
+		s.Running(3)
+		s.Scenario.Edit(script.Broker, nil)
+		s.GiveUpAfter(model.Settle, "", func() {
+			for i := range 30 {
+				repeats(s, trace.Request{Verb: "create", Resource: "configmaps", Name: strconv.Itoa(i), Code: http.StatusCreated}, 1, time.Second)
+			}
+			s.Blame()
+		})
 	}},
 	{name: "writes too far apart for a settle to notice", message: "The operator keeps writing to brokers mq/status, though nothing has changed since the cluster settled.", play: func(s *script.Script) {
 		s.Running(3)

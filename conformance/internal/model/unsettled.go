@@ -46,6 +46,9 @@ func (w *World) Unsettled(since time.Duration) (Cause, string, *trace.Event) {
 		const repeats = 10
 		if recent := w.Now-last.At < w.Timeouts.Quiet; recent && (mismatch == "" || len(times) >= repeats) {
 			what := fmt.Sprintf("The operator keeps writing: %d times to %s while the scenario waited.", len(times), Subject(last.Request))
+			if objects := w.Writes.objectsLike(last.Request, since); objects > len(times) {
+				what = fmt.Sprintf("The operator keeps writing: to %d different %s while the scenario waited.", objects, last.Request.Resource)
+			}
 			return Restless, strings.TrimSpace(what + " " + mismatch), last
 		}
 	}

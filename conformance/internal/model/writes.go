@@ -75,6 +75,17 @@ func (w *Writes) add(e *trace.Event, quiet time.Duration) {
 // Like returns the times of the writes to the object that a request names.
 func (w *Writes) Like(r *trace.Request) []time.Duration { return w.byTarget[targetOf(r)].times }
 
+// objectsLike counts the objects of a request's resource that have been written to since some time.
+func (w *Writes) objectsLike(r *trace.Request, since time.Duration) int {
+	n := 0
+	for target, s := range w.byTarget {
+		if target.Group == r.Group && target.Resource == r.Resource && s.times[len(s.times)-1] >= since {
+			n++
+		}
+	}
+	return n
+}
+
 // Pauses is how often the operator has come back to an object after a quiet spell, counting a write that has not been applied yet.
 func (w *Writes) Pauses(e *trace.Event, quiet time.Duration) int {
 	s := w.byTarget[targetOf(e.Request)]
