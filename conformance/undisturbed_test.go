@@ -37,7 +37,8 @@ func careless(name func(order client.Object) string) conformance.Operator {
 		go func() {
 			api, err := client.New(env.Config, client.Options{})
 			order, key := newOrder(), client.ObjectKey{Namespace: env.Namespace, Name: "shop"}
-			for ; err == nil && ctx.Err() == nil && api.Get(ctx, key, order) != nil; time.Sleep(time.Second) {
+			for err == nil && ctx.Err() == nil && api.Get(ctx, key, order) != nil {
+				time.Sleep(time.Second)
 			}
 			for _, name := range []string{name(order), "scratch"} {
 				child := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: env.Namespace, Name: name}}

@@ -20,7 +20,7 @@ func ExampleAttach() {
 	environment := &envtest.Environment{UseExistingCluster: new(false)}
 	config, err := environment.Start()
 	check(err)
-	defer environment.Stop()
+	defer func() { check(environment.Stop()) }()
 
 	cluster, err := sim.Attach(ctx, config)
 	check(err)

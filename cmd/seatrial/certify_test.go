@@ -118,7 +118,9 @@ var _ = Describe("seatrial verify", func() {
 			Entry("a failure that became an error", func() {
 				out.editReport(func(r *reports.Report) { r.Runs[1].Verdict, r.Runs[1].Violations = reports.Error, nil })
 			}, "the verdict on it is fail, and the report says error"),
-			Entry("another invariant", func() { out.replace("report.json", `"invariant": "leaves-before-removal"`, `"invariant": "goes-quiet"`) }, "violated, and the report says [goes-quiet"),
+			Entry("another invariant", func() {
+				out.replace("report.json", `"invariant": "leaves-before-removal"`, `"invariant": "goes-quiet"`)
+			}, "violated, and the report says [goes-quiet"),
 			Entry("another cluster", func() { out.replace("report.json", `"sim"`, `"kind"`) }, "made on sim, and the report says kind"),
 			Entry("another scenario", func() { out.replace(passed+"scenario.yaml", "  - settle\n", "") }, "its steps are not those of scenario.yaml"),
 			Entry("another run's trace", func() { out.write(failed+"trace.jsonl", out.text(passed+"trace.jsonl")) }, "the trace is of scale-up"),

@@ -197,11 +197,11 @@ func TestJoiningEndsThoughItsTimeRanOutDuringAReport(t *testing.T) {
 func TestOnlyARunningMemberAnswers(t *testing.T) {
 	withRig(t, 1, "", func(r *rig) {
 		r.found(1)
-		if reply, err := r.call(0, "GET", "/"); string(reply.Body) != "joined" {
+		if reply, err := r.call("GET", "/"); string(reply.Body) != "joined" {
 			r.t.Errorf("got %q, %v", reply.Body, err)
 		}
 		r.stop[0]()
-		if _, err := r.call(0, "GET", "/"); err == nil {
+		if _, err := r.call("GET", "/"); err == nil {
 			r.t.Error("a stopped member answered")
 		}
 	})

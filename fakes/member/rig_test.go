@@ -142,8 +142,9 @@ func (r *rig) start(ordinal int) {
 	r.stop[ordinal] = r.fleet.Start(pod, func(ready bool) { r.ready[ordinal] = ready })
 }
 
-func (r *rig) call(ordinal int, method, path string) (member.Reply, error) {
-	return r.fleet.Answer(kube.PodName("db", ordinal), member.Request{Port: 80, Method: method, Path: path})
+// call goes to the first member.
+func (r *rig) call(method, path string) (member.Reply, error) {
+	return r.fleet.Answer("db-0", member.Request{Port: 80, Method: method, Path: path})
 }
 
 func (r *rig) data(ordinal int, key string) string {

@@ -48,7 +48,7 @@ func judges(t *testing.T, roles func(*proxy.Options), allowed, refused []string)
 		})
 		for i, line := range append(allowed, refused...) {
 			method, path, _ := strings.Cut(line, " ")
-			response := must(r.connection.RoundTrip(must(http.NewRequest(method, "http://proxy.invalid"+path, nil))))
+			response := must(r.connection.RoundTrip(must(http.NewRequest(method, "http://proxy.invalid"+path, nil)))) //nolint:bodyclose // closed through must
 			response.Body.Close()
 			if (response.StatusCode == http.StatusForbidden) != (i >= len(allowed)) {
 				r.Errorf("%s: got %s", line, response.Status)

@@ -29,7 +29,8 @@ import (
 func table(t *testing.T, server *apiserver.Server, path string) (table metav1.Table) {
 	request := must(http.NewRequestWithContext(t.Context(), http.MethodGet, host+path, nil))
 	request.Header.Set("Accept", "application/json;as=Table;v=v1;g=meta.k8s.io,application/json")
-	response := must(server.RoundTrip(request))
+	response, err := server.RoundTrip(request)
+	must(0, err)
 	defer response.Body.Close()
 	var into any = &table
 	if strings.Contains(path, "watch") {

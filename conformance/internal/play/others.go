@@ -113,7 +113,6 @@ func (o others) serve(w way, conn net.Conn) {
 	if slices.Contains(o.Target.Members.Ports(), w.port) {
 		patience = 0
 	}
-	//nolint:bodyclose // ServeHTTP closes it
 	if network.ServeHTTP(conn, patience, func(request *http.Request) (*http.Response, error) { return o.send(w, request) }) {
 		return
 	}

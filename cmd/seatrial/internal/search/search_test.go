@@ -117,7 +117,7 @@ func TestShardsTryBetweenThemWhatTheWholeDoes(t *testing.T) {
 		}
 	}
 	// Each shard plays the undisturbed run.
-	want := append(whole.played, whole.played[0], whole.played[0])
+	want := append(slices.Clone(whole.played), whole.played[0], whole.played[0])
 	slices.Sort(want)
 	slices.Sort(parts.played)
 	if diff := cmp.Diff(want, parts.played); diff != "" || explored != report.Explored {

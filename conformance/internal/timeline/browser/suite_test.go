@@ -38,11 +38,10 @@ var _ = AfterEach(func() {
 	Expect(tab.requests).To(HaveEach(HaveSuffix("/index.html")), "a page needs no other file")
 })
 
-// seatrial runs the command, expects an exit status, and returns what it printed.
-func seatrial(status int, args ...string) string {
+// seatrial runs the command, and expects an exit status.
+func seatrial(status int, args ...string) {
 	GinkgoHelper()
 	cmd := exec.Command(*command, args...)
 	output, err := cmd.CombinedOutput()
 	Expect(cmd.ProcessState.ExitCode()).To(Equal(status), "%v\n%s", err, output)
-	return string(output)
 }
