@@ -93,10 +93,16 @@ func (s *Search) triage(ctx context.Context, t *trial, shrunk chan<- *witness) {
 	s.progress.shrinking.Add(int64(len(pursued)))
 	found := s.explored
 	go func() {
+		var last *witness
 		for _, v := range pursued {
-			w := s.shrink(ctx, t, v)
-			w.symptom, w.example.FoundAfter, w.example.Seconds = symptomOf(v), found, time.Since(s.start).Seconds()
-			shrunk <- w
+			// Violations that come together often shrink together.
+			if last == nil || !last.shows(symptomOf(v)) {
+				last = s.shrink(ctx, t, v)
+				last.example.FoundAfter, last.example.Seconds = found, time.Since(s.start).Seconds()
+			}
+			w := *last
+			w.symptom = symptomOf(v)
+			shrunk <- &w
 		}
 	}()
 }
