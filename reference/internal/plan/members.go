@@ -56,6 +56,10 @@ func (p *planner) createSet() {
 	size, found := int32(0), false
 	for _, m := range p.From(0) {
 		if m.Pod == nil && m.Claim == nil {
+			// The last StatefulSet may have given it a place, and gone before it made the pod.
+			if m.unclaimed() && !m.retired() && m.Ordinal == size && size < p.DB.Spec.Replicas {
+				size++
+			}
 			continue
 		}
 		found = true

@@ -124,6 +124,9 @@ func TestPlan(t *testing.T) {
 		"a missing StatefulSet comes back for everyone who has not left, and prunes no Pilot": {
 			func(s *State) { s.Set, s.DB.Spec.Replicas = nil, 1; s.edit(2, left) }, []string{`Create StatefulSet db size=2 marker="0"`},
 		},
+		"and for a wanted member that had no pod yet": {
+			func(s *State) { s.Set = nil; s.edit(2, func(m *Member) { unstarted(m); m.Pod, m.Claim = nil, nil }) }, []string{`Create StatefulSet db size=3 marker="0"`},
+		},
 		"a rollout starts at the top": {
 			func(s *State) { s.DB.Spec.Image = "v2"; s.Set.Spec.Template = podTemplate(s.DB) }, []string{"Delete Pod db-2"},
 		},
