@@ -80,7 +80,7 @@ func (s *space) place(now snapshot, pod memberPod) (order membernode.Order, ok b
 	if pod.set == nil || program < 0 {
 		return order, false
 	}
-	resource, ok := now.topOwner(pod.set)
+	resource, ok := kube.TopOwner(pod.set, now.find)
 	if !ok {
 		return order, false
 	}

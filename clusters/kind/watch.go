@@ -8,7 +8,6 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -99,19 +98,7 @@ func (s *space) current(pod *corev1.Pod) *corev1.Pod {
 	return current
 }
 
-// topOwner follows controller references. It reports false if the watch has not brought one of them.
-func (n snapshot) topOwner(object kube.Object) (kube.Object, bool) {
-	for range n.objects { // references may form a cycle
-		ref := metav1.GetControllerOfNoCopy(object)
-		if ref == nil {
-			break
-		}
-		if object = n.byUID[ref.UID]; object == nil {
-			return nil, false
-		}
-	}
-	return object, true
-}
+func (n snapshot) find(uid types.UID) kube.Object { return n.byUID[uid] }
 
 // journal passes the members' entries on to the run.
 type journal struct {

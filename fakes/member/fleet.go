@@ -9,7 +9,6 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/internal/kube"
@@ -129,15 +128,8 @@ func (f *Fleet) volumeOf(m *fake) *volume {
 }
 
 func (f *Fleet) topOwner(obj kube.Object) kube.Object {
-	const deepest = 8 // owner references may form a cycle
-	for range deepest {
-		ref := metav1.GetControllerOfNoCopy(obj)
-		if ref == nil || f.options.Cache.ByUID(ref.UID) == nil {
-			break
-		}
-		obj = f.options.Cache.ByUID(ref.UID)
-	}
-	return obj
+	top, _ := kube.TopOwner(obj, f.options.Cache.ByUID)
+	return top
 }
 
 func (f *Fleet) observe(before, after kube.Object) {
