@@ -54,10 +54,11 @@ func Run(ctx context.Context, o Options) error {
 		return err
 	}
 	options := manager.Options{
-		Scheme:  scheme,
-		Logger:  o.Logger,
-		Metrics: server.Options{BindAddress: "0"},
-		Cache:   cache.Options{DefaultTransform: cache.TransformStripManagedFields()},
+		Scheme:         scheme,
+		Logger:         o.Logger,
+		MapperProvider: newMapper,
+		Metrics:        server.Options{BindAddress: "0"},
+		Cache:          cache.Options{DefaultTransform: cache.TransformStripManagedFields()},
 		// Run may be called more than once in a process.
 		Controller: config.Controller{SkipNameValidation: ptr.To(true)},
 	}
