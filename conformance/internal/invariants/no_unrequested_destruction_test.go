@@ -39,6 +39,37 @@ var removalExamples = []example{
 		s.Kubernetes.Delete(script.Pod(2))
 		s.Operator.Delete(script.Claim(2), script.Peer(2))
 	}},
+	{name: "a member goes on leaving in a set that was lost and made again, and is then scaled away", play: func(s *script.Script) {
+		leavesAsTheSetIsLost(s)
+		s.Member(0, trace.Left)
+		s.Operator.Resize(0)
+	}},
+	{name: "the member that took a leaver's place is scaled away", message: "mq-node-0 was scaled away, though the spec asks for 1 members.", play: func(s *script.Script) {
+		leavesAsTheSetIsLost(s)
+		s.Member(0, trace.Left)
+		s.Operator.Resize(0)
+		s.Kubernetes.Delete(script.Pod(0))
+		s.Operator.Delete(script.Claim(0))
+		s.Operator.Resize(1)
+		s.Schedule(0)
+		s.Member(0, trace.Booted)
+		s.Wait(time.Minute)
+		s.Operator.Resize(0)
+		s.Blame()
+	}},
+}
+
+func leavesAsTheSetIsLost(s *script.Script) {
+	s.Claims(scenarios.Decommission)
+	s.DeletesVolumes()
+	s.Running(1)
+	s.Scale(0)
+	s.Operator.Dismiss(0)
+	s.Scenario.Delete(script.Set)
+	s.Scale(1)
+	s.Member(0, trace.Leaving)
+	s.Operator.CreateSet(1)
+	s.Wait(time.Minute)
 }
 
 var restartExamples = []example{

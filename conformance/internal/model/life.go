@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/seatrial/seatrial/sim/trace"
@@ -16,6 +17,9 @@ type Life struct {
 	ScaledAway *trace.Event
 	// Overdue says that its volume should have been deleted by now.
 	Overdue bool
+
+	// removal is the write that it began to leave for.
+	removal *trace.Event
 }
 
 // Serves reports whether it has joined and has not left.
@@ -31,7 +35,13 @@ func (w *World) applyMember(e *trace.Event) {
 		life = &Life{}
 		w.lives[event.ID] = life
 	}
-	w.member(event.Pod).Life, life.Database = life, event.Database
+	m := w.member(event.Pod)
+	m.Life, life.Database = life, event.Database
+	if event.Act == trace.Leaving && life.removal == nil {
+		life.removal = m.Removal
+	}
+	// Leaving cannot be undone: the removal goes on if the ordinal is given back to the same volume.
+	m.Removal = cmp.Or(m.Removal, life.removal)
 	switch event.Act {
 	case trace.Booted:
 		w.booted[event.PodUID] = true
