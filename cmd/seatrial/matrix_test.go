@@ -40,10 +40,13 @@ var _ = Describe("The bug matrix", Label("bug-matrix"), Ordered, ContinueOnFailu
 		prose, table, _ = strings.Cut(string(page), tableHead)
 		command = []string{"run", "--cluster", *cluster}
 		if *cluster == "kind" {
-			// All specs share one cluster, which a last run without --keep deletes.
-			last := append(slices.Clone(command), "--kind-name", fmt.Sprint("seatrial-matrix-", os.Getpid()))
-			command = append(slices.Clone(last), "--keep")
-			DeferCleanup(func() { Expect(newFolder().seatrial(append(last, "at-rest")...).Status).To(Equal(0)) })
+			command = append(command, "--kind-name", fmt.Sprint("seatrial-matrix-", os.Getpid()), "--keep")
+		}
+	})
+	AfterAll(func() {
+		if *cluster == "kind" {
+			// All specs share one cluster, which a last run deletes.
+			Expect(newFolder().seatrial(append(command, "--keep=false", "at-rest")...).Status).To(Equal(0))
 		}
 	})
 
