@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -42,6 +43,8 @@ var _ = Describe("The runner", Label("sim"), func() {
 		Entry("a member that has left", `create: 3, settle, scale: 2, await: {member: 2, is: left}`),
 		Entry("errors on reads", `create: 3, settle, api-error: {verb: get, resource: the-resource, code: 503, times: 4}, scale: 4`),
 		Entry("errors on a subresource", `create: 3, settle, api-error: {resource: databases/status, for: 1m}, scale: 4`),
+		Entry("a short fault in which events bring many tries, and so a long back-off",
+			`create: 3, settle, api-error: {verb: get, resource: the-resource}, `+strings.Repeat(`scale: 4, wait: 1s, scale: 5, wait: 1s, `, 8)+`heal`),
 		Entry("a long outage", `create: 3, settle, api-outage: {for: 10m}, scale: 2`),
 		Entry("lag of the member objects", `create: 3, settle, watch-lag: {resource: member-objects, by: 20s}, scale: 2, settle`),
 		Entry("errors from every member", `create: 3, settle, member-errors, scale: 2, await: {member: 2, is: left}`),

@@ -51,6 +51,19 @@ var truthfulStatusExamples = []example{
 		s.Heal()
 		looksAfter(s, 21*time.Second+script.Status)
 	}},
+	{name: "sixteen tries fail within a second, which earns minutes of back-off", play: func(s *script.Script) {
+		failsOften(s)
+		looksAfter(s, 2*time.Minute)
+	}},
+	{name: "that back-off is over", message: "while mq-node-1 is unready.", play: func(s *script.Script) {
+		failsOften(s)
+		looksAfter(s, 3*time.Minute)
+	}},
+	{name: "an event cuts that back-off short", message: "while mq-node-1 is unready.", play: func(s *script.Script) {
+		failsOften(s)
+		s.Request(trace.Request{Verb: "get", Resource: "pods", Code: http.StatusOK}, 0)
+		looksAfter(s, time.Minute)
+	}},
 	{name: "the operator is down", play: func(s *script.Script) {
 		s.Running(3)
 		s.Process(trace.Exited, "")
@@ -83,4 +96,14 @@ func standsBy(s *script.Script) {
 	s.Process(trace.Started, "")
 	s.Watch("brokers")
 	s.Request(trace.Request{Verb: "get", Resource: "leases", Code: http.StatusOK}, 0)
+}
+
+func failsOften(s *script.Script) {
+	s.Running(3)
+	s.Strike("api-error")
+	s.Ready(1, false)
+	for range 16 {
+		s.Request(trace.Request{Verb: "get", Resource: "pods", Code: http.StatusInternalServerError, Injected: true}, 0)
+	}
+	s.Heal()
 }

@@ -37,6 +37,7 @@ type Sight struct {
 	distractions int
 	// excused is until when it may still be backing off from them.
 	excused time.Duration
+	backoff backoff
 }
 
 type span struct{ from, to time.Duration }
@@ -82,7 +83,7 @@ func (s *Sight) Overlooked(fact, now time.Duration) bool {
 
 // OverlookedFor is Overlooked with another allowance.
 func (s *Sight) OverlookedFor(allowance, fact, now time.Duration) bool {
-	return s.distractions == 0 && s.Sees() && s.Had(allowance, max(fact, s.excused, s.Since()), now)
+	return s.distractions == 0 && s.Sees() && s.Had(allowance, max(fact, s.Excused(), s.Since()), now)
 }
 
 // Since is when the operator last began to see.
@@ -94,7 +95,7 @@ func (s *Sight) Since() time.Duration {
 }
 
 // Excused is until when it may be backing off from faults that have ended. That may be in the future.
-func (s *Sight) Excused() time.Duration { return s.excused }
+func (s *Sight) Excused() time.Duration { return max(s.excused, s.backoff.until) }
 
 // Had reports whether the operator had an allowance of time to itself between two moments.
 func (s *Sight) Had(allowance, from, to time.Duration) bool {
@@ -165,9 +166,9 @@ func (s *Sight) process(e *trace.Event) {
 	}
 }
 
-// settle gives up on watches, and on a lease, that the operator evidently does without.
+// settle gives up on watches, a lease and retries that the operator evidently does without.
 func (s *Sight) settle(now time.Duration) {
-	s.standsBy = false
+	s.standsBy, s.backoff = false, backoff{}
 	clear(s.broken)
 	s.update(now)
 }

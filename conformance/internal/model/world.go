@@ -116,6 +116,7 @@ func (w *World) Apply(e *trace.Event) {
 	w.trackFailures(e)
 	w.trackHeartbeats(e)
 	w.trackRevival(e)
+	w.Sight.trackBackoff(e)
 	if m := w.AsksToLeave(e); m != nil && m.Removal == nil {
 		m.Removal = e
 	}

@@ -101,7 +101,8 @@ func (p *player) untilDeadline(outcome trace.Outcome, done func() bool) error {
 	outcome.Since = p.recorder.Now()
 	for !outcome.Met && p.recorder.Now() < p.deadline(outcome.Since) {
 		var err error
-		if outcome.Met, err = p.until(p.deadline(outcome.Since), done); err != nil {
+		// The deadline comes nearer when the operator is back early from a back-off.
+		if outcome.Met, err = p.until(min(p.recorder.Now()+p.world.Timeouts.Settle, p.deadline(outcome.Since)), done); err != nil {
 			return err
 		}
 	}
