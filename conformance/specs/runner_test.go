@@ -62,6 +62,7 @@ var _ = Describe("The runner", Label("sim"), func() {
 		Entry("if there is no child to delete", `create: 1, settle, delete-children: {kind: Ingress}`, "never took effect: delete-children"),
 		Entry("if the crash point is never reached", `create: 1, settle, crash-operator: {afterWrites: 3}`, "never took effect: crash-operator"),
 		Entry("if a trigger never comes", `create: 1, await: {member: 0, is: crashlooping}`, "never came: await: {member: 0, is: crashlooping}"),
+		Entry("if errors that never end keep a trigger from coming", `create: 1, settle, api-error, scale: 2, await: {member: 1, is: ready}`, "never came"),
 		Entry("if a settle is asked for that nobody could reach", `crashloop: {member: 0}, create: 1, settle`, "heal first: crashloop: {member: 0}"),
 	)
 

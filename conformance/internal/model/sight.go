@@ -95,7 +95,13 @@ func (s *Sight) Since() time.Duration {
 }
 
 // Excused is until when it may be backing off from faults that have ended. That may be in the future.
-func (s *Sight) Excused() time.Duration { return max(s.excused, s.backoff.until) }
+func (s *Sight) Excused() time.Duration {
+	if s.distractions > 0 {
+		// Each try would fail, and earn another: no wait would end.
+		return s.excused
+	}
+	return max(s.excused, s.backoff.until)
+}
 
 // Had reports whether the operator had an allowance of time to itself between two moments.
 func (s *Sight) Had(allowance, from, to time.Duration) bool {
