@@ -64,6 +64,12 @@ var truthfulStatusExamples = []example{
 		s.Request(trace.Request{Verb: "get", Resource: "pods", Code: http.StatusOK}, 0)
 		looksAfter(s, time.Minute)
 	}},
+	{name: "failures that go on after the faults, as at a remote cluster that is gone, earn no more", message: "while mq-node-1 is unready.", play: func(s *script.Script) {
+		failsOften(s)
+		s.Wait(time.Minute)
+		s.Request(injectedFailure, 0)
+		looksAfter(s, time.Minute)
+	}},
 	{name: "the operator is down", play: func(s *script.Script) {
 		s.Running(3)
 		s.Process(trace.Exited, "")
@@ -98,12 +104,14 @@ func standsBy(s *script.Script) {
 	s.Request(trace.Request{Verb: "get", Resource: "leases", Code: http.StatusOK}, 0)
 }
 
+var injectedFailure = trace.Request{Verb: "get", Resource: "pods", Code: http.StatusInternalServerError, Injected: true}
+
 func failsOften(s *script.Script) {
 	s.Running(3)
 	s.Strike("api-error")
 	s.Ready(1, false)
 	for range 16 {
-		s.Request(trace.Request{Verb: "get", Resource: "pods", Code: http.StatusInternalServerError, Injected: true}, 0)
+		s.Request(injectedFailure, 0)
 	}
 	s.Heal()
 }

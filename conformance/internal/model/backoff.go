@@ -39,7 +39,8 @@ func (s *Sight) trackBackoff(e *trace.Event) {
 
 func (s *Sight) tried(at time.Duration, what attempt, injected bool) {
 	switch b := &s.backoff; {
-	case injected:
+	// A counted fault ends just before its last failure is recorded. A remote cluster that is gone fails for ever, and earns nothing.
+	case injected && (s.distractions > 0 || at <= s.relieved+s.timeouts.Grace):
 		b.last, b.at, b.until = what, at, at+min(firstDelay<<min(b.failures, 20), longestDelay)
 		b.failures++
 	// Another request just after a failure may be the end of the same reconcile.

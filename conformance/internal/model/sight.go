@@ -35,9 +35,9 @@ type Sight struct {
 
 	// distractions counts the active faults of the operator's own work.
 	distractions int
-	// excused is until when it may still be backing off from them.
-	excused time.Duration
-	backoff backoff
+	// relieved is when the last of them ended, and excused until when it may still be backing off from them.
+	relieved, excused time.Duration
+	backoff           backoff
 }
 
 type span struct{ from, to time.Duration }
@@ -123,7 +123,9 @@ func (s *Sight) waitedUntil(t time.Duration) time.Duration {
 }
 
 // earn allows for a back-off that doubles: after a fault, the next try may be as far off again, and more with jitter.
-func (s *Sight) earn(from, to time.Duration) { s.excused = max(s.excused, to+2*(to-from)) }
+func (s *Sight) earn(from, to time.Duration) {
+	s.relieved, s.excused = to, max(s.excused, to+2*(to-from))
+}
 
 func (s *Sight) wait(e *trace.Event) {
 	next := wait{span: span{from: min(e.Request.Sent, e.At), to: e.At}}
