@@ -27,8 +27,9 @@ func (m *mapper) RESTMapping(kind schema.GroupKind, versions ...string) (*meta.R
 		return m.RESTMapper.RESTMapping(kind, versions...)
 	}
 	key := kind.WithVersion(versions[0])
-	if mapping, ok := m.known.Load(key); ok {
-		return mapping.(*meta.RESTMapping), nil
+	known, _ := m.known.Load(key)
+	if mapping, ok := known.(*meta.RESTMapping); ok {
+		return mapping, nil
 	}
 	mapping, err := m.RESTMapper.RESTMapping(kind, versions...)
 	if err == nil {

@@ -29,7 +29,7 @@ type attempt struct{ cluster, verb, kind, name string }
 func (s *Sight) trackBackoff(e *trace.Event) {
 	switch r, c := e.Request, e.Call; {
 	case r != nil && e.Actor == trace.ByOperator && r.Verb != "watch" && !r.IsHousekeeping():
-		s.tried(e.At, attempt{string(e.Cluster), r.Verb, r.Resource + "/" + r.Subresource, r.Name}, r.Injected)
+		s.tried(e.At, attempt{e.Cluster, r.Verb, r.Resource + "/" + r.Subresource, r.Name}, r.Injected)
 	case c != nil:
 		s.tried(e.At, attempt{verb: c.Method, kind: c.Path, name: c.Pod}, c.Injected)
 	case e.Process != nil && e.Process.State != trace.Panicked:
