@@ -10,7 +10,6 @@ import (
 	"net/url"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/rand"
 	"k8s.io/client-go/rest"
 
 	"github.com/seatrial/seatrial/clusters"
@@ -96,7 +95,7 @@ func (c *cluster) Traits() clusters.Traits {
 }
 
 func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Space, error) {
-	simulation, err := simulated.Open(ctx, c.server, run, clusters.NamespacePrefix+rand.String(8))
+	simulation, err := simulated.Open(ctx, c.server, run)
 	if err != nil {
 		return nil, err
 	}

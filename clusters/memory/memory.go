@@ -8,8 +8,6 @@ import (
 	"net/url"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/rand"
-
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/internal/simulated"
 	"github.com/seatrial/seatrial/internal/kube"
@@ -48,14 +46,9 @@ func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Space, e
 			return nil, fmt.Errorf("installing %s: %w", kube.RefOf(obj), err)
 		}
 	}
-	namespace := clusters.NamespacePrefix + "sim"
-	if !run.Engine.IsVirtual() {
-		// Pod addresses follow from the namespace, and runs in real time share this machine's loopback.
-		namespace = clusters.NamespacePrefix + rand.String(8)
-	}
 	simulation, err := simulated.Open(ctx, simulated.Server{
 		API: server.API(), Feed: server, URL: &url.URL{Scheme: "http", Host: "kubernetes.invalid"}, Transport: server, Kubernetes: c.kinds.Version(),
-	}, run, namespace)
+	}, run)
 	if err != nil {
 		return nil, err
 	}

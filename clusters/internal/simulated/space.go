@@ -40,7 +40,8 @@ type Space struct {
 }
 
 // Open makes the namespace and starts the simulation in it.
-func Open(ctx context.Context, server Server, run clusters.Run, namespace string) (*Space, error) {
+func Open(ctx context.Context, server Server, run clusters.Run) (*Space, error) {
+	namespace, release := nameFor(run)
 	s := &Space{server: server, run: run, namespace: namespace}
 	life, end := context.WithCancel(ctx)
 	api := func(actor string) kube.API { return run.Recorded(actor, server.API) }
@@ -58,7 +59,7 @@ func Open(ctx context.Context, server Server, run clusters.Run, namespace string
 			run.Engine.Post("cache "+kube.KindOf(change.Object).Kind, 0, func() { s.cache.Apply(change) })
 		},
 	})
-	s.stop = func() { unsubscribe(); end() }
+	s.stop = func() { unsubscribe(); end(); release() }
 	if _, err := api(trace.ByScenario).Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}}); err != nil {
 		s.stop()
 		return nil, fmt.Errorf("making the run's namespace: %w", err)

@@ -2,8 +2,6 @@ package kubelet
 
 import (
 	"context"
-	"fmt"
-	"hash/fnv"
 	"slices"
 	"strconv"
 	"time"
@@ -190,13 +188,8 @@ func (n *Nodes) state(pod *corev1.Pod) State {
 	return s
 }
 
-// nextAddress stays out of 127.0.0.0/16, where this machine's own servers listen.
 func (n *Nodes) nextAddress() string {
-	const hosts = 254
-	sum := fnv.New32a()
-	sum.Write([]byte(n.env.Namespace))
-	block := int(sum.Sum32()%(hosts*256)) + n.addresses/hosts
-	address := fmt.Sprintf("127.%d.%d.%d", 1+block/256%hosts, block%256, 1+n.addresses%hosts)
+	address := kube.BlockAddress(n.env.Namespace, n.addresses/kube.BlockHosts, byte(1+n.addresses%kube.BlockHosts)).String()
 	n.addresses++
 	return address
 }
