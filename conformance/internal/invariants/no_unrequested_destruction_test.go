@@ -44,6 +44,13 @@ var removalExamples = []example{
 		s.Member(0, trace.Left)
 		s.Operator.Resize(0)
 	}},
+	{name: "it begins to leave only once the set has been made again", play: func(s *script.Script) {
+		dismissedAsTheSetIsLost(s)
+		s.Operator.CreateSet(1)
+		s.Wait(time.Minute)
+		s.Member(0, trace.Booted, trace.Leaving, trace.Left)
+		s.Operator.Resize(0)
+	}},
 	{name: "the member that took a leaver's place is scaled away", message: "mq-node-0 was scaled away, though the spec asks for 1 members.", play: func(s *script.Script) {
 		leavesAsTheSetIsLost(s)
 		s.Member(0, trace.Left)
@@ -59,7 +66,7 @@ var removalExamples = []example{
 	}},
 }
 
-func leavesAsTheSetIsLost(s *script.Script) {
+func dismissedAsTheSetIsLost(s *script.Script) {
 	s.Claims(scenarios.Decommission)
 	s.DeletesVolumes()
 	s.Running(1)
@@ -67,6 +74,10 @@ func leavesAsTheSetIsLost(s *script.Script) {
 	s.Operator.Dismiss(0)
 	s.Scenario.Delete(script.Set)
 	s.Scale(1)
+}
+
+func leavesAsTheSetIsLost(s *script.Script) {
+	dismissedAsTheSetIsLost(s)
 	s.Member(0, trace.Leaving)
 	s.Operator.CreateSet(1)
 	s.Wait(time.Minute)

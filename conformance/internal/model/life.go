@@ -18,8 +18,8 @@ type Life struct {
 	// Overdue says that its volume should have been deleted by now.
 	Overdue bool
 
-	// removal is the write that it began to leave for.
-	removal *trace.Event
+	// dismissal is the write that last asked it to leave, and removal the one that it began to leave for.
+	dismissal, removal *trace.Event
 }
 
 // Serves reports whether it has joined and has not left.
@@ -38,7 +38,7 @@ func (w *World) applyMember(e *trace.Event) {
 	m := w.member(event.Pod)
 	m.Life, life.Database = life, event.Database
 	if event.Act == trace.Leaving && life.removal == nil {
-		life.removal = m.Removal
+		life.removal = cmp.Or(m.Removal, life.dismissal)
 	}
 	// Leaving cannot be undone: the removal goes on if the ordinal is given back to the same volume.
 	m.Removal = cmp.Or(m.Removal, life.removal)

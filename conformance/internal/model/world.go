@@ -119,6 +119,9 @@ func (w *World) Apply(e *trace.Event) {
 	w.Sight.trackBackoff(e)
 	if m := w.AsksToLeave(e); m != nil && m.Removal == nil {
 		m.Removal = e
+		if m.Life != nil {
+			m.Life.dismissal = e
+		}
 	}
 	switch {
 	case e.Change != nil && e.Cluster == trace.Main:
