@@ -4,6 +4,7 @@ package podexec
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/remotecommand"
@@ -31,12 +33,26 @@ type Result struct {
 // Respond upgrades the request, as a transport would, to a connection on which the result follows.
 func Respond(request *http.Request, result Result) (*http.Response, error) {
 	theirs, ours := net.Pipe()
-	server := http.Server{Handler: result, ReadHeaderTimeout: patience}
+	// The WebSocket library logs an error whenever the server is the one that closes.
+	silent := logr.NewContext(context.Background(), logr.Discard())
+	server := http.Server{Handler: result, ReadHeaderTimeout: patience, BaseContext: func(net.Listener) context.Context { return silent }}
 	go server.Serve(&once{Conn: ours}) //nolint:errcheck // it ends at the second Accept, and the connection lives on
-	transport := http.Transport{DisableKeepAlives: true, DialContext: func(context.Context, string, string) (net.Conn, error) { return theirs, nil }}
+	transport := http.Transport{DisableKeepAlives: true, DialContext: func(context.Context, string, string) (net.Conn, error) { return draining{theirs}, nil }}
 	local := request.Clone(request.Context())
 	local.URL.Scheme = "http"
 	return transport.RoundTrip(local)
+}
+
+// draining drops input that comes after the command's end.
+// A failed write would make the proxy hang up before it has passed on the whole result.
+type draining struct{ net.Conn }
+
+func (c draining) Write(data []byte) (int, error) {
+	n, err := c.Conn.Write(data)
+	if errors.Is(err, io.ErrClosedPipe) {
+		return len(data), nil
+	}
+	return n, err
 }
 
 // once listens for just one connection.

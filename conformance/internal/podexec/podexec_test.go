@@ -2,6 +2,7 @@ package podexec
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -38,5 +39,25 @@ func TestClientGoGetsTheResult(t *testing.T) {
 				t.Errorf("%s: got %.60q, want %.60q", name, got, want)
 			}
 		}
+	}
+}
+
+// A proxy hangs up at the first write that fails, and the client would lose the end of the result.
+func TestInputAfterTheEndIsDropped(t *testing.T) {
+	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, "http://api/exec?stdout=true&stdin=true", nil)
+	request.Header = http.Header{
+		"Connection": {"Upgrade"}, "Upgrade": {"websocket"}, "Sec-Websocket-Version": {"13"},
+		"Sec-Websocket-Key": {"c2l4dGVlbiBsZXR0ZXJzIQ=="}, "Sec-Websocket-Protocol": {"v5.channel.k8s.io"},
+	}
+	response, err := Respond(request, Result{Stdout: "up"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if sent, err := io.ReadAll(response.Body); err != nil || !strings.Contains(string(sent), "Success") {
+		t.Fatalf("got %q, %v; want the status and then the end", sent, err)
+	}
+	if _, err := io.WriteString(response.Body.(io.Writer), "late"); err != nil {
+		t.Errorf("late input: %v", err)
 	}
 }
