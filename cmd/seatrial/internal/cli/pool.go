@@ -14,6 +14,10 @@ import (
 // hung is how long a simulated run may go without an event. A healthy one has thousands a second.
 const hung = 30 * time.Second
 
+// workerRuns bounds a worker's memory. In a synctest bubble, Go 1.26 never frees the record of a WaitGroup that was
+// waited for, and that comes to 2.5 KiB a run.
+const workerRuns = 1000
+
 // pool makes a batch's runs, no more at once than the batch allows.
 type pool struct {
 	runner *conformance.Runner
@@ -31,7 +35,7 @@ func newPool(b *batch, cluster clusters.Cluster) (*pool, error) {
 	for range b.parallel {
 		var w *worker.Worker
 		if b.virtual {
-			w = &worker.Worker{Command: command, Patience: hung}
+			w = &worker.Worker{Command: command, Patience: hung, MostRuns: workerRuns}
 		}
 		p.idle <- w
 	}

@@ -49,6 +49,8 @@ func Serve(runner *conformance.Runner) {
 	widenPages()
 	// That much garbage is too much beside the long trace of an operator that spins.
 	debug.SetMemoryLimit(200 << 20)
+	// Nothing reads a heap profile, and its table of stacks only grows.
+	runtime.MemProfileRate = 0
 	os.Args = os.Args[:1]
 	// testing/synctest wants a *testing.T, and this is how a program gets one.
 	testing.Main(func(string, string) (bool, error) { return true, nil }, []testing.InternalTest{{Name: "worker", F: func(t *testing.T) {

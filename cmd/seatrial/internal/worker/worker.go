@@ -34,8 +34,11 @@ type Worker struct {
 	Command []string
 	// Patience is how long, in real time, a run may go without an event before it counts as hung.
 	Patience time.Duration
+	// MostRuns is how many runs a process makes before it is replaced. Zero is no limit.
+	MostRuns int
 
 	process *child.Process
+	runs    int
 	orders  io.WriteCloser
 	results *os.File
 	spool   *os.File
@@ -90,8 +93,9 @@ func (w *Worker) ask(ctx context.Context, job conformance.Job, o order) (a answe
 		a = answer{Run: conformance.Salvage(job, spool, w.output.Bytes(), lost)}
 		a.Run.Seconds = time.Since(start).Seconds()
 	}
+	w.runs++
 	// A run that broke may have left goroutines behind, and they may spin.
-	if lost != nil || a.Run.Verdict == reports.Error || a.Goroutines > mostGoroutines {
+	if lost != nil || a.Run.Verdict == reports.Error || a.Goroutines > mostGoroutines || w.runs == w.MostRuns {
 		w.Close()
 	}
 	return a, lost
@@ -190,7 +194,7 @@ func (w *Worker) Close() {
 	}
 	w.results.Close()
 	w.spool.Close()
-	w.process, w.results, w.spool = nil, nil, nil
+	w.process, w.results, w.spool, w.runs = nil, nil, nil, 0
 }
 
 // firstBytes keeps the beginning of a process's output. It is read only once the process has ended.

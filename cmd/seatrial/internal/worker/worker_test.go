@@ -26,6 +26,8 @@ import (
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
+var runsMade int
+
 // mishaps are what a goroutine of the operator's does ten virtual minutes into a run.
 var mishaps = map[string]func(){
 	"none":  func() {},
@@ -36,6 +38,11 @@ var mishaps = map[string]func(){
 		}
 		for range 1000 {
 			go func() { select {} }()
+		}
+	},
+	"tire": func() {
+		if runsMade++; runsMade == 3 {
+			panic("this process has made two runs already")
 		}
 	},
 	"hang": func() {
@@ -137,6 +144,20 @@ var _ = Describe("A worker", func() {
 			Expect(w.Run(context.Background(), conformance.Job{Scenario: long}).Verdict).To(Equal(reports.Pass))
 		}
 	})
+
+	DescribeTable("is replaced after as many runs as it may make", func(most int, want ...reports.Verdict) {
+		w := newWorker("tire")
+		w.MostRuns = most
+		DeferCleanup(w.Close)
+		var got []reports.Verdict
+		for range want {
+			got = append(got, w.Run(context.Background(), conformance.Job{Scenario: long, Out: GinkgoT().TempDir()}).Verdict)
+		}
+		Expect(got).To(Equal(want))
+	},
+		Entry("each time", 2, reports.Pass, reports.Pass, reports.Pass, reports.Pass, reports.Pass),
+		Entry("and no sooner", 3, reports.Pass, reports.Pass, reports.Fail),
+	)
 
 	It("reports a hang as an error, with the stacks", func() {
 		w := newWorker("hang")
