@@ -76,7 +76,7 @@ func (c *Cluster) start(ctx context.Context, config *rest.Config) error {
 			c.errs = append(c.errs, err)
 		}
 	})
-	watches, err := census.Start(ctx, config, c.controllers.Observe)
+	watches, err := census.Start(ctx, config, c.controllers)
 	if err != nil {
 		return err
 	}

@@ -91,6 +91,8 @@ var _ = Describe("Attached controllers", Ordered, ContinueOnFailure, func() {
 	It("collect along kinds that are defined later, and defined again", func(ctx SpecContext) {
 		for range 2 {
 			crd, widget := define(ctx, "Widget", "Namespaced")
+			// Made first: as in Kubernetes, an owner that goes with its kind before the collector has seen it keeps its dependents.
+			last := create(home, note, create(home, widget))
 			top := create(home, widget)
 			middle := create(home, widget, top)
 			set := create(home, fmt.Sprintf(workload, "StatefulSet"), middle)
@@ -98,7 +100,6 @@ var _ = Describe("Attached controllers", Ordered, ContinueOnFailure, func() {
 			remove(top, metav1.DeletePropagationForeground)
 			awaitGone(top, middle, set, podNamed(home, "db-0"), podNamed(home, "db-1"))
 
-			last := create(home, note, create(home, widget))
 			remove(crd, background)
 			awaitGone(crd, last)
 		}

@@ -6,6 +6,9 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/seatrial/seatrial/internal/kube"
@@ -48,6 +51,22 @@ func NewEverywhere(ctx context.Context, api kube.API, kubernetes string, fail fu
 // Observe takes in a change to any object. It does not block.
 func (e *Everywhere) Observe(change kube.Change) {
 	e.options.Engine.Post("watch", 0, func() { e.apply(change) })
+}
+
+// ObserveList takes in that, at a revision, a kind had no objects but those present. The controllers may know of
+// others from their own requests, which came and went while no watch was open. It does not block.
+func (e *Everywhere) ObserveList(kind schema.GroupVersionKind, revision uint64, present sets.Set[types.UID]) {
+	e.options.Engine.Post("watch", 0, func() {
+		known := e.all.OfKind(kind)
+		for _, s := range e.spaces {
+			known = append(known, s.cache.OfKind(kind)...)
+		}
+		for _, obj := range known {
+			if kube.Revision(obj) <= revision && !present.Has(obj.GetUID()) {
+				e.apply(kube.Change{Type: watch.Deleted, Object: obj, At: time.Now()})
+			}
+		}
+	})
 }
 
 // Run runs the controllers until their context ends. They first take in all that has been observed.

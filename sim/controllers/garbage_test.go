@@ -8,6 +8,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/internal/kube"
@@ -49,6 +50,23 @@ var _ = Describe("Garbage collection", func() {
 			v = w.settle()
 		})
 		Expect(v.names(configMapKind)).To(ConsistOf("root", "alien"))
+	})
+
+	It("collects for an owner that it saw go, though its kind is served no longer", func() {
+		var v view
+		simulate(&world{}, func(w *world) {
+			w.create(configMap("leaf", controlledBy(w.create(configMap("root")))...))
+			w.settle()
+			w.fault = func(actor, verb string) error {
+				if actor == "garbage-collector" && verb == "read" {
+					return &meta.NoKindMatchError{GroupKind: configMapKind.GroupKind()}
+				}
+				return nil
+			}
+			w.delete(configMapKind, "root", background)
+			v = w.settle()
+		})
+		Expect(v).To(BeEmpty())
 	})
 
 	It("gets out of a cycle of owners", func() {

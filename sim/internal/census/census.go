@@ -13,6 +13,8 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
@@ -26,22 +28,29 @@ const startTimeout = time.Minute
 
 var definitionKind = apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition")
 
+// Observer is told what a census finds, from many goroutines.
+type Observer interface {
+	Observe(change kube.Change)
+	// ObserveList says that, at a revision, a kind had no objects but those present.
+	ObserveList(kind schema.GroupVersionKind, revision uint64, present sets.Set[types.UID])
+}
+
 // Census is one watch of each kind.
 type Census struct {
-	ctx     context.Context //nolint:containedctx // watches start from a handler
-	client  dynamic.Interface
-	changed func(kube.Change)
-	running sync.WaitGroup
+	ctx      context.Context //nolint:containedctx // watches start from a handler
+	client   dynamic.Interface
+	observer Observer
+	running  sync.WaitGroup
 
 	mu        sync.Mutex
 	followers map[schema.GroupResource]*follower
 }
 
-// Start returns once changed has been told of all objects of the built-in kinds. It is called from many
-// goroutines, until ctx ends. Even after an error, the caller must end ctx.
-func Start(ctx context.Context, config *rest.Config, changed func(kube.Change)) (*Census, error) {
+// Start returns once observer has been told of all objects of the built-in kinds. It is told more
+// until ctx ends. Even after an error, the caller must end ctx.
+func Start(ctx context.Context, config *rest.Config, observer Observer) (*Census, error) {
 	// client-go would log each watch that breaks.
-	c := &Census{ctx: logr.NewContext(ctx, logr.Discard()), changed: changed, followers: map[schema.GroupResource]*follower{}}
+	c := &Census{ctx: logr.NewContext(ctx, logr.Discard()), observer: observer, followers: map[schema.GroupResource]*follower{}}
 	var err error
 	if c.client, err = dynamic.NewForConfig(config); err != nil {
 		return nil, err
@@ -68,7 +77,7 @@ func Start(ctx context.Context, config *rest.Config, changed func(kube.Change)) 
 func (c *Census) Wait() { c.running.Wait() }
 
 // builtIn leaves custom resources to their definitions, and aggregated APIs, which have no server under envtest, alone.
-func builtIn(ctx context.Context, config *rest.Config) ([]schema.GroupVersionResource, error) {
+func builtIn(ctx context.Context, config *rest.Config) ([]resource, error) {
 	client, err := discovery.NewDiscoveryClientForConfig(config)
 	if err != nil {
 		return nil, err
@@ -77,14 +86,14 @@ func builtIn(ctx context.Context, config *rest.Config) ([]schema.GroupVersionRes
 	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
 		return nil, err
 	}
-	var resources []schema.GroupVersionResource
+	var resources []resource
 	for _, list := range lists {
 		for _, served := range list.APIResources {
 			kind := schema.FromAPIVersionAndKind(list.GroupVersion, served.Kind)
 			known := kube.BuiltIn.IsGroupRegistered(kind.Group) || kind == definitionKind
 			// The Events of events.k8s.io are those of the core group again.
 			if known && kind.Group != "events.k8s.io" && slices.Contains(served.Verbs, "watch") {
-				resources = append(resources, kind.GroupVersion().WithResource(served.Name))
+				resources = append(resources, resource{kind.GroupVersion().WithResource(served.Name), kind.Kind})
 			}
 		}
 	}
@@ -92,7 +101,7 @@ func builtIn(ctx context.Context, config *rest.Config) ([]schema.GroupVersionRes
 }
 
 // follow starts to watch a resource, in place of any other version of it.
-func (c *Census) follow(resource schema.GroupVersionResource) *follower {
+func (c *Census) follow(resource resource) *follower {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if f := c.followers[resource.GroupResource()]; f != nil {
@@ -102,28 +111,34 @@ func (c *Census) follow(resource schema.GroupVersionResource) *follower {
 		f.stop()
 	}
 	ctx, stop := context.WithCancel(c.ctx)
-	f := newFollower(c.client, resource, stop, c.report)
+	f := newFollower(c.client, resource, stop, c.report, c.observer.ObserveList)
 	c.followers[resource.GroupResource()] = f
-	c.running.Go(func() { f.informer.RunWithContext(ctx) })
+	c.running.Go(func() {
+		defer close(f.stopped)
+		f.informer.RunWithContext(ctx)
+	})
 	return f
 }
 
-// forget stops watching a resource whose definition has gone, and with it all its objects.
-func (c *Census) forget(resource schema.GroupResource) {
+// forget stops watching a resource whose definition went at that revision, and with it all its objects.
+func (c *Census) forget(resource schema.GroupResource, revision uint64) {
 	c.mu.Lock()
 	f := c.followers[resource]
 	delete(c.followers, resource)
 	c.mu.Unlock()
 	if f != nil {
 		f.stop()
+		<-f.stopped // or it could yet tell of an object
+		// The revision is too early if a list, and not the watch, showed that the definition had gone.
 		for _, obj := range f.store.List() {
 			f.tell(watch.Deleted, obj)
 		}
+		c.observer.ObserveList(f.resource.kind(), revision, nil)
 	}
 }
 
 func (c *Census) report(change kube.Change) {
-	c.changed(change)
+	c.observer.Observe(change)
 	if kube.KindOf(change.Object) != definitionKind {
 		return
 	}
@@ -132,11 +147,11 @@ func (c *Census) report(change kube.Change) {
 	if err != nil || runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &crd) != nil {
 		return
 	}
-	resource := schema.GroupResource{Group: crd.Spec.Group, Resource: crd.Spec.Names.Plural}
+	defined := schema.GroupResource{Group: crd.Spec.Group, Resource: crd.Spec.Names.Plural}
 	if change.Type == watch.Deleted {
-		c.forget(resource)
+		c.forget(defined, kube.Revision(&crd))
 	} else if version := versionToWatch(&crd); version != "" {
-		c.follow(resource.WithVersion(version))
+		c.follow(resource{defined.WithVersion(version), crd.Spec.Names.Kind})
 	}
 }
 

@@ -109,10 +109,10 @@ func (c *collector) standing(ref metav1.OwnerReference, namespace string) (Stand
 		// The watch may bring a dependent before its owner.
 		var err error
 		owner, err = c.loop.Read(kube.Ref{Kind: schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind), Namespace: namespace, Name: ref.Name})
-		if unserved(err) {
-			return Present, nil // Kubernetes never collects for an owner whose kind it does not serve
-		}
-		if err != nil {
+		switch {
+		case unserved(err) && !c.env.Cache.Gone(ref.UID):
+			return Present, nil // for a kind that it does not serve, Kubernetes collects only if it saw the owner go
+		case err != nil && !unserved(err):
 			return Present, err
 		}
 	}

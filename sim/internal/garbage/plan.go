@@ -21,7 +21,7 @@ const (
 	Present Standing = iota
 	// Waiting is an owner in foreground deletion.
 	Waiting
-	// Absent is an owner that a live read did not find.
+	// Absent is an owner that a live read did not find, or that went with its kind.
 	Absent
 )
 
