@@ -72,9 +72,21 @@ type Run struct {
 	Clues []string `json:"clues,omitempty"`
 	// Reason explains a skip, an inconclusive run or an error.
 	Reason string `json:"reason,omitempty"`
-	// Judged names the invariants that were judged, and NotJudged gives the reason for each of the others.
-	Judged    []string          `json:"judged,omitempty"`
+	// Warnings are what was odd and broke no promise. They change neither the verdict nor the exit status.
+	Warnings []Warning `json:"warnings,omitempty"`
+	// Judged names the invariants that the run gave a chance to fail.
+	Judged []string `json:"judged,omitempty"`
+	// NotExercised names the invariants that were checked, and had no chance to fail.
+	NotExercised []string `json:"notExercised,omitempty"`
+	// NotJudged gives the reason for each invariant that could not be checked.
 	NotJudged map[string]string `json:"notJudged,omitempty"`
+}
+
+// Warning is something odd that breaks no promise.
+type Warning struct {
+	// Kind is a stable code, such as "forbidden", by which warnings can be grouped.
+	Kind    string `json:"kind"`
+	Message string `json:"message"`
 }
 
 // Violation is a broken promise.

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/seatrial/seatrial/internal/yamlfile"
@@ -41,6 +42,7 @@ func load(name string, from folder) (*Target, error) {
 	t.Budget = 1
 	t.Timeouts = Timeouts{Settle: 30 * time.Second, Quiet: 2 * time.Second, Status: 5 * time.Second, Grace: time.Second}
 	root.Decode(&file)
+	t.Timeouts.Promised = slices.Sorted(slices.Values(root.Key("timeouts").Keys()))
 
 	from.base = filepath.Dir(name)
 	t.Members.JoinMarker = t.Facts[joinMarkerFact]

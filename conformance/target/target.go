@@ -106,6 +106,8 @@ type Timeouts struct {
 	Status time.Duration `json:"status"`
 	// Grace is how long a fact must have been visible to count against a write.
 	Grace time.Duration `json:"grace"`
+	// Promised names the timeouts that the target file sets. The others are defaults, which never fail a slow operator.
+	Promised []string `json:"promised,omitempty" file:"-"`
 }
 
 // Machines describes the machines that the operator manages.
