@@ -1,8 +1,8 @@
 package conformance
 
 import (
-	"bytes"
 	"cmp"
+	"errors"
 	"path/filepath"
 	"slices"
 
@@ -12,63 +12,52 @@ import (
 	"github.com/seatrial/seatrial/internal/atomicfile"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
-	"github.com/seatrial/seatrial/sim/trace"
 )
 
+// errJudgedBySecret ends a run whose saved trace would get another verdict than the run deserves.
+var errJudgedBySecret = errors.New("the verdict depends on the text of a secret value, which no trace may hold; " +
+	"let the target's conditions compare that value whole, or not read it")
+
 // evidence is what may be shown of a run. Stories and pages shorten values, after which a secret among
-// them could no longer be recognised, so they are told from a trace that has already been scrubbed.
+// them could no longer be recognised, so they are told from a trace that has already been redacted.
 type evidence struct {
 	play.Record
 	judgement invariants.Judgement
-
-	// lines is the trace's file, once redact has made it.
+	// lines is the trace's file, once judge has made it.
 	lines []byte
-	err   error
 }
 
-// redact reports whether it has replaced the trace. That becomes nil if it cannot be read without its secrets.
-func (e *evidence) redact() bool {
-	if e.Trace == nil || e.lines != nil {
-		return false
+// judge reaches the verdict on the trace as it is saved. Nothing is redacted for a run of which nothing is shown.
+func (e *evidence) judge(job Job) reports.Run {
+	var result reports.Run
+	result, e.judgement = judge(e.Trace)
+	isSilent := result.Verdict == reports.Pass && len(result.Waived)+len(result.Clues)+len(result.Warnings) == 0
+	if isSilent && e.Err == nil && !job.keeps(result.Verdict) {
+		return result
 	}
-	var file bytes.Buffer
-	e.err = trace.Write(&file, e.Trace)
-	if e.lines = e.Secrets.Scrub(file.Bytes()); bytes.Equal(e.lines, file.Bytes()) {
-		return false
-	}
+	recorded := e.Trace
 	var err error
-	if e.Trace, err = trace.Read("", bytes.NewReader(e.lines)); err != nil {
-		e.Trace = nil
+	if e.Trace, e.lines, err = e.Secrets.Trace(recorded); err != nil {
+		e.Err, e.judgement = errors.Join(e.Err, err), invariants.Judgement{}
+		return reports.Run{Scenario: result.Scenario, Seed: result.Seed}
 	}
-	e.judgement.Violations = nil
-	return true
+	if e.Trace == recorded {
+		return result
+	}
+	unredacted := result
+	if result, e.judgement = judge(e.Trace); !sameFindings(result, unredacted) {
+		e.Err = errors.Join(e.Err, errJudgedBySecret)
+	}
+	return result
 }
 
-// reword tells the result's violations again without the secrets. The verdict stays that of the true trace.
-func (e *evidence) reword(result *reports.Run) {
-	if !e.redact() {
-		return
-	}
-	var again reports.Run
-	if e.Trace != nil {
-		again, e.judgement = judge(e.Trace)
-	}
-	result.Clues = again.Clues
-	retold := slices.Concat(again.Violations, again.Waived)
-	for _, violations := range [][]reports.Violation{result.Violations, result.Waived} {
-		for i, v := range violations {
-			violations[i].Story = nil
-			if n := slices.IndexFunc(retold, func(told reports.Violation) bool { return told.Invariant == v.Invariant }); n >= 0 {
-				violations[i] = retold[n]
-			}
-		}
-	}
+func sameFindings(a, b reports.Run) bool {
+	same := func(a, b reports.Violation) bool { return a.Invariant == b.Invariant }
+	return a.Verdict == b.Verdict && slices.EqualFunc(a.Violations, b.Violations, same) &&
+		slices.EqualFunc(a.Waived, b.Waived, same)
 }
 
 func (e *evidence) save(dir string, scenario *scenarios.Scenario, result reports.Run) error {
-	if e.redact(); e.err != nil {
-		return e.err
-	}
 	log, outputs := timeline.Date(e.Log, e.LogMarks, e.Secrets.Scrub)
 	if err := cmp.Or(
 		atomicfile.Write(filepath.Join(dir, "scenario.yaml"), scenario.YAML()),

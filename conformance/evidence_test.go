@@ -15,7 +15,7 @@ import (
 	"github.com/seatrial/seatrial/conformance/internal/model"
 	"github.com/seatrial/seatrial/conformance/internal/model/script"
 	"github.com/seatrial/seatrial/conformance/internal/play"
-	"github.com/seatrial/seatrial/conformance/internal/record"
+	"github.com/seatrial/seatrial/conformance/internal/redact"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
@@ -59,7 +59,7 @@ func careless(secret string) play.Record {
 	s.Request(trace.Request{Verb: "create", Resource: "configmaps", Code: 422, Message: "invalid value: " + secret}, 0)
 	s.Ready(0, false)
 	s.GiveUp(model.Settle, "")
-	r := play.Record{Log: []byte("logging in with " + secret + "\n"), Secrets: &record.Secrets{}}
+	r := play.Record{Log: []byte("logging in with " + secret + "\n"), Secrets: &redact.Secrets{}}
 	r.Trace, _ = s.Trace()
 	r.Secrets.Add(secret)
 	return r

@@ -31,7 +31,9 @@ func Salvage(job Job, spool io.Reader, output []byte, cause error) reports.Run {
 	}
 	t, secrets, err := record.Recover(spool, output)
 	salvaged := play.Record{Trace: t, Log: output, Secrets: secrets}
-	message, stack := firstPanic(secrets.Scrub(output))
+	// Redaction must not change whose stack it is, and only the whole output shows a secret of several lines.
+	_, stack := firstPanic(output)
+	message, _ := firstPanic(secrets.Scrub(output))
 	if err != nil || len(stack) == 0 || harnessFrame.Match(stack) || len(t.Events) == 0 {
 		if message != "" {
 			cause = fmt.Errorf("%w: %s", cause, message)

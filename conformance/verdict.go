@@ -25,27 +25,24 @@ func conclude(job Job, record play.Record) reports.Run {
 	result := reports.Run{Scenario: job.Scenario.Name, Seed: job.Seed}
 	e := evidence{Record: record}
 	if record.Trace != nil {
-		result, e.judgement = judge(record.Trace)
-		if len(result.Violations)+len(result.Waived)+len(result.Clues) > 0 {
-			e.reword(&result)
-		}
+		result = e.judge(job)
 		// Then the target is as likely at fault as the operator, whose log may say how.
 		if e.judgement.NeverSettled {
 			result.Clues = append(result.Clues, logClue(record.EndOfLog))
 		}
 	}
 	result.Needs = needs(job.Scenario)
-	if record.Err != nil {
+	scrub(&result, func(text *string) { *text = record.Secrets.ScrubProse(*text) })
+	if err := e.Err; err != nil {
 		// What the operator did after the harness broke proves nothing. What it did before an interrupt still stands.
-		if errors.Is(record.Err, context.Canceled) {
-			record.Err = errors.New("interrupted")
+		if errors.Is(err, context.Canceled) {
+			err = errors.New("interrupted")
 		} else {
 			result.Verdict, result.Violations, result.Waived, result.Judged = reports.Error, nil, nil, nil
 		}
 		result.Reason = ""
-		result = withError(result, record.Err)
+		result = withError(result, errors.New(string(record.Secrets.Scrub([]byte(err.Error())))))
 	}
-	scrub(&result, func(text *string) { *text = string(record.Secrets.Scrub([]byte(*text))) })
 	if job.keeps(result.Verdict) {
 		result.Dir = path.Join("runs", fmt.Sprintf("%s-%d", job.Scenario.Name, job.Seed))
 		if err := e.save(filepath.Join(job.Out, result.Dir), job.Scenario, result); err != nil {
@@ -73,9 +70,17 @@ func scrub(result *reports.Run, clean func(*string)) {
 	for i := range result.Clues {
 		clean(&result.Clues[i])
 	}
+	for i := range result.Warnings {
+		clean(&result.Warnings[i].Message)
+	}
+	for name, reason := range result.NotJudged {
+		clean(&reason)
+		result.NotJudged[name] = reason
+	}
 	for _, violations := range [][]reports.Violation{result.Violations, result.Waived} {
 		for i := range violations {
 			clean(&violations[i].Message)
+			clean(&violations[i].Waiver)
 			for j := range violations[i].Story {
 				clean(&violations[i].Story[j].What)
 			}

@@ -19,6 +19,7 @@ import (
 	"github.com/seatrial/seatrial/conformance/internal/model"
 	"github.com/seatrial/seatrial/conformance/internal/operator"
 	"github.com/seatrial/seatrial/conformance/internal/record"
+	"github.com/seatrial/seatrial/conformance/internal/redact"
 	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/fakes/proxy"
 	"github.com/seatrial/seatrial/fakes/remote"
@@ -58,7 +59,7 @@ type Record struct {
 	// Trace is nil if the run never began.
 	Trace   *trace.Trace
 	Log     []byte
-	Secrets *record.Secrets
+	Secrets *redact.Secrets
 	// LogMarks date the log.
 	LogMarks []operator.Mark
 	// EndOfLog is its last lines before the operator was stopped, each after a line break.
@@ -101,7 +102,8 @@ type player struct {
 // Play runs the scenario and hands the record to Finish. The error is one of cleaning up afterwards.
 func Play(ctx context.Context, options Options) error {
 	p := &player{Options: options, ctx: ctx, reading: reading{}, recorder: record.New(options.Engine, record.NewSpool(options.Spool))}
-	p.operator.log.Clock, p.operator.log.Scrub = p.recorder.Now, p.recorder.Secrets.Scrub
+	p.operator.log.Clock, p.operator.log.Scrub = p.recorder.Now, p.recorder.Scrub
+	p.recorder.Secrets.AddFromUser(p.Target.Secrets()...)
 	defer p.Engine.Close()
 	err := p.guarded()
 	result := Record{Secrets: &p.recorder.Secrets, Err: err}

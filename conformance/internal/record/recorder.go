@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/conformance/internal/model"
+	"github.com/seatrial/seatrial/conformance/internal/redact"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/engine"
 	"github.com/seatrial/seatrial/sim/trace"
@@ -18,7 +19,7 @@ type Recorder struct {
 	// World is the state after the events drained so far.
 	World *model.World
 	// Secrets holds the values that must not be written anywhere.
-	Secrets Secrets
+	Secrets redact.Secrets
 
 	engine *engine.Engine
 	start  time.Time
@@ -56,7 +57,7 @@ func (r *Recorder) Add(e trace.Event) { r.addAt(time.Now(), trace.Main, e) }
 func (r *Recorder) Watch(cluster string) kube.Subscriber {
 	return kube.Subscriber{
 		Changed: func(c kube.Change) {
-			r.addAt(c.At, cluster, trace.Event{Change: &trace.Change{Type: c.Type, Object: r.Secrets.redact(c.Object)}})
+			r.addAt(c.At, cluster, trace.Event{Change: &trace.Change{Type: c.Type, Object: r.Secrets.Observe(c.Object)}})
 		},
 		Gap: func(kind schema.GroupVersionKind) {
 			r.addAt(time.Now(), cluster, trace.Event{Gap: &trace.Gap{Kind: kind.Kind}})
@@ -106,6 +107,17 @@ func (r *Recorder) Drain(each func(*trace.Event)) bool {
 			each(e)
 		}
 	}
+}
+
+// Scrub takes the secrets out of a text, and leaves the names and words that the trace has so far.
+func (r *Recorder) Scrub(text []byte) []byte {
+	if !r.Secrets.In(text) {
+		return text
+	}
+	if r.World != nil {
+		_, _, _ = r.Secrets.Trace(r.Trace()) // it is read only for its names and words
+	}
+	return r.Secrets.Scrub(text)
 }
 
 // Len is the number of events so far.

@@ -52,7 +52,7 @@ func TestASecretKeepsOnlyItsKeys(t *testing.T) {
 	if string(secret.Data["password"]) != password {
 		t.Error("the watch's own object, which is shared, was changed")
 	}
-	if strings.Contains(spool, "horse") || !strings.Contains(spool, "amqp://u:REDACTED@mq") {
+	if strings.Contains(spool, "horse") || !strings.Contains(spool, "amqp://u:REDACTED-1@mq") {
 		t.Errorf("the spool has %s", spool)
 	}
 }
