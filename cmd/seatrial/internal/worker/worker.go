@@ -108,9 +108,9 @@ func (w *Worker) await(ctx context.Context, answered <-chan error, spooling bool
 	if !spooling {
 		patience *= 10
 	}
-	watchdog := time.NewTicker(patience)
+	watchdog := newWatchdog(patience)
 	defer watchdog.Stop()
-	for last := int64(0); ; {
+	for {
 		select {
 		case err := <-answered:
 			if err == nil {
@@ -122,8 +122,7 @@ func (w *Worker) await(ctx context.Context, answered <-chan error, spooling bool
 			<-answered
 			return ctx.Err()
 		case <-watchdog.C:
-			if now := w.spooled(); now != last {
-				last = now
+			if !watchdog.look(w.spooled()) {
 				continue
 			}
 			// On this signal the Go runtime prints every stack, and exits.
