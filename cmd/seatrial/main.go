@@ -5,6 +5,10 @@ import (
 	"os"
 
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/cli"
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/envtestdir"
 )
 
-func main() { os.Exit(cli.Main(os.Args[1:], os.Stdout, os.Stderr)) }
+func main() {
+	envtestdir.Restore()
+	os.Exit(cli.Main(os.Args[1:], os.Stdout, os.Stderr))
+}
