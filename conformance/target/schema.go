@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -33,6 +34,14 @@ func (s openAPI) field(path []string) (openAPI, error) {
 		}
 		known := nested(s, "properties")
 		ofEveryObject := (i == 0 || s["x-kubernetes-embedded-resource"] == true) && slices.Contains([]string{"apiVersion", "kind", "metadata"}, name)
+		if ofEveryObject && name == "metadata" && i+1 < len(path) {
+			return nil, checkMetadata(path[i+1])
+		}
+		// The keys of a map are free, and its values have a schema.
+		if values := nested(s, "additionalProperties"); values != nil && known == nil {
+			s = values
+			continue
+		}
 		if ofEveryObject || known == nil || known[name] == nil && s["x-kubernetes-preserve-unknown-fields"] == true {
 			return nil, nil
 		}
@@ -41,6 +50,15 @@ func (s openAPI) field(path []string) (openAPI, error) {
 		}
 	}
 	return s, nil
+}
+
+// checkMetadata knows the fields of ObjectMeta, which a CRD does not list.
+func checkMetadata(name string) error {
+	fields := metav1.ObjectMeta{}.SwaggerDoc()
+	if _, known := fields[name]; known {
+		return nil
+	}
+	return fmt.Errorf("there is no metadata.%.60s: %w", name, suggest.Unknown("field", name, slices.Sorted(maps.Keys(fields))))
 }
 
 func (s openAPI) hasAll(paths [][]string) error {
@@ -74,6 +92,11 @@ func (s openAPI) checkPatch(patch json.RawMessage, at yamlfile.Node) {
 func (s openAPI) checkFields(at yamlfile.Node, path ...string) {
 	field, err := s.field(path)
 	if at.Check(err); field == nil {
+		if slices.Equal(path, []string{"metadata"}) {
+			for _, key := range at.Keys() {
+				at.Key(key).Check(checkMetadata(key))
+			}
+		}
 		return
 	}
 	keys, items := at.Keys(), at.Items()

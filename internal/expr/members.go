@@ -74,18 +74,13 @@ func (s *Scope) shapeOf(e ast.NavigableExpr) shape {
 	if args := argumentsOf(e, operators.Index); args != nil && isVariable(args[0], "members") {
 		return s.item
 	}
-	if e.Kind() != ast.IdentKind {
+	if list := rangeOf(e); list != nil {
+		if isVariable(list, "members") {
+			return s.item
+		}
 		return nil
 	}
-	for outer, ok := e.Parent(); ok; outer, ok = outer.Parent() {
-		if outer.Kind() == ast.ComprehensionKind && outer.AsComprehension().IterVar() == e.AsIdent() {
-			if isVariable(outer.AsComprehension().IterRange(), "members") {
-				return s.item
-			}
-			return nil
-		}
-	}
-	if e.AsIdent() == "member" {
+	if isVariable(e, "member") {
 		return replying
 	}
 	return nil

@@ -1,0 +1,71 @@
+package target
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/seatrial/seatrial/internal/expr"
+	"github.com/seatrial/seatrial/internal/suggest"
+	"github.com/seatrial/seatrial/internal/yamlfile"
+	"github.com/seatrial/seatrial/scenarios"
+)
+
+// LoadScenario is scenarios.Load, and also refuses a field, change, fact or kind that the target and its CRDs lack.
+// A misspelt one would otherwise test nothing, and pass. A scenario that needs a feature which the target does not
+// claim is not checked against it, since it will be skipped.
+func (t *Target) LoadScenario(file string) (*scenarios.Scenario, error) {
+	data, err := yamlfile.Read(file, func() (fs.File, error) { return os.Open(file) }, yamlfile.MaxFile)
+	if err != nil {
+		return nil, err
+	}
+	return t.ParseScenario(file, data)
+}
+
+// ParseScenario is LoadScenario for a file that has been read.
+func (t *Target) ParseScenario(file string, data []byte) (*scenarios.Scenario, error) {
+	s, err := scenarios.Parse(file, data)
+	if err != nil || len(t.Lacks(s)) > 0 {
+		return s, err
+	}
+	root, err := yamlfile.ParseOne(file, data)
+	if err != nil {
+		return nil, err
+	}
+	for i, step := range s.Steps {
+		t.checkStep(step, root.Key("steps").Item(i).Key(step.Name()))
+	}
+	if err := root.Err(); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (t *Target) checkStep(step scenarios.Step, at yamlfile.Node) {
+	switch {
+	case step.Change != "" && t.Changes[step.Change] == nil:
+		at.Errorf("the target has no such change: %v", suggest.Unknown("change", step.Change, sortedKeys(t.Changes)))
+	case step.Patch != nil:
+		t.resourceSchema().checkFields(at)
+	case step.Expect != "":
+		t.checkCondition(step.Expect, at)
+	case step.Await != nil:
+		t.checkCondition(step.Await.Condition, at)
+	case step.DeleteChildren != nil:
+		if kinds := kindNames(t.Manifests.ClusterWide); !slices.Contains(kinds, step.DeleteChildren.Kind) {
+			at.Check(suggest.Unknown("kind", step.DeleteChildren.Kind, kinds))
+		}
+	}
+}
+
+func (t *Target) checkCondition(source string, at yamlfile.Node) {
+	for _, fact := range expr.Scenario.Selects(source, "facts") {
+		if t.Facts[fact] == "" {
+			at.Errorf("the target has no such fact: %v", suggest.Unknown("fact", fact, sortedKeys(t.Facts)))
+		}
+	}
+	at.Check(t.resourceSchema().hasAll(expr.Scenario.AllPaths(source, "resource")))
+}
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
