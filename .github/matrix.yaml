@@ -6,22 +6,22 @@ cells:
   - name: sim
     kubernetes: &all ["1.34", "1.35", "1.36", "1.37"]
     limit: 5m
-    run: bin/seatrial run --cluster sim --kubernetes $KUBERNETES --out $REPORT
+    run: bin/seatrial run --target reference --cluster sim --kubernetes $KUBERNETES --out $REPORT
   - name: envtest
     kubernetes: *all
     needs: apiserver
     limit: 15m
-    run: bin/seatrial run --cluster envtest --kubernetes $KUBERNETES --out $REPORT
+    run: bin/seatrial run --target reference --cluster envtest --kubernetes $KUBERNETES --out $REPORT
   - name: real-controllers
     kubernetes: *all
     needs: controllers
     limit: 20m
-    run: bin/seatrial run --cluster envtest --controllers real --kubernetes $KUBERNETES --out $REPORT
+    run: bin/seatrial run --target reference --cluster envtest --controllers real --kubernetes $KUBERNETES --out $REPORT
   - name: kind
     kubernetes: *all
     needs: kind
     limit: 1h
-    run: bin/seatrial run --cluster kind --kubernetes $KUBERNETES --out $REPORT
+    run: bin/seatrial run --target reference --cluster kind --kubernetes $KUBERNETES --out $REPORT
   - name: bug-matrix-sim
     limit: 20m
     run: go test -count=1 -timeout 0 -v ./cmd/seatrial -ginkgo.no-color -ginkgo.label-filter=bug-matrix -ginkgo.fail-on-empty
@@ -38,5 +38,5 @@ cells:
   - name: search
     shards: 4
     limit: 1h
-    run: bin/seatrial explore --seed $SEED --shard $SHARD --budget $BUDGET --out $REPORT
+    run: bin/seatrial explore --target reference --seed $SEED --shard $SHARD --budget $BUDGET --out $REPORT
     join: bin/seatrial merge --out $REPORT

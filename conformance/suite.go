@@ -11,6 +11,7 @@ import (
 
 	"github.com/seatrial/seatrial/clusters/memory"
 	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/internal/suggest"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
@@ -31,26 +32,36 @@ type Suite struct {
 }
 
 // Test runs a subtest for each scenario. One that does not pass fails with its story, and one that the target lacks a feature for is skipped.
+// The warnings of all scenarios are logged once, at the end.
 func Test(t *testing.T, suite Suite) {
 	t.Helper()
 	cases, err := suite.Cases()
 	if err != nil {
 		t.Fatal(err)
 	}
+	var warnings reports.Warnings
 	for _, c := range cases {
 		t.Run(c.Scenario.Name, func(t *testing.T) {
 			t.Helper()
-			switch result := c.Run(t.Context(), t); result.Verdict {
-			case reports.Pass:
+			result := c.Run(t.Context(), t)
+			warnings.Add(result)
+			result.Warnings = nil
+			switch {
+			case result.Verdict == reports.Pass:
 				if len(result.Waived) > 0 {
 					t.Log("\n" + c.Explain(result))
 				}
-			case reports.Skip:
+			case result.CutShort():
+				t.Skip("\n" + c.Explain(result))
+			case result.Verdict == reports.Skip:
 				t.Skip(result.Reason)
 			default:
 				t.Error("\n" + c.Explain(result))
 			}
 		})
+	}
+	if len(warnings) > 0 {
+		t.Log("\n" + warnings.String())
 	}
 }
 
@@ -67,14 +78,18 @@ func (s Suite) Cases() ([]Case, error) {
 		return nil, errors.New("a Suite needs the path of a Target, and Seeds must not be negative")
 	}
 	t, targetErr := target.Load(s.Target)
-	chosen, err := s.choose()
+	load := scenarios.Load
+	if targetErr == nil {
+		load = t.LoadScenario
+	}
+	chosen, err := s.choose(load)
 	if err := errors.Join(targetErr, err); err != nil {
 		return nil, err
 	}
 	if s.Operator == nil && len(t.Operator.Command) == 0 {
 		return nil, fmt.Errorf("%s:1: the target needs operator.command, or the Suite an Operator", s.Target)
 	}
-	cluster, err := memory.New(t.Manifests.ClusterWide)
+	cluster, err := memory.NewFor(kube.DefaultVersion, t.Manifests.ClusterWide)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Target, err)
 	}
@@ -89,7 +104,7 @@ func (s Suite) Cases() ([]Case, error) {
 	return cases, nil
 }
 
-func (s Suite) choose() ([]*scenarios.Scenario, error) {
+func (s Suite) choose(load func(file string) (*scenarios.Scenario, error)) ([]*scenarios.Scenario, error) {
 	catalog, err := scenarios.Catalog()
 	if err != nil || len(s.Scenarios) == 0 {
 		return catalog, err
@@ -105,7 +120,7 @@ func (s Suite) choose() ([]*scenarios.Scenario, error) {
 		if i := slices.Index(names, name); i >= 0 {
 			chosen = append(chosen, catalog[i])
 		} else if strings.ContainsAny(name, "./") {
-			scenario, loadErr := scenarios.Load(name)
+			scenario, loadErr := load(name)
 			chosen, err = append(chosen, scenario), errors.Join(err, loadErr)
 		} else {
 			err = errors.Join(err, suggest.Unknown("scenario", name, names))
@@ -114,21 +129,36 @@ func (s Suite) choose() ([]*scenarios.Scenario, error) {
 	return chosen, err
 }
 
-// Run plays the scenario with each seed. It returns the first run that does not pass, or else the last.
+// Run plays the scenario with each seed. It returns the first run that does not pass, or else the last, with the
+// warnings of all. A run that a waiver cut short is returned only if no other seed does worse.
 // ctx ends a run in real time. t is used as by Runner.Simulate, and is never failed.
 func (c Case) Run(ctx context.Context, t *testing.T) (result reports.Run) {
+	var warnings []reports.Warning
 	for seed := range int64(max(1, c.suite.Seeds)) {
-		job := Job{Scenario: c.Scenario, Seed: seed + 1, Out: c.suite.Out, Brief: true}
-		if c.suite.Operator != nil {
-			result = c.runner.Simulate(t, job)
-		} else {
-			result = c.runner.Run(ctx, job)
+		run := c.play(ctx, t, seed+1)
+		for _, warning := range run.Warnings {
+			if !slices.Contains(warnings, warning) {
+				warnings = append(warnings, warning)
+			}
 		}
-		if result.Verdict != reports.Pass {
+		if run.Verdict != reports.Pass && !run.CutShort() {
+			result = run
 			break
 		}
+		if !result.CutShort() {
+			result = run
+		}
 	}
+	result.Warnings = warnings
 	return result
+}
+
+func (c Case) play(ctx context.Context, t *testing.T, seed int64) reports.Run {
+	job := Job{Scenario: c.Scenario, Seed: seed, Out: c.suite.Out, Brief: true}
+	if c.suite.Operator != nil {
+		return c.runner.Simulate(t, job)
+	}
+	return c.runner.Run(ctx, job)
 }
 
 // Explain is the story of a result, as the command line tells it, with its seed and the place of its files.

@@ -54,12 +54,16 @@ func TestTheFirstExampleWorksAsWritten(t *testing.T) {
 }
 
 func TestASuiteNamesWhatIsWrongWithIt(t *testing.T) {
+	misspelt := filepath.Join(t.TempDir(), "slip.yaml")
+	text := "apiVersion: seatrial.dev/v1\nkind: Scenario\nname: slip\nsteps:\n- create: 1\n- patch: {spec: {imgae: x}}\n"
+	NewWithT(t).Expect(os.WriteFile(misspelt, []byte(text), 0o600)).To(Succeed())
 	for want, suite := range map[string]conformance.Suite{
-		"needs the path of a Target": {},
-		"must not be negative":       {Target: ordersTarget, Seeds: -1},
-		"absent.yaml":                {Target: "absent.yaml"},
-		"mine.yaml":                  {Target: ordersTarget, Scenarios: []string{"mine.yaml"}},
-		`did you mean "scale-up"`:    {Target: ordersTarget, Scenarios: []string{"sacle-up"}},
+		"slip.yaml:6: the CRD has no spec.imgae": {Target: ordersTarget, Scenarios: []string{misspelt}},
+		"needs the path of a Target":             {},
+		"must not be negative":                   {Target: ordersTarget, Seeds: -1},
+		"absent.yaml":                            {Target: "absent.yaml"},
+		"mine.yaml":                              {Target: ordersTarget, Scenarios: []string{"mine.yaml"}},
+		`did you mean "scale-up"`:                {Target: ordersTarget, Scenarios: []string{"sacle-up"}},
 	} {
 		NewWithT(t).Expect(suite.Cases()).Error().To(MatchError(ContainSubstring(want)))
 	}

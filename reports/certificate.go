@@ -8,16 +8,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"text/tabwriter"
 	"time"
 
 	"github.com/seatrial/seatrial/internal/atomicfile"
-	"github.com/seatrial/seatrial/internal/inert"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 
 // CertificateFormat is the version of certificate.json.
-const CertificateFormat = 1
+const CertificateFormat = 2
 
 // Score sums up a certificate, or a section of one.
 type Score string
@@ -50,15 +48,24 @@ type Certificate struct {
 	// OwnRBAC says that the operator had only the rights of its own roles.
 	OwnRBAC  bool              `json:"ownRBAC"`
 	Timeouts map[string]string `json:"timeouts"`
+	// PromisedTimeouts names those that the target sets. The others are defaults, which never fail a slow operator.
+	PromisedTimeouts []string `json:"promisedTimeouts,omitempty"`
+	// Budget is how many members the operator may have unavailable at once. Format 1 has none.
+	Budget *int `json:"budget,omitempty"`
+	// Settings has every other key of the target that the runs were judged by, as a target file spells it.
+	Settings map[string]string `json:"settings,omitempty"`
 	Ready    Readiness         `json:"ready"`
 	Waivers  []Waiver          `json:"waivers,omitempty"`
-	// Sections has the core, and then each feature that the target claims.
+	// Sections has the core, and then each claimed feature that the profile tests.
 	Sections []Section `json:"sections"`
 	// Skipped gives the reason for each scenario of the catalogue that was not run.
 	Skipped map[string]string `json:"skipped,omitempty"`
 	// NotJudged gives the reason for each invariant that some run did not judge.
 	NotJudged map[string]string `json:"notJudged,omitempty"`
-	Runs      []CertifiedRun    `json:"runs"`
+	// NotExercised names the invariants that no run gave a chance to fail.
+	NotExercised []string       `json:"notExercised,omitempty"`
+	Warnings     Warnings       `json:"warnings,omitempty"`
+	Runs         []CertifiedRun `json:"runs"`
 }
 
 // Build identifies a program.
@@ -104,7 +111,8 @@ type CertifiedRun struct {
 	Trace string `json:"trace,omitempty"`
 }
 
-// Save writes certificate.json and badge.svg into the folder of a saved report, and adds them to its checksums.
+// Save writes certificate.json and badge.svg into the folder of a saved report.
+// It writes the report again, so that each of its views leads with the score.
 func (c *Certificate) Save(dir string) error {
 	report, err := Load(dir)
 	if err != nil {
@@ -117,9 +125,11 @@ func (c *Certificate) Save(dir string) error {
 	if err := encoder.Encode(c); err != nil {
 		return err
 	}
+	report.Score, report.certificate = c.Score, c
 	return cmp.Or(
 		atomicfile.Write(filepath.Join(dir, "certificate.json"), text.Bytes()),
 		atomicfile.Write(filepath.Join(dir, "badge.svg"), c.Badge()),
+		report.Save(dir),
 		report.saveChecksums(dir, "certificate.json", "badge.svg"),
 	)
 }
@@ -145,25 +155,4 @@ func LoadCertificate(dir string) (*Certificate, error) {
 		return nil, fmt.Errorf("%s: %w", path, suggest.Unknown("score", c.Score, scores))
 	}
 	return &c, nil
-}
-
-// String is the certificate as a terminal shows it: a line for each section, the score, and what fell short.
-func (c *Certificate) String() string {
-	var text bytes.Buffer
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	for _, s := range c.Sections {
-		if s.Scenarios > 0 {
-			fmt.Fprintf(table, "  %s\t%s\t%d of %d passed\n", s.Name, s.Score, s.Passed, s.Scenarios)
-		}
-	}
-	table.Flush()
-	fmt.Fprintf(&text, "%s: %s\n", c.Score, c.subject())
-	for _, shortfall := range c.Shortfalls {
-		text.WriteString(indent(shortfall))
-	}
-	return inert.Text(text.String())
-}
-
-func (c *Certificate) subject() string {
-	return fmt.Sprintf("%s (version %s), %s profile, on %s with Kubernetes %s", c.Operator.Name, c.Operator.Version, c.Profile, c.Cluster, c.Kubernetes)
 }

@@ -2,8 +2,10 @@ package reports
 
 import (
 	"encoding/xml"
+	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -28,6 +30,41 @@ func everyKey() *Certificate {
 	}
 }
 
+func everyNewKey() *Certificate {
+	c := everyKey()
+	c.Format, c.Score, c.Shortfalls = 2, Partial, []string{"disruption-budget was not exercised."}
+	c.Budget, c.PromisedTimeouts, c.Timeouts["quiet"] = new(99), []string{"settle"}, "2s"
+	c.Settings, c.NotExercised = map[string]string{"statusResync": "true"}, []string{"disruption-budget"}
+	c.Warnings = remarked().Warnings()
+	return c
+}
+
+func TestTheSecondCertificateFormatStillOpens(t *testing.T) {
+	got, err := LoadCertificate("testdata/v2")
+	if diff := cmp.Diff(everyNewKey(), got); err != nil || diff != "" {
+		t.Error(err, diff)
+	}
+}
+
+func TestEveryViewOfACertificateLeadsWithTheScore(t *testing.T) {
+	dir := t.TempDir()
+	if err := errors.Join(passing().Save(dir), everyNewKey().Save(dir)); err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]string{
+		"summary.md":       `^## seatrial certificate: partial\n`,
+		"index.html":       `(?s)<title>partial: .*<h1><span[^>]*>partial<`,
+		"badge.svg":        `<title>partial: `,
+		"junit.xml":        `<system-out>partial: `,
+		"report.json":      `^{\s+"format": 2,\s+"score": "partial"`,
+		"certificate.json": `^{\s+"format": 2,\s+"score": "partial"`,
+	} {
+		if text, err := os.ReadFile(filepath.Join(dir, name)); err != nil || !regexp.MustCompile(want).Match(text) {
+			t.Errorf("%s: %v: %s", name, err, text)
+		}
+	}
+}
+
 func TestTheFirstCertificateFormatStillOpens(t *testing.T) {
 	got, err := LoadCertificate("testdata/v1")
 	if diff := cmp.Diff(everyKey(), got); err != nil || diff != "" {
@@ -37,7 +74,7 @@ func TestTheFirstCertificateFormatStillOpens(t *testing.T) {
 
 func TestACertificateThatCannotBeRead(t *testing.T) {
 	for text, want := range map[string]string{
-		`{"format": 2, "score": {}}`:       "has format 2",
+		`{"format": 3, "score": {}}`:       "has format 3",
 		`{"score": "success"}`:             "it has no format",
 		`{"format": 1, "score": "partal"}`: `did you mean "partial"`,
 		`{"format": 1, `:                   "certificate.json: unexpected end",
@@ -53,11 +90,21 @@ func TestACertificateThatCannotBeRead(t *testing.T) {
 }
 
 func TestACertificateInTheTerminal(t *testing.T) {
-	want := `  core  failure  0 of 1 passed
-failure: orders (version v1.4.0), core profile, on envtest with Kubernetes 1.34.3
-  Failed: scale-up.
+	want := `partial: orders (version v1.4.0), core profile, on envtest with Kubernetes 1.34.3
+  disruption-budget was not exercised.
+  core  failure  0 of 1 passed
+  Not exercised: disruption-budget.
+  Judged under these conditions:
+    budget           99
+    timeouts.quiet   2s, the default
+    timeouts.settle  30s, set by the target
+    ready            wanted > 0 && true
+    statusResync     true
+    waiver           goes-quiet in scale-up: It polls.
+    operator.rbac    only the operator's own roles
+    simulated        database members
 `
-	if diff := cmp.Diff(want, everyKey().String()); diff != "" {
+	if diff := cmp.Diff(want, everyNewKey().String()); diff != "" {
 		t.Error(diff)
 	}
 }

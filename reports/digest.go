@@ -92,6 +92,31 @@ func troubleIn(run *Run) []string {
 
 func notJudgedIn(run *Run) []string { return slices.Sorted(maps.Keys(run.NotJudged)) }
 
+// Checked names every invariant that the run lists, whatever came of it.
+func (r Run) Checked() (names []string) {
+	for _, name := range slices.Concat(r.Judged, r.NotExercised, notJudgedIn(&r), violatedIn(&r), waivedIn(&r)) {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// NotExercised names the invariants that were checked, and that no run gave a chance to fail.
+func (r *Report) NotExercised() []string {
+	idle, exercised := map[string]bool{}, map[string]bool{}
+	for _, run := range r.all() {
+		for _, name := range run.NotExercised {
+			idle[name] = true
+		}
+		for _, name := range slices.Concat(run.Judged, violatedIn(run), waivedIn(run)) {
+			exercised[name] = true
+		}
+	}
+	maps.DeleteFunc(idle, func(name string, _ bool) bool { return exercised[name] })
+	return slices.Sorted(maps.Keys(idle))
+}
+
 // violation finds one that groupBy filed the run under.
 func violation(violations []Violation, invariant string) Violation {
 	return violations[slices.IndexFunc(violations, func(v Violation) bool { return v.Invariant == invariant })]

@@ -58,12 +58,19 @@ func invariantEntry(name string, runs []*Run) entry {
 		return found(string(Fail), "violated", violated)
 	case len(waived) > 0:
 		return found("waived", "waived", waived)
+	case judged == 0 && len(among(func(run *Run) []string { return run.NotExercised })) > 0:
+		return entry{Class: string(Skip), Word: "not exercised", Note: "no run gave it a chance to fail"}
 	case judged == 0:
 		return entry{Class: string(Skip), Word: "not judged", Note: runs[0].NotJudged[name]}
-	case judged < len(runs):
-		return entry{Class: string(Pass), Word: "held", Note: fmt.Sprintf("in %s, and not judged in %d", countRuns(judged), len(runs)-judged)}
 	}
-	return entry{Class: string(Pass), Word: "held", Note: "in " + countRuns(judged)}
+	note := "in " + countRuns(judged)
+	if n := len(among(func(run *Run) []string { return run.NotExercised })); n > 0 {
+		note += fmt.Sprintf(", not exercised in %d", n)
+	}
+	if n := len(among(notJudgedIn)); n > 0 {
+		note += fmt.Sprintf(", not judged in %d", n)
+	}
+	return entry{Class: string(Pass), Word: "held", Note: note}
 }
 
 func count(runs []*Run, verdict Verdict) int {

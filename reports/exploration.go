@@ -16,6 +16,8 @@ type Exploration struct {
 	States   int        `json:"states"`
 	Coverage []Coverage `json:"coverage"`
 	Findings []Finding  `json:"findings"`
+	// Warnings are those of all the runs explored.
+	Warnings Warnings `json:"warnings,omitempty"`
 }
 
 // Coverage counts the runs of one kind, such as "crash after a write".
@@ -71,7 +73,7 @@ func (e *Exploration) Summary(explored int) string {
 	if e.Errors > 0 {
 		summary += fmt.Sprintf(", %d ended in an error", e.Errors)
 	}
-	return summary
+	return summary + e.Warnings.summary()
 }
 
 // String says how far the example can be trusted.

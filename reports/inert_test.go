@@ -25,11 +25,16 @@ func allHostile(text string, runs int) *Report {
 		run := Run{
 			Scenario: name, Cell: fmt.Sprint(i%3, text), Verdict: []Verdict{Fail, Error, Skip}[i%3], Dir: "javascript:" + text, Reason: name,
 			Needs: []string{text}, Waived: v, Clues: []string{text}, Judged: []string{name}, NotJudged: map[string]string{name + "!": text},
+			Warnings: []Warning{{Kind: name, Message: text}}, NotExercised: []string{name + "?"},
 		}
 		if run.Verdict == Fail {
 			run.Violations = v
 		}
 		r.Runs = append(r.Runs, run)
+	}
+	r.certificate = &Certificate{
+		Score: Partial, Profile: text, Shortfalls: []string{text}, Settings: map[string]string{text: text},
+		Sections: []Section{{Name: text, Scenarios: 1}}, NotExercised: []string{text},
 	}
 	return r
 }
@@ -44,6 +49,7 @@ func TestNoOutputHasCharactersThatSteer(t *testing.T) {
 		}
 		outputs[name] = string(data)
 	}
+	outputs["warnings"] = r.Warnings().String()
 	for _, run := range r.Runs {
 		outputs["terminal"] += run.String()
 	}
@@ -77,7 +83,7 @@ func TestTextStaysTextInTheOverview(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	own, links := regexp.MustCompile(`^(\./javascript:\S+/index\.html|report\.json|junit\.xml)$`), 0
+	own, links := regexp.MustCompile(`^(\./javascript:\S+/index\.html|report\.json|certificate\.json|junit\.xml)$`), 0
 	for node := range page.Descendants() {
 		if node.Type == html.ElementNode && node.Data == "stray" {
 			t.Error("text became an element")

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/xml"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/inert"
@@ -18,6 +20,7 @@ type junitSuite struct {
 	Skipped  int         `xml:"skipped,attr"`
 	Time     string      `xml:"time,attr"`
 	Cases    []junitCase `xml:"testcase"`
+	Output   string      `xml:"system-out,omitempty"`
 }
 
 type junitCase struct {
@@ -36,12 +39,43 @@ type junitProblem struct {
 	Text    string `xml:",chardata"`
 }
 
+// className has no dots, since Jenkins takes all before the last one for a package.
+func className(name string) string { return strings.ReplaceAll(name, ".", "_") }
+
+func (r Run) caseName() string { return fmt.Sprintf("%s (seed %d)", r.Scenario, r.Seed) }
+
+// CheckJUnit returns an error unless the junit.xml in a folder has the report's runs, and the same ones as failures.
+func (r *Report) CheckJUnit(dir string) error {
+	path := filepath.Join(dir, "junit.xml")
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	var file struct {
+		Cases []junitCase `xml:"testsuite>testcase"`
+	}
+	if err := xml.Unmarshal(data, &file); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	for i, run := range r.Runs {
+		if i >= len(file.Cases) || file.Cases[i].Name != run.caseName() ||
+			(file.Cases[i].Failure != nil) != (run.Verdict == Fail) {
+			return fmt.Errorf("%s: it does not agree with report.json on %s", path, run.caseName())
+		}
+	}
+	return nil
+}
+
 // junit shows an inconclusive run as an error: as a skip it would leave a dashboard green.
 func (r *Report) junit() ([]byte, error) {
 	suite := junitSuite{Name: r.Target + " on " + r.Cluster, Failures: r.Count(Fail), Errors: r.Count(Error) + r.Count(Inconclusive), Skipped: r.Count(Skip)}
-	class, total := r.Target+"."+r.Cluster, 0.0
+	class, total := className(r.Target)+"."+className(r.Cluster), 0.0
+	if r.certificate != nil {
+		suite.Output = r.certificate.String()
+	}
+	suite.Output += r.Warnings().String()
 	for _, run := range r.Runs {
-		c := junitCase{Name: fmt.Sprintf("%s (seed %d)", run.Scenario, run.Seed), Class: cmp.Or(run.Cell, class), Time: fmt.Sprintf("%.3f", run.Seconds)}
+		c := junitCase{Name: run.caseName(), Class: cmp.Or(className(run.Cell), class), Time: fmt.Sprintf("%.3f", run.Seconds)}
 		headline, _, _ := strings.Cut(run.Reason, "\n")
 		switch run.Verdict {
 		case Fail:
@@ -52,11 +86,14 @@ func (r *Report) junit() ([]byte, error) {
 		case Error, Inconclusive:
 			c.Error = &junitProblem{Type: string(run.Verdict), Message: headline, Text: run.Reason}
 		case Pass:
-			if len(run.Waived) > 0 {
+			if len(run.Waived)+len(run.Warnings) > 0 {
 				c.Output = run.String()
 			}
 		case Skip:
 			c.Skipped = &junitProblem{Message: headline}
+			if run.CutShort() {
+				c.Skipped.Text = run.String()
+			}
 		}
 		suite.Cases, total = append(suite.Cases, c), total+run.Seconds
 	}

@@ -16,13 +16,21 @@ const (
 	mostItems   = 10
 	spanBytes   = 200
 	blockBytes  = 2500
+	// certificateBytes is for a certificate, whose report has no cells to list.
+	certificateBytes = 6000
+	namesBytes       = 800
 )
 
 // markdown puts all text that is not its own in code spans and blocks, and has no tables, where a pipe would end a span.
 func (r *Report) markdown() []byte {
 	var md strings.Builder
 	verdict, counts := r.outcome()
-	fmt.Fprintf(&md, "## seatrial: %s\n\n%s: %s\n", verdict, span(r.heading()), counts)
+	if c := r.certificate; c != nil {
+		fmt.Fprintf(&md, "## seatrial certificate: %s\n\n%s: %s\n\n", c.Score, span(c.subject()), counts)
+		md.WriteString(fenced(cut(c.details(), certificateBytes)))
+	} else {
+		fmt.Fprintf(&md, "## seatrial: %s\n\n%s: %s\n", verdict, span(r.heading()), counts)
+	}
 	if r.Error != "" {
 		fmt.Fprintf(&md, "\nNot all runs were made:\n\n%s", block(r.Error))
 	}
@@ -49,6 +57,15 @@ func (r *Report) markdown() []byte {
 	list(&md, "Waived", groupBy(runs, waivedIn), func(g group) string {
 		return counted(g) + ", because " + span(violation(g.Runs[0].Waived, g.Name).Waiver)
 	})
+	list(&md, "Cut short by a waiver, and so not passed", groupBy(where(runs, (*Run).CutShort), waivedIn), counted)
+	if warnings := r.Warnings(); len(warnings) > 0 {
+		fmt.Fprintf(&md, "\n### Warnings\n\n%s", block(warnings.String()))
+	}
+	// A search keeps only its failures, which say nothing of what the other runs exercised.
+	if names := r.NotExercised(); len(names) > 0 && r.Exploration == nil {
+		fmt.Fprintf(&md, "\n### Not exercised\n\nNo run gave these a chance to fail:\n\n%s",
+			fenced(cut(commas(names), namesBytes)))
+	}
 	list(&md, "Not judged", groupBy(runs, notJudgedIn), func(g group) string {
 		return fmt.Sprintf("%s in %s: %s", span(g.Name), countRuns(len(g.Runs)), span(g.Runs[0].NotJudged[g.Name]))
 	})
@@ -115,8 +132,10 @@ func span(text string) string {
 	return fence + text + fence
 }
 
-func block(text string) string {
-	text = cut(strings.TrimRight(text, "\n"), blockBytes)
+func block(text string) string { return fenced(cut(strings.TrimRight(text, "\n"), blockBytes)) }
+
+func fenced(text string) string {
+	text = strings.TrimRight(text, "\n")
 	fence := fenceFor(text, "```")
 	return fence + "text\n" + text + "\n" + fence + "\n"
 }

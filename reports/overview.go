@@ -29,6 +29,7 @@ type overview struct {
 	*Report
 	Heading, Counts string
 	Verdict         Verdict
+	Certificate     *certificateView
 	Disagreements   int
 	Cards           []card
 	Findings        []card
@@ -85,15 +86,36 @@ func (r *Report) overview() ([]byte, error) {
 		g.Name += ", waived"
 		o.Cards = append(o.Cards, newCard("waived", g, v.Message+"\nWaived because: "+v.Waiver))
 	}
-	return overviewLayout().Render(fmt.Sprintf("%s: %s", o.Verdict, o.Heading), o)
+	for _, g := range r.Warnings() {
+		o.Cards = append(o.Cards, warningCard(g, runs))
+	}
+	title := fmt.Sprintf("%s: %s", o.Verdict, o.Heading)
+	if c := r.certificate; c != nil {
+		o.Certificate = &certificateView{Certificate: c, Subject: c.subject(), Conditions: c.conditions()}
+		title = fmt.Sprintf("%s: %s", c.Score, c.subject())
+	}
+	return overviewLayout().Render(title, o)
 }
 
 func newCard(class string, g group, text string) card {
-	c := card{Class: class, Title: g.Name, Note: "in " + countRuns(len(g.Runs)), Text: text, Clues: g.Runs[0].Clues, More: max(0, len(g.Runs)-mostLinks)}
-	for _, run := range g.Runs[:len(g.Runs)-c.More] {
+	c := card{Class: class, Title: g.Name, Note: "in " + countRuns(len(g.Runs)), Text: text, Clues: g.Runs[0].Clues}
+	c.linkTo(g.Runs)
+	return c
+}
+
+func warningCard(g WarningGroup, runs []*Run) card {
+	c := card{Class: "warning", Title: "Warning: " + g.Kind, Note: g.Where(), Text: g.Text()}
+	c.linkTo(where(runs, func(run *Run) bool {
+		return slices.ContainsFunc(run.Warnings, func(w Warning) bool { return w.Kind == g.Kind })
+	}))
+	return c
+}
+
+func (c *card) linkTo(runs []*Run) {
+	c.More = max(0, len(runs)-mostLinks)
+	for _, run := range runs[:len(runs)-c.More] {
 		c.Links = append(c.Links, link{Text: run.label(), Page: run.page()})
 	}
-	return c
 }
 
 func findingCards(e *Exploration, runs []*Run) (cards []card) {
@@ -148,6 +170,6 @@ func (r *Report) tables(runs []*Run) []table {
 	}
 	byFeature := groupBy(runs, featuresOf)
 	slices.SortFunc(byFeature, func(a, b group) int { return cmp.Compare(a.Name, b.Name) })
-	byInvariant := groupBy(runs, func(run *Run) []string { return append(slices.Clone(run.Judged), notJudgedIn(run)...) })
+	byInvariant := groupBy(runs, (*Run).Checked)
 	return []table{scenarios, build("Features", "Feature", byFeature, featureEntry), build("Invariants", "Invariant", byInvariant, invariantEntry)}
 }

@@ -3,6 +3,7 @@ package reports
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -14,11 +15,19 @@ import (
 )
 
 // Format is the version of report.json.
-const Format = 1
+const Format = 2
+
+// Rules numbers the rules by which runs are judged. Raise it in a release that can judge a stored trace differently,
+// so that verify does not take the difference for an edit.
+const Rules = 2
 
 // Report is the results of some runs against one target.
 type Report struct {
-	Format     int    `json:"format"`
+	Format int `json:"format"`
+	// Score is that of the certificate beside the report, if there is one.
+	Score Score `json:"score,omitempty"`
+	// Release is the version of seatrial that made the runs; a merged report may list several. Format 1 has none.
+	Release    string `json:"release,omitempty"`
 	Target     string `json:"target"`
 	Cluster    string `json:"cluster"`
 	Kubernetes string `json:"kubernetes,omitempty"`
@@ -34,6 +43,9 @@ type Report struct {
 	Exploration *Exploration `json:"exploration,omitempty"`
 	// Error is what kept the rest of the runs from being made.
 	Error string `json:"error,omitempty"`
+
+	// certificate, if set, leads the summary and the overview.
+	certificate *Certificate
 }
 
 // Verdict sums up a run.
@@ -44,7 +56,7 @@ const (
 	Pass Verdict = "pass"
 	// Fail means that an invariant was violated.
 	Fail Verdict = "fail"
-	// Skip means that the target or the cluster lacks what the scenario needs.
+	// Skip means that the target or the cluster lacks what the scenario needs, or that a waiver cut the run short.
 	Skip Verdict = "skip"
 	// Inconclusive means that a fault never took effect, or a trigger never came.
 	Inconclusive Verdict = "inconclusive"
@@ -57,6 +69,8 @@ type Run struct {
 	Scenario string  `json:"scenario"`
 	Seed     int64   `json:"seed"`
 	Verdict  Verdict `json:"verdict"`
+	// Rules is the number of the rules that gave the verdict. Save fills it in for a new run.
+	Rules int `json:"rules,omitempty"`
 	// Needs are the features that the scenario tests.
 	Needs []string `json:"needs,omitempty"`
 	// Cell is, in a merged report of several targets, clusters or versions, which one this run had.
@@ -66,7 +80,7 @@ type Run struct {
 	// Dir is the folder of its files, from the report's folder; empty if it has none.
 	Dir        string      `json:"dir"`
 	Violations []Violation `json:"violations"`
-	// Waived holds the violations that the target waives. They do not change the verdict.
+	// Waived holds the violations that the target waives. They never fail a run.
 	Waived []Violation `json:"waived,omitempty"`
 	// Clues are what may have kept the cluster from settling: refused requests, unanswered calls, the end of the log.
 	Clues []string `json:"clues,omitempty"`
@@ -82,12 +96,8 @@ type Run struct {
 	NotJudged map[string]string `json:"notJudged,omitempty"`
 }
 
-// Warning is something odd that breaks no promise.
-type Warning struct {
-	// Kind is a stable code, such as "forbidden", by which warnings can be grouped.
-	Kind    string `json:"kind"`
-	Message string `json:"message"`
-}
+// CutShort reports whether a violation that the target waives kept the run from playing all its steps.
+func (r Run) CutShort() bool { return r.Verdict == Skip && len(r.Waived) > 0 }
 
 // Violation is a broken promise.
 type Violation struct {
@@ -167,6 +177,7 @@ func (r *Report) json() ([]byte, error) {
 	saved := *r
 	saved.Format, saved.Runs = Format, append([]Run{}, r.Runs...)
 	for i := range saved.Runs {
+		saved.Runs[i].Rules = cmp.Or(saved.Runs[i].Rules, Rules)
 		saved.Runs[i].Violations = append([]Violation{}, saved.Runs[i].Violations...)
 	}
 	var text bytes.Buffer
@@ -199,6 +210,9 @@ func Load(dir string) (*Report, error) {
 	for i, run := range r.Runs {
 		if !slices.Contains(verdicts, run.Verdict) {
 			return nil, fmt.Errorf("%s: run %d: %w", path, i+1, suggest.Unknown("verdict", run.Verdict, verdicts))
+		}
+		if r.Format == 1 {
+			r.Runs[i].Rules = 1
 		}
 	}
 	return &r, nil

@@ -58,6 +58,28 @@ func merged() *Report {
 	return r
 }
 
+// remarked has what changes no verdict: warnings, invariants that were not exercised, and a run that a waiver cut short.
+func remarked() *Report {
+	return &Report{Target: "orders.v2", Cluster: "envtest", Kubernetes: "1.34.3", Release: "v0.2.0", Runs: []Run{
+		{
+			Scenario: "scale-up", Seed: 1, Verdict: Pass, Dir: "runs/scale-up-1", Warnings: []Warning{refused},
+			Judged: []string{"converges"}, NotExercised: []string{"disruption-budget", "truthful-status"},
+		},
+		{
+			Scenario: "member-down", Seed: 1, Verdict: Skip, Dir: "runs/member-down-1", Warnings: []Warning{refused},
+			Judged: []string{"converges", "truthful-status"}, NotExercised: []string{"disruption-budget"},
+			Reason: "converges is waived, and 2 steps were not played",
+			Waived: []Violation{{Invariant: "converges", Message: "db-2 never became ready.", Waiver: "slow on CI"}},
+		},
+	}}
+}
+
+func certified() *Report {
+	r := remarked()
+	r.Score, r.certificate = Partial, everyNewKey()
+	return r
+}
+
 func searched() *Report {
 	run := failing().Runs[1]
 	return &Report{Target: "orders", Cluster: "sim", Runs: []Run{run}, Explored: 40, Exploration: &Exploration{
@@ -84,7 +106,10 @@ func saved(t *testing.T, r *Report) map[string]string {
 }
 
 func TestGoldenOutput(t *testing.T) {
-	for prefix, r := range map[string]*Report{"passing": passing(), "failing": failing(), "merged": merged(), "search": searched()} {
+	for prefix, r := range map[string]*Report{
+		"passing": passing(), "failing": failing(), "merged": merged(), "search": searched(),
+		"remarked": remarked(), "certified": certified(),
+	} {
 		files := saved(t, r)
 		for _, run := range r.Runs {
 			files["terminal.txt"] += run.String()
@@ -92,7 +117,7 @@ func TestGoldenOutput(t *testing.T) {
 		files["terminal.txt"] += r.Summary() + "\n"
 		// The style is the same in each.
 		_, files["index.html"], _ = strings.Cut(files["index.html"], "</head>\n")
-		if prefix == "merged" || prefix == "search" {
+		if prefix == "merged" || prefix == "search" || prefix == "certified" {
 			files = map[string]string{"summary.md": files["summary.md"], "index.html": files["index.html"]}
 		}
 		for name, got := range files {
@@ -113,13 +138,34 @@ func TestGoldenOutput(t *testing.T) {
 // Unlike the golden files, testdata/v1 is never rewritten.
 func TestFormat1OpensWhole(t *testing.T) {
 	got, err := Load("testdata/v1")
-	if diff := cmp.Diff(failing(), got, cmpopts.EquateEmpty()); err != nil || diff != "" {
+	want := failing()
+	for i := range want.Runs {
+		want.Runs[i].Rules = 1
+	}
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmp.AllowUnexported(Report{})); err != nil || diff != "" {
 		t.Error(err, diff)
 	}
 }
 
+// Nor is testdata/v2.
+func TestFormat2OpensWhole(t *testing.T) {
+	got, err := Load("testdata/v2")
+	want := remarked()
+	want.Format, want.Runs[0].Rules, want.Runs[1].Rules = 2, 2, 2
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmp.AllowUnexported(Report{})); err != nil || diff != "" {
+		t.Error(err, diff)
+	}
+}
+
+func TestAJUnitClassHasNoDotOfAVersion(t *testing.T) {
+	r := &Report{Runs: []Run{{Scenario: "s", Verdict: Pass, Cell: "envtest-1.34"}}}
+	if got := saved(t, r)["junit.xml"]; !strings.Contains(got, `classname="envtest-1_34"`) {
+		t.Error(got)
+	}
+}
+
 func TestAnEmptyReportHasAListOfRuns(t *testing.T) {
-	if got := saved(t, &Report{})["report.json"]; !strings.Contains(got, `"runs": []`) || !strings.Contains(got, `"format": 1`) {
+	if got := saved(t, &Report{})["report.json"]; !strings.Contains(got, `"runs": []`) || !strings.Contains(got, `"format": 2`) {
 		t.Errorf("got %s", got)
 	}
 }
@@ -128,7 +174,7 @@ func TestBadReports(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"format":1,`:            "unexpected end of JSON input",
 		`{}`:                      "this is not a report: it has no format",
-		`{"format":2,"runs":"x"}`: "the report has format 2, and this release reads up to 1",
+		`{"format":3,"runs":"x"}`: "the report has format 3, and this release reads up to 2",
 		`{"format":1,"runs":[{"verdict":"failed"}]}`: `run 1: unknown verdict "failed"; did you mean "fail"?`,
 	} {
 		path := filepath.Join(t.TempDir(), "report.json")

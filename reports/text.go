@@ -34,6 +34,9 @@ func (r Run) String() string {
 	for _, v := range r.Waived {
 		text.WriteString(indent(fmt.Sprintf("waived %s: %s\n  because: %s", v.Invariant, v.Message, oneLine(v.Waiver))))
 	}
+	for _, w := range r.Warnings {
+		text.WriteString(indent(fmt.Sprintf("warning (%s): %s", w.Kind, w.Message)))
+	}
 	for _, clue := range r.Clues {
 		text.WriteString(indent("clue: " + clue))
 	}
@@ -57,7 +60,7 @@ func writeStory(text *strings.Builder, story []Line) {
 // Summary counts the verdicts on one line.
 func (r *Report) Summary() string {
 	if len(r.Cells) > 0 {
-		return r.cellsSummary()
+		return r.cellsSummary() + r.Warnings().summary()
 	}
 	summary := fmt.Sprintf("%d passed, %d failed", r.Count(Pass), r.Count(Fail))
 	for _, other := range []struct {
@@ -75,7 +78,10 @@ func (r *Report) Summary() string {
 	if waived > 0 {
 		summary += fmt.Sprintf("; violations waived: %d", waived)
 	}
-	return summary
+	if cutShort := where(r.all(), (*Run).CutShort); len(cutShort) > 0 {
+		summary += ", which cut " + countRuns(len(cutShort)) + " short"
+	}
+	return summary + r.Warnings().summary()
 }
 
 func round(seconds float64) time.Duration {

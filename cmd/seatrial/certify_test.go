@@ -78,7 +78,9 @@ var _ = Describe("seatrial verify", func() {
 		BeforeEach(func() { out = copyOf(original) })
 
 		It("passes whatever the verdicts are, and fails once a line is gone", func() {
-			Expect(out.seatrial("verify", ".")).To(Equal(outcome{Out: "verified: 1 passed, 1 failed; traces judged again: 2\n"}))
+			Expect(out.seatrial("verify", ".")).To(And(
+				HaveField("Status", 0), HaveField("Out", MatchRegexp("^verified: 1 passed, 1 failed.*judged again: 2\nmade by seatrial ")),
+			))
 			lines := strings.SplitAfter(out.text(passed+"trace.jsonl"), "\n")
 			out.write(passed+"trace.jsonl", strings.Join(slices.Delete(lines, 5, 6), ""))
 			Expect(out.seatrial("verify", ".")).To(And(HaveField("Status", 1), HaveField("Err", ContainSubstring(passed+"trace.jsonl: the file was changed"))))
@@ -164,7 +166,15 @@ var _ = Describe("seatrial verify", func() {
 		BeforeEach(func() { out = copyOf(original) })
 
 		It("repeats the score", func() {
-			Expect(out.seatrial("verify", ".")).To(And(HaveField("Status", 0), HaveField("Out", ContainSubstring("partial: reference (version v1), core profile"))))
+			Expect(out.seatrial("verify", ".")).To(And(HaveField("Status", 0), HaveField("Out", ContainSubstring("success: reference (version v1), core profile"))))
+		})
+
+		It("is never deleted by later runs, which say where it went", func() {
+			Expect(out.seatrial("run", "at-rest", "--out", ".").Err).To(MatchRegexp(`the earlier certificate.* now in .earlier/1\n`))
+			for range 4 {
+				Expect(out.seatrial("run", "at-rest", "--out", ".").Status).To(Equal(0))
+			}
+			Expect(out.seatrial("verify", ".earlier/1")).To(And(HaveField("Status", 0), HaveField("Out", ContainSubstring("success: "))))
 		})
 
 		It("sees another version", func() {
@@ -177,12 +187,13 @@ var _ = Describe("seatrial verify", func() {
 			out.rehash()
 			Expect(out.problems()).To(aProblem(want))
 		},
-			Entry("a better score", func() { out.replace("certificate.json", `"partial"`, `"success"`) }, "the score is success, and the traces give partial"),
-			Entry("a better badge", func() { out.replace("badge.svg", ">partial</text>", ">success</text>") }, "not the badge of the certificate"),
+			Entry("another score", func() { out.replace("certificate.json", `"success"`, `"partial"`) }, "the score is partial, and the traces give success"),
+			Entry("another budget", func() { out.replace("certificate.json", `"budget": 1`, `"budget": 0`) }, `"budget" is not what`),
+			Entry("another badge", func() { out.replace("badge.svg", ">success</text>", ">partial</text>") }, "not the badge of the certificate"),
 			Entry("another timeout", func() { out.replace("certificate.json", `"5s"`, `"4s"`) }, `"timeouts" is not what`),
 			Entry("another profile", func() { out.replace("certificate.json", `"profile": "core"`, `"profile": "standard"`) }, "not those of this release's standard profile"),
 			Entry("a missing run", func() { out.editReport(func(r *reports.Report) { r.Runs = r.Runs[1:] }) }, "the run of api-errors is missing"),
-			Entry("a changed scenario", func() { out.replace("runs/delete-1/scenario.yaml", `about: "`, `about: "Not: `) }, "not the catalogue's delete"),
+			Entry("a changed scenario", func() { out.replace("runs/delete-1/scenario.yaml", `about: "`, `about: "Not: `) }, "not the catalog's delete"),
 			Entry("a line that moves no verdict", func() {
 				lines := strings.SplitAfter(out.text("runs/delete-1/trace.jsonl"), "\n")
 				i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, `"request":{"verb":"get"`) })

@@ -75,8 +75,10 @@ var _ = Describe("seatrial", func() {
 		})
 
 		It("exits 3 if nothing ran", func() {
-			here.write("mine.yaml", scenario("create: 1", "change: unknown"))
-			Expect(here.seatrial("run", "mine.yaml")).To(And(HaveField("Status", 3), HaveField("Out", ContainSubstring("no change called unknown"))))
+			here.writeTarget("never-started")
+			here.replace("target.yaml", "  - rollback\n", "")
+			Expect(here.seatrial("run", "--target", "target.yaml", "rollback")).To(And(
+				HaveField("Status", 3), HaveField("Out", ContainSubstring("does not claim rollback"))))
 		})
 
 		DescribeTable("tests a user's binary with a user's scenario, and touches no other cluster", func(cluster string) {
@@ -161,6 +163,6 @@ var _ = Describe("seatrial", func() {
 
 	It("reads the run.json of format 1", func() {
 		Expect(os.CopyFS(here.path("run"), os.DirFS("testdata/run-v1"))).To(Succeed())
-		Expect(here.seatrial("replay", "run")).To(And(HaveField("Status", 1), HaveField("Out", HavePrefix("reference with the bug report-ready-early on sim: 1 scenario, seed 5"))))
+		Expect(here.seatrial("replay", "run")).To(And(HaveField("Status", 1), HaveField("Out", HavePrefix("reference with the bug report-ready-early on sim 1.34: 1 scenario, seed 5"))))
 	})
 })

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -31,6 +32,17 @@ func ChoiceKey(item any) string {
 	return key
 }
 
+// Values writes each field of a struct that is set on one line, by its key.
+func Values(item any) map[string]string {
+	v, values := reflect.ValueOf(item), map[string]string{}
+	for _, f := range fieldsOf(v.Type()) {
+		if value := v.FieldByIndex(f.index); !value.IsZero() {
+			values[f.key] = flow(value)
+		}
+	}
+	return values
+}
+
 var plainText = regexp.MustCompile(`^[A-Za-z0-9][-A-Za-z0-9_./]*$`)
 
 func flow(v reflect.Value) string {
@@ -44,6 +56,19 @@ func flow(v reflect.Value) string {
 	switch v.Kind() {
 	case reflect.Struct:
 		return flowStruct(v)
+	case reflect.Slice:
+		items := make([]string, v.Len())
+		for i := range items {
+			items[i] = flow(v.Index(i))
+		}
+		return "[" + strings.Join(items, ", ") + "]"
+	case reflect.Map:
+		var pairs []string
+		for key, value := range v.Seq2() {
+			pairs = append(pairs, flow(key)+": "+flow(value))
+		}
+		slices.Sort(pairs)
+		return "{" + strings.Join(pairs, ", ") + "}"
 	case reflect.String:
 		if plainText.MatchString(v.String()) && !strings.EqualFold(v.String(), "null") {
 			return v.String()

@@ -42,7 +42,7 @@ func (n *night) merge(ctx context.Context) (int, error) {
 			n.say("%s", headline)
 		}
 	}
-	n.say("%s; see %s", joined.Summary(), n.path("index.html"))
+	n.say("%s%s; see %s", joined.Warnings(), joined.Summary(), n.path("index.html"))
 	return joined.ExitStatus(), nil
 }
 
@@ -73,6 +73,7 @@ func (n *night) addRuns(joined *reports.Report, c cell) error {
 	if err := errors.Join(append(sums.Check(dir), err)...); err != nil {
 		return err
 	}
+	addTo(&joined.Release, report.Release)
 	addTo(&joined.Target, report.Target)
 	addTo(&joined.Cluster, report.Cluster)
 	addTo(&joined.Kubernetes, report.Kubernetes)

@@ -11,7 +11,6 @@ import (
 
 	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/reports"
-	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
@@ -39,15 +38,11 @@ func Issue(dir string, claim Claim) (*reports.Certificate, error) {
 }
 
 func issue(claim Claim, runs []evidence) (*reports.Certificate, error) {
-	header, err := sharedHeader(runs)
+	header, promises, err := sharedConditions(runs)
 	if err != nil {
 		return nil, err
 	}
-	var promises target.Promises
-	if err := json.Unmarshal(header.Promises, &promises); err != nil {
-		return nil, fmt.Errorf("the promises in the trace's header: %w", err)
-	}
-	plan, err := NewPlan(claim.Profile, &promises)
+	plan, err := NewPlan(claim.Profile, promises)
 	if err != nil {
 		return nil, err
 	}
@@ -57,19 +52,20 @@ func issue(claim Claim, runs []evidence) (*reports.Certificate, error) {
 	if err := checkComplete(plan, runs); err != nil {
 		return nil, err
 	}
-	timeouts := promises.Timeouts
+	return certify(claim, header, plan, runs), nil
+}
+
+// certify makes the certificate of a plan's runs, which are in its order.
+func certify(claim Claim, header *trace.Header, plan *Plan, runs []evidence) *reports.Certificate {
 	c := &reports.Certificate{
-		Format: reports.CertificateFormat, Issued: claim.Issued, Operator: claim.Operator, Suite: claim.Suite, Profile: claim.Profile,
-		Cluster: header.Cluster, Kubernetes: header.Kubernetes, Simulated: simulated(header, &promises), OwnRBAC: claim.OwnRBAC,
-		Timeouts: map[string]string{
-			"settle": timeouts.Settle.String(), "quiet": timeouts.Quiet.String(), "status": timeouts.Status.String(), "grace": timeouts.Grace.String(),
-		},
-		Ready: reports.Readiness{Condition: promises.Ready}, Skipped: maps.Clone(plan.leftOut), NotJudged: map[string]string{},
+		Format: reports.CertificateFormat, Issued: claim.Issued, Operator: claim.Operator, Suite: claim.Suite,
+		Profile: claim.Profile, OwnRBAC: claim.OwnRBAC, Skipped: map[string]string{}, NotJudged: map[string]string{},
 	}
-	for _, w := range promises.Waivers {
-		c.Waivers = append(c.Waivers, reports.Waiver{Invariant: w.Invariant, Scenarios: w.Scenarios, Reason: w.Reason})
-	}
+	describe(c, header, plan.promises)
+	maps.Copy(c.Skipped, plan.leftOut)
+	var all reports.Report
 	for _, run := range runs {
+		all.Runs = append(all.Runs, run.Run)
 		c.Runs = append(c.Runs, reports.CertifiedRun{
 			Scenario: run.Scenario, Verdict: run.Verdict, Violated: invariantsOf(run.Violations), Waived: invariantsOf(run.Waived), Dir: run.Dir, Trace: run.digest,
 		})
@@ -79,8 +75,21 @@ func issue(claim Claim, runs []evidence) (*reports.Certificate, error) {
 			c.Skipped[run.Scenario] = run.Reason
 		}
 	}
+	c.NotExercised, c.Warnings = all.NotExercised(), all.Warnings()
 	score(c, plan, runs)
-	return c, nil
+	return c
+}
+
+func sharedConditions(runs []evidence) (*trace.Header, *target.Promises, error) {
+	header, err := sharedHeader(runs)
+	if err != nil {
+		return nil, nil, err
+	}
+	var promises target.Promises
+	if err := json.Unmarshal(header.Promises, &promises); err != nil {
+		return nil, nil, fmt.Errorf("the promises in the trace's header: %w", err)
+	}
+	return header, &promises, nil
 }
 
 // sharedHeader returns the conditions of the runs, which must be the same for all.
@@ -120,19 +129,4 @@ func checkComplete(plan *Plan, runs []evidence) error {
 		}
 	}
 	return nil
-}
-
-func simulated(header *trace.Header, promises *target.Promises) []string {
-	parts := []string{}
-	add := func(when bool, names ...string) {
-		if when {
-			parts = append(parts, names...)
-		}
-	}
-	add(header.Members, "database members")
-	add(header.Cluster == "envtest", "nodes and kubelet")
-	add(header.Cluster == "envtest" && header.Controllers != "real", "StatefulSet controller", "garbage collector", "volumes", "other workload controllers")
-	add(promises.Machines != nil, "machines")
-	add(promises.Has(scenarios.RemoteTeardown), "remote cluster")
-	return parts
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/internal/checksums"
 	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
@@ -22,11 +23,19 @@ type evidence struct {
 	// header is nil if the run never began.
 	header *trace.Header
 	ready  reports.Readiness
+
+	// Only a verification fills these in. today is the run as this release judges it.
+	scenario     *scenarios.Scenario
+	scenarioFile []byte
+	today        reports.Run
 }
+
+// hasOtherRules reports whether the release that made the run may have judged it differently.
+func (e evidence) hasOtherRules() bool { return e.Rules != reports.Rules }
 
 // examine also returns the run's trace; nil if it has none.
 func examine(dir string, run reports.Run) (evidence, *trace.Trace, error) {
-	e := evidence{Run: run}
+	e := evidence{Run: run, today: run}
 	if run.Dir == "" {
 		return e, nil, nil
 	}

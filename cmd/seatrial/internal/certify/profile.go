@@ -80,6 +80,9 @@ const refusesShrink = "refuses-shrink"
 // sections names those of a certificate, in order.
 func (p *Plan) sections() []string {
 	names := []string{Core}
+	if p.Profile == Core {
+		return names
+	}
 	if p.Profile == Extended {
 		names = append(names, Extended)
 	}

@@ -12,41 +12,86 @@ import (
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
-// disagreements judges a trace again, and lists what the report or the scenario has otherwise.
-// Messages are not compared: secrets were taken out of them, and their wording may improve.
-func disagreements(report *reports.Report, run reports.Run, scenario *scenarios.Scenario, t *trace.Trace) []string {
-	var found []string
-	differ := func(format string, args ...any) { found = append(found, fmt.Sprintf(format, args...)) }
-
-	if h := t.Header; h.Scenario != run.Scenario || h.Seed != run.Seed {
-		differ("the trace is of %s with seed %d, and the report says %s with seed %d", h.Scenario, h.Seed, run.Scenario, run.Seed)
+// checkTrace judges a trace again, and notes what the report or the scenario has otherwise.
+func (v *Verification) checkTrace(name string, e *evidence, t *trace.Trace) {
+	run, h, course := e.Run, t.Header, follow(t)
+	if h.Scenario != run.Scenario || h.Seed != run.Seed {
+		v.problem(name, "the trace is of %s with seed %d, and the report says %s with seed %d", h.Scenario, h.Seed, run.Scenario, run.Seed)
 	}
 	// A merged report lists several.
-	if h := t.Header; !slices.Contains(strings.Split(report.Cluster, ", "), h.Cluster) {
-		differ("the trace was made on %s, and the report says %s", h.Cluster, report.Cluster)
+	if !slices.Contains(strings.Split(v.Report.Cluster, ", "), h.Cluster) {
+		v.problem(name, "the trace was made on %s, and the report says %s", h.Cluster, v.Report.Cluster)
 	}
-	course := follow(t)
-	if !course.fits(scenario) {
-		differ("its steps are not those of %s", scenarioFile)
+	if !course.fits(e.scenario) {
+		v.problem(name, "its steps are not those of %s", scenarioFile)
+	}
+	if !course.ended && run.Verdict == reports.Pass {
+		v.problem(name, "it stops before the scenario's last settle, and the report says %s", run.Verdict)
+	}
+	if run.Rules == 1 && h.Format > 1 {
+		v.problem(name, "the trace has format %d, which is later than the rules that the report names", h.Format)
 	}
 
 	again := conformance.Judge(t)
-	switch {
 	// A trace does not say that the harness broke, which voids the verdict on what it has.
-	case run.Verdict == reports.Error && (!course.ended || again.Verdict != reports.Fail):
-	case again.Verdict != run.Verdict:
-		differ("the verdict on it is %s, and the report says %s", again.Verdict, run.Verdict)
-	case !course.ended && run.Verdict != reports.Fail:
-		differ("it stops before the scenario's last settle, and the report says %s", run.Verdict)
-	default:
-		compare := func(what string, derived, stated []string) {
-			if !slices.Equal(derived, stated) {
-				differ("it has %v %s, and the report says %v", derived, what, stated)
-			}
+	if run.Verdict == reports.Error && (!course.ended || again.Verdict != reports.Fail) {
+		return
+	}
+	if !e.hasOtherRules() {
+		for _, difference := range differences(again, run, true) {
+			v.problem(name, "%s", difference)
 		}
-		compare("violated", invariantsOf(again.Violations), invariantsOf(run.Violations))
-		compare("waived", invariantsOf(again.Waived), invariantsOf(run.Waived))
-		compare("not judged", slices.Sorted(maps.Keys(again.NotJudged)), slices.Sorted(maps.Keys(run.NotJudged)))
+		return
+	}
+	e.today = onlyListed(again, run)
+	// No rules have let a run pass that did not settle, unless by a waiver, nor with a violation.
+	if run.Verdict == reports.Pass && (len(run.Violations) > 0 || course.unsettled && len(run.Waived) == 0) {
+		v.problem(name, "the run did not settle or broke a promise, and the report says %s", run.Verdict)
+		return
+	}
+	for _, difference := range differences(e.today, run, false) {
+		v.differs("%s: %s", run.Dir, difference)
+	}
+}
+
+// onlyListed drops from a judgement the invariants that the stored run does not list, since its release had none such.
+func onlyListed(again, stored reports.Run) reports.Run {
+	listed := stored.Checked()
+	isNew := func(v reports.Violation) bool { return !slices.Contains(listed, v.Invariant) }
+	if stored.Verdict == reports.Error {
+		return again
+	}
+	again.Violations, again.Waived = slices.DeleteFunc(again.Violations, isNew), slices.DeleteFunc(again.Waived, isNew)
+	if again.Verdict == reports.Fail && len(again.Violations) == 0 {
+		again.Verdict = stored.Verdict
+		if stored.Verdict == reports.Fail {
+			again.Verdict = reports.Pass
+		}
+	}
+	return again
+}
+
+// differences compares two judgements of a trace and, if wholly, also the invariants that came to nothing.
+// Messages are not compared: secrets were taken out of them, and their wording may improve.
+func differences(again, stored reports.Run, wholly bool) (found []string) {
+	if again.Verdict != stored.Verdict {
+		text := fmt.Sprintf("the verdict on it is %s, and the report says %s", again.Verdict, stored.Verdict)
+		if violated := invariantsOf(slices.Concat(again.Violations, stored.Violations)); len(violated) > 0 {
+			text += " (" + strings.Join(violated, ", ") + ")"
+		}
+		return []string{text}
+	}
+	compare := func(what string, derived, stated []string) {
+		if !slices.Equal(derived, stated) {
+			found = append(found, fmt.Sprintf("it has %v %s, and the report says %v", derived, what, stated))
+		}
+	}
+	compare("violated", invariantsOf(again.Violations), invariantsOf(stored.Violations))
+	compare("waived", invariantsOf(again.Waived), invariantsOf(stored.Waived))
+	if wholly {
+		compare("not judged", slices.Sorted(maps.Keys(again.NotJudged)), slices.Sorted(maps.Keys(stored.NotJudged)))
+		compare("judged", again.Judged, stored.Judged)
+		compare("not exercised", again.NotExercised, stored.NotExercised)
 	}
 	return found
 }
@@ -58,6 +103,8 @@ type course struct {
 	missed bool
 	// ended says that the last settle came to an outcome.
 	ended bool
+	// unsettled says that the runner gave up on it.
+	unsettled bool
 }
 
 func follow(t *trace.Trace) course {
@@ -71,6 +118,9 @@ func follow(t *trace.Trace) course {
 			}
 		case e.Outcome != nil:
 			c.missed = c.missed || !e.Outcome.Met
+			if e.Outcome.Of == "settle" {
+				c.unsettled = !e.Outcome.Met
+			}
 			c.ended = c.ended || e.Outcome.Of == "settle" && (implied || !e.Outcome.Met)
 		}
 	}

@@ -6,31 +6,35 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/scenarios"
 )
 
 // score fills in the score, its reasons and the sections. The runs are those of the plan, in its order.
 func score(c *reports.Certificate, plan *Plan, runs []evidence) {
 	short := func(format string, args ...any) { c.Shortfalls = append(c.Shortfalls, fmt.Sprintf(format, args...)) }
 
-	for _, other := range []struct {
-		verdict reports.Verdict
-		word    string
-	}{{reports.Fail, "Failed"}, {reports.Error, "Ended in an error"}, {reports.Inconclusive, "Inconclusive"}, {reports.Skip, "Skipped"}} {
+	for _, ending := range []struct {
+		word  string
+		match func(evidence) bool
+	}{
+		{"Failed", ended(reports.Fail)}, {"Ended in an error", ended(reports.Error)},
+		{"Inconclusive", ended(reports.Inconclusive)}, {"Cut short by a waiver", evidence.CutShort},
+		{"Skipped", func(run evidence) bool { return run.Verdict == reports.Skip && !run.CutShort() }},
+	} {
 		var names []string
 		for _, run := range runs {
-			if run.Verdict == other.verdict {
+			if ending.match(run) {
 				names = append(names, run.Scenario)
 			}
 		}
 		if names != nil {
-			short("%s: %s.", other.word, strings.Join(names, ", "))
+			short("%s: %s.", ending.word, strings.Join(names, ", "))
 		}
 	}
 	var untested []string
 	for _, name := range plan.sections() {
-		s := section(name, plan, runs)
+		s := section(name, plan, runs, c.NotExercised)
 		if c.Sections = append(c.Sections, s); s.Scenarios == 0 {
 			untested = append(untested, name)
 		}
@@ -39,12 +43,19 @@ func score(c *reports.Certificate, plan *Plan, runs []evidence) {
 		short("Claimed, and tested by no scenario of the %s profile: %s.", plan.Profile, strings.Join(untested, ", "))
 	}
 	for _, invariant := range slices.Sorted(maps.Keys(c.NotJudged)) {
-		if plan.owes(invariant) {
+		if plan.mustJudge(invariant) {
 			short("%s was not judged: %s.", invariant, c.NotJudged[invariant])
 		}
 	}
-	for _, w := range c.Waivers {
-		short("%s is waived: %s", w.Invariant, w.Reason)
+	for _, invariant := range c.NotExercised {
+		if slices.ContainsFunc(plan.Scenarios, func(s *scenarios.Scenario) bool { return plan.mustExercise(invariant, s) }) {
+			short("%s was not exercised: no run gave it a chance to fail.", invariant)
+		}
+	}
+	for _, w := range plan.promises.Waivers {
+		if plan.excusedBy(w) {
+			short("%s is waived: %s", w.Invariant, w.Reason)
+		}
 	}
 	if !c.Ready.SeenFalse {
 		short("The target's ready was never seen false.")
@@ -53,11 +64,8 @@ func score(c *reports.Certificate, plan *Plan, runs []evidence) {
 		short("The target's ready was never seen true.")
 	}
 
-	has := func(verdict reports.Verdict) bool {
-		return slices.ContainsFunc(runs, func(run evidence) bool { return run.Verdict == verdict })
-	}
 	switch {
-	case has(reports.Fail) || !has(reports.Pass):
+	case slices.ContainsFunc(runs, ended(reports.Fail)) || !slices.ContainsFunc(runs, ended(reports.Pass)):
 		c.Score = reports.Failure
 	case len(c.Shortfalls) > 0:
 		c.Score = reports.Partial
@@ -66,14 +74,11 @@ func score(c *reports.Certificate, plan *Plan, runs []evidence) {
 	}
 }
 
-// owes reports whether an invariant is of the core or of a claimed feature. A target's own invariants are owed too.
-func (p *Plan) owes(invariant string) bool {
-	return !slices.ContainsFunc(conformance.Invariants(), func(i conformance.Invariant) bool {
-		return i.Name == invariant && i.Needs != "" && !p.promises.Has(i.Needs)
-	})
+func ended(verdict reports.Verdict) func(evidence) bool {
+	return func(run evidence) bool { return run.Verdict == verdict }
 }
 
-func section(name string, plan *Plan, runs []evidence) reports.Section {
+func section(name string, plan *Plan, runs []evidence, notExercised []string) reports.Section {
 	s := reports.Section{Name: name, Score: reports.Partial}
 	failed, whole := false, 0
 	for i, run := range runs {
@@ -84,7 +89,9 @@ func section(name string, plan *Plan, runs []evidence) reports.Section {
 		failed = failed || run.Verdict == reports.Fail
 		if run.Verdict == reports.Pass {
 			s.Passed++
-			if len(run.Waived) == 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(run.NotJudged)), plan.owes) {
+			owed := func(invariant string) bool { return plan.mustExercise(invariant, plan.Scenarios[i]) }
+			unjudged := slices.ContainsFunc(slices.Collect(maps.Keys(run.NotJudged)), plan.mustJudge)
+			if len(run.Waived) == 0 && !unjudged && !slices.ContainsFunc(notExercised, owed) {
 				whole++
 			}
 		}

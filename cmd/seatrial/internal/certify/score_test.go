@@ -6,10 +6,13 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 
+	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/fakes/member"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
@@ -64,8 +67,49 @@ func each(change func(*evidence)) func([]evidence) []evidence {
 
 func verdict(v reports.Verdict) func(*evidence) { return func(e *evidence) { e.Verdict = v } }
 
+func idle(invariants ...string) func([]evidence) []evidence {
+	return each(func(e *evidence) { e.NotExercised = invariants })
+}
+
+func waives(scenario string) target.Promises {
+	return target.Promises{Waivers: []target.Waiver{{Invariant: "converges", Scenarios: []string{scenario}}}}
+}
+
+func TestACertificateShowsWhatLoosensACheck(t *testing.T) {
+	loose := target.Promises{
+		Features: []scenarios.Feature{scenarios.RollingUpdate}, Budget: 99, StatusResync: true,
+		Timeouts: target.Timeouts{Settle: time.Hour, Promised: []string{"settle"}},
+		Volumes:  target.Volumes{Scaled: target.Retain, Deleted: target.Delete}, RefusesShrink: &target.Refusal{By: target.ByAdmission},
+		Members:    member.Spec{Selector: map[string]string{"tier": "db", "app": "orders"}},
+		Invariants: []target.Invariant{{Name: "mine", Always: "true", Within: time.Minute}},
+	}
+	g := NewWithT(t)
+	c, err := trial{Standard, loose, idle("disruption-budget")}.issue(t)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(c).To(And(
+		HaveField("Budget", HaveValue(Equal(99))), HaveField("PromisedTimeouts", ConsistOf("settle")),
+		HaveField("NotExercised", ConsistOf("disruption-budget")),
+	))
+	g.Expect(c.Settings).To(Equal(map[string]string{
+		"features": "[rolling-update]", "statusResync": "true", "volumes": "{scaled: retain, deleted: delete}",
+		"refusesShrink": "admission", "members.selector": "{app: orders, tier: db}",
+		"invariants": "[{name: mine, always: true, within: 1m0s}]",
+	}))
+	g.Expect(c.Sections).To(ContainElements(
+		And(HaveField("Name", Core), HaveField("Score", reports.Success)),
+		And(HaveField("Name", "rolling-update"), HaveField("Score", reports.Partial)),
+	))
+}
+
+func TestEveryOccasionIsOfAnInvariant(t *testing.T) {
+	for name := range occasions {
+		NewWithT(t).Expect(conformance.Invariants()).To(ContainElement(HaveField("Name", name)))
+	}
+}
+
 func TestTheScore(t *testing.T) {
-	none := claims()
+	none, rolls := claims(), claims(scenarios.RollingUpdate)
+	own := target.Promises{Invariants: []target.Invariant{{Name: "my-own"}}}
 	for _, c := range []struct {
 		trial
 		score     reports.Score
@@ -73,11 +117,28 @@ func TestTheScore(t *testing.T) {
 	}{
 		{trial{Standard, none, nil}, reports.Success, ""},
 		{trial{Core, none, nil}, reports.Success, ""},
+		{trial{Core, claims(scenarios.ScaleIn, scenarios.JoinMarker), nil}, reports.Success, ""},
+		{trial{Core, rolls, idle("disruption-budget")}, reports.Success, ""},
+		{trial{Core, own, idle("my-own")}, reports.Success, ""},
+		{trial{Core, waives("rollback"), nil}, reports.Success, ""},
+		{trial{Standard, none, idle("no-starvation", "expectation", "disruption-budget")}, reports.Success, ""},
+		{trial{Standard, none, func(runs []evidence) []evidence {
+			runs = idle("truthful-status")(runs)
+			runs[0].NotExercised, runs[0].Judged = nil, []string{"truthful-status"}
+			return runs
+		}}, reports.Success, ""},
 		{trial{Extended, claims(scenarios.ScaleIn), nil}, reports.Success, ""},
 		{trial{Standard, target.Promises{RefusesShrink: &target.Refusal{By: target.InStatus}}, nil}, reports.Success, ""},
 		{trial{Standard, none, first(func(e *evidence) { e.ready = reports.Readiness{} })}, reports.Success, ""},
 
-		{trial{Core, claims(scenarios.ScaleIn), nil}, reports.Partial, "no scenario of the core profile: scale-in"},
+		{trial{Standard, rolls, idle("disruption-budget")}, reports.Partial, "disruption-budget was not exercised"},
+		{trial{Core, none, idle("truthful-status")}, reports.Partial, "truthful-status was not exercised"},
+		{trial{Standard, own, idle("my-own")}, reports.Partial, "my-own was not exercised"},
+		{trial{Standard, claims(scenarios.RemoteTeardown), idle("no-starvation")}, reports.Partial, "no-starvation was not"},
+		{trial{Core, waives("scale-up"), nil}, reports.Partial, "converges is waived"},
+		{trial{Standard, none, first(func(e *evidence) {
+			e.Verdict, e.Waived = reports.Skip, []reports.Violation{{Invariant: "converges"}}
+		})}, reports.Partial, "Cut short by a waiver: api-errors."},
 		{trial{Standard, claims(scenarios.Decommission), nil}, reports.Partial, "no scenario of the standard profile: decommission"},
 		{trial{Standard, claims(scenarios.JoinMarker), nil}, reports.Partial, "one-cluster was not judged"},
 		{trial{Standard, none, first(func(e *evidence) { e.NotJudged["bounded-creation"] = "a gap" })}, reports.Partial, "bounded-creation was not judged"},

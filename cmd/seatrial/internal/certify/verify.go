@@ -1,17 +1,14 @@
 package certify
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/release"
 	"github.com/seatrial/seatrial/internal/checksums"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
@@ -20,6 +17,7 @@ import (
 const (
 	reportFile      = "report.json"
 	certificateFile = "certificate.json"
+	junitFile       = "junit.xml"
 	badgeFile       = "badge.svg"
 )
 
@@ -32,6 +30,8 @@ type Verification struct {
 	Judged, Unrecorded int
 	// Problems are the ways in which the files disagree.
 	Problems []error
+	// Differences are the ways in which this release judges the runs of another differently. They are no problems.
+	Differences []string
 
 	dir  string
 	sums checksums.List
@@ -51,6 +51,9 @@ func Verify(dir string) (*Verification, error) {
 	v.note(err)
 	v.Problems = append(v.Problems, v.sums.Check(dir)...)
 	v.wantListed(reportFile)
+	if v.sums[junitFile] != "" {
+		v.note(report.CheckJUnit(dir))
+	}
 
 	runs, readable := make([]evidence, len(report.Runs)), true
 	for i, run := range report.Runs {
@@ -62,7 +65,9 @@ func Verify(dir string) (*Verification, error) {
 		v.note(err)
 	}
 	if v.Certificate != nil && v.wantListed(certificateFile) && readable {
-		v.checkCertificate(runs)
+		if err := v.checkCertificate(runs); err != nil {
+			v.problem(certificateFile, "%v", err)
+		}
 	}
 	return v, nil
 }
@@ -81,6 +86,21 @@ func (v *Verification) note(err error) {
 
 func (v *Verification) problem(name, format string, args ...any) {
 	v.note(fmt.Errorf("%s: %s", filepath.Join(v.dir, name), fmt.Sprintf(format, args...)))
+}
+
+func (v *Verification) differs(format string, args ...any) {
+	v.Differences = append(v.Differences, fmt.Sprintf(format, args...))
+}
+
+// MadeBy names the release that made the folder.
+func (v *Verification) MadeBy() string {
+	switch {
+	case v.Report.Release != "":
+		return "seatrial " + v.Report.Release
+	case v.Certificate != nil && v.Certificate.Suite.Version != release.Unknown:
+		return "seatrial " + v.Certificate.Suite.Version
+	}
+	return "seatrial " + release.Unnamed
 }
 
 func (v *Verification) wantListed(name string) bool {
@@ -106,60 +126,20 @@ func (v *Verification) checkRun(run reports.Run) (evidence, error) {
 	name := path.Join(run.Dir, traceFile)
 	v.wantListed(name)
 	v.wantListed(path.Join(run.Dir, scenarioFile))
-	scenario, err := scenarios.Load(filepath.Join(v.dir, run.Dir, scenarioFile))
+	file := filepath.Join(v.dir, run.Dir, scenarioFile)
+	if e.scenarioFile, err = os.ReadFile(file); err == nil {
+		e.scenario, err = scenarios.Parse(file, e.scenarioFile)
+	}
 	switch {
 	case err != nil:
 		return e, err
 	case t != nil:
 		v.Judged++
-		for _, difference := range disagreements(v.Report, run, scenario, t) {
-			v.problem(name, "%s", difference)
-		}
+		v.checkTrace(name, &e, t)
 	case run.Verdict == reports.Error:
 		v.Unrecorded++
 	default:
 		v.problem(name, "the file is empty, and the report says %s", run.Verdict)
 	}
 	return e, nil
-}
-
-func (v *Verification) checkCertificate(runs []evidence) {
-	c := v.Certificate
-	again, err := issue(Claim{Issued: c.Issued, Operator: c.Operator, Suite: c.Suite, Profile: c.Profile, OwnRBAC: c.OwnRBAC}, runs)
-	if err != nil {
-		v.problem(certificateFile, "%v", err)
-		return
-	}
-	if again.Score != c.Score {
-		v.problem(certificateFile, "the score is %s, and the traces give %s", c.Score, again.Score)
-	}
-	stated, derived := keysOf(c), keysOf(again)
-	all := maps.Clone(stated)
-	maps.Copy(all, derived)
-	for _, key := range slices.Sorted(maps.Keys(all)) {
-		if key != "score" && !bytes.Equal(stated[key], derived[key]) {
-			v.problem(certificateFile, "%q is not what the report and the traces give", key)
-		}
-	}
-	if badge, err := os.ReadFile(filepath.Join(v.dir, badgeFile)); err != nil {
-		v.note(err)
-	} else if !bytes.Equal(badge, again.Badge()) {
-		v.problem(badgeFile, "this is not the badge of the certificate")
-	}
-	catalog, err := scenarios.Catalog()
-	v.note(err)
-	for _, run := range runs {
-		i := slices.IndexFunc(catalog, func(s *scenarios.Scenario) bool { return s.Name == run.Scenario })
-		name := path.Join(run.Dir, scenarioFile)
-		if saved, err := os.ReadFile(filepath.Join(v.dir, name)); run.Dir != "" && i >= 0 && err == nil && !bytes.Equal(saved, catalog[i].YAML()) {
-			v.problem(name, "this is not the catalogue's %s", run.Scenario)
-		}
-	}
-}
-
-func keysOf(c *reports.Certificate) map[string]json.RawMessage {
-	keys := map[string]json.RawMessage{}
-	data, _ := json.Marshal(c) // it holds only what JSON gave, or can take
-	_ = json.Unmarshal(data, &keys)
-	return keys
 }

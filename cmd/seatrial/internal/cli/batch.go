@@ -9,11 +9,15 @@ import (
 	"sync"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/console"
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/release"
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/search"
 	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/scenarios"
 )
 
 // batch is some runs of one operator on one cluster.
@@ -29,14 +33,27 @@ type batch struct {
 	done func(reports.Run) error
 }
 
-func newBatch(s subject, p place, progress io.Writer) (*batch, error) {
+func newBatch(cmd *cobra.Command, s subject, p place) (*batch, error) {
+	progress := cmd.ErrOrStderr()
+	if s.Target == "" && !cmd.Flags().Changed("target") {
+		s.Target = s.defaultTarget()
+	}
 	placeErr := p.check()
 	t, function, err := s.load()
 	if err := errors.Join(placeErr, err); err != nil {
 		return nil, err
 	}
+	p.chooseKubernetes(cmd.Context(), progress)
 	virtual := function != nil && p.Cluster == onSim
 	return &batch{subject: s, place: p, target: t, virtual: virtual, parallel: p.width(virtual), progress: progress}, nil
+}
+
+// loadScenario checks a file against the target too. b is nil if the target could not be read.
+func (b *batch) loadScenario(file string) (*scenarios.Scenario, error) {
+	if b == nil {
+		return scenarios.Load(file)
+	}
+	return b.target.LoadScenario(file)
 }
 
 // run makes the runs, and reports those that were made even if it is interrupted.
@@ -46,7 +63,7 @@ func (b *batch) run(ctx context.Context, jobs []conformance.Job) *reports.Report
 
 // with lends the cluster to some work, and returns the report that the work filled in.
 func (b *batch) with(ctx context.Context, work func(*reports.Report, *pool) error) *reports.Report {
-	report := &reports.Report{Target: b.target.Name, Cluster: b.place.Cluster}
+	report := &reports.Report{Release: release.Version(), Target: b.target.Name, Cluster: b.place.Cluster}
 	stop := console.Follow(b.progress, func(time.Duration) string { return "starting " + b.place.title() })
 	cluster, err := b.place.start(ctx, b.target, b.progress)
 	stop()

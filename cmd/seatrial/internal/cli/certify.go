@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -53,7 +54,7 @@ harness; 3 anything else that is not a success.`,
 }
 
 func (f *certifyFlags) run(cmd *cobra.Command, _ []string) error {
-	b, err := newBatch(f.subject, f.place, cmd.ErrOrStderr())
+	b, err := newBatch(cmd, f.subject, f.place)
 	if err := errors.Join(f.check(), err); err != nil {
 		return err
 	}
@@ -63,14 +64,18 @@ func (f *certifyFlags) run(cmd *cobra.Command, _ []string) error {
 	}
 	operator, err := f.identify(b)
 	if err != nil {
-		return fmt.Errorf("%s: %w", f.Target, err)
+		return fmt.Errorf("%s: %w", cmp.Or(f.Target, b.subject.Target), err)
 	}
-	release, err := claim(cmd, f.out, outdir.CertificateFiles...)
+	var jobs []conformance.Job
+	for _, s := range plan.Scenarios {
+		jobs = append(jobs, conformance.Job{Scenario: s, Seed: certifySeed, Out: f.out})
+	}
+	release, err := claim(cmd, f.out, outdir.Due{Certificate: true, Run: foldersOf(jobs...)})
 	if err != nil {
 		return err
 	}
 	defer release()
-	report := f.play(cmd, b, plan)
+	report := f.play(cmd, b, jobs)
 	c, err := certify.Issue(f.out, certify.Claim{
 		Issued: time.Now().UTC().Truncate(time.Second), Operator: operator, Suite: plan.Suite(), Profile: f.profile, OwnRBAC: len(b.target.Operator.RBAC) > 0,
 	})
@@ -110,13 +115,9 @@ func (f *certifyFlags) identify(b *batch) (reports.Build, error) {
 	return certify.Identify(name, operator.Command[0], strings.TrimSpace(f.version))
 }
 
-func (f *certifyFlags) play(cmd *cobra.Command, b *batch, plan *certify.Plan) *reports.Report {
+func (f *certifyFlags) play(cmd *cobra.Command, b *batch, jobs []conformance.Job) *reports.Report {
 	if f.parallel > 0 {
 		b.parallel = f.parallel
-	}
-	var jobs []conformance.Job
-	for _, s := range plan.Scenarios {
-		jobs = append(jobs, conformance.Job{Scenario: s, Seed: certifySeed, Out: f.out})
 	}
 	terminal := newTerminal(cmd.OutOrStdout(), f.out, 1)
 	terminal.begin(b, len(jobs), certifySeed)

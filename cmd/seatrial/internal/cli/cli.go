@@ -56,9 +56,9 @@ harness; 3 nothing was violated but something was inconclusive, or nothing ran.`
   seatrial run
   seatrial run reverse-scale-down --bug keep-decommissioned-member
 
-  # Test your own, from its checkout
+  # Test your own, from its checkout: init writes seatrial.yaml, the default target there
   seatrial init .
-  seatrial run --target seatrial.yaml`,
+  seatrial run`,
 		Version:       release.Version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,

@@ -20,8 +20,9 @@ const (
 )
 
 // confirm plays a search's examples on envtest. Those runs get a report of their own, in the folder confirm.
-func confirm(cmd *cobra.Command, searched *batch, report *reports.Report, out string) error {
-	b, err := newBatch(searched.subject, place{Cluster: onEnvtest, Kubernetes: searched.place.Kubernetes}, cmd.ErrOrStderr())
+// kubernetes is the flag of the search; with none, sim and envtest have the same default.
+func confirm(cmd *cobra.Command, s subject, kubernetes string, report *reports.Report, out string) error {
+	b, err := newBatch(cmd, s, place{Cluster: onEnvtest, Kubernetes: kubernetes})
 	if err != nil {
 		return fmt.Errorf("--confirm: %w", err)
 	}
@@ -31,12 +32,12 @@ func confirm(cmd *cobra.Command, searched *batch, report *reports.Report, out st
 		if run.Verdict != reports.Fail {
 			continue
 		}
-		s, err := scenarios.Load(filepath.Join(out, run.Dir, scenarioName))
+		scenario, err := scenarios.Load(filepath.Join(out, run.Dir, scenarioName))
 		if err != nil {
 			return fmt.Errorf("--confirm: %w", err)
 		}
 		for i := range int64(confirmations) {
-			jobs = append(jobs, conformance.Job{Scenario: s, Seed: 1 + i, Out: folder})
+			jobs = append(jobs, conformance.Job{Scenario: scenario, Seed: 1 + i, Out: folder})
 		}
 	}
 	fmt.Fprintf(cmd.ErrOrStderr(), "confirming on %s: %s\n", b.place.title(), count(len(jobs), "run"))

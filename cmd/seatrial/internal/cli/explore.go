@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/console"
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/outdir"
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/search"
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/shard"
 	"github.com/seatrial/seatrial/conformance"
@@ -67,12 +68,13 @@ With no scenario named, it does that for the catalogue, and plays generated scen
 }
 
 func (f *exploreFlags) run(cmd *cobra.Command, args []string) error {
-	b, batchErr := newBatch(f.subject, f.place, cmd.ErrOrStderr())
-	chosen, err := choose(args)
+	b, batchErr := newBatch(cmd, f.subject, f.place)
+	chosen, err := choose(args, b)
 	if err := errors.Join(batchErr, err, f.check(cmd, args, b)); err != nil {
 		return err
 	}
-	release, err := claim(cmd, f.out)
+	// The names of a search's findings are not known beforehand.
+	release, err := claim(cmd, f.out, outdir.Due{Run: func(string) bool { return true }})
 	if err != nil {
 		return err
 	}
@@ -102,7 +104,7 @@ func (f *exploreFlags) run(cmd *cobra.Command, args []string) error {
 	if f.confirm && report.Count(reports.Fail) > 0 && cmd.Context().Err() == nil {
 		// The findings are safe before a control plane is so much as looked for.
 		addError(report, report.Save(f.out))
-		addError(report, confirm(cmd, b, report, f.out))
+		addError(report, confirm(cmd, b.subject, f.Kubernetes, report, f.out))
 	}
 	addError(report, report.Save(f.out))
 	terminal.showSearch(report)

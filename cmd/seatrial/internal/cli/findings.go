@@ -39,6 +39,7 @@ func (t *terminal) showSearch(report *reports.Report) {
 		fmt.Fprintf(table, "%s\t%d\t%d\t%d\n", c.Kind, c.Tried, c.Left, c.Equivalent)
 	}
 	table.Flush()
+	fmt.Fprint(t.w, remarks(t.w, report))
 	fmt.Fprintf(t.w, "%s in %s, %s%s\n", e.Summary(report.Explored), time.Duration(e.Seconds*float64(time.Second)).Round(100*time.Millisecond),
 		count(e.States, "state"), t.see())
 }

@@ -25,7 +25,7 @@ Nothing is built or run, and no file is overwritten.`,
   seatrial init ../orders-operator --kind Order --out orders.yaml`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return initTarget(cmd, args[0], cmp.Or(out, filepath.Join(args[0], "seatrial.yaml")), kind)
+			return initTarget(cmd, args[0], cmp.Or(out, filepath.Join(args[0], targetFile)), kind)
 		},
 	}
 	cmd.Flags().StringVar(&out, "out", "", "the file to write (default: DIR/seatrial.yaml)")
@@ -60,7 +60,7 @@ func initTarget(cmd *cobra.Command, dir, file, kind string) error {
 	}
 	w := cmd.OutOrStdout()
 	fmt.Fprintf(w, "wrote %s, for the kind %s with its size in %s\n", written, draft.Kind, draft.Replicas)
-	if _, err := lint(file); err != nil {
+	if _, err := lint(file, nil); err != nil {
 		return fmt.Errorf("%w\nMend that by hand, and check with: seatrial lint %s", err, shellescape.Quote(file))
 	}
 	build := "build the operator, and name it under operator.command"

@@ -6,25 +6,33 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/internal/suggest"
 	"github.com/seatrial/seatrial/internal/yamlfile"
+	"github.com/seatrial/seatrial/reference"
 	"github.com/seatrial/seatrial/scenarios"
 )
 
 func lintCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "lint FILE...",
-		Short:   "Check scenario and target files, starting nothing",
-		Example: "  seatrial lint orders.yaml scenarios/*.yaml",
-		Args:    cobra.MinimumNArgs(1),
+	var s subject
+	cmd := &cobra.Command{
+		Use:   "lint FILE...",
+		Short: "Check scenario and target files, starting nothing",
+		Long: `Check scenario and target files, starting nothing.
+
+The fields, changes and facts that a scenario names are checked against a target: that of --target,
+or else the only one among the files, or else, if they have none, ` + targetFile + ` in this folder.`,
+		Example: `  seatrial lint orders.yaml scenarios/*.yaml
+  seatrial lint --target orders.yaml mine.yaml`,
+		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, files []string) error {
-			var problems error
+			against, problems := targetForLint(s.Target, files)
 			for _, file := range files {
-				if summary, err := lint(file); err != nil {
+				if summary, err := lint(file, against); err != nil {
 					problems = errors.Join(problems, err)
 				} else {
 					fmt.Fprintf(cmd.OutOrStdout(), "ok  %s  %s\n", file, summary)
@@ -33,14 +41,46 @@ func lintCommand() *cobra.Command {
 			return problems
 		},
 	}
+	cmd.Flags().StringVar(&s.Target, "target", "", `the target to check scenarios against: a file, or "reference"`)
+	return cmd
 }
 
-func lint(file string) (summary string, err error) {
-	data, err := yamlfile.Read(file, func() (fs.File, error) { return os.Open(file) }, yamlfile.MaxFile)
-	if err != nil {
-		return "", err
+// targetForLint returns nil if there is no target, or no single one.
+func targetForLint(named string, files []string) (*target.Target, error) {
+	if named == referenceTarget {
+		return target.LoadFS(reference.Files, "target.yaml")
+	} else if named != "" {
+		return target.Load(named)
 	}
-	root, err := yamlfile.ParseOne(file, data)
+	switch targets := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !isTarget(file) }); {
+	case len(targets) == 1:
+		t, _ := target.Load(targets[0]) // its problems are reported in its turn
+		return t, nil
+	case len(targets) == 0 && hasTargetFile():
+		return target.Load(targetFile)
+	}
+	return nil, nil
+}
+
+// isTarget looks only into regular files, since a pipe can be read only once.
+func isTarget(file string) bool {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	_, root, err := readYAML(file)
+	return err == nil && root.Key("kind").Text() == "Target"
+}
+
+func readYAML(file string) (data []byte, root yamlfile.Node, err error) {
+	if data, err = yamlfile.Read(file, func() (fs.File, error) { return os.Open(file) }, yamlfile.MaxFile); err == nil {
+		root, err = yamlfile.ParseOne(file, data)
+	}
+	return data, root, err
+}
+
+// lint checks a scenario against the target too, unless that is nil.
+func lint(file string, against *target.Target) (summary string, err error) {
+	data, root, err := readYAML(file)
 	if err != nil {
 		return "", err
 	}
@@ -51,11 +91,7 @@ func lint(file string) (summary string, err error) {
 	case kind == root:
 		root.Errorf(`the file needs "kind: Scenario" or "kind: Target"`)
 	case nearest == "Scenario":
-		s, err := scenarios.Parse(file, data)
-		if err != nil {
-			return "", err
-		}
-		return fmt.Sprintf("scenario %s, %d steps", s.Name, len(s.Steps)), nil
+		return lintScenario(file, data, against)
 	case nearest == "Target":
 		t, err := target.Load(file)
 		if err != nil {
@@ -66,4 +102,23 @@ func lint(file string) (summary string, err error) {
 		kind.Check(suggest.Unknown("kind", kind.Text(), kinds))
 	}
 	return "", root.Err()
+}
+
+func lintScenario(file string, data []byte, against *target.Target) (summary string, err error) {
+	parse := scenarios.Parse
+	if against != nil {
+		parse = against.ParseScenario
+	}
+	s, err := parse(file, data)
+	if err != nil {
+		return "", err
+	}
+	summary = fmt.Sprintf("scenario %s, %d steps", s.Name, len(s.Steps))
+	if against == nil {
+		return summary + ", not checked against a target", nil
+	}
+	if missing := against.Lacks(s); len(missing) > 0 {
+		return fmt.Sprintf("%s, skipped by %s, which does not claim %s", summary, against.Name, scenarios.Join(missing)), nil
+	}
+	return summary + ", for " + against.Name, nil
 }

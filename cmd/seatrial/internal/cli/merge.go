@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/merge"
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/outdir"
 	"github.com/seatrial/seatrial/reports"
 )
 
@@ -29,7 +30,7 @@ The exit status is that of the joined report. A missing shard makes it 2, unless
 					return fmt.Errorf("--out %s: that would overwrite one of the reports to be joined; name another folder", out)
 				}
 			}
-			report, err := merge.Folders(args, out, func() (func(), error) { return claim(cmd, out) })
+			report, err := merge.Folders(args, out, func(due outdir.Due) (func(), error) { return claim(cmd, out, due) })
 			if err != nil {
 				return err
 			}
@@ -40,11 +41,11 @@ The exit status is that of the joined report. A missing shard makes it 2, unless
 				return conclude(cmd, report)
 			}
 			for _, run := range report.Runs {
-				if run.Verdict != reports.Pass && run.Verdict != reports.Skip {
+				if run.Verdict != reports.Pass && run.Verdict != reports.Skip || run.CutShort() {
 					terminal.show(run)
 				}
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "%s%s\n", report.Summary(), terminal.see())
+			fmt.Fprintf(cmd.OutOrStdout(), "%s%s%s\n", remarks(terminal.w, report), report.Summary(), terminal.see())
 			return conclude(cmd, report)
 		},
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/seatrial/seatrial/clusters/kind"
 	"github.com/seatrial/seatrial/clusters/memory"
 	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/internal/suggest"
 	"github.com/seatrial/seatrial/sim/apiserver"
 )
@@ -45,7 +46,8 @@ type place struct {
 
 func (p *place) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&p.Cluster, "cluster", onSim, "where to run: sim, envtest or kind")
-	flags.StringVar(&p.Kubernetes, "kubernetes", "", "the version of Kubernetes, such as 1.34 (default: 1.37 on sim, 1.34 on envtest)")
+	flags.StringVar(&p.Kubernetes, "kubernetes", "", "the version of Kubernetes, such as 1.35 (default: "+
+		kube.DefaultVersion+"; on sim and envtest that of KUBEBUILDER_ASSETS, if it is set)")
 	flags.StringVar(&p.Controllers, "controllers", "", "envtest: simulated (the default), or real for kube-controller-manager")
 	flags.BoolVar(&p.keep, "keep", false, "kind: leave the cluster running afterwards")
 	flags.StringVar(&p.name, "kind-name", "", "kind: the cluster's name; one that seatrial made and kept is used again")

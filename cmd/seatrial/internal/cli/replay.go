@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/outdir"
 	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
@@ -54,10 +55,14 @@ func (f *replayFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	recorded, err := readRecorded(filepath.Join(dir, traceFile))
+	// The simulator's default has changed, so a run that names no version gets that of its trace.
+	if o.Cluster == onSim {
+		o.Kubernetes = cmp.Or(o.Kubernetes, recorded.kubernetes)
+	}
 	f.fillIn(o, cmd.Flags())
-	b, batchErr := newBatch(f.subject, f.place, cmd.ErrOrStderr())
+	b, batchErr := newBatch(cmd, f.subject, f.place)
 	scenario, scenarioErr := scenarios.Load(filepath.Join(dir, "scenario.yaml"))
-	recorded, was, err := readRecorded(filepath.Join(dir, traceFile))
 	if err := errors.Join(batchErr, scenarioErr, err); err != nil {
 		return err
 	}
@@ -71,7 +76,8 @@ func (f *replayFlags) run(cmd *cobra.Command, args []string) error {
 		}
 		defer os.RemoveAll(out)
 	}
-	release, err := claim(cmd, out)
+	job := conformance.Job{Scenario: scenario, Seed: o.Seed, Out: out}
+	release, err := claim(cmd, out, outdir.Due{Run: foldersOf(job)})
 	if err != nil {
 		return err
 	}
@@ -82,13 +88,16 @@ func (f *replayFlags) run(cmd *cobra.Command, args []string) error {
 	terminal.begin(b, 1, o.Seed)
 	b.done = func(run reports.Run) error {
 		terminal.print(run)
-		compareViolations(w, was, run)
-		if replayed, err := os.ReadFile(filepath.Join(out, run.Dir, traceFile)); err == nil && len(recorded) > 0 {
-			compareTraces(w, recorded, replayed, b.virtual)
+		compareViolations(w, recorded.result, run)
+		if replayed, err := os.ReadFile(filepath.Join(out, run.Dir, traceFile)); err == nil && len(recorded.lines) > 0 {
+			compareTraces(w, recorded.lines, replayed, b.virtual)
 		}
 		return saveOrigin(out, run, b)
 	}
-	report := b.run(cmd.Context(), []conformance.Job{{Scenario: scenario, Seed: o.Seed, Out: out}})
+	report := b.run(cmd.Context(), []conformance.Job{job})
+	if was, is := seriesOf(recorded.kubernetes), seriesOf(report.Kubernetes); was != is && was != "" && is != "" {
+		fmt.Fprintf(cmd.ErrOrStderr(), "note: the run was recorded on Kubernetes %s, and replayed on %s\n", was, is)
+	}
 	if err := report.Save(out); err != nil {
 		return err
 	}
@@ -118,14 +127,20 @@ func (f *replayFlags) fillIn(o origin, flags *pflag.FlagSet) {
 	}
 }
 
-// readRecorded returns a trace and its verdict. A run that never began has an empty one.
-func readRecorded(path string) ([]byte, reports.Run, error) {
+// recording is a stored trace, and the verdict on it. That of a run that never began is empty.
+type recording struct {
+	lines      []byte
+	kubernetes string
+	result     reports.Run
+}
+
+func readRecorded(path string) (recording, error) {
 	t, err := trace.Load(path)
 	if t == nil || err != nil {
-		return nil, reports.Run{}, err
+		return recording{}, err
 	}
-	data, err := os.ReadFile(path)
-	return data, conformance.Judge(t), err
+	lines, err := os.ReadFile(path)
+	return recording{lines: lines, kubernetes: t.Header.Kubernetes, result: conformance.Judge(t)}, err
 }
 
 func compareViolations(w io.Writer, was, is reports.Run) {

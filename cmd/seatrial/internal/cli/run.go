@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/outdir"
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/shard"
 	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/internal/inert"
@@ -56,12 +57,13 @@ func runCommand() *cobra.Command {
 }
 
 func (f *runFlags) run(cmd *cobra.Command, args []string) error {
-	b, batchErr := newBatch(f.subject, f.place, cmd.ErrOrStderr())
-	chosen, err := choose(args)
+	b, batchErr := newBatch(cmd, f.subject, f.place)
+	chosen, err := choose(args, b)
 	if err := errors.Join(batchErr, err, f.check(len(chosen))); err != nil {
 		return err
 	}
-	release, err := claim(cmd, f.out)
+	jobs := f.jobs(chosen, cmd.Flags().Changed("seed"))
+	release, err := claim(cmd, f.out, outdir.Due{Run: foldersOf(jobs...)})
 	if err != nil {
 		return err
 	}
@@ -69,7 +71,6 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if f.parallel > 0 {
 		b.parallel = f.parallel
 	}
-	jobs := f.jobs(chosen, cmd.Flags().Changed("seed"))
 	if len(chosen) == 1 && !cmd.Flags().Changed("seed") {
 		f.seed = cmp.Or(chosen[0].Seed, f.seed)
 	}
@@ -136,7 +137,7 @@ func checkPlacement(parallel int, out string) error {
 }
 
 // choose returns the scenarios that the arguments name, or the catalogue if there are none.
-func choose(args []string) ([]*scenarios.Scenario, error) {
+func choose(args []string, b *batch) ([]*scenarios.Scenario, error) {
 	catalog, err := scenarios.Catalog()
 	if err != nil || len(args) == 0 {
 		return catalog, err
@@ -144,7 +145,7 @@ func choose(args []string) ([]*scenarios.Scenario, error) {
 	var chosen []*scenarios.Scenario
 	from := map[string]string{}
 	for _, arg := range args {
-		switch s, findErr := find(arg, catalog); {
+		switch s, findErr := find(arg, catalog, b); {
 		case findErr != nil:
 			err = errors.Join(err, findErr)
 		case from[s.Name] == "":
@@ -156,7 +157,7 @@ func choose(args []string) ([]*scenarios.Scenario, error) {
 	return chosen, err
 }
 
-func find(arg string, catalog []*scenarios.Scenario) (*scenarios.Scenario, error) {
+func find(arg string, catalog []*scenarios.Scenario, b *batch) (*scenarios.Scenario, error) {
 	names := make([]string, len(catalog))
 	for i, s := range catalog {
 		names[i] = s.Name
@@ -165,7 +166,7 @@ func find(arg string, catalog []*scenarios.Scenario) (*scenarios.Scenario, error
 		return catalog[i], nil
 	}
 	if _, err := os.Stat(arg); err == nil || strings.ContainsAny(arg, "./") {
-		return scenarios.Load(arg)
+		return b.loadScenario(arg)
 	}
 	return nil, fmt.Errorf("%w (there is no such file either; \"seatrial list scenarios\" shows the catalogue)", suggest.Unknown("scenario", arg, names))
 }

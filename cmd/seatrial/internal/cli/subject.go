@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -13,7 +14,11 @@ import (
 	"github.com/seatrial/seatrial/reference"
 )
 
-const referenceTarget = "reference"
+const (
+	referenceTarget = "reference"
+	// targetFile is what init writes, and the default target in the folder that has it.
+	targetFile = "seatrial.yaml"
+)
 
 // subject is the operator under test, as the command line names it.
 type subject struct {
@@ -23,8 +28,23 @@ type subject struct {
 }
 
 func (s *subject) addFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&s.Target, "target", referenceTarget, `the operator: "reference", or a target file`)
+	flags.StringVar(&s.Target, "target", "",
+		`the operator: a target file, or "reference" (default: `+targetFile+` if this folder has one, else reference)`)
 	flags.StringVar(&s.Bug, "bug", "", "give the reference operator this seeded bug")
+}
+
+// defaultTarget is the reference with --bug, since no other operator has seeded bugs.
+func (s *subject) defaultTarget() string {
+	if s.Bug == "" && hasTargetFile() {
+		return targetFile
+	}
+	return referenceTarget
+}
+
+// hasTargetFile is true of a broken link too: that must be an error, and not a test of the reference.
+func hasTargetFile() bool {
+	_, err := os.Lstat(targetFile)
+	return !errors.Is(err, fs.ErrNotExist)
 }
 
 // load also returns the operator as a function, if it can run in this process.

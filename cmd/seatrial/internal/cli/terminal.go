@@ -14,6 +14,7 @@ import (
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/console"
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/shard"
 	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/internal/inert"
 	"github.com/seatrial/seatrial/reports"
 )
 
@@ -84,7 +85,8 @@ func (t *terminal) show(run reports.Run) {
 	if t.seeds > 1 && t.fold(run) {
 		return
 	}
-	run.Violations = slices.Clone(run.Violations)
+	// Warnings come at the end, each once.
+	run.Violations, run.Warnings = slices.Clone(run.Violations), nil
 	for i, v := range run.Violations {
 		if t.told[v.Invariant]++; t.told[v.Invariant] > storiesEach {
 			run.Violations[i].Story = nil
@@ -129,7 +131,7 @@ func (t *terminal) fold(run reports.Run) bool {
 	if due := t.due[run.Scenario]; sofar.Count(reports.Pass) == due {
 		fmt.Fprintf(t.w, "%s    %s  %s\n", console.Paint(t.w, console.Green, "ok"), run.Scenario, count(due, "seed"))
 	}
-	return run.Verdict == reports.Pass || run.Verdict == reports.Skip && len(sofar.Runs) > 1
+	return run.Verdict == reports.Pass || run.Verdict == reports.Skip && sofar.Count(reports.Skip) > 1
 }
 
 // end sums up a report. unsaved is the error from saving it, and is added to it.
@@ -138,7 +140,24 @@ func (t *terminal) end(report *reports.Report, unsaved error) {
 	if len(report.Runs) == 0 {
 		return
 	}
+	fmt.Fprint(t.w, remarks(t.w, report))
 	fmt.Fprintf(t.w, "%s in %s%s\n", console.Paint(t.w, statusColours[report.ExitStatus()], report.Summary()), time.Since(t.start).Round(100*time.Millisecond), t.see())
+}
+
+// remarks are what changes no verdict: the warnings, and the invariants that had no chance to fail.
+func remarks(w io.Writer, report *reports.Report) string {
+	var text strings.Builder
+	for line := range strings.Lines(report.Warnings().String()) {
+		if label, rest, _ := strings.Cut(line, " "); label != "" {
+			line = console.Paint(w, console.Yellow, label) + " " + rest
+		}
+		text.WriteString(line)
+	}
+	// A search keeps only its failures, which say nothing of what the other runs exercised.
+	if names := report.NotExercised(); len(names) > 0 && report.Exploration == nil {
+		fmt.Fprintf(&text, "not exercised: %s\n", inert.Text(strings.Join(names, ", ")))
+	}
+	return text.String()
 }
 
 // see points to the report's page, if it could be written.

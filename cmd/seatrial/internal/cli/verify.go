@@ -3,10 +3,12 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/certify"
+	"github.com/seatrial/seatrial/internal/inert"
 )
 
 func verifyCommand() *cobra.Command {
@@ -14,6 +16,8 @@ func verifyCommand() *cobra.Command {
 		Use:   "verify OUT_DIR",
 		Short: "Judge saved traces again, and compare with the report and the certificate",
 		Long: `Judge saved traces again with no cluster, and compare with the report and the certificate.
+A folder from another release is checked against the scenarios in it and the invariants that it lists.
+Where this release judges it differently, verify says so, and the folder is still verified.
 
 Exit status: 0 the files agree, whatever their verdicts; 1 a file was changed or is missing;
 2 the folder has no report that can be read.`,
@@ -30,12 +34,18 @@ Exit status: 0 the files agree, whatever their verdicts; 1 a file was changed or
 			}
 			w := cmd.OutOrStdout()
 			fmt.Fprintf(w, "verified: %s; traces judged again: %d\n", v.Report.Summary(), v.Judged)
+			fmt.Fprintf(w, "made by %s\n", inert.Text(v.MadeBy()))
+			if len(v.Differences) > 0 {
+				fmt.Fprintln(w, "The files match their hashes. The rules have been corrected since, and this release differs:")
+				fmt.Fprintf(w, "  %s\n", inert.Text(strings.Join(v.Differences, "\n  ")))
+			}
 			if v.Report.Error != "" {
 				fmt.Fprintf(w, "not all runs were made: %q\n", v.Report.Error)
 			}
 			if v.Unrecorded > 0 {
 				fmt.Fprintf(w, "runs that kept no trace, and could not be checked: %d\n", v.Unrecorded)
 			}
+			fmt.Fprint(w, v.Report.Warnings())
 			if v.Certificate != nil {
 				fmt.Fprint(w, v.Certificate)
 			}

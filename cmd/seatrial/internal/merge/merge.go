@@ -2,6 +2,7 @@
 package merge
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/outdir"
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/release"
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/search"
 	"github.com/seatrial/seatrial/internal/checksums"
 	"github.com/seatrial/seatrial/reports"
@@ -38,8 +41,8 @@ type entry struct {
 }
 
 // Folders joins the reports in some folders into another. It writes nothing if they do not fit together.
-// claim is called once they do, to take that folder.
-func Folders(dirs []string, out string, claim func() (release func(), err error)) (*reports.Report, error) {
+// claim is called once they do, to take that folder for the runs.
+func Folders(dirs []string, out string, claim func(outdir.Due) (release func(), err error)) (*reports.Report, error) {
 	parts, err := load(dirs)
 	if err != nil {
 		return nil, err
@@ -51,6 +54,7 @@ func Folders(dirs []string, out string, claim func() (release func(), err error)
 	joined := &reports.Report{
 		Target: listOf(parts, func(p part) string { return p.Target }), Cluster: listOf(parts, func(p part) string { return p.Cluster }),
 		Kubernetes: listOf(parts, func(p part) string { return p.Kubernetes }), Controllers: listOf(parts, func(p part) string { return p.Controllers }),
+		Release: listOf(parts, func(p part) string { return cmp.Or(p.Release, release.Unnamed) }),
 	}
 	several := slices.ContainsFunc(parts, func(p part) bool { return p.cell() != parts[0].cell() })
 	join := joinRuns
@@ -61,11 +65,13 @@ func Folders(dirs []string, out string, claim func() (release func(), err error)
 	if err != nil {
 		return nil, err
 	}
-	release, err := claim()
+	unlock, err := claim(outdir.Due{Run: func(folder string) bool {
+		return slices.ContainsFunc(entries, func(e entry) bool { return e.run.Dir == folder })
+	}})
 	if err != nil {
 		return nil, err
 	}
-	defer release()
+	defer unlock()
 	for _, e := range entries {
 		joined.Runs = append(joined.Runs, e.run)
 		if e.run.Dir != "" {

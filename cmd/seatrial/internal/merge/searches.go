@@ -56,6 +56,7 @@ func addUp(sum, e *reports.Exploration) {
 	sum.Inconclusive += e.Inconclusive
 	sum.Errors += e.Errors
 	sum.Repeated += e.Repeated
+	sum.Warnings.Join(e.Warnings)
 	for _, c := range e.Coverage {
 		i := slices.IndexFunc(sum.Coverage, func(have reports.Coverage) bool { return have.Kind == c.Kind })
 		if i < 0 {

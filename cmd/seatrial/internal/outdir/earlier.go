@@ -7,12 +7,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+
+	"github.com/seatrial/seatrial/internal/checksums"
 )
 
 const (
 	// archive is hidden, so that a pattern such as **/junit.xml finds only the present report.
 	archive = ".earlier"
-	// kept is how many earlier reports it holds.
+	// kept is how many earlier reports it holds, besides those that must not be deleted.
 	kept = 3
 )
 
@@ -34,14 +36,37 @@ func setAside(dir string, names []string) (to string, err error) {
 	if err := takeAway(dir, names, func(name string) error { return os.Rename(filepath.Join(dir, name), filepath.Join(to, name)) }); err != nil {
 		return "", fmt.Errorf("setting the earlier report aside: %w", err)
 	}
-	for _, number := range numbers[:max(0, len(numbers)-kept)] {
-		old := folder(number)
-		if ours := written(old); len(edited(old, ours)) == 0 {
-			_ = takeAway(old, ours, func(name string) error { return os.Remove(filepath.Join(old, name)) }) // it is only kept longer
-			os.Remove(old)
+	var spare []string
+	for _, number := range numbers {
+		if isSpare(folder(number)) {
+			spare = append(spare, folder(number))
 		}
 	}
+	for _, old := range spare[:max(0, len(spare)-kept)] {
+		// What cannot be removed is only kept longer.
+		_ = takeAway(old, written(old), func(name string) error { return os.Remove(filepath.Join(old, name)) })
+		os.Remove(old)
+	}
 	return to, nil
+}
+
+// isSpare reports whether an earlier report may be deleted: it has no certificate, and its files are known to be as
+// seatrial wrote them. The list of checksums is written last, so a file that it leaves out must not be newer.
+func isSpare(dir string) bool {
+	sums, err := checksums.Load(dir)
+	list, statErr := os.Stat(filepath.Join(dir, checksums.File))
+	if err != nil || statErr != nil || exists(filepath.Join(dir, certificateFile)) {
+		return false
+	}
+	return !slices.ContainsFunc(written(dir), func(name string) bool {
+		file := filepath.Join(dir, name)
+		if sum, listed := sums[name]; listed {
+			now, err := checksums.OfFile(file)
+			return err != nil || now != sum
+		}
+		info, err := os.Stat(file)
+		return err != nil || info.ModTime().After(list.ModTime())
+	})
 }
 
 func archived(dir string) (numbers []int) {

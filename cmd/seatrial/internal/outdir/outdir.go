@@ -22,9 +22,16 @@ type Folder struct {
 	lock *os.File
 }
 
+// Due is what a command may write besides its report.
+type Due struct {
+	Certificate bool
+	// Run reports whether it may write to a run's folder, such as runs/scale-up-1.
+	Run func(folder string) bool
+}
+
 // Claim makes and locks a folder, and sets aside what seatrial wrote there before. It changes
-// nothing if a report, or one of the other files named, would overwrite somebody's work.
-func Claim(dir string, others ...string) (_ *Folder, err error) {
+// nothing if a report, or what else is due, would overwrite somebody's work.
+func Claim(dir string, due Due) (_ *Folder, err error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
 	}
@@ -42,7 +49,7 @@ func Claim(dir string, others ...string) (_ *Folder, err error) {
 		return nil, fmt.Errorf("another seatrial is writing to %s; wait for it, or name another folder", dir)
 	}
 	ours := written(dir)
-	if err := checkOthers(dir, ours, slices.Concat(reportFiles, others)); err != nil {
+	if err := checkOthers(dir, ours, due); err != nil {
 		return nil, err
 	}
 	if err := checkWritable(dir); err != nil {
@@ -56,10 +63,28 @@ func Claim(dir string, others ...string) (_ *Folder, err error) {
 // Release lets the next command have the folder.
 func (f *Folder) Release() { f.lock.Close() }
 
-func checkOthers(dir string, ours, due []string) (err error) {
-	for _, name := range due {
-		if path := filepath.Join(dir, name); exists(path) && !slices.Contains(ours, name) {
-			err = errors.Join(err, fmt.Errorf("%s is not from seatrial, and the report would overwrite it; move it, or name another folder", path))
+func checkOthers(dir string, ours []string, due Due) (err error) {
+	isOurs := map[string]bool{}
+	for _, name := range ours {
+		isOurs[name] = true
+	}
+	refuse := func(name, why string) {
+		if file := filepath.Join(dir, name); !isOurs[name] && exists(file) {
+			err = errors.Join(err, fmt.Errorf("%s %s overwrite it; move it, or name another folder", file, why))
+		}
+	}
+	names := reportFiles
+	if due.Certificate {
+		names = slices.Concat(names, certificateFiles)
+	}
+	for _, name := range names {
+		refuse(name, "is not from seatrial, and the report would")
+	}
+	for _, folder := range possibleRuns(dir) {
+		if due.Run != nil && due.Run(folder) {
+			for _, name := range filesOfRun(folder) {
+				refuse(name, "is not as seatrial wrote it, and a run could")
+			}
 		}
 	}
 	for _, name := range edited(dir, ours) {

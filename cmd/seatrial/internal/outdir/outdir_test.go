@@ -4,7 +4,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 
@@ -32,8 +34,12 @@ func (r rig) report(run string) {
 	r.Expect((&reports.Report{Cluster: "sim", Runs: []reports.Run{{Verdict: reports.Pass, Dir: run}}}).Save(r.dir)).To(Succeed())
 }
 
-func (r rig) claim(others ...string) error {
-	folder, err := Claim(r.dir, others...)
+func (r rig) claim(runs ...string) error {
+	return r.claimFor(Due{Run: func(folder string) bool { return slices.Contains(runs, folder) }})
+}
+
+func (r rig) claimFor(due Due) error {
+	folder, err := Claim(r.dir, due)
 	if err == nil {
 		folder.Release()
 	}
@@ -73,6 +79,52 @@ func TestSetsACertificateAside(t *testing.T) {
 	r.Expect((&reports.Certificate{Format: reports.CertificateFormat, Score: reports.Success}).Save(r.dir)).To(Succeed())
 	r.Expect(r.claim()).To(Succeed())
 	r.Expect(r.files()).To(BeEmpty())
+
+	r.runAgain(kept + 2)
+	r.Expect(archived(r.dir)).To(Equal([]int{1, 4, 5, 6}))
+	r.Expect(reports.LoadCertificate(filepath.Join(r.dir, archive, "1"))).To(HaveField("Score", reports.Success))
+	r.Expect(filepath.Join(r.dir, archive, "1/runs/a-1/trace.jsonl")).To(BeARegularFile())
+}
+
+func (r rig) runAgain(times int) {
+	for range times {
+		r.report("runs/a-1")
+		r.Expect(r.claim("runs/a-1")).To(Succeed())
+	}
+}
+
+func TestNeverDeletesAFileThatMayHaveBeenEdited(t *testing.T) {
+	for name, lost := range map[string]string{"operator.log": "", "trace.jsonl": "", "scenario.yaml": "SHA256SUMS"} {
+		r := newRig(t)
+		r.report("runs/a-1")
+		file, edited := filepath.Join("runs/a-1", name), []byte("apiVersion: seatrial.dev/v1 # mine\n")
+		r.Expect(os.WriteFile(filepath.Join(r.dir, file), edited, 0o600)).To(Succeed())
+		r.Expect(os.Chtimes(filepath.Join(r.dir, file), time.Time{}, time.Now().Add(time.Minute))).To(Succeed())
+		if lost != "" {
+			r.Expect(os.Remove(filepath.Join(r.dir, lost))).To(Succeed())
+		}
+		r.Expect(r.claim("runs/a-1")).To(Succeed())
+		r.runAgain(kept + 1)
+		r.Expect(os.ReadFile(filepath.Join(r.dir, archive, "1", file))).To(Equal(edited))
+	}
+}
+
+func TestRefusesOnlyARunThatCouldOverwriteAFile(t *testing.T) {
+	r := newRig(t)
+	r.write("runs/a-1/scenario.yaml")
+	r.Expect(r.claim("runs/a-1")).To(MatchError(ContainSubstring("runs/a-1/scenario.yaml is not as seatrial wrote it")))
+	r.Expect(r.claim("runs/a-2")).To(Succeed())
+	r.Expect(r.files()).To(ConsistOf("runs/a-1/scenario.yaml"))
+}
+
+func TestKnowsItsOwnRunWithSomeFilesGone(t *testing.T) {
+	for _, gone := range []string{"scenario.yaml", "trace.jsonl"} {
+		r := newRig(t)
+		r.report("runs/a-1")
+		r.Expect(os.Remove(filepath.Join(r.dir, "runs/a-1", gone))).To(Succeed())
+		r.Expect(r.claim("runs/a-1")).To(Succeed())
+		r.Expect(r.files()).To(BeEmpty())
+	}
 }
 
 func TestKeepsTheLastFewAndWhatWasAddedToThem(t *testing.T) {
@@ -117,14 +169,14 @@ func TestRefusesToOverwriteSomebodysWork(t *testing.T) {
 		}
 		r.Expect(atomicfile.Write(filepath.Join(r.dir, name), []byte(`{"format": 1, "about": "seatrial.dev/v1"}`))).To(Succeed())
 		before := r.files()
-		r.Expect(r.claim(CertificateFiles...)).To(MatchError(ContainSubstring(name + " " + cause)))
+		r.Expect(r.claimFor(Due{Certificate: true})).To(MatchError(ContainSubstring(name + " " + cause)))
 		r.Expect(r.files()).To(Equal(before))
 	}
 }
 
 func TestOneCommandAtATime(t *testing.T) {
 	r := newRig(t)
-	first, err := Claim(r.dir)
+	first, err := Claim(r.dir, Due{})
 	r.Expect(err).NotTo(HaveOccurred())
 	r.report("runs/a-1")
 	r.Expect(r.claim()).To(MatchError(ContainSubstring("another seatrial is writing")))

@@ -17,8 +17,10 @@ import (
 // reportFile is written first and taken away last, since it vouches for the files beside it.
 const reportFile = "report.json"
 
-// CertificateFiles are what certify adds to a report. The last vouches for the first.
-var CertificateFiles = []string{"badge.svg", "certificate.json"}
+const certificateFile = "certificate.json"
+
+// certificateFiles are what certify adds to a report. The last vouches for the first.
+var certificateFiles = []string{"badge.svg", certificateFile}
 
 var (
 	reportFiles = []string{"junit.xml", "summary.md", "index.html", checksums.File, reportFile}
@@ -34,12 +36,18 @@ var (
 func written(dir string) []string {
 	var names []string
 	for _, run := range runFolders(dir) {
-		for _, name := range runFiles {
-			names = append(names, path.Join(run, name))
+		names = append(names, filesOfRun(run)...)
+	}
+	sums, _ := checksums.Load(dir) // with no list, no file is known by its hash
+	// The list also vouches for what is left of a run whose scenario has been moved away.
+	for name := range sums {
+		if folder := path.Dir(name); path.Base(name) == "trace.jsonl" && strings.HasPrefix(folder, "runs/") &&
+			!exists(filepath.Join(dir, folder, "scenario.yaml")) {
+			names = append(names, filesOfRun(folder)...)
 		}
 	}
 	if _, err := reports.LoadCertificate(dir); err == nil {
-		names = append(names, CertificateFiles...)
+		names = append(names, certificateFiles...)
 	}
 	for _, folder := range []string{"confirm", "."} {
 		if report, err := reports.Load(filepath.Join(dir, folder)); err == nil && report.Cluster != "" {
@@ -51,27 +59,39 @@ func written(dir string) []string {
 	return slices.DeleteFunc(names, func(name string) bool { return !isPlain(dir, name) })
 }
 
-func runFolders(dir string) (folders []string) {
-	for _, pattern := range []string{"runs/*", "confirm/runs/*", "cells/*/runs/*"} {
-		matches, _ := fs.Glob(os.DirFS(dir), pattern) // the patterns are sound
-		for _, folder := range matches {
-			// A cell with a report of its own was another command's folder.
-			apart := strings.HasPrefix(folder, "cells/") && exists(filepath.Join(dir, folder, "../..", reportFile))
-			if runName.MatchString(folder) && !apart && isRun(dir, folder) {
-				folders = append(folders, folder)
-			}
-		}
+func filesOfRun(folder string) (names []string) {
+	for _, name := range runFiles {
+		names = append(names, path.Join(folder, name))
 	}
-	return folders
+	return names
 }
 
-func isRun(dir, folder string) bool {
+// possibleRuns lists the folders that have the place and the name of a run's, whoever made them.
+func possibleRuns(dir string) (folders []string) {
+	for _, pattern := range []string{"runs/*", "confirm/runs/*", "cells/*/runs/*"} {
+		matches, _ := fs.Glob(os.DirFS(dir), pattern) // the patterns are sound
+		folders = append(folders, matches...)
+	}
+	return slices.DeleteFunc(folders, func(folder string) bool { return !runName.MatchString(folder) })
+}
+
+func runFolders(dir string) []string {
+	sums, _ := checksums.Load(dir) // with no list, no file is known by its hash
+	return slices.DeleteFunc(possibleRuns(dir), func(folder string) bool {
+		// A cell with a report of its own was another command's folder.
+		apart := strings.HasPrefix(folder, "cells/") && exists(filepath.Join(dir, folder, "../..", reportFile))
+		return apart || !isRun(dir, folder, sums)
+	})
+}
+
+func isRun(dir, folder string, sums checksums.List) bool {
 	name := path.Join(folder, "scenario.yaml")
-	if !isPlain(dir, name) || !isPlain(dir, path.Join(folder, "trace.jsonl")) && !isPlain(dir, path.Join(folder, "run.json")) {
+	if !isPlain(dir, name) {
 		return false
 	}
 	scenario, _ := os.ReadFile(filepath.Join(dir, name)) // what cannot be read is left alone
-	return bytes.Contains(scenario, []byte("seatrial.dev/"))
+	hasCompany := isPlain(dir, path.Join(folder, "trace.jsonl")) || isPlain(dir, path.Join(folder, "run.json"))
+	return hasCompany && bytes.Contains(scenario, []byte("seatrial.dev/")) || sums[name] == checksums.Of(scenario)
 }
 
 // isPlain reports whether a name leads through folders alone to a regular file.
@@ -87,7 +107,7 @@ func isPlain(dir, name string) bool {
 
 // sweep removes what a killed command had half written. What it cannot remove is hidden, and harms nothing.
 func sweep(dir string) {
-	known := slices.Concat(reportFiles, CertificateFiles, runFiles)
+	known := slices.Concat(reportFiles, certificateFiles, runFiles)
 	for _, folder := range append(runFolders(dir), ".") {
 		entries, _ := os.ReadDir(filepath.Join(dir, folder))
 		for _, entry := range entries {

@@ -6,6 +6,13 @@ import (
 	"runtime/debug"
 )
 
+const (
+	// Unknown is the version of a program that was built with none.
+	Unknown = "unknown"
+	// Unnamed stands for the releases that wrote reports of format 1, which do not name their release.
+	Unnamed = "f5a9a5c or earlier"
+)
+
 // stamp is set by the linker, for a release archive.
 var stamp string
 
@@ -18,7 +25,7 @@ func Version() string {
 // VersionIn returns the version that Go built into a program, or else its commit, or else "unknown". info may be nil.
 func VersionIn(info *debug.BuildInfo) string {
 	if info == nil {
-		return "unknown"
+		return Unknown
 	}
 	if version := info.Main.Version; version != "" && version != "(devel)" {
 		return version
@@ -30,5 +37,5 @@ func VersionIn(info *debug.BuildInfo) string {
 	if settings["vcs.modified"] == "true" {
 		return settings["vcs.revision"] + "+dirty"
 	}
-	return cmp.Or(settings["vcs.revision"], "unknown")
+	return cmp.Or(settings["vcs.revision"], Unknown)
 }

@@ -23,6 +23,7 @@ type tally struct {
 	explored, inconclusive, errors int
 	broken                         []*trial
 	witnesses                      []*witness
+	warnings                       reports.Warnings
 	// failures counts them by their first symptom, and shrinks those that were shrunk.
 	shrinks, failures map[string]int
 }
@@ -37,6 +38,7 @@ func (s *Search) judge(ctx context.Context, t *trial, shrunk chan<- *witness) {
 		return
 	}
 	s.explored++
+	s.warnings.Add(t.run)
 	s.tried[t.kind]++
 	s.progress.explored.Add(1)
 	switch verdict := t.run.Verdict; {
@@ -145,6 +147,7 @@ func (s *Search) conclude(report *reports.Report) error {
 	report.Exploration = &reports.Exploration{
 		Seed: s.Seed, Seconds: time.Since(s.start).Seconds(), Inconclusive: s.inconclusive, Errors: s.errors,
 		Repeated: int(s.progress.extra.Load()), States: len(s.states), Coverage: s.coverage(), Findings: findings,
+		Warnings: s.warnings,
 	}
 	return err
 }
