@@ -24,7 +24,7 @@ type Env struct {
 	Config *rest.Config
 	// Namespace is the run's.
 	Namespace string
-	// Getenv gives the target's operator.env, and then this process's environment.
+	// Getenv gives the target's operator.env, and then the few variables that a process inherits too, such as PATH.
 	Getenv func(string) string
 	// Logger writes the operator's log. A recovered panic counts only if it is logged here.
 	Logger logr.Logger

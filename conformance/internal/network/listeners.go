@@ -4,6 +4,7 @@ import (
 	"context"
 	"net"
 	"net/netip"
+	"os"
 	"slices"
 )
 
@@ -38,12 +39,17 @@ func (l *Listeners) Keep(wanted []netip.AddrPort) {
 			l.Failed(at, err)
 			continue
 		}
-		l.open[at] = Accept(listener, func(conn net.Conn) { l.Serve(at, conn) })
+		l.open[at] = accept(listener, func(conn net.Conn) { l.Serve(at, conn) })
 	}
 }
 
-// Accept serves each of a listener's connections on a goroutine of its own, and then closes it. stop closes the listener and all of them.
+// Accept serves each connection that this user's processes make to a listener, on a goroutine of its own, and then
+// closes it. stop closes the listener and all of them.
 func Accept(listener net.Listener, serve func(net.Conn)) (stop func()) {
+	return accept(Admit(listener, func(caller Socket) bool { return caller.User == os.Geteuid() }), serve)
+}
+
+func accept(listener net.Listener, serve func(net.Conn)) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	go func() {
 		for {

@@ -54,10 +54,10 @@ func Function(spec target.Operator, run func(context.Context, Env) error) Starte
 			Dial:      life.Dial,
 			Logger:    funcr.New(func(name, fields string) { say("%9.3f %s %s\n", life.Clock().Seconds(), name, fields) }, funcr.Options{}),
 			Getenv: func(name string) string {
-				if value, ok := spec.Env[name]; ok || isWithheld(name) {
+				if value, ok := spec.Env[name]; ok {
 					return value
 				}
-				return os.Getenv(name)
+				return inheritedValue(name)
 			},
 		}
 		ctx, cancel := context.WithCancel(logr.NewContext(context.Background(), env.Logger))

@@ -57,9 +57,14 @@ func (l *Log) Write(p []byte) (int, error) {
 		l.Flooded(fmt.Errorf("the operator floods its log: it has written over %d MiB, of which operator.log has the beginning and the end", flood>>20))
 	}
 	l.head, l.dropped = append(l.head, p[:kept]...), l.dropped+len(p)-kept
-	l.end = append(l.end, p[max(0, len(p)-maxEnd):]...)
-	l.end = l.end[max(0, len(l.end)-maxEnd):]
+	l.end = keepEnd(l.end, p)
 	return len(p), nil
+}
+
+// keepEnd appends p to end, and keeps the last maxEnd bytes.
+func keepEnd(end, p []byte) []byte {
+	end = append(end, p[max(0, len(p)-maxEnd):]...)
+	return end[max(0, len(end)-maxEnd):]
 }
 
 // mark dates the first line that begins in p.
@@ -127,39 +132,4 @@ func (l *Log) Tail() string {
 	var tail child.Tail
 	_, _ = tail.Write(end) // it cannot fail
 	return tail.String()
-}
-
-// watcher passes one life's output on to the log, and looks for panics in it. One goroutine writes at a time.
-type watcher struct {
-	life Life
-	line []byte
-	// lastWords looked like the Go runtime's, and count if a stack begins within so many more lines.
-	lastWords string
-	within    int
-}
-
-func (w *watcher) Write(p []byte) (int, error) {
-	for part := range bytes.Lines(p) {
-		w.line = append(w.line, part[:min(len(part), maxLine-len(w.line))]...)
-		if part[len(part)-1] == '\n' {
-			w.read(w.line)
-			w.line = w.line[:0]
-		}
-	}
-	return w.life.Log.Write(p)
-}
-
-func (w *watcher) read(line []byte) {
-	if message, ok := fatalIn(line); ok {
-		w.lastWords, w.within = message, stackWithin
-	} else if message, ok := recoveredIn(line); ok {
-		w.within = 0
-		w.life.Panicked(message)
-	} else if w.within > 0 {
-		w.within--
-		if stackHeader.Match(line) {
-			w.within = 0
-			w.life.Panicked(w.lastWords)
-		}
-	}
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -32,6 +33,11 @@ func TestMain(m *testing.M) {
 		panic("boom")
 	case "fatal":
 		new(sync.Mutex).Unlock()
+	case "signalled":
+		exitOn(syscall.Kill(os.Getpid(), syscall.SIGABRT))
+		time.Sleep(time.Minute)
+	case "member":
+		exitOn(callMember())
 	case "call":
 		exitOn(callBoth())
 	case "pod":
@@ -126,12 +132,15 @@ func withACluster(t *testing.T) (names []string) {
 		t.Fatal(err)
 	}
 	t.Setenv("HOME", home)
-	t.Setenv("HARMLESS", "kept")
+	t.Setenv("LC_HARMLESS", "kept")
 	names = []string{"KUBECONFIG", "USE_EXISTING_CLUSTER", "KUBERNETES_SERVICE_HOST", "KUBERNETES_MASTER", "http_proxy", "NO_PROXY"}
+	names = append(names, "AWS_SECRET_ACCESS_KEY", "GOOGLE_APPLICATION_CREDENTIALS", "PYTHON_TOKEN")
 	for _, name := range names {
 		t.Setenv(name, "users-own")
 	}
-	return names
+	t.Setenv("GOPROXY", "https://me:users-own@proxy.invalid")
+	t.Setenv("HTTPS_PROXY", "me:users-own@proxy.invalid:3128")
+	return append(names, "GOPROXY", "HTTPS_PROXY")
 }
 
 func TestAProcessCannotSeeTheUsersCluster(t *testing.T) {
@@ -152,7 +161,7 @@ func TestAProcessCannotSeeTheUsersCluster(t *testing.T) {
 }
 
 func TestAFunctionCannotSeeTheUsersCluster(t *testing.T) {
-	names := append(withACluster(t), "HARMLESS", "WATCH")
+	names := append(withACluster(t), "LC_HARMLESS", "WATCH")
 	var got string
 	w, _ := start(t, Function(target.Operator{Env: map[string]string{"WATCH": "-${NAMESPACE}"}}, func(_ context.Context, env Env) error {
 		for _, name := range names {

@@ -44,6 +44,14 @@ func fatalIn(line []byte) (string, bool) {
 			return string(bytes.TrimSpace(message)), true
 		}
 	}
+	// The runtime reports a fatal signal in C code, or one that was sent, in this way and then exits with 2.
+	if bytes.HasPrefix(line, []byte("SIG")) {
+		for signal, name := range fatalSignals {
+			if bytes.HasPrefix(line, []byte(name+": ")) {
+				return fatalSignal(signal)
+			}
+		}
+	}
 	return "", false
 }
 

@@ -3,7 +3,6 @@ package operator
 import (
 	"errors"
 	"fmt"
-	"go/build"
 	"maps"
 	"os"
 	"os/exec"
@@ -99,6 +98,10 @@ func startProcess(spec target.Operator, life Life, onStop func(func())) error {
 		cmd.Env = append(cmd.Env, name+"="+spec.Env[name])
 	}
 	cmd.Env = append(cmd.Env, "KUBECONFIG="+kubeconfig)
+	callers := &family{mark: "KUBECONFIG=" + kubeconfig}
+	if pod == nil {
+		site.Listen = callers.listen
+	}
 	life.Placed(site)
 	var process *child.Process
 	if pod != nil {
@@ -111,29 +114,7 @@ func startProcess(spec target.Operator, life Life, onStop func(func())) error {
 	}
 	onStop(process.Kill)
 	process.Leaves(home)
-	go func() { life.Exited(process.Wait()) }()
+	callers.leader.Store(int64(process.PID()))
+	go func() { output.exited(process.Wait(), spec.Dir) }()
 	return nil
-}
-
-// inherited is this process's environment without any way to another cluster.
-func inherited() []string {
-	// Tools such as "go run" keep their caches under the real home.
-	env := []string{"GOPATH=" + build.Default.GOPATH}
-	if dir, err := os.UserCacheDir(); err == nil {
-		env = append(env, "XDG_CACHE_HOME="+dir)
-	}
-	if dir, err := os.UserConfigDir(); err == nil {
-		env = append(env, "GOENV="+filepath.Join(dir, "go", "env"))
-	}
-	return append(env, slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return isWithheld(name)
-	})...)
-}
-
-// isWithheld reports whether a variable could lead to another cluster, or hide the stack of a panic.
-func isWithheld(name string) bool {
-	name = strings.ToUpper(name)
-	return strings.HasPrefix(name, "KUBERNETES_") ||
-		slices.Contains([]string{"KUBECONFIG", "USE_EXISTING_CLUSTER", "HTTP_PROXY", "NO_PROXY", "GOTRACEBACK"}, name)
 }

@@ -1,0 +1,51 @@
+package operator
+
+import "bytes"
+
+// watcher passes one life's output on to the log, and looks for panics in it. One goroutine writes at a time.
+type watcher struct {
+	life Life
+	line []byte
+	// lastWords looked like the Go runtime's, and count if a stack begins within so many more lines.
+	lastWords string
+	within    int
+	// hasDied says that they did count.
+	hasDied bool
+	// end is the last of the output.
+	end []byte
+}
+
+func (w *watcher) Write(p []byte) (int, error) {
+	for part := range bytes.Lines(p) {
+		w.line = append(w.line, part[:min(len(part), maxLine-len(w.line))]...)
+		if part[len(part)-1] == '\n' {
+			w.read(w.line)
+			w.line = w.line[:0]
+		}
+	}
+	w.end = keepEnd(w.end, p)
+	return w.life.Log.Write(p)
+}
+
+func (w *watcher) read(line []byte) {
+	if message, ok := fatalIn(line); ok {
+		w.lastWords, w.within = message, stackWithin
+	} else if message, ok := recoveredIn(line); ok {
+		w.within = 0
+		w.life.Panicked(message)
+	} else if w.within > 0 {
+		w.within--
+		if stackHeader.Match(line) {
+			w.within, w.hasDied = 0, true
+			w.life.Panicked(w.lastWords)
+		}
+	}
+}
+
+// exited reports the end of a process that worked in dir, and first the crash if that is how it ended.
+func (w *watcher) exited(err error, dir string) {
+	if message, crashed := crashOf(err, string(w.end), dir); crashed && !w.hasDied {
+		w.life.Panicked(message)
+	}
+	w.life.Exited(err)
+}
