@@ -27,9 +27,8 @@ const (
 var (
 	goRunSignal = regexp.MustCompile(`(?m)^signal: (.+?)(?: \(core dumped\))?\n\z`)
 	goRunStatus = regexp.MustCompile(`(?m)^exit status (\d+)\n\z`)
-	// A program may well say "Aborted" itself, so that word alone is not a shell's.
 	shellSignal = regexp.MustCompile(`(?m)^(?:.*: line \d+: +\d+ )?` +
-		`(Segmentation fault|Bus error|Illegal instruction|Floating point exception|Aborted +\(core dumped\))` +
+		`(Segmentation fault|Bus error|Illegal instruction|Floating point exception|Aborted)` +
 		`(?: .*|: \d+.*)?\n\z`)
 	javaThread = regexp.MustCompile(
 		`(?m)^Exception in thread "[^"]*" (.+)\n(?:.+\n){0,20}?\tat .*\n(?:(?:\t|Caused by: ).*\n)*\z`)
@@ -67,7 +66,8 @@ func crashOf(exit error, output, dir string) (message string, crashed bool) {
 			}
 		}
 	}
-	if match := shellSignal.FindStringSubmatch(output); match != nil {
+	// A program may well say "Aborted" itself, so that word alone is not a shell's.
+	if match := shellSignal.FindStringSubmatch(output); match != nil && match[0] != "Aborted\n" {
 		return "fatal signal: " + match[1], true
 	}
 	if exception := uncaughtIn(output, status, dir); exception != "" {

@@ -28,7 +28,7 @@ func TestAFatalSignalIsACrash(t *testing.T) {
 		`echo "signal: segmentation fault"; exit 1`:   segfault,
 		`echo "exit status 139"; exit 1`:              segfault,
 		`echo "Segmentation fault (core dumped)"`:     "fatal signal: Segmentation fault",
-		`echo "./run: line 3:  41 Bus error  ./op"`:   "fatal signal: Bus error",
+		`echo "./run: line 3:  41 Aborted  ./op"`:     "fatal signal: Aborted",
 		`kill -KILL $$`:                               "",
 		`kill -TERM $$`:                               "",
 		`exit 137`:                                    "",
