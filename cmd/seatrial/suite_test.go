@@ -20,7 +20,8 @@ func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && os.Args[1] == asOperator {
 		os.Exit(runOperator(os.Args[2:]))
 	}
-	if os.Getenv(asCommand) != "" {
+	// An operator inherits no such variable, so the reference is known by its command.
+	if os.Getenv(asCommand) != "" || len(os.Args) > 1 && os.Args[1] == "reference-operator" {
 		main()
 	}
 	os.Exit(m.Run())
