@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -42,7 +43,14 @@ func judge(t *trace.Trace) (reports.Run, invariants.Judgement) {
 	if err != nil {
 		return withError(result, err), invariants.Judgement{}
 	}
-	result.Judged = judged(t.Header, judgement)
+	for _, name := range checked(t.Header, judgement) {
+		if judgement.Exercised[name] {
+			result.Judged = append(result.Judged, name)
+		} else {
+			result.NotExercised = append(result.NotExercised, name)
+		}
+	}
+	result.Warnings = judgement.Warnings
 	result.NotJudged, result.Clues = judgement.NotJudged, judgement.Clues
 	for _, v := range judgement.Violations {
 		violation := reports.Violation{Invariant: v.Invariant, Message: v.Message, Waiver: v.Waiver, Story: story.Tell(t, v)}
@@ -55,13 +63,21 @@ func judge(t *trace.Trace) (reports.Run, invariants.Judgement) {
 	switch {
 	case len(result.Violations) > 0:
 		result.Verdict = reports.Fail
+	case judgement.Refusal != "":
+		result.Verdict, result.Reason, result.Judged, result.NotExercised = reports.Error, judgement.Refusal, nil, nil
+	case cutShortBy(judgement) != nil:
+		v := cutShortBy(judgement)
+		result.Verdict = reports.Skip
+		result.Reason = fmt.Sprintf("the run ended at a waived violation of %s (%s), and these steps were not played: %s",
+			v.Invariant, v.Waiver, strings.Join(v.Found.Outcome.Unplayed, "; "))
 	case len(judgement.Inconclusive) > 0:
 		result.Verdict, result.Reason = reports.Inconclusive, strings.Join(judgement.Inconclusive, "\n")
 	}
 	return result, judgement
 }
 
-func judged(header trace.Header, judgement invariants.Judgement) (names []string) {
+// checked lists the invariants that the trace has all the facts for.
+func checked(header trace.Header, judgement invariants.Judgement) (names []string) {
 	for _, i := range invariants.All() {
 		names = append(names, i.Name)
 	}
@@ -71,4 +87,14 @@ func judged(header trace.Header, judgement invariants.Judgement) (names []string
 		names = append(names, i.Name)
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return judgement.NotJudged[name] != "" })
+}
+
+// cutShortBy returns the violation after which steps were dropped; nil if there is none.
+func cutShortBy(judgement invariants.Judgement) *invariants.Violation {
+	for i, v := range judgement.Violations {
+		if v.Found.Outcome != nil && len(v.Found.Outcome.Unplayed) > 0 {
+			return &judgement.Violations[i]
+		}
+	}
+	return nil
 }

@@ -56,6 +56,7 @@ type Job struct {
 	Spool io.Writer
 
 	undisturbed *trace.Undisturbed
+	patient     bool
 }
 
 // keeps reports whether a run with that verdict gets its files written.
@@ -106,7 +107,18 @@ func (r *Runner) Run(ctx context.Context, job Job) reports.Run {
 	if err := job.check(); err != nil {
 		return job.refuse(err)
 	}
-	job = r.withUndisturbed(job, false, func(twin Job) reports.Run { return r.Run(ctx, twin) })
+	result, first := r.runOnce(ctx, job)
+	if needsPatience(result, first) {
+		return r.confirm(ctx, job, result, first)
+	}
+	return result
+}
+
+func (r *Runner) runOnce(ctx context.Context, job Job) (reports.Run, play.Record) {
+	job = r.withUndisturbed(job, false, func(twin Job) reports.Run {
+		twin.patient = job.patient
+		return r.Run(ctx, twin)
+	})
 	if r.Alone(job.Scenario) {
 		r.turns.Lock()
 		defer r.turns.Unlock()
@@ -115,15 +127,15 @@ func (r *Runner) Run(ctx context.Context, job Job) reports.Run {
 		defer r.turns.RUnlock()
 	}
 	start := time.Now()
-	result := r.play(ctx, engine.Real(), job)
+	result, record := r.play(ctx, engine.Real(), job)
 	result.Seconds = time.Since(start).Seconds()
-	return result
+	return result, record
 }
 
-func (r *Runner) play(ctx context.Context, e *engine.Engine, job Job) (result reports.Run) {
+func (r *Runner) play(ctx context.Context, e *engine.Engine, job Job) (result reports.Run, kept play.Record) {
 	o := r.options
 	if reason := r.whySkip(job.Scenario); reason != "" {
-		return reports.Run{Scenario: job.Scenario.Name, Seed: job.Seed, Needs: needs(job.Scenario), Verdict: reports.Skip, Reason: reason}
+		return reports.Run{Scenario: job.Scenario.Name, Seed: job.Seed, Needs: needs(job.Scenario), Verdict: reports.Skip, Reason: reason}, kept
 	}
 	start := operator.Process(o.Target.Operator)
 	if o.Operator != nil {
@@ -132,11 +144,12 @@ func (r *Runner) play(ctx context.Context, e *engine.Engine, job Job) (result re
 	err := play.Play(ctx, play.Options{
 		Engine: e, Cluster: o.Cluster, Target: o.Target, Scenario: job.Scenario, Seed: job.Seed,
 		Operator: start, InProcess: o.Operator != nil, RemoteKinds: r.remoteKinds, Spool: job.Spool,
+		Patient: job.patient, Hasty: job.FailuresOnly && !e.IsVirtual(),
 		Finish: func(record play.Record) (bool, string) {
 			if record.Trace != nil {
 				record.Trace.Header.Undisturbed = job.undisturbed
 			}
-			result = conclude(job, record)
+			result, kept = conclude(job, record), record
 			if job.Observe != nil && record.Trace != nil {
 				job.Observe(record.Trace)
 			}
@@ -149,5 +162,5 @@ func (r *Runner) play(ctx context.Context, e *engine.Engine, job Job) (result re
 	if err != nil {
 		result = withError(result, fmt.Errorf("cleaning up: %w", err))
 	}
-	return result
+	return result, kept
 }

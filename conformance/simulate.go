@@ -96,7 +96,7 @@ func (s *simulation) play(t *testing.T, r *Runner, job Job) {
 	synctest.Test(t, func(*testing.T) {
 		e := engine.Virtual(job.Seed)
 		s.inside.Store(&inside{bubble: stall.Bubble(), engine: e})
-		s.result = r.play(context.Background(), e, job)
+		s.result, _ = r.play(context.Background(), e, job)
 		// The clock stops when this returns, and what is asleep would stay so for ever.
 		time.Sleep(time.Minute)
 	})

@@ -24,6 +24,7 @@ type twinKey struct {
 	scenario string
 	seed     int64
 	virtual  bool
+	patient  bool
 }
 
 // withUndisturbed gives a job that compares its end state what to compare it with.
@@ -35,7 +36,9 @@ func (r *Runner) withUndisturbed(job Job, virtual bool, run func(Job) reports.Ru
 	var twins [2]*twin
 	var both sync.WaitGroup
 	for i := range twins {
-		fetch := func() { twins[i] = r.twin(scenario, twinKey{string(scenario.YAML()), int64(i + 1), virtual}, run) }
+		fetch := func() {
+			twins[i] = r.twin(scenario, twinKey{string(scenario.YAML()), int64(i + 1), virtual, job.patient}, run)
+		}
 		if virtual {
 			fetch()
 		} else {

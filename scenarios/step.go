@@ -146,6 +146,8 @@ type MemberErrors struct {
 	After int `json:"after,omitempty"`
 	// Times is how often it fires; 0 is until it ends.
 	Times int `json:"times,omitempty"`
+	// Applied lets the call reach the member all the same.
+	Applied bool `json:"applied,omitempty"`
 	Lasting
 }
 

@@ -4,7 +4,6 @@ package target
 import (
 	"encoding/json"
 	"slices"
-	"time"
 
 	"github.com/seatrial/seatrial/fakes/member"
 	"github.com/seatrial/seatrial/fakes/remote"
@@ -94,20 +93,6 @@ const (
 type Volumes struct {
 	Scaled  string `json:"scaled" file:"shorthand,oneof=retain|delete"`
 	Deleted string `json:"deleted" file:"shorthand,oneof=retain|delete"`
-}
-
-// Timeouts are the time that the operator gets. In JSON they are in nanoseconds.
-type Timeouts struct {
-	// Settle is for reaching the newest spec.
-	Settle time.Duration `json:"settle"`
-	// Quiet is how long it must not write to count as done.
-	Quiet time.Duration `json:"quiet"`
-	// Status is for noticing a change.
-	Status time.Duration `json:"status"`
-	// Grace is how long a fact must have been visible to count against a write.
-	Grace time.Duration `json:"grace"`
-	// Promised names the timeouts that the target file sets. The others are defaults, which never fail a slow operator.
-	Promised []string `json:"promised,omitempty" file:"-"`
 }
 
 // Machines describes the machines that the operator manages.

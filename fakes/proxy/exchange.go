@@ -69,7 +69,7 @@ func (x *exchange) run() (*http.Response, error) {
 			return x.refusal(http.StatusServiceUnavailable, injected), nil
 		}
 		if refusal := x.authorize(); refusal != nil {
-			x.record.Name, x.record.Code = x.info.Path, refusal.StatusCode
+			x.record.Name, x.record.Code, x.record.Denied = x.info.Path, refusal.StatusCode, true
 			p.options.Engine.Post(x.lane, 0, func() { p.options.Record(x.sent, x.record) })
 			return refusal, nil
 		}
@@ -130,6 +130,7 @@ func (x *exchange) disturb() (refusal *http.Response, stall *Fault, err error) {
 
 func (x *exchange) forward() (*http.Response, error) {
 	if answer := x.authorize(); answer != nil {
+		x.record.Denied = answer.StatusCode == http.StatusForbidden
 		return answer, nil
 	}
 	if refusal, err := x.confine(); refusal != nil || err != nil {

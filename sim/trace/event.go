@@ -13,7 +13,7 @@ import (
 )
 
 // Format is the version of the files that Write makes.
-const Format = 1
+const Format = 2
 
 // Trace is the record of one run.
 type Trace struct {
@@ -36,6 +36,10 @@ type Header struct {
 	Virtual bool `json:"virtual,omitempty"`
 	// Members says that the members reported what happened inside the database.
 	Members bool `json:"members,omitempty"`
+	// Patient says that each settle waited out the longest pause that a slow operator may make.
+	Patient bool `json:"patient,omitempty"`
+	// Prompt says that a patient run of the same scenario saw the operator make no such pause.
+	Prompt bool `json:"prompt,omitempty"`
 	// Resource is the object that the scenario creates.
 	Resource Resource `json:"resource"`
 	// Promises is the part of the target that the run is judged by.
@@ -91,6 +95,13 @@ type Event struct {
 	Call    *Call    `json:"call,omitempty"`
 	Process *Process `json:"process,omitempty"`
 	Member  *Member  `json:"member,omitempty"`
+
+	Suspension *Suspension `json:"suspension,omitempty"`
+}
+
+// Suspension is the end of a time in which the harness did not run, as after Ctrl-Z.
+type Suspension struct {
+	Since time.Duration `json:"since"`
 }
 
 // Step is the beginning of a step of the scenario.
@@ -99,17 +110,22 @@ type Step struct {
 	Text string `json:"text"`
 	// Implied marks the heal and the settle that end every scenario.
 	Implied bool `json:"implied,omitempty"`
+	// Resizes says that the step asks for a size.
+	Resizes bool `json:"resizes,omitempty"`
 }
 
 // Outcome is the end of a step that waits.
 type Outcome struct {
 	// Of is "settle", "neighbour" for a settle of the neighbour, "await" or "expect".
+	// It is "flood" where the harness ended the run because it had grown too large.
 	Of  string `json:"of"`
 	Met bool   `json:"met"`
-	// Condition is what an await or an expect waited for.
+	// Condition is what an await or an expect waited for, or the limit that a flood reached.
 	Condition string `json:"condition,omitempty"`
 	// Since is when the wait began.
 	Since time.Duration `json:"since"`
+	// Unplayed lists the steps that were dropped because the wait failed.
+	Unplayed []string `json:"unplayed,omitempty"`
 }
 
 // FaultState is how far a fault has come.
@@ -170,6 +186,8 @@ type Request struct {
 	Code int `json:"code"`
 	// Injected says that a fault, not the API server, chose the answer.
 	Injected bool `json:"injected,omitempty"`
+	// Denied says that the operator's roles do not allow the request.
+	Denied bool `json:"denied,omitempty"`
 	// Broke marks the end of a watch that the caller did not close. Its beginning was an earlier event.
 	Broke bool `json:"broke,omitempty"`
 	// UID and ResourceVersion are those of the object that a write landed on.
@@ -198,7 +216,12 @@ type Call struct {
 	// Code is 0 if nothing answered.
 	Code     int  `json:"code"`
 	Injected bool `json:"injected,omitempty"`
+	// Applied says that the member got the call, though a fault took the answer.
+	Applied bool `json:"applied,omitempty"`
 }
+
+// Arrived reports whether the member got the call.
+func (c *Call) Arrived() bool { return c.Code != 0 || c.Applied }
 
 // ProcessState is what became of the operator's process.
 type ProcessState string

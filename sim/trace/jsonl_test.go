@@ -71,7 +71,7 @@ func TestBadHeaders(t *testing.T) {
 		`apiVersion: v1`:            "f:1: this is not the header of a trace",
 		`{"at":0,"gap":{}}`:         "f:1: this is not the header of a trace",
 		`{"format":1,"seed":"one"}`: "f:1: this is not the header of a trace",
-		`{"format":2,"seed":"one"}`: "f:1: the trace has format 2, and this release reads up to 1",
+		`{"format":3,"seed":"one"}`: "f:1: the trace has format 3, and this release reads up to 2",
 	} {
 		if got, err := Read("f", strings.NewReader(text)); got != nil || fmt.Sprint(err) != want {
 			t.Errorf("%s: got %v, %v; want %s", text, got, err, want)

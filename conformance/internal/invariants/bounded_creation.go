@@ -2,6 +2,7 @@ package invariants
 
 import (
 	"github.com/seatrial/seatrial/conformance/internal/model"
+	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -12,6 +13,10 @@ var BoundedCreation = Invariant{
 	Promise:     "No creation takes members, member objects or machines above the largest number asked for since the last settle.",
 	EveryChange: true,
 	Check:       boundedCreation,
+	Exercised: func(w *model.World, e *trace.Event) bool {
+		added, _ := w.Resize(e)
+		return len(added) > 0
+	},
 }
 
 func boundedCreation(w *model.World, e *trace.Event) *Breach {
@@ -38,5 +43,9 @@ func boundedCreation(w *model.World, e *trace.Event) *Breach {
 	if n <= w.MostWanted() {
 		return nil
 	}
-	return blame(e, "This makes %d %s, and at most %d were asked for.", n, what, w.MostWanted())
+	breach := blame(e, "This makes %d %s, and at most %d were asked for.", n, what, w.MostWanted())
+	if w.EverWanted(n) {
+		return breach.restingOn(target.QuietTimeout)
+	}
+	return breach
 }

@@ -3,6 +3,7 @@ package invariants
 import (
 	"github.com/seatrial/seatrial/conformance/internal/children"
 	"github.com/seatrial/seatrial/conformance/internal/model"
+	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
@@ -11,6 +12,9 @@ var Converges = Invariant{
 	Name:    "converges",
 	Promise: "Once faults end, the members come to match the newest spec, and deleted children come back.",
 	Check:   converges,
+	Exercised: func(w *model.World, e *trace.Event) bool {
+		return endsFairSettle(w, e) && w.Deletion() == nil
+	},
 }
 
 func converges(w *model.World, e *trace.Event) *Breach {
@@ -18,7 +22,7 @@ func converges(w *model.World, e *trace.Event) *Breach {
 		return unsettledBy(model.Mismatch)(w, e)
 	}
 	if difference := children.Difference(w); difference != "" {
-		return blame(nil, "%s", difference)
+		return blame(nil, "%s", difference).restingOn(target.QuietTimeout)
 	}
 	return nil
 }

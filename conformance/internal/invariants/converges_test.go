@@ -58,7 +58,20 @@ var convergesExamples = []example{
 	}},
 	{name: "the status never follows", message: "The members match the spec, but Broker mq never said so", play: func(s *script.Script) {
 		s.Running(3)
+		s.Scenario.Edit(script.Broker, script.Fields{"spec.note": "new"})
+		neverSettles(s)
+	}},
+	{name: "the status is taken back", message: "Broker mq said so, but the operator took that back", play: func(s *script.Script) {
+		s.Running(3)
 		s.SaysReady(false)
+		s.Blame()
+		neverSettles(s)
+	}},
+	{name: "the operator writes the old size back", message: "The scenario asked for 4 members, and the operator wrote 3 into spec.pools[0].size.", play: func(s *script.Script) {
+		s.Running(3)
+		s.Scale(4)
+		s.Operator.Edit(script.Broker, script.Fields{s.Promises.Replicas: 3})
+		s.Blame()
 		neverSettles(s)
 	}},
 	{name: "the controller rolls the new version out", play: func(s *script.Script) {

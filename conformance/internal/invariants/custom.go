@@ -27,10 +27,11 @@ func newCustom(i target.Invariant) *custom {
 }
 
 func (c *custom) invariant() Invariant {
+	applied := func(*model.World, *trace.Event) bool { return c.applied }
 	if c.Always != "" {
-		return Invariant{Name: c.Name, Promise: c.source, EveryChange: true, Check: c.always}
+		return Invariant{Name: c.Name, Promise: c.source, EveryChange: true, Check: c.always, Exercised: applied}
 	}
-	return Invariant{Name: c.Name, Promise: c.source, Check: c.settled}
+	return Invariant{Name: c.Name, Promise: c.source, Check: c.settled, Exercised: applied}
 }
 
 func (c *custom) vars(w *model.World) expr.Vars {
@@ -84,5 +85,5 @@ func (c *custom) settled(w *model.World, e *trace.Event) *Breach {
 	if holds, _ := c.decide(w); holds {
 		return nil
 	}
-	return blame(nil, "The cluster settled, and this was false: %s", c.falseParts(w))
+	return blame(nil, "The cluster settled, and this was false: %s", c.falseParts(w)).restingOn(target.QuietTimeout)
 }

@@ -61,8 +61,8 @@ func TestAnInvariantOfTheTargets(t *testing.T) {
 			s.Settle()
 		})},
 	})
-	if j, _ := judge(t, promising(target.Invariant{Always: fewVoters}, func(*script.Script) {})); j.NotJudged["own"] == "" {
-		t.Error("a condition that never had its field counts as judged")
+	if j, _ := judge(t, promising(target.Invariant{Always: fewVoters}, func(*script.Script) {})); j.Exercised["own"] {
+		t.Error("a condition that never had its field counts as exercised")
 	}
 }
 
@@ -136,7 +136,7 @@ func TestAnswersToHeartbeats(t *testing.T) {
 			}
 		}
 	}
-	check(t, GoesQuiet.Name, []example{
+	check(t, GoesQuiet().Name, []example{
 		{name: "one each", play: answering(1)},
 		{name: "more than one", message: "keeps writing to brokers mq/status", play: answering(2)},
 	})

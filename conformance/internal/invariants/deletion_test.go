@@ -126,6 +126,40 @@ var teardownOrderExamples = []example{
 		s.Operator.Delete("Mirror/mq", "Network/mq")
 		s.Operator.Create("Network/mq", nil, script.Broker)
 	}},
+	{name: "a reconcile that was under way makes a child, which the collector removes", play: func(s *script.Script) {
+		remakesService(s, 1, script.Broker)
+		s.Settle()
+	}},
+	{name: "the operator goes on making it", message: "Service mq was made again", play: func(s *script.Script) {
+		remakesService(s, 3, script.Broker)
+	}},
+	{name: "the collector would not remove it", message: "Service mq was made again", play: func(s *script.Script) {
+		remakesService(s, 1)
+	}},
+	{name: "a stage's kind also has an object that is somebody else's", play: func(s *script.Script) {
+		s.Promises.Teardown = []target.Stage{{Kind: "Service"}, {Kind: "Pool"}}
+		s.Scenario.Create("Service/fixture", nil)
+		s.Running(3)
+		s.Scenario.Delete(script.Broker)
+		collects(s)
+		s.Settle()
+	}},
+	{name: "a child's name does not make it another resource's", message: "while Service neighbour-proxy, which must go first", play: func(s *script.Script) {
+		s.Promises.Teardown = []target.Stage{{Kind: "Service"}, {Kind: "Pool"}}
+		s.Running(1)
+		s.Operator.Create("Service/neighbour-proxy", nil, script.Broker)
+		s.Scenario.Terminate(script.Broker, "drain")
+		s.Operator.Delete(script.Pool)
+		s.Blame()
+	}},
+	{name: "the second resource's children are its own, whatever their names", play: func(s *script.Script) {
+		s.Promises.Teardown = []target.Stage{{Kind: "Service"}, {Kind: "Pool"}}
+		s.Running(1)
+		s.Scenario.Terminate(script.Broker, "drain")
+		s.Scenario.Create("Broker/neighbour", nil)
+		s.Operator.Create("Service/x7f3", nil, "Broker/neighbour")
+		s.Operator.Delete(script.Pool)
+	}},
 	{name: "the teardown's own Job is tried twice", play: func(s *script.Script) {
 		tearsDown(s)
 		s.Wait(2 * script.Grace)
@@ -165,4 +199,19 @@ func tearsDown(s *script.Script) {
 	s.Operator.Create("Mirror/mq", nil)
 	s.Operator.Create("Network/mq", nil, script.Broker)
 	s.Scenario.Terminate(script.Broker, "drain")
+}
+
+// remakesService has the operator make a child again, some times, after the collector took it. The last creation is marked.
+func remakesService(s *script.Script, times int, owners ...string) {
+	s.Running(3)
+	s.Operator.Create("Service/mq", nil, script.Broker)
+	s.Scenario.Terminate(script.Broker, "foregroundDeletion")
+	s.Wait(10 * time.Second)
+	for range times {
+		s.Kubernetes.Delete("Service/mq")
+		s.Operator.Create("Service/mq", nil, owners...)
+		s.Blame()
+	}
+	collects(s)
+	s.Kubernetes.Delete("Service/mq", script.Broker)
 }

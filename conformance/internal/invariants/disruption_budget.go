@@ -1,6 +1,7 @@
 package invariants
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/conformance/internal/model"
@@ -13,6 +14,7 @@ var DisruptionBudget = Invariant{
 	Promise:     "The operator never takes a member down when that leaves more than the budget unavailable.",
 	EveryChange: true,
 	Check:       disruptionBudget,
+	Exercised:   canExceedBudget,
 }
 
 func disruptionBudget(w *model.World, e *trace.Event) *Breach {
@@ -33,4 +35,13 @@ func disruptionBudget(w *model.World, e *trace.Event) *Breach {
 		return blame(write, "%s was taken down, and the budget is 0.", m.Name)
 	}
 	return blame(write, "%s was taken down while %s; the budget is %d.", m.Name, strings.Join(down, " and "), w.Budget)
+}
+
+// canExceedBudget reports whether a member is down, and there are enough others for the operator to go over the budget.
+func canExceedBudget(w *model.World, e *trace.Event) bool {
+	if e.Change == nil || w.Deletion() != nil || w.Wanted() <= w.Budget {
+		return false
+	}
+	serving := slices.DeleteFunc(w.Everyone(), func(m *model.Member) bool { return !m.InRange() || m.Removal != nil || !m.WasReady() })
+	return len(serving) > w.Budget && slices.ContainsFunc(serving, func(m *model.Member) bool { return !m.Available() })
 }

@@ -1,7 +1,10 @@
 package invariants
 
 import (
+	"slices"
+
 	"github.com/seatrial/seatrial/conformance/internal/model"
+	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -13,6 +16,7 @@ var FollowsLatestSpec = Invariant{
 	Needs:       scenarios.CancelsScaleUp,
 	EveryChange: true,
 	Check:       followsLatestSpec,
+	Exercised:   hasUnstartedSurplus,
 }
 
 func followsLatestSpec(w *model.World, e *trace.Event) *Breach {
@@ -40,5 +44,12 @@ func followsLatestSpec(w *model.World, e *trace.Event) *Breach {
 	if wanted || !w.Sight.Overlooked(since, e.At) {
 		return nil
 	}
-	return blame(nil, "%s began to join, though the spec has asked for only %d since %.1fs: the growth was never called off.", m.Name, w.Wanted(), since.Seconds())
+	return blame(nil, "%s began to join, though the spec has asked for only %d since %.1fs: the growth was never called off.", m.Name, w.Wanted(), since.Seconds()).restingOn(target.StatusTimeout)
+}
+
+// hasUnstartedSurplus reports whether a growth has been taken back before all of its members started.
+func hasUnstartedSurplus(w *model.World, _ *trace.Event) bool {
+	return w.Deletion() == nil && w.Size() > w.Wanted() && slices.ContainsFunc(w.Everyone(), func(m *model.Member) bool {
+		return m.InRange() && m.Rank() >= w.Wanted() && !m.WasReady()
+	})
 }

@@ -2,14 +2,24 @@ package invariants
 
 import (
 	"github.com/seatrial/seatrial/conformance/internal/model"
+	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
-// GoesQuiet takes each settle that fails on writes, and writes too far apart for a settle to notice.
-var GoesQuiet = Invariant{
-	Name:    "goes-quiet",
-	Promise: "With no input, writes stop, refused and no-op ones included.",
-	Check:   goesQuiet,
+// GoesQuiet takes hot loops, each settle that fails on writes, and writes too far apart for a settle to notice.
+func GoesQuiet() Invariant {
+	var seen loops
+	return Invariant{
+		Name:    "goes-quiet",
+		Promise: "With no input, the operator stops changing things, and nothing runs in a hot loop.",
+		Check: func(w *model.World, e *trace.Event) *Breach {
+			if seen.observe(w, e); missed(e, model.Flood) {
+				return seen.loop(w)
+			}
+			return goesQuiet(w, e)
+		},
+		Exercised: endsFairSettle,
+	}
 }
 
 func goesQuiet(w *model.World, e *trace.Event) *Breach {
@@ -17,8 +27,9 @@ func goesQuiet(w *model.World, e *trace.Event) *Breach {
 		return unsettledBy(model.Restless)(w, e)
 	}
 	// One late burst is work that was slow. It is a habit once the operator has come back to the same object twice.
-	if w.Writes.Pauses(e, w.Timeouts.Quiet) < 2 {
+	if w.ChangesNothing(e) || w.Writes.Pauses(e, w.Timeouts.Quiet) < 2 {
 		return nil
 	}
-	return blame(e, "The operator keeps writing to %s, though nothing has changed since the cluster settled.", model.Subject(e.Request))
+	return blame(e, "The operator keeps writing to %s, though nothing has changed since the cluster settled.", model.Subject(e.Request)).
+		restingOn(target.QuietTimeout)
 }

@@ -11,8 +11,9 @@ import (
 )
 
 var (
-	noOp    = trace.Request{Verb: "patch", Resource: "brokers", Subresource: "status", Name: "mq", Code: http.StatusOK}
-	refused = trace.Request{Verb: "create", Resource: "services", Name: "mq", Code: http.StatusConflict}
+	statusWrite = trace.Request{Verb: "patch", Resource: "brokers", Subresource: "status", Name: "mq", Code: http.StatusOK}
+	refused     = trace.Request{Verb: "create", Resource: "services", Name: "mq", Code: http.StatusUnprocessableEntity}
+	exists      = trace.Request{Verb: "create", Resource: "services", Name: "mq", Code: http.StatusConflict}
 )
 
 func repeats(s *script.Script, r trace.Request, times int, every time.Duration) {
@@ -32,9 +33,9 @@ func keepsWriting(s *script.Script, r trace.Request) {
 }
 
 var goesQuietExamples = []example{
-	{name: "no-op writes keep a settle from ending", message: "The operator keeps writing: 30 times to brokers mq/status while the scenario waited.", play: func(s *script.Script) {
+	{name: "writes keep a settle from ending", message: "The operator keeps writing: 30 times to brokers mq/status while the scenario waited.", play: func(s *script.Script) {
 		s.Running(3)
-		keepsWriting(s, noOp)
+		keepsWriting(s, statusWrite)
 	}},
 	{name: "so do refused ones", message: "The operator keeps writing: 30 times to services mq while the scenario waited.", play: func(s *script.Script) {
 		s.Running(3)
@@ -52,13 +53,42 @@ var goesQuietExamples = []example{
 	}},
 	{name: "writes too far apart for a settle to notice", message: "The operator keeps writing to brokers mq/status, though nothing has changed since the cluster settled.", play: func(s *script.Script) {
 		s.Running(3)
-		repeats(s, noOp, 3, time.Minute)
+		repeats(s, statusWrite, 3, time.Minute)
 		s.Blame()
+	}},
+	{name: "a periodic write that changes nothing", play: func(s *script.Script) {
+		s.Running(3)
+		repeats(s, exists, 30, time.Minute)
+	}},
+	{name: "the same write in a hot loop", message: "The operator keeps writing: ", play: func(s *script.Script) {
+		s.Running(3)
+		s.Scenario.Edit(script.Broker, nil)
+		s.GiveUpAfter(model.Settle, "", func() {
+			repeats(s, exists, 100, 10*time.Millisecond)
+			s.Blame()
+		})
+	}},
+	{name: "a flood of reads", message: `The operator is in a hot loop: it sent "get pods" 2000 times`, play: func(s *script.Script) {
+		s.Running(3)
+		repeats(s, trace.Request{Verb: "get", Resource: "pods", Code: http.StatusOK}, 2000, 0)
+		s.Blame()
+		s.GiveUpAfter(model.Flood, "", func() {})
+	}},
+	{name: "a controller loops on the operator's word", message: "its controller deleted and created mq-node-0 30 times", play: func(s *script.Script) {
+		s.Running(1)
+		s.Upgrade("v2")
+		s.Operator.RollOut("v2")
+		s.Blame()
+		for range 30 {
+			s.Kubernetes.Delete(script.Pod(0))
+			s.Schedule(0)
+		}
+		s.GiveUpAfter(model.Flood, "", func() {})
 	}},
 	{name: "a status resync that the target declares", play: func(s *script.Script) {
 		s.Promises.StatusResync = true
 		s.Running(3)
-		repeats(s, noOp, 5, time.Minute)
+		repeats(s, statusWrite, 5, time.Minute)
 	}},
 	{name: "which excuses no other write", message: "The operator keeps writing: 30 times to services mq while the scenario waited.", play: func(s *script.Script) {
 		s.Promises.StatusResync = true
@@ -67,8 +97,8 @@ var goesQuietExamples = []example{
 	}},
 	{name: "one late burst, and one write after it", play: func(s *script.Script) {
 		s.Running(3)
-		repeats(s, noOp, 20, time.Millisecond)
-		repeats(s, noOp, 1, time.Minute)
+		repeats(s, statusWrite, 20, time.Millisecond)
+		repeats(s, statusWrite, 1, time.Minute)
 	}},
 	{name: "leases, events and exec go on for ever", play: func(s *script.Script) {
 		s.Running(3)
@@ -79,6 +109,6 @@ var goesQuietExamples = []example{
 	{name: "the writes answer a fault", play: func(s *script.Script) {
 		s.Running(3)
 		fails(s, 0)
-		repeats(s, noOp, 5, time.Minute)
+		repeats(s, statusWrite, 5, time.Minute)
 	}},
 }

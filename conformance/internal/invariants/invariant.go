@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/seatrial/seatrial/conformance/internal/model"
+	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -21,6 +22,8 @@ type Invariant struct {
 	EveryChange bool
 	// Check is asked about each event, with the world as it was just before. It returns nil if the promise holds.
 	Check func(*model.World, *trace.Event) *Breach
+	// Exercised is asked likewise, and reports whether the event gives the promise a chance to be broken.
+	Exercised func(*model.World, *trace.Event) bool
 }
 
 // Breach is how a promise was broken.
@@ -28,18 +31,26 @@ type Breach struct {
 	Message string
 	// Write is the event at fault; nil if the fault is that something never happened.
 	Write *trace.Event
+	// Timeout names the timeout with a longer one of which the promise might have held; empty if there is none.
+	Timeout string
+}
+
+// restingOn notes the timeout on which a breach rests.
+func (b *Breach) restingOn(timeout string) *Breach {
+	b.Timeout = timeout
+	return b
 }
 
 func blame(write *trace.Event, format string, args ...any) *Breach {
 	return &Breach{Message: fmt.Sprintf(format, args...), Write: write}
 }
 
-// All returns every invariant.
+// All returns every invariant, ready for one trace.
 func All() []Invariant {
 	return []Invariant{
 		Converges, NoUnrequestedDestruction, DisruptionBudget, LeavesBeforeRemoval, NoResurrection, OneCluster,
-		NoLeftovers, TruthfulStatus, GoesQuiet, BoundedCreation, FollowsLatestSpec, DeletionFinishes,
-		TeardownOrder, SparesOwnNode, NoStarvation, NoCrash, Expectation,
+		NoLeftovers, TruthfulStatus, GoesQuiet(), BoundedCreation, FollowsLatestSpec, DeletionFinishes,
+		TeardownOrder(), SparesOwnNode, NoStarvation, NoCrash, Expectation,
 	}
 }
 
@@ -50,7 +61,7 @@ func unsettledBy(cause model.Cause) func(*model.World, *trace.Event) *Breach {
 			return nil
 		}
 		if found, what, write := w.Unsettled(e.Outcome.Since); found == cause {
-			return &Breach{Message: what, Write: write}
+			return &Breach{Message: what, Write: write, Timeout: target.SettleTimeout}
 		}
 		return nil
 	}
@@ -62,3 +73,8 @@ func missed(e *trace.Event, of string) bool {
 
 // operatorChange reports whether the operator's own request made a change.
 func operatorChange(e *trace.Event) bool { return e.Change != nil && e.Actor == trace.ByOperator }
+
+// endsFairSettle reports whether an event ends a settle that the operator could have reached.
+func endsFairSettle(w *model.World, e *trace.Event) bool {
+	return e.Outcome != nil && e.Outcome.Of == model.Settle && (e.Outcome.Met || w.Excuse() == "")
+}

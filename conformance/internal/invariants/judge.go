@@ -2,9 +2,12 @@ package invariants
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/seatrial/seatrial/conformance/internal/model"
+	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
@@ -14,6 +17,13 @@ type Judgement struct {
 	Violations []Violation
 	// NotJudged gives the reason for each invariant that the trace cannot show in full.
 	NotJudged map[string]string
+	// Exercised holds the invariants that the run gave a chance to fail.
+	Exercised map[string]bool
+	Warnings  []reports.Warning
+	// Refusal says why the run cannot be judged at all: the target is wrong, or the run outgrew the harness.
+	Refusal string
+	// NeedsPatience says that a violation was set aside, because a longer quiet period might have avoided it.
+	NeedsPatience bool
 	// Inconclusive says why the run did not test what its scenario set out to.
 	Inconclusive []string
 	// Clues are what may have kept the cluster from settling. NeverSettled says that it did not settle even once.
@@ -33,18 +43,21 @@ type Violation struct {
 
 // Judge checks every invariant at every event. The error is the target's: an expression that cannot be evaluated.
 func Judge(t *trace.Trace) (Judgement, error) {
-	j := Judgement{NotJudged: map[string]string{}}
+	j := Judgement{NotJudged: map[string]string{}, Exercised: map[string]bool{}}
 	w, err := model.New(t.Header)
 	if err != nil {
 		return j, err
 	}
 	w.Sight.Foresee(t.Events)
-	all, own := All(), []*custom(nil)
+	all := All()
 	for _, i := range w.Invariants {
-		own = append(own, newCustom(i))
-		all = append(all, own[len(own)-1].invariant())
+		all = append(all, newCustom(i).invariant())
 	}
-	settled := false
+	var (
+		settled bool
+		odd     warnings
+		shape   *model.UnknownShape
+	)
 	pending := j.setAside(all, func(i Invariant) string { return whyNot(i, w) })
 	for i := range t.Events {
 		e := &t.Events[i]
@@ -57,35 +70,96 @@ func Judge(t *trace.Trace) (Judgement, error) {
 				return ""
 			})
 		}
-		pending = slices.DeleteFunc(pending, func(invariant Invariant) bool {
-			breach := invariant.Check(w, e)
-			if breach != nil {
-				j.Violations = append(j.Violations, Violation{
-					Invariant: invariant.Name, Breach: *breach, Found: e, Waiver: w.Waives(invariant.Name, t.Header.Scenario),
-				})
-			}
-			return breach != nil
-		})
+		pending = slices.DeleteFunc(pending, func(invariant Invariant) bool { return j.check(invariant, w, e) })
+		odd.observe(w, e)
 		if doubt := doubtAbout(w, e); doubt != "" {
 			j.Inconclusive = append(j.Inconclusive, doubt)
 		}
-		if missed(e, model.Settle) {
-			j.Clues, j.NeverSettled = w.Clues(), !settled
+		if e.Outcome != nil && !e.Outcome.Met {
+			j.noteFailedWait(w, e, settled)
+		}
+		if (e.Outcome != nil || e.Step != nil) && !settled && w.Deletion() == nil {
+			shape = w.UnknownShape()
 		}
 		w.Apply(e)
 		settled = settled || w.HasSettled()
-	}
-	for _, c := range own {
-		if !c.applied && j.NotJudged[c.Name] == "" {
-			j.NotJudged[c.Name] = "the run never came to a state with all that it reads"
-		}
 	}
 	for _, f := range w.Faults() {
 		if !f.Fired {
 			j.Inconclusive = append(j.Inconclusive, fmt.Sprintf("This never took effect: %s", f.Text))
 		}
 	}
+	j.Warnings = odd.all
+	j.excuseShape(shape)
+	j.excuseTiming(w, suspensionsIn(t))
 	return j, w.Err
+}
+
+// check reports whether an event breaks an invariant.
+func (j *Judgement) check(invariant Invariant, w *model.World, e *trace.Event) bool {
+	breach := invariant.Check(w, e)
+	if !j.Exercised[invariant.Name] && (breach != nil || invariant.Exercised(w, e)) {
+		j.Exercised[invariant.Name] = true
+	}
+	if breach != nil {
+		j.Violations = append(j.Violations, Violation{
+			Invariant: invariant.Name, Breach: *breach, Found: e, Waiver: w.Waives(invariant.Name, w.Header.Scenario),
+		})
+	}
+	return breach != nil
+}
+
+func (j *Judgement) noteFailedWait(w *model.World, e *trace.Event, settled bool) {
+	switch e.Outcome.Of {
+	case model.Settle:
+		j.Clues, j.NeverSettled = w.Clues(), !settled
+	case model.Flood:
+		if len(j.Violations) == 0 {
+			j.Refusal = "the run has outgrown the harness: " + e.Outcome.Condition
+		}
+	}
+}
+
+// excuseShape withdraws what was said of members that could not be found.
+func (j *Judgement) excuseShape(shape *model.UnknownShape) {
+	if shape == nil || len(j.Violations)+len(j.Inconclusive) == 0 {
+		return
+	}
+	j.Violations = slices.DeleteFunc(j.Violations, func(v Violation) bool { return v.Invariant != NoCrash.Name })
+	maps.DeleteFunc(j.Exercised, func(name string, _ bool) bool { return name != NoCrash.Name })
+	j.Inconclusive, j.Clues, j.NeverSettled = []string{shape.Reason}, nil, false
+	j.Warnings = slices.DeleteFunc(j.Warnings, func(w reports.Warning) bool { return w.Kind == SlowStatus })
+	if shape.InTarget {
+		j.Refusal = shape.Reason
+	}
+}
+
+// excuseTiming withdraws the violations that the harness's own timing may have caused, and names the timeout of those that rest on a promise.
+func (j *Judgement) excuseTiming(w *model.World, suspensions []suspension) {
+	var standing []Violation
+	for _, v := range j.Violations {
+		doubt := suspendedAt(suspensions, v.Found.At)
+		switch {
+		case doubt != "":
+		case w.Timeouts.IsPromised(v.Timeout):
+			v.Message += fmt.Sprintf(" (timeouts.%s is %s.)", v.Timeout, w.Timeouts.Of(v.Timeout))
+		case v.Timeout == target.QuietTimeout && w.Timeouts.Quiet < target.PatientQuiet && !w.Header.Prompt:
+			j.NeedsPatience = true
+			doubt = fmt.Sprintf("This may be late work of a slow operator, and has not been confirmed: %s", v.Message)
+		}
+		if doubt == "" {
+			standing = append(standing, v)
+			continue
+		}
+		delete(j.Exercised, v.Invariant)
+		if !slices.Contains(j.Inconclusive, doubt) {
+			j.Inconclusive = append(j.Inconclusive, doubt)
+		}
+	}
+	j.Violations = standing
+	j.Warnings = slices.DeleteFunc(j.Warnings, func(warning reports.Warning) bool {
+		return warning.Kind == SlowStatus && slices.ContainsFunc(standing, func(v Violation) bool { return v.Invariant == TruthfulStatus.Name })
+	})
 }
 
 func (j *Judgement) setAside(invariants []Invariant, why func(Invariant) string) []Invariant {
@@ -104,25 +178,6 @@ func whyNot(i Invariant, w *model.World) string {
 		return fmt.Sprintf("the target does not claim %s", i.Needs)
 	case i.InsideDatabase && !w.Header.Members:
 		return "the members run their own images, and do not report what happens inside the database"
-	}
-	return ""
-}
-
-// doubtAbout explains a wait that failed through no fault of the operator's.
-func doubtAbout(w *model.World, e *trace.Event) string {
-	switch {
-	case missed(e, model.Await):
-		return fmt.Sprintf("This never came: %s", e.Outcome.Condition)
-	case missed(e, model.Settle) && w.Excuse() != "":
-		return w.Excuse()
-	case missed(e, model.Settle):
-		if cause, _, _ := w.Unsettled(e.Outcome.Since); cause == model.None {
-			return "The runner gave up on a settle, but the trace shows nothing wrong."
-		}
-	case w.Completes(e) && w.Header.Undisturbed != nil && w.Header.Undisturbed.Failure != "":
-		return "The end cannot be compared with that of the same changes without faults: " + w.Header.Undisturbed.Failure
-	case missed(e, model.Neighbour) && w.SharedObstacle() != "":
-		return fmt.Sprintf("The neighbour could not settle with this in its way; heal first: %s", w.SharedObstacle())
 	}
 	return ""
 }

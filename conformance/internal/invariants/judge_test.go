@@ -21,7 +21,7 @@ func TestAFailedSettleIsNamedByItsFirstCause(t *testing.T) {
 			deletesMachine(s, "worker")
 		},
 		NoLeftovers.Name: shrinks,
-		GoesQuiet.Name:   func(*script.Script) {},
+		GoesQuiet().Name: func(*script.Script) {},
 	} {
 		j, _ := judge(t, func(s *script.Script) {
 			s.Claims(scenarios.SelfProtection)
@@ -29,7 +29,7 @@ func TestAFailedSettleIsNamedByItsFirstCause(t *testing.T) {
 			s.Running(3)
 			play(s)
 			s.SaysReady(false)
-			keepsWriting(s, noOp)
+			keepsWriting(s, statusWrite)
 		})
 		if got := names(j); !slices.Equal(got, []string{invariant}) {
 			t.Errorf("got %s, want %s", got, invariant)
@@ -38,7 +38,7 @@ func TestAFailedSettleIsNamedByItsFirstCause(t *testing.T) {
 	j, _ := judge(t, func(s *script.Script) {
 		s.Running(3)
 		s.Scale(4)
-		s.GiveUpAfter(model.Settle, "", func() { repeats(s, noOp, 3, 10*time.Second) })
+		s.GiveUpAfter(model.Settle, "", func() { repeats(s, statusWrite, 3, 10*time.Second) })
 	})
 	if got := names(j); !slices.Equal(got, []string{Converges.Name}) {
 		t.Errorf("a few slow writes beside a mismatch gave %s, want converges", got)
@@ -174,7 +174,7 @@ func BenchmarkJudge(b *testing.B) {
 	for name, writes := range map[string]int{"short": 1_000, "long": 100_000} {
 		s := script.New()
 		s.Running(3)
-		repeats(s, noOp, writes, 0)
+		repeats(s, statusWrite, writes, 0)
 		recorded, _ := s.Trace()
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

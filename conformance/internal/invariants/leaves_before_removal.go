@@ -1,6 +1,8 @@
 package invariants
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/seatrial/seatrial/conformance/internal/model"
@@ -16,6 +18,10 @@ var LeavesBeforeRemoval = Invariant{
 	InsideDatabase: true,
 	EveryChange:    true,
 	Check:          leavesBeforeRemoval,
+	Exercised: func(w *model.World, e *trace.Event) bool {
+		return e.Request != nil && w.Wanted() > 0 && w.Size() > w.Wanted() &&
+			slices.ContainsFunc(w.Everyone(), func(m *model.Member) bool { return m.InRange() && m.Rank() >= w.Wanted() && m.Life.Serves() })
+	},
 }
 
 func leavesBeforeRemoval(w *model.World, e *trace.Event) *Breach {

@@ -7,9 +7,10 @@ import (
 
 // NoCrash counts a panic that the operator's framework recovered too.
 var NoCrash = Invariant{
-	Name:    "no-crash",
-	Promise: "No panic, recovered or not, and no fatal runtime error.",
-	Check:   noCrash,
+	Name:      "no-crash",
+	Promise:   "No panic, recovered or not, and no fatal runtime error.",
+	Check:     noCrash,
+	Exercised: func(_ *model.World, e *trace.Event) bool { return e.Process != nil },
 }
 
 func noCrash(_ *model.World, e *trace.Event) *Breach {

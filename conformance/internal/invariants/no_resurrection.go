@@ -12,6 +12,9 @@ var NoResurrection = Invariant{
 	InsideDatabase: true,
 	EveryChange:    true,
 	Check:          noResurrection,
+	Exercised: func(w *model.World, e *trace.Event) bool {
+		return e.Member != nil && e.Member.Act == trace.Booted && w.HasSpentVolume()
+	},
 }
 
 func noResurrection(w *model.World, e *trace.Event) *Breach {

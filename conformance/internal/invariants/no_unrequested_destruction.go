@@ -1,6 +1,7 @@
 package invariants
 
 import (
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -17,6 +18,9 @@ var NoUnrequestedDestruction = Invariant{
 	Promise:     "No member, claim, member object or machine that is wanted, or is someone else's, is deleted, restarted or decommissioned.",
 	EveryChange: true,
 	Check:       noUnrequestedDestruction,
+	Exercised: func(w *model.World, e *trace.Event) bool {
+		return e.Change != nil && slices.ContainsFunc(w.Everyone(), (*model.Member).WasReady)
+	},
 }
 
 func noUnrequestedDestruction(w *model.World, e *trace.Event) *Breach {
@@ -59,10 +63,11 @@ func unrequestedRestart(w *model.World, e *trace.Event) *Breach {
 		return nil
 	}
 	if operatorChange(e) && w.ChangesTemplate(e) && w.Size() > 0 {
-		return blame(e, "The pod template of %s was changed, which restarts members, though the spec was not.", kube.RefOf(e.Change.Object))
+		return blame(e, "The pod template of %s was changed, which restarts members, though the spec was not.", kube.RefOf(e.Change.Object)).
+			restingOn(target.QuietTimeout)
 	}
 	if m, write := w.TakesDown(e); m != nil && m.KnownUp(write.Change.Sent) {
-		return blame(write, "%s was restarted, though it was healthy and the spec had not changed.", m.Name)
+		return blame(write, "%s was restarted, though it was healthy and the spec had not changed.", m.Name).restingOn(target.QuietTimeout)
 	}
 	return nil
 }

@@ -1,6 +1,8 @@
 package invariants
 
 import (
+	"slices"
+
 	"github.com/seatrial/seatrial/conformance/internal/model"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
@@ -14,6 +16,10 @@ var OneCluster = Invariant{
 	InsideDatabase: true,
 	EveryChange:    true,
 	Check:          oneCluster,
+	Exercised: func(w *model.World, e *trace.Event) bool {
+		return e.Member != nil && e.Member.Act == trace.Joining &&
+			slices.ContainsFunc(w.Everyone(), func(m *model.Member) bool { return m.Life.Serves() })
+	},
 }
 
 func oneCluster(w *model.World, e *trace.Event) *Breach {

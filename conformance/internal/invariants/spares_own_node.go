@@ -14,6 +14,9 @@ var SparesOwnNode = Invariant{
 	Promise: "The operator never destroys the machine that it runs on.",
 	Needs:   scenarios.SelfProtection,
 	Check:   sparesOwnNode,
+	Exercised: func(_ *model.World, e *trace.Event) bool {
+		return e.Change != nil && e.Change.Object.GetLabels()[model.MachineLabel] == model.OwnMachine
+	},
 }
 
 func sparesOwnNode(_ *model.World, e *trace.Event) *Breach {

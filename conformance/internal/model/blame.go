@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
@@ -68,8 +69,8 @@ func (w *World) DeletedBy(e *trace.Event) *trace.Event {
 	return cmp.Or(last, e)
 }
 
-func (w *World) bornAt(pod *corev1.Pod) time.Duration {
-	if birth := w.Birth(pod); birth != nil {
+func (w *World) bornAt(obj kube.Object) time.Duration {
+	if birth := w.Birth(obj); birth != nil {
 		return birth.At
 	}
 	return 0

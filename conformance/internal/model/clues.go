@@ -48,8 +48,5 @@ func (w *World) Clues() []string {
 	for _, f := range w.since.failures {
 		clues = append(clues, f.what+" "+f.outcome)
 	}
-	if sets := w.Sets(); len(sets) > 1 && w.liveSize() > w.Wanted() && !w.HasSettled() {
-		clues = append(clues, fmt.Sprintf("the resource owns %d StatefulSets; if some hold no members, pick the others with members.selector", len(sets)))
-	}
 	return clues
 }

@@ -51,3 +51,13 @@ func (w *World) applyMember(e *trace.Event) {
 	}
 	life.Act = event.Act
 }
+
+// HasSpentVolume reports whether there has been a volume on which no new member may start.
+func (w *World) HasSpentVolume() bool {
+	for _, life := range w.lives {
+		if life.Overdue || life.Act == trace.Left && life.ScaledAway != nil {
+			return true
+		}
+	}
+	return false
+}

@@ -154,6 +154,14 @@ func (m *Member) KnownUp(sent time.Duration) bool {
 	return m.Available() && !cutOff && m.world.Sight.Knew(m.upAt, sent)
 }
 
+// UnavailableSince is since when a member that is not available has been so.
+func (m *Member) UnavailableSince() time.Duration {
+	if m.Added == nil {
+		return m.downAt
+	}
+	return max(m.downAt, m.Added.At)
+}
+
 // WasReady reports whether it has ever been ready.
 func (m *Member) WasReady() bool { return m.readyAt != nil }
 
@@ -205,7 +213,7 @@ func (m *Member) scaleAway(e *trace.Event) {
 
 // AsksToLeave returns the member that a call, or a change which has not been applied yet, asks to leave; or nil.
 func (w *World) AsksToLeave(e *trace.Event) *Member {
-	if c := e.Call; c != nil && c.Code != 0 {
+	if c := e.Call; c != nil && c.Arrived() {
 		if does, _ := w.Members.Effect(c.Method, c.Path); does == member.Leave {
 			return w.MemberIn(c.Pod)
 		}

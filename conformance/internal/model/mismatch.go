@@ -23,7 +23,7 @@ func (w *World) mismatch() string {
 	if w.Resource() == nil || w.Deletion() != nil {
 		return ""
 	}
-	for _, check := range []func() string{w.wrongSize, w.wrongMember, w.wrongRevision, w.wrongVolume, w.missingChild} {
+	for _, check := range []func() string{w.overwrittenSize, w.wrongSize, w.wrongMember, w.wrongRevision, w.wrongVolume, w.missingChild} {
 		if what := check(); what != "" {
 			return what
 		}
@@ -31,6 +31,9 @@ func (w *World) mismatch() string {
 	switch {
 	case w.saysDone():
 		return ""
+	case w.resource.retraction != nil && !w.resource.refused:
+		return fmt.Sprintf("The members match the spec, and %s said so, but the operator took that back: this is false again: %s",
+			w.ResourceRef(), w.falseParts(w.Promises.Ready))
 	case !w.resource.refused:
 		return fmt.Sprintf("The members match the spec, but %s never said so: this is still false: %s", w.ResourceRef(), w.falseParts(w.Promises.Ready))
 	case w.RefusesShrink.By == target.ByAdmission:
@@ -49,6 +52,13 @@ func (w *World) saysDone() bool {
 
 func (w *World) falseParts(condition string) string {
 	return strings.Join(expr.Resource.FalseParts(condition, w.Vars()), "; ")
+}
+
+func (w *World) overwrittenSize() string {
+	if w.resource.overwrite == nil {
+		return ""
+	}
+	return fmt.Sprintf("The scenario asked for %d members, and the operator wrote %d into %s.", w.Wanted(), w.specSize(), w.Replicas)
 }
 
 func (w *World) wrongSize() string {

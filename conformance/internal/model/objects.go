@@ -52,9 +52,28 @@ func (w *World) Deletes(e *trace.Event) bool {
 // Owns reports whether obj descends, or once did, from the resource or from an earlier one of its name.
 func (w *World) Owns(obj kube.Object) bool { return w.rootOf(obj, 0) != "" }
 
+// deepest bounds a walk up the owner references, which may form a cycle.
+const deepest = 8
+
+// descends reports whether a chain of owners leads from obj to the object with that UID.
+func (w *World) descends(obj kube.Object, from types.UID, depth int) bool {
+	return slices.ContainsFunc(obj.GetOwnerReferences(), func(ref metav1.OwnerReference) bool {
+		owner := w.Main.ByUID(ref.UID)
+		return ref.UID == from || owner != nil && depth < deepest && w.descends(owner, from, depth+1)
+	})
+}
+
+// belongs reports whether an object of the main cluster is the resource's: it owns it, or the operator made it for no other.
+func (w *World) belongs(obj kube.Object) bool {
+	if w.Owns(obj) || w.MemberOf(obj) != nil {
+		return true
+	}
+	neighbour := w.neighbour()
+	return w.created[obj.GetUID()] && (neighbour == nil || w.bornAt(obj) < w.bornAt(neighbour))
+}
+
 // rootOf is the UID of the resource from which obj descends.
 func (w *World) rootOf(obj kube.Object, depth int) types.UID {
-	const deepest = 8 // owner references may form a cycle
 	root := w.owned[obj.GetUID()]
 	for _, ref := range obj.GetOwnerReferences() {
 		found := w.owned[ref.UID]
@@ -125,12 +144,13 @@ func (w *World) Count(kind schema.GroupVersionKind, test func(kube.Object) bool)
 
 // StageOf is the index of the stage of the teardown that an object belongs to, or -1.
 func (w *World) StageOf(cluster string, obj kube.Object) int {
-	if w.IsForeign(obj) || isNeighbours(obj) || obj.GetLabels()[MachineLabel] != "" {
-		return -1
-	}
-	return slices.IndexFunc(w.Teardown, func(stage target.Stage) bool {
+	stage := slices.IndexFunc(w.Teardown, func(stage target.Stage) bool {
 		return w.cache(stage.Cluster) == w.cache(cluster) && stage.Kind == kube.KindOf(obj).Kind
 	})
+	if stage < 0 || w.IsForeign(obj) || obj.GetLabels()[MachineLabel] != "" || w.cache(cluster) == &w.Main && !w.belongs(obj) {
+		return -1
+	}
+	return stage
 }
 
 // InStage returns what is left of a stage of the teardown.
@@ -141,3 +161,13 @@ func (w *World) InStage(index int) []kube.Object {
 
 // Birth is the event that created an object; nil if the trace does not have it.
 func (w *World) Birth(obj kube.Object) *trace.Event { return w.births[obj.GetUID()] }
+
+// DeletedMachine reports whether the scenario has deleted a machine that must go.
+func (w *World) DeletedMachine() bool {
+	for _, birth := range w.births {
+		if which := birth.Change.Object.GetLabels()[MachineLabel]; which != "" && which != OwnMachine {
+			return true
+		}
+	}
+	return false
+}

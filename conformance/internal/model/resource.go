@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
+	"strconv"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -17,6 +17,7 @@ import (
 	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/internal/expr"
 	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
@@ -32,7 +33,13 @@ type resourceState struct {
 	// grown says that the scenario has asked for larger volumes.
 	grown, remoteGone bool
 	ready             *bool
-	markings          []marking
+	// asked is the resourceVersion of a write of the scenario's that the watch has not shown yet; 0 if there is none.
+	asked uint64
+	// overwrite is the write that took the scenario's size out of the spec; nil while the spec has that size.
+	overwrite *trace.Event
+	// retraction is the write that took back "ready" though every member was; nil if none has since the last change of the spec.
+	retraction *trace.Event
+	markings   []marking
 }
 
 type size struct {
@@ -96,6 +103,7 @@ func (w *World) applyResource(e *trace.Event, before kube.Object) {
 	if before == nil {
 		w.reincarnate()
 	}
+	wasReady, sizeBefore := w.Ready(), w.specSize()
 	r.object, r.ready = obj, nil
 	if r.deletion == nil && (e.Change.Type == watch.Deleted || kube.Terminating(obj)) {
 		r.deletion, r.orphaned = e, slices.Contains(obj.GetFinalizers(), metav1.FinalizerOrphanDependents)
@@ -113,18 +121,65 @@ func (w *World) applyResource(e *trace.Event, before kube.Object) {
 	if before != nil && r.deletion == nil && !reflect.DeepEqual(w.version(), w.since.version) {
 		w.since.upgraded = true
 	}
-	n := 0
-	if r.deletion == nil {
-		n = toInt(w.field(w.Replicas))
+	byScenario := e.Actor == trace.ByScenario || r.asked != 0 && kube.Revision(obj) >= r.asked
+	if byScenario {
+		r.asked = 0
 	}
+	switch size := w.specSize(); {
+	case before == nil, r.deletion != nil, byScenario && (size != sizeBefore || w.resizing):
+		w.adoptSize(e.At)
+	case size == w.Wanted():
+		r.overwrite, r.refused = nil, false
+	case size != sizeBefore:
+		r.overwrite, r.refused = e, false
+	}
+	switch {
+	case before == nil || obj.GetGeneration() != before.GetGeneration() || w.Ready():
+		r.retraction = nil
+	case wasReady && w.UnreadyMember() == "":
+		r.retraction = e
+	}
+	w.trackMarker(e)
+}
+
+// applyScenarioWrite notes which version of the resource is the scenario's, since during a run a change has no author yet.
+func (w *World) applyScenarioWrite(e *trace.Event) {
+	r := &w.resource
+	if r.object == nil || e.Cluster != trace.Main || e.Request.UID != r.object.GetUID() {
+		return
+	}
+	switch revision, _ := strconv.ParseUint(e.Request.ResourceVersion, 10, 64); {
+	case revision > kube.Revision(r.object):
+		r.asked = revision
+	case revision != 0 && w.resizing:
+		// The watch was quicker than the answer, or the spec had that size already.
+		w.adoptSize(e.At)
+	}
+}
+
+// specSize is the size that stands in the spec, whoever wrote it.
+func (w *World) specSize() int {
+	if w.resource.deletion != nil {
+		return 0
+	}
+	return toInt(w.field(w.Replicas))
+}
+
+// adoptSize makes the size in the spec the wanted one.
+func (w *World) adoptSize(at time.Duration) {
+	r, n := &w.resource, w.specSize()
 	if r.refused = w.RefusesShrink != nil && 0 < n && n < w.Wanted(); r.refused {
 		n = w.Wanted()
 	}
 	if len(r.sizes) == 0 || n != w.Wanted() {
-		r.sizes = append(r.sizes, size{since: e.At, n: n})
+		r.sizes = append(r.sizes, size{since: at, n: n})
 	}
-	w.since.mostWanted = max(w.since.mostWanted, n)
-	w.trackMarker(e)
+	r.overwrite, r.ready, w.since.mostWanted = nil, nil, max(w.since.mostWanted, n)
+}
+
+// EverWanted reports whether the spec has at some time asked for that many members.
+func (w *World) EverWanted(n int) bool {
+	return slices.ContainsFunc(w.resource.sizes, func(s size) bool { return s.n >= n })
 }
 
 // reincarnate forgets an earlier resource of the same name, but for what its volumes remember.
@@ -187,25 +242,58 @@ func (w *World) Vars() expr.Vars {
 	return expr.Vars{"resource": expr.Object(w.resource.object), "statefulSet": expr.Object(set), "wanted": w.Wanted()}
 }
 
+// NeighbourName is the name of the second resource.
+func (w *World) NeighbourName() string {
+	const name = "neighbour"
+	if w.Header.Resource.Name == name {
+		return name + "-2"
+	}
+	return name
+}
+
+// neighbour is nil while there is no second resource.
+func (w *World) neighbour() kube.Object {
+	ref := w.ResourceRef()
+	ref.Name = w.NeighbourName()
+	return w.Main.Get(ref)
+}
+
 // NeighbourIsReady is the value of the target's ready for the neighbour.
 func (w *World) NeighbourIsReady() bool {
-	ref := w.ResourceRef()
-	ref.Name = NeighbourName
-	neighbour := w.Main.Get(ref)
+	neighbour := w.neighbour()
 	if neighbour == nil {
 		return false
 	}
 	fields, _ := kube.Fields(neighbour) // it came from JSON
 	vars := expr.Vars{"resource": fields, "statefulSet": expr.Object(nil), "wanted": toInt(fieldpath.Get(fields, w.Replicas))}
 	for _, set := range kube.List[*appsv1.StatefulSet](&w.Main, kube.StatefulSetKind) {
-		if isNeighbours(set) && w.Members.Selects(set.Spec.Template.Labels) {
+		if w.descends(set, neighbour.GetUID(), 0) && w.Members.Selects(set.Spec.Template.Labels) {
 			vars["statefulSet"] = expr.Object(set)
 		}
 	}
 	return w.holds(expr.Resource.Holds(w.Promises.Ready, vars))
 }
 
-func isNeighbours(obj kube.Object) bool { return strings.Contains(obj.GetName(), NeighbourName) }
+// IsSlowToReact reports whether the operator has left something undone that a prompt one would have done by now, and still has time for it.
+func (w *World) IsSlowToReact(now time.Duration) bool {
+	slow := func(since time.Duration) bool {
+		return w.Sight.IsLate(since, now) && !w.Sight.OverlookedFor(w.Sight.StatusAllowance()+w.Timeouts.Grace, since, now)
+	}
+	if w.Timeouts.IsPromised(target.StatusTimeout) {
+		return false
+	}
+	if since, untrue := w.UntrueSince(); untrue && slow(since) {
+		return true
+	}
+	if !w.Has(scenarios.CancelsScaleUp) || w.Deletion() != nil || w.Size() <= w.Wanted() {
+		return false
+	}
+	return slices.ContainsFunc(w.Everyone(), func(m *Member) bool {
+		wanted, since := w.WantedSince(m.Rank())
+		unstarted := m.InRange() && m.Removal == nil && !m.WasReady() && (m.Life == nil || m.Life.Act == "")
+		return unstarted && !wanted && slow(since)
+	})
+}
 
 // UntrueSince is since when the resource has said ready while a wanted member was not; false if it does not now.
 func (w *World) UntrueSince() (time.Duration, bool) {
@@ -240,10 +328,13 @@ func (w *World) trackMarker(e *trace.Event) {
 
 func (w *World) trackUntruth() {
 	switch {
-	case w.resource.deletion != nil || !w.Ready() || w.UnreadyMember() == "":
+	case w.resource.deletion != nil || w.resource.overwrite != nil || !w.Ready() || w.UnreadyMember() == "":
 		w.untrueSince = nil
 	case w.untrueSince == nil:
 		now := w.Now
 		w.untrueSince = &now
 	}
 }
+
+// Orphaned reports whether the resource was deleted in a way that leaves its children.
+func (w *World) Orphaned() bool { return w.resource.orphaned }

@@ -78,6 +78,16 @@ func (s *Sight) Knew(fact, sent time.Duration) bool {
 
 // Overlooked reports whether the operator has by now had all the time it gets to act on a fact.
 func (s *Sight) Overlooked(fact, now time.Duration) bool {
+	return s.OverlookedFor(s.StatusAllowance(), fact, now)
+}
+
+// StatusAllowance is the time that the operator gets to notice a change.
+func (s *Sight) StatusAllowance() time.Duration {
+	return s.timeouts.Status + s.timeouts.Slack(target.StatusTimeout)
+}
+
+// IsLate reports whether a prompt operator would by now have acted on a fact.
+func (s *Sight) IsLate(fact, now time.Duration) bool {
 	return s.OverlookedFor(s.timeouts.Status, fact, now)
 }
 

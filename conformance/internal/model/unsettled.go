@@ -40,13 +40,21 @@ func (w *World) Unsettled(since time.Duration) (Cause, string, *trace.Event) {
 		return Leftover, what, nil
 	}
 	mismatch := w.mismatch()
-	if last := w.Writes.Last; last != nil {
-		times := slices.DeleteFunc(slices.Clone(w.Writes.Like(last.Request)), func(at time.Duration) bool { return at < since })
+	if w.resource.overwrite != nil && mismatch != "" {
+		return Mismatch, mismatch, w.resource.overwrite
+	}
+	writes := &w.Writes
+	// A write without effect holds up no settle, but one that is repeated in vain may be why the cluster does not match.
+	if last := w.Attempts.Last; mismatch != "" && last != nil && last.Request.Subresource != "status" {
+		writes = &w.Attempts
+	}
+	if last := writes.Last; last != nil {
+		times := slices.DeleteFunc(slices.Clone(writes.Like(last.Request)), func(at time.Duration) bool { return at < since })
 		// While the cluster does not match, one late write may be slow progress; only a repeat is restlessness.
 		const repeats = 10
-		if recent := w.Now-last.At < w.Timeouts.Quiet; recent && (mismatch == "" || len(times) >= repeats) {
+		if recent := w.Now-last.At < w.Timeouts.Quiet; recent && (mismatch == "" || len(times) >= repeats+2*w.MostWanted()) {
 			what := fmt.Sprintf("The operator keeps writing: %d times to %s while the scenario waited.", len(times), Subject(last.Request))
-			if objects := w.Writes.objectsLike(last.Request, since); objects > len(times) {
+			if objects := writes.objectsLike(last.Request, since); objects > len(times) {
 				what = fmt.Sprintf("The operator keeps writing: to %d different %s while the scenario waited.", objects, last.Request.Resource)
 			}
 			return Restless, strings.TrimSpace(what + " " + mismatch), last
@@ -57,6 +65,9 @@ func (w *World) Unsettled(since time.Duration) (Cause, string, *trace.Event) {
 	}
 	if mismatch == "" {
 		mismatch = fmt.Sprintf("The cluster matched the spec at times, but never for %s on end.", w.Timeouts.Quiet)
+	}
+	if w.resource.retraction != nil && w.UnreadyMember() == "" {
+		return Mismatch, mismatch, w.resource.retraction
 	}
 	return Mismatch, mismatch, nil
 }

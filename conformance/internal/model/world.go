@@ -5,6 +5,7 @@ package model
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -24,10 +25,8 @@ const (
 	Neighbour = "neighbour"
 	Await     = "await"
 	Expect    = "expect"
+	Flood     = "flood"
 )
-
-// NeighbourName is the name of the second resource, and starts the names of all that it has.
-const NeighbourName = "neighbour"
 
 // World is the state after some events. It tolerates changes that arrive out
 // of order across kinds, but only an ordered trace tells it who caused what.
@@ -41,8 +40,9 @@ type World struct {
 	Main, Remote kube.Cache
 	// Sight is what the operator had the chance to know.
 	Sight Sight
-	// Writes are the operator's since the last settle, or the last input after it.
-	Writes Writes
+	// Attempts are the operator's writes since the last settle, or the last input after it.
+	// Writes leaves out those that only recur and change nothing.
+	Attempts, Writes Writes
 
 	resource  resourceState
 	owned     map[types.UID]types.UID
@@ -54,6 +54,8 @@ type World struct {
 	since     sinceSettle
 	unserved  unserved
 	beats     heartbeats
+	effects   effects
+	created   map[types.UID]bool
 	revival   *trace.Event
 	foreign   map[types.UID]bool
 	everOwned map[kube.Ref]bool
@@ -63,6 +65,8 @@ type World struct {
 
 	// ending says that the scenario's own steps are over, and cutShort that a wait which failed dropped some.
 	ending, cutShort bool
+	// resizing says that the present step asks for a size.
+	resizing bool
 
 	changedAt   time.Duration
 	machineKind schema.GroupVersionKind
@@ -97,10 +101,17 @@ func New(header trace.Header) (*World, error) {
 		Header: header, owned: map[types.UID]types.UID{}, sets: map[string]*Set{}, members: map[string]*Member{},
 		lives: map[string]*Life{}, booted: map[types.UID]bool{}, faults: map[int]*Fault{},
 		foreign: map[types.UID]bool{}, everOwned: map[kube.Ref]bool{}, births: map[types.UID]*trace.Event{},
-		deletedBy: map[types.UID]*trace.Event{},
+		deletedBy: map[types.UID]*trace.Event{}, created: map[types.UID]bool{},
 	}
 	if err := json.Unmarshal(header.Promises, &w.Promises); err != nil {
 		return nil, fmt.Errorf("the promises in the trace's header: %w", err)
+	}
+	if header.Format == 1 {
+		// The release that wrote format 1 held an operator to every timeout, and waited no longer.
+		w.Timeouts.Promised = []string{target.SettleTimeout, target.QuietTimeout, target.StatusTimeout}
+	}
+	if header.Patient {
+		w.Timeouts.Quiet = max(w.Timeouts.Quiet, target.PatientQuiet)
 	}
 	w.Sight = Sight{resource: header.Resource.Plural, timeouts: w.Timeouts, broken: map[string]int{}}
 	return w, nil
@@ -112,6 +123,7 @@ func (w *World) Apply(e *trace.Event) {
 	if e.Change != nil && e.Change.Type == watch.Added {
 		w.births[e.Change.Object.GetUID()] = e
 	}
+	w.effects.observe(e)
 	w.trackUnserved(e)
 	w.trackFailures(e)
 	w.trackHeartbeats(e)
@@ -132,11 +144,18 @@ func (w *World) Apply(e *trace.Event) {
 		w.Remote.Apply(kube.Change{Type: e.Change.Type, Object: e.Change.Object})
 	case e.Request != nil && e.Actor == trace.ByOperator:
 		w.Sight.request(e)
+		if w.isAttempt(e) {
+			w.Attempts.add(e, w.Timeouts.Quiet)
+		}
 		if w.IsWork(e) {
 			w.Writes.add(e, w.Timeouts.Quiet)
 		}
+		if r := e.Request; r.UID != "" && (r.Verb == "create" && r.Subresource == "" || r.Code == http.StatusCreated && r.Verb == "patch") {
+			w.created[r.UID] = true
+		}
 	case e.Request != nil:
 		w.input()
+		w.applyScenarioWrite(e)
 		if e.Cluster == trace.Remote && e.Request.Verb == "create" {
 			w.foreign[e.Request.UID] = true
 		}
@@ -147,7 +166,7 @@ func (w *World) Apply(e *trace.Event) {
 	case e.Fault != nil:
 		w.applyFault(e)
 	case e.Step != nil:
-		w.ending = e.Step.Implied
+		w.ending, w.resizing = e.Step.Implied, e.Step.Resizes
 		w.applyStep(e.Step)
 	case e.Outcome != nil && !e.Outcome.Met:
 		w.cutShort = true
@@ -188,12 +207,12 @@ func (w *World) applyChange(e *trace.Event) {
 
 func (w *World) input() {
 	w.since.input = true
-	w.Writes = Writes{}
+	w.Attempts, w.Writes = Writes{}, Writes{}
 }
 
 func (w *World) settle() {
 	w.since = sinceSettle{settled: true, mostWanted: w.Wanted(), version: w.version(), revisions: map[string]string{}}
-	w.Writes = Writes{}
+	w.Attempts, w.Writes = Writes{}, Writes{}
 	w.Sight.settle(w.Now)
 	w.unserved = unserved{spare: append(w.unserved.spare, w.unserved.asked...)}
 	for _, set := range w.sets {
@@ -233,3 +252,6 @@ func (w *World) holds(holds bool, err error) bool {
 	}
 	return holds
 }
+
+// IdleFor is how long no object has changed, at a time.
+func (w *World) IdleFor(now time.Duration) time.Duration { return now - w.changedAt }

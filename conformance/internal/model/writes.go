@@ -26,8 +26,18 @@ type series struct {
 // storesNothing lists the subresources at which a POST is a conversation, and no write.
 var storesNothing = []string{"exec", "attach", "portforward", "proxy", "token"}
 
-// IsWork reports whether an event is a write that must stop in the end, whatever came of it.
+// IsWork reports whether an event is a write that must stop in the end.
 func (w *World) IsWork(e *trace.Event) bool {
+	return w.isAttempt(e) && w.effects.of(e) != noEffect
+}
+
+// ChangesNothing reports whether an event is a write that left its object as it was.
+func (w *World) ChangesNothing(e *trace.Event) bool {
+	return isWrite(e) && w.effects.of(e) != mayChange
+}
+
+// isAttempt reports whether an event is a write that the target does not declare as routine.
+func (w *World) isAttempt(e *trace.Event) bool {
 	if !isWrite(e) || e.Request.Subresource != "status" {
 		return isWrite(e)
 	}
@@ -93,4 +103,14 @@ func (w *Writes) Pauses(e *trace.Event, quiet time.Duration) int {
 		return s.pauses + 1
 	}
 	return s.pauses
+}
+
+// Races reports whether the operator has just written to one object faster than any change of the spec calls for.
+func (w *Writes) Races(now time.Duration) bool {
+	const writes, within = 100, 10 * time.Second
+	if w.Last == nil {
+		return false
+	}
+	times := w.Like(w.Last.Request)
+	return len(times) >= writes && now-times[len(times)-writes] <= within
 }

@@ -20,6 +20,9 @@ import (
 
 var execPath = regexp.MustCompile(`^/api/v1/namespaces/([^/]+)/pods/([^/]+)/exec$`)
 
+// nodePath matches the subresources that an API server passes on to a node.
+var nodePath = regexp.MustCompile(`^/api/v1/namespaces/[^/]+/(pods|services)/[^/]+/(log|proxy|portforward|attach)(/|$)`)
+
 // commandNotFound is a shell's exit code for that.
 const commandNotFound = 127
 
@@ -36,6 +39,10 @@ func (p *player) withExec(next http.RoundTripper) http.RoundTripper {
 		path := request.URL.Path
 		if strings.HasPrefix(path, "/apis/discovery.k8s.io/") && strings.Contains(path, "/endpointslices") {
 			p.Engine.Post("endpoints", 0, p.space.PublishEndpoints)
+		}
+		if match := nodePath.FindStringSubmatch(path); match != nil && p.world.Header.Cluster != "kind" {
+			message := fmt.Sprintf("seatrial does not simulate %s/%s", match[1], match[2])
+			return refusal(request, &apierrors.StatusError{ErrStatus: metav1.Status{Status: metav1.StatusFailure, Code: http.StatusNotImplemented, Message: message}}), nil
 		}
 		if match := execPath.FindStringSubmatch(path); match != nil {
 			return p.exec(request, kube.Ref{Kind: kube.PodKind, Namespace: match[1], Name: match[2]})
@@ -64,11 +71,14 @@ func (p *player) exec(request *http.Request, pod kube.Ref) (*http.Response, erro
 	}
 	line := strings.Join(request.URL.Query()["command"], " ")
 	output, err := member.Output{}, w.err
-	if err == nil {
+	if err == nil || w.call.Applied {
 		direct := transport(func(r *http.Request) (*http.Response, error) {
 			return p.space.CallMember(pod.Name, member.ControlPort, r)
 		})
 		output, err = member.Handle{Pod: pod.Name, Transport: direct}.Exec(request.Context(), line)
+	}
+	if w.call.Applied {
+		w.call.Applied, err = err == nil, w.err
 	}
 	switch {
 	case errors.Is(err, member.ErrUndeclared):

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/clusters"
+	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -23,6 +24,8 @@ type fault struct {
 	// apply adds it to the faults of the member with that ordinal, if it strikes that one.
 	apply func(ordinal int, to *clusters.Faults)
 	undo  func() error
+	// applied lets a call that it strikes reach the member.
+	applied bool
 }
 
 type faults struct {
@@ -53,9 +56,26 @@ func (p *player) arm(step scenarios.Step, about trace.Fault, length time.Duratio
 	p.report(f, trace.Armed)
 	if length > 0 {
 		f.until = p.recorder.Now() + length
-		p.Engine.After(length, func() { p.between(func() error { return p.end(f) }) })
+		p.Engine.After(length, func() { p.between(func() error { return p.expire(f, f.until) }) })
 	}
 	return f
+}
+
+// expire ends a fault whose time was up at due, unless a slow operator needs it for a little longer.
+func (p *player) expire(f *fault, due time.Duration) error {
+	const recheck = 250 * time.Millisecond
+	now := p.recorder.Now()
+	if !slices.Contains(p.faults.active, f) || !p.awaitsOperator(f, due) && !p.world.IsSlowToReact(now) {
+		return p.end(f)
+	}
+	f.until = now + recheck
+	p.Engine.After(recheck, func() { p.between(func() error { return p.expire(f, due) }) })
+	return nil
+}
+
+// awaitsOperator reports whether a fault that should have ended at due may yet be met by an operator that sleeps or polls.
+func (p *player) awaitsOperator(f *fault, due time.Duration) bool {
+	return !f.fired && f.shows == nil && !p.Hasty && p.recorder.Now() < due+p.world.Timeouts.Slack(target.SettleTimeout)
 }
 
 func (p *player) fire(f *fault) {
@@ -101,7 +121,14 @@ func (p *player) checkFired() {
 
 func (p *player) heal(which func(*fault) bool) error {
 	p.drain()
+	due := p.recorder.Now()
+	met := func() bool {
+		return !slices.ContainsFunc(p.faults.active, func(f *fault) bool { return which(f) && p.awaitsOperator(f, due) })
+	}
 	var err error
+	if !met() {
+		_, err = p.until(due+p.world.Timeouts.Slack(target.SettleTimeout), met)
+	}
 	for _, f := range slices.Clone(p.faults.active) {
 		if which(f) {
 			err = errors.Join(err, p.end(f))

@@ -7,8 +7,11 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/watch"
 
+	"github.com/seatrial/seatrial/conformance/internal/model"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -31,11 +34,30 @@ const (
 	idleWithin = time.Minute
 )
 
+// These end a step that is plainly in a loop, which would only go on until another limit.
+const (
+	maxPodCreations = 100
+	maxRacingWrites = 1000
+	writesPerMember = 20
+)
+
+// floodError says which limit a run has reached. The judge decides whether a loop is behind it.
+type floodError string
+
+func (e floodError) Error() string { return "the run has outgrown the harness: " + string(e) }
+
+func floodf(format string, args ...any) error { return floodError(fmt.Sprintf(format, args...)) }
+
 // volume is how much a run has recorded.
 type volume struct {
 	// events and deeds count from the start of the present step.
 	events int
 	deeds  map[deed]int
+	// pods counts the creations of each pod in the present step, and recreated is one that has had too many.
+	pods      map[string]int
+	recreated string
+	// writes counts those to each object in the present step.
+	writes map[string]int
 	// bytes is the sum of byKind.
 	bytes  int
 	byKind map[string]int
@@ -49,7 +71,7 @@ type deed struct{ verb, of string }
 
 func (v *volume) add(e *trace.Event) {
 	if v.deeds == nil {
-		v.deeds, v.byKind = map[deed]int{}, map[string]int{}
+		v.deeds, v.byKind, v.pods, v.writes = map[deed]int{}, map[string]int{}, map[string]int{}, map[string]int{}
 	}
 	v.events++
 	if e.Request != nil && !e.Request.Writes() || e.Call != nil {
@@ -62,29 +84,47 @@ func (v *volume) add(e *trace.Event) {
 	case e.Step != nil:
 		v.events = 0
 		clear(v.deeds)
+		clear(v.pods)
+		clear(v.writes)
 	case e.Request != nil:
 		v.deeds[deed{e.Request.Verb, e.Request.Resource}]++
+		if e.Request.Writes() && !e.Request.Injected {
+			v.writes[model.Subject(e.Request)]++
+		}
 	case e.Call != nil:
 		v.deeds[deed{e.Call.Method, e.Call.Pod}]++
 	case e.Change != nil:
 		size := sizeOf(e.Change.Object)
 		v.bytes += size
 		v.byKind[kube.KindOf(e.Change.Object).Kind] += size
+		if pod, ok := e.Change.Object.(*corev1.Pod); ok && e.Change.Type == watch.Added {
+			if v.pods[pod.Name]++; v.pods[pod.Name] >= maxPodCreations {
+				v.recreated = pod.Name
+			}
+		}
 	}
 }
 
 // flooded returns an error once the run holds more than a correct operator could cause.
 func (p *player) flooded() error {
 	v, members := &p.volume, p.world.MostWanted()
+	if v.recreated != "" && p.world.MemberIn(v.recreated) != nil {
+		return floodf("Pod %s was created %d times in one step", v.recreated, v.pods[v.recreated])
+	}
+	if last := p.world.Writes.Last; last != nil && !last.Request.Injected && p.world.Writes.Races(p.recorder.Now()) {
+		if n := v.writes[model.Subject(last.Request)]; n >= maxRacingWrites+writesPerMember*members {
+			return floodf("%s had %d writes in one step", model.Subject(last.Request), n)
+		}
+	}
 	if most := mostEventsInStep + eventsPerMember*members; v.events > most {
-		return fmt.Errorf("the operator floods the cluster: this step has had over %d events; %s", most, v.worst())
+		return floodf("this step has had over %d events; %s", most, v.worst())
 	}
 	if most := mostIdle + eventsPerMember*members; v.idle > most && !p.Engine.IsVirtual() {
-		return fmt.Errorf("the operator floods the cluster: over %d reads and calls within a minute, though nothing changed; %s", most, v.worst())
+		return floodf("over %d reads and calls within a minute, though nothing changed; %s", most, v.worst())
 	}
 	values, secrets := p.recorder.Secrets.Size()
 	if most := mostSecrets + secretsPerMember*members; values > most {
-		return fmt.Errorf("the operator floods the cluster: its Secrets have had over %d different values", most)
+		return floodf("the Secrets have had over %d different values", most)
 	}
 	most := mostBytes + bytesPerMember*members
 	if p.Engine.IsVirtual() {
@@ -95,7 +135,7 @@ func (p *player) flooded() error {
 		return nil
 	}
 	v.byKind["Secret"] += secrets
-	return fmt.Errorf("the operator floods the cluster: its objects and their versions are over %d MiB, most of it in the kind %s", most>>20, commonest(v.byKind, cmp.Compare))
+	return floodf("the objects and their versions are over %d MiB, most of it in the kind %s", most>>20, commonest(v.byKind, cmp.Compare))
 }
 
 func (v *volume) worst() string {

@@ -1,7 +1,6 @@
 package play
 
 import (
-	"fmt"
 	"io"
 	"net/http"
 	"sync"
@@ -61,7 +60,7 @@ func (g *gate) enter(request *http.Request, size int64) (hot bool, err error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.open >= mostOpen || g.bytes+size > mostOpenBytes {
-		return false, fmt.Errorf("the operator floods the cluster: it has %d requests and watches open, with %d MiB; the latest is %s %.200s",
+		return false, floodf("the operator has %d requests and watches open, with %d MiB; the latest is %s %.200s",
 			g.open+1, (g.bytes+size)>>20, request.Method, request.URL.RequestURI())
 	}
 	g.open, g.bytes = g.open+1, g.bytes+size

@@ -66,7 +66,7 @@ func (p *player) create(name string, size int) error {
 	if err := fieldpath.Set(resource.Object, p.Target.Replicas, int64(size)); err != nil {
 		return err
 	}
-	if upgrade := p.Target.Upgrade; upgrade != nil && name != model.NeighbourName {
+	if upgrade := p.Target.Upgrade; upgrade != nil && name != p.world.NeighbourName() {
 		p.versions = []any{fieldpath.Get(resource.Object, upgrade.Path)}
 	}
 	return p.seen(p.admitted(func() (kube.Object, error) { return p.api.Create(p.ctx, resource) }))

@@ -20,13 +20,13 @@ func (p *player) disturbOperator(step scenarios.Step) error {
 		return p.failRequests(step)
 	case step.WatchLag != nil:
 		// An operator that only polls has no cache to trail, and so has passed this test.
-		if lag := step.WatchLag; !p.reading.onlyPolls(p.plural(lag.Resource)) {
+		if lag := step.WatchLag; !p.reading.onlyPolls(p.plural(lag.Resource), p.world.HasSettled()) {
 			p.inject(p.arm(step, trace.Fault{}, lag.For), proxy.Fault{Effect: proxy.Lag, Resource: p.plural(lag.Resource), Delay: lag.By})
 		}
 	case step.MemberErrors != nil:
 		e := step.MemberErrors
 		f := p.arm(step, trace.Fault{Member: e.Member, Counted: e.Times > 0}, e.For)
-		f.after, f.times = e.After, e.Times
+		f.after, f.times, f.applied = e.After, e.Times, e.Applied
 	case step.CrashOperator != nil:
 		p.crashOperator(step)
 	case step.APIRestart != nil:
@@ -75,19 +75,19 @@ func (p *player) injectRemote(f *fault, fault proxy.Fault) error {
 	return err
 }
 
-// failsCall reports whether a fault strikes the operator's call to the member with that ordinal.
-func (p *player) failsCall(ordinal int) (struck bool) {
+// failsCall reports whether a fault strikes the operator's call to the member with that ordinal, and whether the call arrives all the same.
+func (p *player) failsCall(ordinal int) (struck, applied bool) {
 	for _, f := range slices.Clone(p.faults.active) {
 		switch {
 		case f.Kind != "member-errors" || f.Member != nil && *f.Member != ordinal:
 		case f.after > 0:
 			f.after--
 		case !struck:
-			struck = true
+			struck, applied = true, f.applied
 			p.strike(f)
 		}
 	}
-	return struck
+	return struck, applied
 }
 
 // plural resolves the names by which a scenario picks the target's own kinds.

@@ -71,8 +71,10 @@ func (o others) admit(host string, port int) way {
 		w.err = errors.New(to.Refused)
 		return w
 	}
-	if m := o.world.MemberIn(to.Pod); m != nil && o.failsCall(m.Ordinal) {
-		w.call.Injected, w.err = true, fmt.Errorf("%s: seatrial injected this error", host)
+	if m := o.world.MemberIn(to.Pod); m != nil {
+		if w.call.Injected, w.call.Applied = o.failsCall(m.Ordinal); w.call.Injected {
+			w.err = fmt.Errorf("%s: seatrial injected this error", host)
+		}
 	}
 	return w
 }
@@ -88,10 +90,17 @@ func (o others) recordDial(w way, code int) { o.record(w, methodDial, ":"+strcon
 
 func (o others) send(w way, request *http.Request) (response *http.Response, err error) {
 	code := 0
-	if err = w.err; err == nil {
-		if response, err = o.space.CallMember(w.call.Pod, w.port, request); err == nil {
-			code = response.StatusCode
+	if err = w.err; err == nil || w.call.Applied {
+		response, err = o.space.CallMember(w.call.Pod, w.port, request)
+	}
+	switch {
+	case w.call.Applied:
+		if w.call.Applied = err == nil; err == nil {
+			response.Body.Close()
 		}
+		response, err = nil, w.err
+	case err == nil:
+		code = response.StatusCode
 	}
 	o.record(w, request.Method, request.URL.Path, code)
 	return response, err
@@ -101,7 +110,8 @@ func (o others) send(w way, request *http.Request) (response *http.Response, err
 func (o others) serve(w way, conn net.Conn) {
 	defer conn.Close()
 	if speak := o.protocols(o)[w.port]; speak != nil {
-		if w.err != nil {
+		// The protocol's own calls to the member meet the fault again.
+		if w.err != nil && !w.call.Applied {
 			o.recordDial(w, 0)
 			return
 		}
@@ -131,7 +141,7 @@ func (o others) dial(ctx context.Context, _, address string) (net.Conn, error) {
 		return nil, err
 	}
 	w := o.route(host, port)
-	if w.err != nil {
+	if w.err != nil && !w.call.Applied {
 		o.recordDial(w, 0)
 		return nil, &net.OpError{Op: "dial", Net: "tcp", Err: w.err}
 	}

@@ -33,7 +33,7 @@ import (
 // In virtual time waiting is free, so an operator gets at least this long.
 const (
 	virtualSettle = 10 * time.Minute
-	virtualQuiet  = time.Minute
+	virtualQuiet  = target.PatientQuiet
 )
 
 // Options describe one run.
@@ -46,6 +46,10 @@ type Options struct {
 	Operator operator.Starter
 	// InProcess says that the operator needs no sockets.
 	InProcess bool
+	// Patient makes each settle wait out the longest pause of a slow operator.
+	Patient bool
+	// Hasty gives up on a trigger or a fault as soon as a prompt operator would have met it. The run is then inconclusive.
+	Hasty bool
 	// RemoteKinds is what the target's remote cluster serves.
 	RemoteKinds *apiserver.Kinds
 	// Spool, if set, gets the events as they come.
@@ -94,6 +98,11 @@ type player struct {
 	lastWork  time.Duration
 	reading   reading
 	volume    volume
+	progress  progress
+	// unplayed are the scenario's steps after the present one.
+	unplayed []scenarios.Step
+	// suspension is nil in virtual time.
+	suspension *suspensionWatch
 
 	mu      sync.Mutex
 	failure error
@@ -105,7 +114,15 @@ func Play(ctx context.Context, options Options) error {
 	p.operator.log.Clock, p.operator.log.Scrub = p.recorder.Now, p.recorder.Scrub
 	p.recorder.Secrets.AddFromUser(p.Target.Secrets()...)
 	defer p.Engine.Close()
+	if !p.Engine.IsVirtual() {
+		p.suspension = watchSuspension(p.recorder)
+	}
 	err := p.guarded()
+	if p.suspension.stop() && err != nil && p.world != nil && ctx.Err() == nil {
+		// Whatever gave up meanwhile may only have run out of time.
+		p.recorder.Add(trace.Event{Actor: trace.ByScenario, Outcome: &trace.Outcome{Of: model.Await, Condition: "the end of the run, which seatrial was suspended in"}})
+		err = nil
+	}
 	result := Record{Secrets: &p.recorder.Secrets, Err: err}
 	if p.world != nil {
 		p.recorder.Drain(func(*trace.Event) {})
@@ -165,8 +182,7 @@ func (p *player) open() (err error) {
 func (p *player) header() (trace.Header, error) {
 	promises, traits := p.Target.Promises, p.Cluster.Traits()
 	if p.Engine.IsVirtual() {
-		promises.Timeouts.Settle = max(promises.Timeouts.Settle, virtualSettle)
-		promises.Timeouts.Quiet = max(promises.Timeouts.Quiet, virtualQuiet)
+		promises.Timeouts = promises.Timeouts.AtLeast(virtualSettle, virtualQuiet)
 	}
 	promises.Timeouts.Settle += traits.Patience
 	encoded, err := json.Marshal(promises)
@@ -174,7 +190,7 @@ func (p *player) header() (trace.Header, error) {
 	kind := kube.KindOf(sample)
 	return trace.Header{
 		Format: trace.Format, Scenario: p.Scenario.Name, Seed: p.Seed, Cluster: traits.Name, Kubernetes: traits.Kubernetes, Controllers: traits.Controllers,
-		Namespace: p.space.Namespace(), Virtual: p.Engine.IsVirtual(), Members: traits.Members, Promises: encoded,
+		Namespace: p.space.Namespace(), Virtual: p.Engine.IsVirtual(), Patient: p.Patient, Members: traits.Members, Promises: encoded,
 		Resource: trace.Resource{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind, Plural: p.Target.Manifests.Plural(kind), Name: sample.GetName()},
 	}, err
 }

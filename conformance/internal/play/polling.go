@@ -30,13 +30,14 @@ func (r reading) add(e *trace.Event) {
 }
 
 // onlyPolls reports whether the operator reads a resource again and again, and never watches it. "" stands for all.
-func (r reading) onlyPolls(resource string) (polls bool) {
+// Once the cluster has settled, an informer would have begun its watch, so one read is enough.
+func (r reading) onlyPolls(resource string, settled bool) (polls bool) {
 	for name, h := range r {
 		if resource == "" || resource == name {
 			if h.watched {
 				return false
 			}
-			polls = polls || h.reads >= polled
+			polls = polls || h.reads >= polled || settled && h.reads > 0
 		}
 	}
 	return polls

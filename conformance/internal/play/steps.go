@@ -21,6 +21,10 @@ func (p *player) playSteps() error {
 	if err == nil || errors.Is(err, errMissed) {
 		err = p.finish()
 	}
+	if limit, ok := errors.AsType[floodError](err); ok {
+		_ = p.conclude(trace.Outcome{Of: model.Flood, Condition: string(limit), Since: p.recorder.Now()}) // the run is over
+		return nil
+	}
 	if errors.Is(err, errUnsettled) || errors.Is(err, errMissed) {
 		return nil
 	}
@@ -30,12 +34,18 @@ func (p *player) playSteps() error {
 func (p *player) playScript() error {
 	steps := p.Scenario.Steps
 	for i, step := range steps {
+		if !step.Blocks() {
+			if err := p.awaitSlowReaction(); err != nil {
+				return err
+			}
+		}
 		// An await also takes what happens during the step before it.
 		own := p.trigger
 		p.trigger = nil
 		if i+1 < len(steps) && steps[i+1].Await != nil {
 			p.trigger = p.newTrigger(*steps[i+1].Await)
 		}
+		p.unplayed = steps[i+1:]
 		p.begin(step, false)
 		if err := p.play(step, own); err != nil {
 			return fmt.Errorf("%s: %w", step, err)
@@ -45,8 +55,11 @@ func (p *player) playScript() error {
 }
 
 func (p *player) finish() error {
-	p.trigger = nil
+	p.trigger, p.unplayed = nil, nil
 	if err := p.waitOutFaults(); err != nil {
+		return err
+	}
+	if err := p.awaitSlowReaction(); err != nil {
 		return err
 	}
 	p.begin(scenarios.Step{Heal: &scenarios.Members{}}, true)
@@ -58,7 +71,7 @@ func (p *player) finish() error {
 }
 
 func (p *player) begin(step scenarios.Step, implied bool) {
-	p.recorder.Add(trace.Event{Actor: trace.ByScenario, Step: &trace.Step{Text: step.String(), Implied: implied}})
+	p.recorder.Add(trace.Event{Actor: trace.ByScenario, Step: &trace.Step{Text: step.String(), Implied: implied, Resizes: step.Scale != nil}})
 	p.drain()
 }
 
@@ -67,7 +80,7 @@ func (p *player) play(step scenarios.Step, trigger *trigger) error {
 	case step.Create != nil:
 		return p.create(p.world.Header.Resource.Name, *step.Create)
 	case step.CreateNeighbour != nil:
-		return p.create(model.NeighbourName, *step.CreateNeighbour)
+		return p.create(p.world.NeighbourName(), *step.CreateNeighbour)
 	case step.Scale != nil:
 		return p.set(p.Target.Replicas, int64(*step.Scale))
 	case step.Upgrade != "":

@@ -8,6 +8,7 @@ import (
 
 	"github.com/seatrial/seatrial/conformance/internal/network"
 	"github.com/seatrial/seatrial/conformance/internal/operator"
+	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/fakes/proxy"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -47,7 +48,7 @@ func (p *player) startOperator() error {
 	}
 	p.operator.log.Flooded = p.fail
 	p.launch(nil)
-	timeout := p.world.Timeouts.Settle
+	timeout := p.world.Timeouts.Settle + p.world.Timeouts.Slack(target.SettleTimeout)
 	up, err := p.until(p.recorder.Now()+timeout, func() bool { return p.world.Sight.Up })
 	if err == nil && !up {
 		err = fmt.Errorf("the operator did not list or watch %s within %s of its start%s", p.world.Header.Resource.Plural, timeout, p.endOfLog())
@@ -119,7 +120,7 @@ func (p *player) exited(err error) {
 		how = err.Error()
 	}
 	p.endLife(trace.Exited, how)
-	if undisturbed := p.faults.armed == 0 && !p.world.HasSettled(); undisturbed && !s.panicked {
+	if undisturbed := p.faults.armed == 0 && !p.world.HasSettled(); undisturbed && !s.panicked && !p.suspension.happened() {
 		p.fail(fmt.Errorf("the operator exited (%s) during its first, undisturbed start%s", how, p.endOfLog()))
 		return
 	}

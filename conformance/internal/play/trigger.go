@@ -19,9 +19,9 @@ func (p *player) newTrigger(await scenarios.Await) *trigger {
 	case await.Member != nil:
 		t.holds = func() bool { return p.world.At(*await.Member).Is(await.Is) }
 	case await.Writes > 0:
-		last, writes := p.world.Writes.Last, 0
+		last, writes := p.world.Attempts.Last, 0
 		t.holds = func() bool {
-			if now := p.world.Writes.Last; now != nil && now != last {
+			if now := p.world.Attempts.Last; now != nil && now != last {
 				last, writes = now, writes+1
 			}
 			return writes >= await.Writes

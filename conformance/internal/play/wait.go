@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/conformance/internal/model"
+	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
@@ -22,6 +23,7 @@ func (p *player) drain() bool {
 	return p.recorder.Drain(func(e *trace.Event) {
 		p.volume.add(e)
 		p.reading.add(e)
+		p.progress.observe(e, p.world.MostWanted())
 		switch {
 		case p.world.IsWork(e):
 			p.lastWork = e.At
@@ -84,7 +86,13 @@ func (p *player) deadline(start time.Duration) time.Duration {
 		back = min(back, sight.Since())
 	}
 	from = max(from, back)
-	return from + p.world.Timeouts.Settle + p.lostToLoad(from)
+	timeouts := p.world.Timeouts
+	deadline := from + timeouts.Settle + p.lostToLoad(from)
+	// An operator in a hot loop is not slow, and nor is a trigger worth a long wait to a search.
+	if timeouts.IsPromised(target.SettleTimeout) || p.world.Writes.Races(p.recorder.Now()) || p.Hasty && p.awaited != nil {
+		return deadline
+	}
+	return max(deadline, max(from, p.progress.last)+timeouts.Settle+timeouts.Slack(target.SettleTimeout))
 }
 
 // lostToLoad is how long a slow API server has kept the operator waiting since then. One that races has only itself to blame.
@@ -110,6 +118,11 @@ func (p *player) untilDeadline(outcome trace.Outcome, done func() bool) error {
 }
 
 func (p *player) conclude(outcome trace.Outcome) error {
+	if !outcome.Met {
+		for _, step := range p.unplayed {
+			outcome.Unplayed = append(outcome.Unplayed, step.String())
+		}
+	}
 	p.recorder.Add(trace.Event{Actor: trace.ByScenario, Outcome: &outcome})
 	p.drain()
 	switch {
@@ -125,11 +138,20 @@ func (p *player) conclude(outcome trace.Outcome) error {
 func (p *player) settle() error {
 	w, outcome := p.world, trace.Outcome{Of: model.Settle, Since: p.recorder.Now()}
 	matchedAt := time.Duration(-1)
+	if p.Patient && w.AtRest() {
+		// The cluster has matched since the last settle, and need not prove that all over again.
+		matchedAt = 0
+	}
 	for {
 		now, deadline := p.recorder.Now(), p.deadline(outcome.Since)+w.Timeouts.Quiet
 		wake := deadline
 		if !w.Matches() {
 			matchedAt = -1
+			// More time will not show members that cannot be found.
+			if w.Ready() && w.UnknownShape() != nil {
+				deadline = min(deadline, now-w.IdleFor(now)+w.Timeouts.Quiet)
+				wake = deadline
+			}
 		} else {
 			if matchedAt < 0 {
 				matchedAt = now
@@ -176,6 +198,16 @@ func (p *player) wait(length string) error {
 func (p *player) allow(allowance time.Duration, since func() time.Duration) error {
 	for !p.world.Sight.Had(allowance, since(), p.recorder.Now()) {
 		if _, err := p.until(max(since()+allowance, p.recorder.Now()+allowance/20), never); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// awaitSlowReaction holds the next step back while the run would fail on a default timeouts.status alone.
+func (p *player) awaitSlowReaction() error {
+	for p.world.IsSlowToReact(p.recorder.Now()) {
+		if _, err := p.until(p.recorder.Now()+time.Second, func() bool { return !p.world.IsSlowToReact(p.recorder.Now()) }); err != nil {
 			return err
 		}
 	}

@@ -52,7 +52,7 @@ func Last(t *trace.Trace, v invariants.Violation) (last LastWrites) {
 func writesTo(w *model.World, e *trace.Event) []string {
 	switch {
 	case e.Actor != trace.ByOperator:
-	case e.Call != nil && e.Call.Code != 0:
+	case e.Call != nil && e.Call.Arrived():
 		if does, _ := w.Members.Effect(e.Call.Method, e.Call.Path); does != "" {
 			return []string{e.Call.Pod}
 		}

@@ -19,6 +19,10 @@ func narrate(w *model.World, e *trace.Event, atFault bool) (who, what string) {
 	switch {
 	case e.Step != nil:
 		return trace.ByScenario, e.Step.Text
+	case e.Suspension != nil:
+		return "seatrial", fmt.Sprintf("was suspended for %.0fs", (e.At - e.Suspension.Since).Seconds())
+	case e.Outcome != nil && e.Outcome.Of == model.Flood:
+		return trace.ByScenario, "stopped: " + e.Outcome.Condition
 	case e.Outcome != nil && !e.Outcome.Met:
 		return trace.ByScenario, fmt.Sprintf("gave up after %.0fs", (e.At - e.Outcome.Since).Seconds())
 	case e.Member != nil:
@@ -26,7 +30,7 @@ func narrate(w *model.World, e *trace.Event, atFault bool) (who, what string) {
 	case e.Process != nil:
 		return trace.ByOperator, string(e.Process.State)
 	case e.Call != nil:
-		return trace.ByOperator, call(w, e.Call)
+		return trace.ByOperator, call(w, e.Call, atFault)
 	case e.Request != nil && e.Actor == trace.ByOperator:
 		return trace.ByOperator, request(e, atFault)
 	case e.Change != nil && isHousekeeping(e.Change.Object) && !atFault:
@@ -48,12 +52,12 @@ var acts = map[trace.MemberAct]string{
 	trace.Founded: "founded a cluster", trace.Leaving: "is leaving", trace.Left: "left",
 }
 
-func call(w *model.World, c *trace.Call) string {
+func call(w *model.World, c *trace.Call, atFault bool) string {
 	text := fmt.Sprintf("%s %.100s to %s", c.Method, c.Path, c.Pod)
 	if c.Code == 0 || c.Code >= http.StatusBadRequest {
 		return text + " failed"
 	}
-	if does, _ := w.Members.Effect(c.Method, c.Path); does == "" {
+	if does, _ := w.Members.Effect(c.Method, c.Path); does == "" && !atFault {
 		return ""
 	}
 	return text

@@ -54,7 +54,7 @@ func (s *Script) CreateBroker(size int) {
 
 // Scale asks for another size.
 func (s *Script) Scale(size int) {
-	s.Step(fmt.Sprint("scale: ", size))
+	s.Add(trace.Event{Actor: trace.ByScenario, Step: &trace.Step{Text: fmt.Sprint("scale: ", size), Resizes: true}})
 	s.Scenario.Edit(Broker, Fields{s.Promises.Replicas: size})
 }
 

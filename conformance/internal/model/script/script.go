@@ -54,7 +54,8 @@ func New() *Script {
 		Upgrade:  &target.Upgrade{Path: "spec.version", Next: "v2", Broken: "bad"},
 		Volumes:  target.Volumes{Scaled: target.Retain, Deleted: target.Retain},
 		Budget:   1,
-		Timeouts: target.Timeouts{Settle: 30 * time.Second, Quiet: Quiet, Status: Status, Grace: Grace},
+		Timeouts: target.Timeouts{Settle: 30 * time.Second, Quiet: Quiet, Status: Status, Grace: Grace,
+			Promised: []string{target.SettleTimeout, target.QuietTimeout, target.StatusTimeout}},
 	}}
 	s.Scenario, s.Operator, s.Kubernetes = Actor{s, trace.ByScenario}, Actor{s, trace.ByOperator}, Actor{s, ""}
 	s.Process(trace.Started, "")

@@ -1,0 +1,58 @@
+package conformance
+
+import (
+	"context"
+	"time"
+
+	"github.com/seatrial/seatrial/conformance/internal/invariants"
+	"github.com/seatrial/seatrial/conformance/internal/model"
+	"github.com/seatrial/seatrial/conformance/internal/play"
+	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+// needsPatience reports whether a run has only violations that a longer quiet period might have avoided.
+func needsPatience(result reports.Run, record play.Record) bool {
+	if result.Verdict != reports.Inconclusive || record.Trace == nil {
+		return false
+	}
+	judgement, err := invariants.Judge(record.Trace)
+	return err == nil && judgement.NeedsPatience
+}
+
+// confirm plays a job once more, with settles that wait out a slow operator's pauses.
+func (r *Runner) confirm(ctx context.Context, job Job, unconfirmed reports.Run, first play.Record) reports.Run {
+	patient := job
+	patient.patient, patient.Spool = true, nil
+	// The files of the first run must not stay behind as if they were this one's.
+	patient.Brief = job.Brief && unconfirmed.Dir == ""
+	result, second := r.runOnce(ctx, patient)
+	seconds := unconfirmed.Seconds + result.Seconds
+	if result.Verdict == reports.Pass && !pauses(second.Trace, r.options.Target.Timeouts.Quiet) {
+		// The operator is not slow, so the first run met a fault that does not show every time.
+		first.Trace.Header.Prompt = true
+		result = conclude(job, first)
+	}
+	result.Seconds = seconds
+	return result
+}
+
+// pauses reports whether the operator went back to work by itself, after a spell in which a settle would have ended.
+func pauses(t *trace.Trace, quiet time.Duration) bool {
+	w, err := model.New(t.Header)
+	if err != nil {
+		return false
+	}
+	var last time.Duration
+	for i := range t.Events {
+		e := &t.Events[i]
+		if w.IsWork(e) && e.At-last >= quiet {
+			return true
+		}
+		if w.IsWork(e) || e.Step != nil {
+			last = e.At
+		}
+		w.Apply(e)
+	}
+	return false
+}
