@@ -5,14 +5,13 @@ import (
 	"fmt"
 	"net/http"
 	"path"
-	"slices"
-	"strings"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apirequest "k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/component-helpers/auth/rbac/validation"
 )
 
 // authorize answers a request that the policy forbids, or that asks what the policy allows. It returns nil for any other.
@@ -75,20 +74,13 @@ func (p *Policy) rules(r *apirequest.RequestInfo, own string) (rules []rbacv1.Po
 }
 
 func (p *Policy) allows(r *apirequest.RequestInfo, own string) bool {
-	has := func(list []string, value string) bool {
-		return slices.Contains(list, value) || slices.Contains(list, "*")
+	wanted := rbacv1.PolicyRule{Verbs: []string{r.Verb}, NonResourceURLs: []string{r.Path}}
+	if r.IsResourceRequest {
+		wanted = allow(r.APIGroup, []string{path.Join(r.Resource, r.Subresource)}, r.Verb)
+		wanted.ResourceNames = []string{r.Name}
 	}
-	return slices.ContainsFunc(p.rules(r, own), func(rule rbacv1.PolicyRule) bool {
-		if !r.IsResourceRequest {
-			return has(rule.Verbs, r.Verb) && slices.ContainsFunc(rule.NonResourceURLs, func(url string) bool {
-				prefix, isPattern := strings.CutSuffix(url, "*")
-				return url == r.Path || isPattern && strings.HasPrefix(r.Path, prefix)
-			})
-		}
-		resource := has(rule.Resources, path.Join(r.Resource, r.Subresource)) || r.Subresource != "" && slices.Contains(rule.Resources, "*/"+r.Subresource)
-		named := len(rule.ResourceNames) == 0 || slices.Contains(rule.ResourceNames, r.Name)
-		return has(rule.Verbs, r.Verb) && has(rule.APIGroups, r.APIGroup) && resource && named
-	})
+	covered, _ := validation.Covers(p.rules(r, own), []rbacv1.PolicyRule{wanted})
+	return covered
 }
 
 func forbidden(r *apirequest.RequestInfo) string {
