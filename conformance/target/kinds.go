@@ -12,6 +12,7 @@ import (
 
 	"github.com/seatrial/seatrial/conformance/internal/fieldpath"
 	"github.com/seatrial/seatrial/internal/expr"
+	"github.com/seatrial/seatrial/internal/imageref"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/internal/suggest"
 	"github.com/seatrial/seatrial/internal/yamlfile"
@@ -55,9 +56,8 @@ func (t *Target) checkResource(root yamlfile.Node) {
 		at.Check(known.canSet(sample, t.Replicas, "integer"))
 	}
 	if u := t.Upgrade; u != nil && u.Path != "" && root.Key("upgrade").Sound() {
-		if first := fieldpath.Get(sample, u.Path); first == u.Next || u.Broken != "" && (first == u.Broken || u.Next == u.Broken) {
-			root.Key("upgrade").Errorf("next, broken and the resource's own %s must all differ, or an upgrade changes nothing", u.Path)
-		}
+		first, _ := fieldpath.Get(sample, u.Path).(string)
+		u.checkVersions(first, root.Key("upgrade"))
 		root.Key("upgrade", "path").Check(known.canSet(sample, u.Path, "string"))
 	}
 	root.Key("ready").Check(known.hasAll(expr.Resource.Paths(t.Ready, "resource")))
@@ -66,6 +66,20 @@ func (t *Target) checkResource(root yamlfile.Node) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.Changes)) {
 		known.checkPatch(t.Changes[name], root.Key("changes", name))
+	}
+}
+
+// checkVersions refuses versions that a run could not tell apart. first is the resource's own.
+func (u *Upgrade) checkVersions(first string, at yamlfile.Node) {
+	if first == u.Next || u.Broken != "" && (first == u.Broken || u.Next == u.Broken) {
+		at.Errorf("next, broken and the resource's own %s must all differ, or an upgrade changes nothing", u.Path)
+		return
+	}
+	for _, good := range []string{first, u.Next} {
+		if imageref.Overlaps(u.Broken, good) {
+			at.Key("broken").Errorf("broken %q would also break the pods of the good version %q", u.Broken, good)
+			return
+		}
 	}
 }
 

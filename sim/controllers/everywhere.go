@@ -2,7 +2,6 @@ package controllers
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/watch"
 
+	"github.com/seatrial/seatrial/internal/imageref"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/engine"
 	"github.com/seatrial/seatrial/sim/internal/control"
@@ -141,7 +141,4 @@ func (s *space) Start(pod *corev1.Pod, ready func(bool)) (stop func()) {
 	return func() { delete(s.switches, pod.Name) }
 }
 
-func taggedBroken(image string) bool {
-	name, _, _ := strings.Cut(image, "@")
-	return strings.HasSuffix(name, ":broken")
-}
+func taggedBroken(image string) bool { return imageref.HasVersion(image, "broken") }

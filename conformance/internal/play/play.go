@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
-	"strings"
 	"sync"
 	"time"
 
@@ -23,6 +22,7 @@ import (
 	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/fakes/proxy"
 	"github.com/seatrial/seatrial/fakes/remote"
+	"github.com/seatrial/seatrial/internal/imageref"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/apiserver"
@@ -209,7 +209,7 @@ func (p *player) observeRemote(name string) remote.Observer {
 // isBroken looks inside the image's name, since the version may be only its tag.
 func (p *player) isBroken(image string) bool {
 	upgrade := p.Target.Upgrade
-	return upgrade != nil && upgrade.Broken != "" && (image == upgrade.Broken || strings.Contains(image, ":"+upgrade.Broken) || strings.HasSuffix(image, "/"+upgrade.Broken))
+	return upgrade != nil && imageref.HasVersion(image, upgrade.Broken)
 }
 
 // fail ends the run as an error. It may be called from any goroutine.
