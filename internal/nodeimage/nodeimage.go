@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/seatrial/seatrial/internal/patchlevel"
 )
 
 // published has the images that were released with the version of kind in go.mod.
@@ -16,6 +18,7 @@ var patchVersion = regexp.MustCompile(`^1\.\d+\.\d+$`)
 
 // Published names the image for a version such as "1.34". A patch version is taken on trust.
 func Published(version string) (string, error) {
+	version = patchlevel.Pin(version)
 	if full, known := published[version]; known {
 		version = full
 	}

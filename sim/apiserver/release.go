@@ -5,13 +5,15 @@ import (
 	"regexp"
 
 	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/seatrial/seatrial/internal/patchlevel"
 )
 
 // Version is the release of Kubernetes that Compile follows.
 const Version = "1.37.2"
 
 // usualPatch completes a release that is given without a patch number.
-var usualPatch = map[string]string{"1.34": "1.34.3", "1.35": "1.35.5", "1.36": "1.36.4", "1.37": Version}
+var usualPatch = map[string]string{"1.34": "1.34.3", "1.35": patchlevel.Pin("1.35"), "1.36": "1.36.4", "1.37": Version}
 
 var releaseForm = regexp.MustCompile(`^v?(1\.\d+)(\.(?:0|[1-9]\d{0,3}))?$`)
 

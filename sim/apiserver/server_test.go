@@ -242,7 +242,7 @@ func TestVersionAndHealth(t *testing.T) {
 }
 
 func TestCompileFor(t *testing.T) {
-	for release, want := range map[string]string{"1.34": "1.34.3", "v1.35.0": "1.35.0", "1.36.11": "1.36.11", "1.37": apiserver.Version} {
+	for release, want := range map[string]string{"1.34": "1.34.3", "1.35": "1.35.0", "v1.35.4": "1.35.4", "1.36.11": "1.36.11", "1.37": apiserver.Version} {
 		kinds := must(apiserver.CompileFor(release, nil))
 		got := call(t, apiserver.New(apiserver.Options{Kinds: kinds}), 200, "GET", "/version", "")
 		if kinds.Version() != want || !strings.Contains(got, `"gitVersion":"v`+want+`"`) {

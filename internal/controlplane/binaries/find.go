@@ -85,9 +85,14 @@ func Find(ctx context.Context, options Options) (Found, error) {
 			return Found{}, fmt.Errorf("%s (%s) has no %s, which the real controllers need; unset it to have one fetched",
 				assetsVariable, dir, ControllerManager)
 		}
+		if meant := wanted.pinned(); err == nil && options.Kubernetes != "" && !meant.matches(found.Version) {
+			progress{out: options.Progress}.say("%s holds Kubernetes %s, but %s means %s on the other clusters; give them %[2]s",
+				assetsVariable, found.Version, wanted, meant)
+		}
 		return found, err
 	}
 
+	wanted = wanted.pinned()
 	store, err := openCache()
 	if err != nil {
 		return Found{}, err

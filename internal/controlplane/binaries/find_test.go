@@ -195,3 +195,17 @@ func TestTheRealControllersNeedTheirManager(t *testing.T) {
 	m.withMicromamba()
 	m.Expect(binaries.Find(t.Context(), options)).To(HaveField("Source", "conda-forge"))
 }
+
+func TestAVersionWhosePatchesDifferMeansOnePatch(t *testing.T) {
+	m := newMachine(t)
+	for _, version := range []string{"1.35.0", "1.35.5"} {
+		m.releases.add(version, programs(version))
+	}
+	m.Expect(m.find("1.35.5", "")).To(HaveField("Version", "1.35.5"))
+	m.Expect(m.find("1.35", "")).To(HaveField("Version", "1.35.0"))
+
+	var told strings.Builder
+	t.Setenv("KUBEBUILDER_ASSETS", m.write(t.TempDir(), programs("1.35.5")))
+	m.Expect(binaries.Find(t.Context(), binaries.Options{Kubernetes: "1.35", Progress: &told})).To(HaveField("Version", "1.35.5"))
+	m.Expect(told.String()).To(ContainSubstring("holds Kubernetes 1.35.5, but 1.35 means 1.35.0 on the other clusters"))
+}

@@ -82,7 +82,7 @@ func TestBuildFromModules(t *testing.T) {
 	m.Expect(exec.Command(filepath.Join(found.Dir, "kube-apiserver")).Output()).To(BeEquivalentTo("Kubernetes v1.34.2 with staging v0.34.2"))
 	m.Expect(exec.Command(filepath.Join(found.Dir, "etcd")).CombinedOutput()).To(BeEquivalentTo("v3.6.4"))
 
-	_, err = m.find("1.35", "modules")
-	m.Expect(err).To(MatchError(ContainSubstring(`no matching versions for query "v1.35"`)))
+	_, err = m.find("1.36", "modules")
+	m.Expect(err).To(MatchError(ContainSubstring(`no matching versions for query "v1.36"`)))
 	m.Expect(m.entries()).To(ConsistOf("1.34.2-modules"))
 }

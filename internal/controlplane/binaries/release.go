@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+	"strings"
+
+	"github.com/seatrial/seatrial/internal/patchlevel"
 )
 
 // DefaultKubernetes is the version that is fetched when none is asked for.
@@ -35,6 +38,12 @@ func parseRelease(text string) (release, error) {
 }
 
 func (r release) String() string { return r.series + r.patch }
+
+// pinned adds the patch that the series stands for on every cluster, if it stands for one.
+func (r release) pinned() release {
+	r.patch = strings.TrimPrefix(patchlevel.Pin(r.String()), r.series)
+	return r
+}
 
 func (r release) programs() string {
 	if r.controllers {
