@@ -54,6 +54,22 @@ var _ = Describe("A StatefulSet", func() {
 		Expect(mended.names(kube.RevisionKind)).To(HaveLen(2))
 	})
 
+	// Kubernetes 1.37 makes a pod below status.currentReplicas on the old revision, and deletes it as unavailable.
+	DescribeTable("with no rollingUpdate block, makes a low pod that is down again and again, as 1.37 does",
+		func(ordinal int, loops bool) {
+			w := simulate(&world{}, func(w *world) {
+				w.create(database(3, parallel, func(set *appsv1.StatefulSet) { set.Spec.UpdateStrategy.Type = "RollingUpdate" }))
+				w.settle()
+				w.Disturb(ordinal, controllers.PodFaults{CrashLoop: true})
+				w.settle()
+				w.setImage("db:2")
+				w.wait(10 * time.Second)
+			})
+			Expect(len(w.departures()) > 20).To(Equal(loops), "%d pods went", len(w.departures()))
+		},
+		Entry(nil, 0, true), Entry(nil, 1, false), Entry(nil, 2, false),
+	)
+
 	DescribeTable("rolls past a crashing low pod as its version of Kubernetes does",
 		func(kubernetes string, updated int) {
 			var v view

@@ -39,6 +39,8 @@ type sync struct {
 	// pods are the set's own by ordinal, and taken the ordinals whose name someone else's pod has.
 	pods  map[int]*corev1.Pod
 	taken map[int]bool
+	// made are the pods that this sync creates, by ordinal.
+	made map[int]*corev1.Pod
 	// surplus are the set's pods outside its range, highest first.
 	surplus []*corev1.Pod
 
@@ -74,7 +76,7 @@ func Plan(state State, now time.Time) []control.Action {
 
 // sortOut finds the set's own pods and revisions, adopting and releasing as the selector says.
 func (s *sync) sortOut() {
-	s.pods, s.taken = make(map[int]*corev1.Pod, len(s.Pods)), map[int]bool{}
+	s.pods, s.taken, s.made = make(map[int]*corev1.Pod, len(s.Pods)), map[int]bool{}, map[int]*corev1.Pod{}
 	for _, pod := range s.Pods {
 		if s.owns(pod) {
 			s.pods[ordinalOf(pod)] = pod

@@ -75,6 +75,7 @@ func TestUpdates(t *testing.T) {
 		{"pods below it are made on the old revision", build(3, "0a", b, parallel, partition(2)), "create db-1 on a, create db-2 on b"},
 		{"with partition 0 a low pod returns on the new one", build(3, "1a 2b", b), "create db-0 on b"},
 		{"with no rollingUpdate block currentReplicas decides", build(2, "", b, parallel, noBlock), "create db-0 on a, create db-1 on b"},
+		{"1.37 deletes such a pod in the sync that made it", build(3, "1a 2a", b, parallel, noBlock, latest), "create db-0 on a, delete db-0"},
 		{"OnDelete deletes nothing", build(2, "0a 1a", b, onDelete), ""},
 		{"and recreates on the new revision", build(2, "1a", b, onDelete), "create db-0 on b"},
 	})

@@ -1,6 +1,8 @@
 package statefulset
 
 import (
+	"cmp"
+
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -19,7 +21,7 @@ func (s *sync) roll() {
 		return
 	}
 	for ordinal := s.end - 1; ordinal >= s.lowestToUpdate(); ordinal-- {
-		pod := s.pods[ordinal]
+		pod := s.podToRoll(ordinal)
 		if s.outdated(pod) {
 			s.replace(pod)
 			return
@@ -33,7 +35,7 @@ func (s *sync) roll() {
 func (s *sync) rollWithinBudget() {
 	budget := s.maxUnavailable()
 	for ordinal := s.end - 1; ordinal >= s.first; ordinal-- {
-		if pod := s.pods[ordinal]; !s.healthy(pod) {
+		if pod := s.podToRoll(ordinal); !s.healthy(pod) {
 			budget--
 			if s.Behaviour.UnavailableFirst && s.outdated(pod) && ordinal >= s.lowestToUpdate() {
 				s.replace(pod)
@@ -47,6 +49,9 @@ func (s *sync) rollWithinBudget() {
 		}
 	}
 }
+
+// podToRoll includes a pod that this sync makes: Kubernetes deletes one that it made on an old revision at once.
+func (s *sync) podToRoll(ordinal int) *corev1.Pod { return cmp.Or(s.pods[ordinal], s.made[ordinal]) }
 
 func (s *sync) replace(pod *corev1.Pod) {
 	s.deletePod(pod)

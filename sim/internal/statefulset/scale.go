@@ -77,6 +77,7 @@ func (s *sync) createPod(ordinal int) progress {
 		return stuck
 	}
 	s.do(control.Create(pod))
+	s.made[ordinal] = pod
 	return waiting
 }
 
