@@ -163,6 +163,17 @@ var _ = Describe("A claim", func() {
 		Expect(grown.claim("data-db-0").Status.Capacity.Storage().String()).To(Equal("2Gi"))
 	})
 
+	It("grows in a class that nobody has installed", func() {
+		var grown view
+		simulate(&world{}, func(w *world) {
+			w.create(database(2, func(set *appsv1.StatefulSet) { set.Spec.VolumeClaimTemplates[0].Spec.StorageClassName = new("gp3") }))
+			w.settle()
+			w.patch(kube.ClaimKind, "data-db-1", `{"spec":{"resources":{"requests":{"storage":"2Gi"}}}}`)
+			grown = w.settle()
+		})
+		Expect(grown.claim("data-db-1").Status.Capacity.Storage().String()).To(Equal("2Gi"))
+	})
+
 	It("outlives its deletion until its pod has gone, and is then made again", func() {
 		var held, after view
 		w := simulate(&world{}, func(w *world) {

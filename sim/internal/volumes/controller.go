@@ -28,7 +28,10 @@ func BehaviourOf(v *version.Version) Behaviour {
 	return Behaviour{Protects: true, MarksUnused: v.AtLeast(version.MajorMinor(1, 37))}
 }
 
+const actor = "volume-controller"
+
 type controller struct {
+	ctx       context.Context //nolint:containedctx // steps take no arguments
 	env       control.Env
 	timing    Timing
 	behaviour Behaviour
@@ -39,8 +42,11 @@ type controller struct {
 
 // Start starts the controller.
 func Start(ctx context.Context, env control.Env, timing Timing, behaviour Behaviour) {
-	c := &controller{env: env, timing: timing, behaviour: behaviour, users: control.NewIndex(env, control.ClaimNames), due: map[types.UID]time.Time{}}
-	c.loop = control.NewLoop(ctx, env, "volume-controller", c.sync)
+	c := &controller{
+		ctx: ctx, env: env, timing: timing, behaviour: behaviour,
+		users: control.NewIndex(env, control.ClaimNames), due: map[types.UID]time.Time{},
+	}
+	c.loop = control.NewLoop(ctx, env, actor, c.sync)
 	env.Watch(c.observe)
 }
 
@@ -77,6 +83,9 @@ func (c *controller) sync(ref kube.Ref) error {
 	claim, ok := c.env.Cache.Get(ref).(*corev1.PersistentVolumeClaim)
 	if !ok {
 		return nil
+	}
+	if err := c.provideClass(claim); err != nil {
+		return err
 	}
 	plan := func() []control.Action {
 		return Plan(State{Behaviour: c.behaviour, Claim: claim, Pods: c.users.Get(claim.Name), Due: c.due[claim.UID]}, time.Now())
