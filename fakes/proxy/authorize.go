@@ -5,64 +5,75 @@ import (
 	"fmt"
 	"net/http"
 	"path"
+	"slices"
+	"strconv"
+	"strings"
 
-	authorizationv1 "k8s.io/api/authorization/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/version"
 	apirequest "k8s.io/apiserver/pkg/endpoints/request"
-	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/component-helpers/auth/rbac/validation"
 )
 
+// connects has the subresources of a pod that a WebSocket opens with a GET.
+var connects = []string{"attach", "exec", "portforward"}
+
 // authorize answers a request that the policy forbids, or that asks what the policy allows. It returns nil for any other.
 // It judges the request as the operator sent it.
-func (x *exchange) authorize() *http.Response {
-	o := x.proxy.options
-	switch {
-	case o.Policy == nil:
-		return nil
-	case !o.Policy.allows(x.info, o.Namespace):
-		return x.refusal(http.StatusForbidden, forbidden(x.info))
-	case x.info.APIGroup == authorizationv1.GroupName && x.info.Verb == "create":
-		return x.review()
+func (x *exchange) authorize() (*http.Response, error) {
+	o, asked := x.proxy.options, *x.info
+	if !o.Policy.allows(&asked, o.Namespace) {
+		return x.deny(&asked), nil
 	}
-	return nil
+	if asked.Verb == "get" && asked.APIGroup == "" && asked.Resource == "pods" && slices.Contains(connects, asked.Subresource) {
+		return x.authorizeConnect()
+	}
+	return x.review(), nil
 }
 
-// review answers in place of the API server, which would speak of the proxy's own full rights.
-func (x *exchange) review() *http.Response {
-	o := x.proxy.options
-	// A body that cannot be read goes on, for the server to refuse.
-	obj, kind, _ := scheme.Codecs.UniversalDeserializer().Decode(x.body, nil, nil)
-	switch review := obj.(type) {
-	case *authorizationv1.SelfSubjectAccessReview:
-		var asked apirequest.RequestInfo
-		if a := review.Spec.ResourceAttributes; a != nil {
-			asked = apirequest.RequestInfo{
-				IsResourceRequest: true, Verb: a.Verb, APIGroup: a.Group, Resource: a.Resource, Subresource: a.Subresource, Namespace: a.Namespace, Name: a.Name,
-			}
-		} else if a := review.Spec.NonResourceAttributes; a != nil {
-			asked = apirequest.RequestInfo{Verb: a.Verb, Path: a.Path}
-		}
-		review.Status.Allowed = o.Policy.allows(&asked, o.Namespace)
-	case *authorizationv1.SelfSubjectRulesReview:
-		for _, r := range o.Policy.rules(&apirequest.RequestInfo{Namespace: review.Spec.Namespace}, o.Namespace) {
-			if status := &review.Status; len(r.Resources) > 0 {
-				status.ResourceRules = append(status.ResourceRules, authorizationv1.ResourceRule{Verbs: r.Verbs, APIGroups: r.APIGroups, Resources: r.Resources, ResourceNames: r.ResourceNames})
-			} else {
-				status.NonResourceRules = append(status.NonResourceRules, authorizationv1.NonResourceRule{Verbs: r.Verbs, NonResourceURLs: r.NonResourceURLs})
-			}
-		}
-	default:
-		return nil
+// authorizeConnect applies the rule of Kubernetes 1.35 and later, that connecting to a pod always needs "create".
+func (x *exchange) authorizeConnect() (*http.Response, error) {
+	o, asked := x.proxy.options, *x.info
+	if asked.Verb = "create"; o.Policy.allows(&asked, o.Namespace) {
+		return nil, nil
 	}
-	obj.GetObjectKind().SetGroupVersionKind(*kind)
-	body, _ := json.Marshal(obj) // a review always encodes
-	return Respond(x.request, http.StatusCreated, body)
+	if minor, err := x.serverMinor(); err != nil || minor < 35 {
+		return nil, err
+	}
+	return x.deny(&asked), nil
+}
+
+// deny refuses the request, and records the verb that the roles lack.
+func (x *exchange) deny(asked *apirequest.RequestInfo) *http.Response {
+	x.record.Verb, x.record.Denied = asked.Verb, true
+	return x.refusal(http.StatusForbidden, forbidden(asked))
+}
+
+// serverMinor asks the API server for its minor version.
+func (x *exchange) serverMinor() (int, error) {
+	o := x.proxy.options
+	request, err := http.NewRequestWithContext(x.caller, http.MethodGet, o.Upstream.JoinPath("/version").String(), nil)
+	if err != nil {
+		return 0, err
+	}
+	response, err := o.Transport.RoundTrip(request)
+	if err != nil {
+		return 0, err
+	}
+	defer response.Body.Close()
+	var info version.Info
+	if response.StatusCode != http.StatusOK || json.NewDecoder(response.Body).Decode(&info) != nil {
+		return 0, fmt.Errorf("reading the API server's version failed: %s", response.Status)
+	}
+	return strconv.Atoi(strings.TrimSuffix(info.Minor, "+"))
 }
 
 // rules returns those that hold where a request goes, in a run with that namespace.
 func (p *Policy) rules(r *apirequest.RequestInfo, own string) (rules []rbacv1.PolicyRule) {
+	if p == nil {
+		return everything
+	}
 	// A lease ends up in the run's namespace, wherever the operator thinks that it lives.
 	isLease := r.Resource == "leases" && r.APIGroup == coordinationv1.GroupName
 	for _, g := range p.grants {
@@ -74,6 +85,9 @@ func (p *Policy) rules(r *apirequest.RequestInfo, own string) (rules []rbacv1.Po
 }
 
 func (p *Policy) allows(r *apirequest.RequestInfo, own string) bool {
+	if p == nil {
+		return true
+	}
 	wanted := rbacv1.PolicyRule{Verbs: []string{r.Verb}, NonResourceURLs: []string{r.Path}}
 	if r.IsResourceRequest {
 		wanted = allow(r.APIGroup, []string{path.Join(r.Resource, r.Subresource)}, r.Verb)

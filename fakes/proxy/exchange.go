@@ -68,8 +68,9 @@ func (x *exchange) run() (*http.Response, error) {
 		if p.outages.Load() > 0 {
 			return x.refusal(http.StatusServiceUnavailable, injected), nil
 		}
-		if refusal := x.authorize(); refusal != nil {
-			x.record.Name, x.record.Code, x.record.Denied = x.info.Path, refusal.StatusCode, true
+		if !p.options.Policy.allows(x.info, p.options.Namespace) {
+			refusal := x.deny(x.info)
+			x.record.Name, x.record.Code = x.info.Path, refusal.StatusCode
 			p.options.Engine.Post(x.lane, 0, func() { p.options.Record(x.sent, x.record) })
 			return refusal, nil
 		}
@@ -129,9 +130,8 @@ func (x *exchange) disturb() (refusal *http.Response, stall *Fault, err error) {
 }
 
 func (x *exchange) forward() (*http.Response, error) {
-	if answer := x.authorize(); answer != nil {
-		x.record.Denied = answer.StatusCode == http.StatusForbidden
-		return answer, nil
+	if answer, err := x.authorize(); answer != nil || err != nil {
+		return answer, err
 	}
 	if refusal, err := x.confine(); refusal != nil || err != nil {
 		return refusal, err

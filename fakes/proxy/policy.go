@@ -14,6 +14,7 @@ import (
 
 // Policy is what an operator's own roles allow. The proxy judges by it and then goes on with full rights,
 // so it holds on every cluster, but cannot reveal that the operator grants a right which it lacks itself.
+// A nil Policy allows everything.
 type Policy struct{ grants []grant }
 
 type grant struct {
@@ -34,9 +35,12 @@ var everyones = []rbacv1.PolicyRule{
 	allow("certificates.k8s.io", []string{"clustertrustbundles"}, "get", "list", "watch"),
 }
 
+// everything is what an operator with no roles may do.
+var everything = []rbacv1.PolicyRule{allow("*", []string{"*"}, "*"), {Verbs: []string{"*"}, NonResourceURLs: []string{"*"}}}
+
 // builtIn holds the cluster's own roles to which operators are often bound.
 var builtIn = map[string][]rbacv1.PolicyRule{
-	"ClusterRole cluster-admin": {allow("*", []string{"*"}, "*"), {Verbs: []string{"*"}, NonResourceURLs: []string{"*"}}},
+	"ClusterRole cluster-admin": everything,
 	"ClusterRole system:auth-delegator": {
 		allow("authentication.k8s.io", []string{"tokenreviews"}, "create"), allow("authorization.k8s.io", []string{"subjectaccessreviews"}, "create"),
 	},

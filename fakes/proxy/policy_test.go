@@ -5,12 +5,15 @@ import (
 	"strings"
 	"testing"
 
+	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
 	"github.com/seatrial/seatrial/fakes/proxy"
 	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/sim/apiserver"
+	"github.com/seatrial/seatrial/sim/trace"
 )
 
 func policy(manifests ...string) (*proxy.Policy, error) {
@@ -117,4 +120,76 @@ func TestRolesThatWouldGrantLessThanWasMeant(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
+}
+
+func TestAnOperatorWithNoRolesIsToldThatItMayDoAnything(t *testing.T) {
+	inBothEncodings(t, func(r *rig) {
+		api, create := r.client.AuthorizationV1(), metav1.CreateOptions{}
+		nodes := &authorizationv1.ResourceAttributes{Verb: "delete", Resource: "nodes"}
+		own := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: nodes}}
+		r.equal("its own access", must(api.SelfSubjectAccessReviews().Create(r.ctx, own, create)).Status.Allowed, true)
+
+		spec := authorizationv1.SubjectAccessReviewSpec{User: "someone", ResourceAttributes: nodes}
+		others := must(api.SubjectAccessReviews().Create(r.ctx, &authorizationv1.SubjectAccessReview{Spec: spec}, create))
+		r.equal("another's access", others.Status.Allowed, true)
+		local := must(api.LocalSubjectAccessReviews(mine).Create(r.ctx, &authorizationv1.LocalSubjectAccessReview{Spec: spec}, create))
+		r.equal("local access", local.Status.Allowed, true)
+
+		rules := must(api.SelfSubjectRulesReviews().Create(r.ctx, &authorizationv1.SelfSubjectRulesReview{}, create))
+		r.equal("its verbs", rules.Status.ResourceRules[0].Verbs[0], "*")
+		self := must(r.client.AuthenticationV1().SelfSubjectReviews().Create(r.ctx, &authenticationv1.SelfSubjectReview{}, create))
+		r.equal("its name", self.Status.UserInfo.Username, "system:serviceaccount:"+mine+":operator")
+	})
+}
+
+// send returns the record of a request with no body.
+func (r *rig) send(method, path string) trace.Request {
+	request := must(http.NewRequest(method, "http://proxy.invalid"+path, nil))
+	must(r.connection.RoundTrip(request)).Body.Close() //nolint:bodyclose // closed through must
+	return r.last()
+}
+
+const execPath = "/api/v1/namespaces/" + mine + "/pods/a/exec"
+
+func TestExecOverAWebSocketNeedsCreateFrom135(t *testing.T) {
+	for _, c := range []struct {
+		kubernetes, verbs, verb string
+		code                    int
+	}{
+		{"1.34", "get", "get", http.StatusOK},
+		{"1.35", "get", "create", http.StatusForbidden},
+		{"1.35", "create", "get", http.StatusForbidden},
+		{"1.35", "get, create", "get", http.StatusOK},
+	} {
+		served := must(apiserver.CompileFor(c.kubernetes, nil))
+		inBothEncodings(t, func(r *rig) {
+			server := apiserver.New(apiserver.Options{Kinds: served})
+			r.instead = roundTripper(func(request *http.Request) (*http.Response, error) {
+				if request.URL.Path == execPath {
+					return proxy.Respond(request, http.StatusOK, nil), nil
+				}
+				return server.RoundTrip(request)
+			})
+			if got := r.send(http.MethodGet, execPath); got.Verb != c.verb || got.Code != c.code || got.Denied != (c.code == http.StatusForbidden) {
+				r.Errorf("%+v: got %+v", c, got)
+			}
+		}, under(`kind: Role, metadata: {name: r}, rules: [{apiGroups: [""], resources: [pods/exec], verbs: [`+c.verbs+`]}]`))
+	}
+}
+
+func TestARefusalIsRecordedWithWhatTheRolesLack(t *testing.T) {
+	inBothEncodings(t, func(r *rig) {
+		for line, want := range map[string]trace.Request{
+			"POST " + execPath:             {Verb: "create", Resource: "pods", Subresource: "exec", Name: "a"},
+			"GET /api/v1/nodes?watch=true": {Verb: "watch", Resource: "nodes"},
+			"GET /apis/storage.k8s.io/v1/storageclasses/a": {
+				Verb: "get", Group: "storage.k8s.io", Resource: "storageclasses", Name: "a",
+			},
+		} {
+			method, path, _ := strings.Cut(line, " ")
+			got := r.send(method, path)
+			want.Code, want.Denied, want.Message = http.StatusForbidden, true, got.Message
+			r.equal(line, got, want)
+		}
+	}, under(mapsRole))
 }
