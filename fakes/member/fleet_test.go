@@ -216,3 +216,22 @@ func TestAPodThatIsNoMemberIsSimplyReady(t *testing.T) {
 		}
 	})
 }
+
+func TestAMemberIsReadyNoSoonerThanItsStartup(t *testing.T) {
+	slow := spec("")
+	slow.Startup = 40 * time.Second
+	withSpec(t, 1, slow, func(r *rig) {
+		r.scale(1, "")
+		r.makeObject(0)
+		r.newVolume(0)
+		for _, start := range []string{"first", "second"} {
+			began := time.Now()
+			r.start(0)
+			r.until(func() bool { return r.ready[0] })
+			if took := time.Since(began).Truncate(time.Second); took != slow.Startup {
+				r.t.Errorf("the %s start took %s", start, took)
+			}
+			r.stop[0]()
+		}
+	})
+}

@@ -49,6 +49,8 @@ type Process struct {
 	// working stays true until a Step finds that time passed.
 	working bool
 	ready   bool
+	// startupEnd is when the spec's Startup is over. It is zero once a Step has seen that.
+	startupEnd time.Time
 	// nextBeat is zero while no heartbeat is on its way.
 	nextBeat time.Time
 }
@@ -56,6 +58,9 @@ type Process struct {
 // Boot starts a member on what its volume remembers; for an empty volume that is only an ID and an Index.
 func Boot(spec Spec, host Host, memory Memory, work time.Duration) (*Process, error) {
 	p := &Process{spec: spec, host: host, memory: memory, work: work, until: time.Now().Add(work), working: true}
+	if spec.Startup > 0 {
+		p.startupEnd = time.Now().Add(spec.Startup)
+	}
 	if err := host.Remember(memory); err != nil {
 		return nil, err
 	}
@@ -78,12 +83,15 @@ func (p *Process) MoveTo(address string) error {
 // Ready is the answer to its readiness probe.
 func (p *Process) Ready() bool { return p.ready }
 
-// Busy is how long it is until the current joining or leaving may be done, or a heartbeat is due. It is
+// Busy is how long it is until the startup, the joining or the leaving may be done, or a heartbeat is due. It is
 // 0 only once a Step has seen that time out, so a slow Step cannot lose the next one.
 func (p *Process) Busy() time.Duration {
 	next := p.nextBeat
 	if p.working && (p.memory.Phase == Joining || p.memory.Phase == Leaving) && (next.IsZero() || p.until.Before(next)) {
 		next = p.until
+	}
+	if !p.startupEnd.IsZero() && (next.IsZero() || p.startupEnd.Before(next)) {
+		next = p.startupEnd
 	}
 	if next.IsZero() {
 		return 0
@@ -94,6 +102,9 @@ func (p *Process) Busy() time.Duration {
 // Step does what the view calls for. Call it when the view changes, when Busy has passed, and after an error.
 func (p *Process) Step(ctx context.Context, view View) error {
 	p.working = time.Now().Before(p.until)
+	if !time.Now().Before(p.startupEnd) {
+		p.startupEnd = time.Time{}
+	}
 	if !view.Started && p.spec.Can(Start) {
 		return nil
 	}
@@ -108,7 +119,7 @@ func (p *Process) Step(ctx context.Context, view View) error {
 }
 
 func (p *Process) probe(view *View) (err error) {
-	p.ready = p.memory.serves() && (p.spec.Quorum != ForReadiness || p.memory.hasQuorum(view.Peers))
+	p.ready = p.startupEnd.IsZero() && p.memory.serves() && (p.spec.Quorum != ForReadiness || p.memory.hasQuorum(view.Peers))
 	if p.ready && p.spec.ReadyWhen != "" {
 		p.ready, err = expr.Sidecar.Holds(p.spec.ReadyWhen, p.vars(view))
 	}

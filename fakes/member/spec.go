@@ -25,6 +25,8 @@ type Spec struct {
 	Selector map[string]string `json:"selector,omitempty"`
 	// Object is the API object that each member has to itself.
 	Object *Object `json:"object,omitempty"`
+	// Startup is the least time from the start of a member's container to its readiness.
+	Startup time.Duration `json:"startup,omitempty"`
 	// JoinWhen is a condition on object that a new member waits for.
 	JoinWhen string `json:"joinWhen,omitempty"`
 	// LeaveWhen is the condition on object that asks the member to leave.
