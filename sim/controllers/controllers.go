@@ -6,6 +6,7 @@ package controllers
 import (
 	"context"
 	"fmt"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/version"
@@ -38,6 +39,9 @@ type Options struct {
 	Program Program
 	// Broken reports whether a pod with that image crash-loops for ever. It may be nil.
 	Broken func(image string) bool
+	// OperatorActive returns when the operator was last at work, so that pods in real time do not overtake it.
+	// It may be nil.
+	OperatorActive func() time.Time
 	// Fail gets an error that retrying cannot mend.
 	Fail func(error)
 }
@@ -81,7 +85,7 @@ func Start(ctx context.Context, o Options) *Controllers {
 	if o.Engine.IsVirtual() {
 		pace = faithful
 	}
-	pods := kubelet.Options{Timing: pace.pods, Run: readyAtOnce, Broken: o.Broken}
+	pods := kubelet.Options{Timing: pace.pods, Run: readyAtOnce, Broken: o.Broken, OperatorActive: o.OperatorActive}
 	if o.Program != nil {
 		pods.Run = o.Program.Start
 	}

@@ -15,7 +15,7 @@ type pace struct {
 // faithful is the pace of Kubernetes, for virtual time.
 var faithful = pace{
 	pods: kubelet.Timing{
-		Schedule: time.Second, Start: 2 * time.Second, Stop: 3 * time.Second, Probes: true,
+		Schedule: time.Second, Start: 2 * time.Second, Stop: 3 * time.Second, Init: time.Second, Probes: true,
 		FirstBackOff: 10 * time.Second, LongestBackOff: 300 * time.Second,
 		MonitorGrace: 50 * time.Second, TolerationSecond: time.Second,
 	},
@@ -26,6 +26,9 @@ var faithful = pace{
 var brisk = pace{
 	pods: kubelet.Timing{
 		Schedule: 10 * time.Millisecond, Start: 30 * time.Millisecond, Stop: 50 * time.Millisecond,
+		// The lulls outlast the pauses of a client that is limited to 20 requests a second, and to 5.
+		BeforeStart:  kubelet.Yield{Lull: 60 * time.Millisecond, Max: time.Second},
+		BeforeReady:  kubelet.Yield{Lull: 250 * time.Millisecond, Max: 5 * time.Second},
 		FirstBackOff: 250 * time.Millisecond, LongestBackOff: 8 * time.Second,
 		MonitorGrace: 500 * time.Millisecond, TolerationSecond: 10 * time.Millisecond,
 	},

@@ -9,6 +9,7 @@ import (
 
 // CallMember implements clusters.Space.
 func (s *Space) CallMember(pod string, port int, request *http.Request) (*http.Response, error) {
+	defer s.operator.begin()()
 	call, err := member.ReadRequest(port, request)
 	if err != nil {
 		return nil, err

@@ -36,13 +36,14 @@ type Space struct {
 	cache       kube.Cache
 	controllers *controllers.Controllers
 	fleet       *member.Fleet
+	operator    activity
 	stop        func()
 }
 
 // Open makes the namespace and starts the simulation in it.
 func Open(ctx context.Context, server Server, run clusters.Run) (*Space, error) {
 	namespace, release := nameFor(run)
-	s := &Space{server: server, run: run, namespace: namespace}
+	s := &Space{server: server, run: run, namespace: namespace, operator: activity{next: server.Transport}}
 	life, end := context.WithCancel(ctx)
 	api := func(actor string) kube.API { return run.Recorded(actor, server.API) }
 	s.fleet = member.NewFleet(life, member.FleetOptions{
@@ -50,7 +51,7 @@ func Open(ctx context.Context, server Server, run clusters.Run) (*Space, error) 
 	})
 	s.controllers = controllers.Start(life, controllers.Options{
 		Engine: run.Engine, Cache: &s.cache, API: api, Namespace: namespace, Kubernetes: server.Kubernetes,
-		NodesOnly: server.RealControllers, Program: s.fleet, Broken: run.Broken, Fail: run.Fail,
+		NodesOnly: server.RealControllers, Program: s.fleet, Broken: run.Broken, OperatorActive: s.operator.last, Fail: run.Fail,
 	})
 	unsubscribe := server.Feed.Subscribe(namespace, kube.Subscriber{
 		Gap: run.Watch.Gap,
@@ -77,7 +78,7 @@ func (s *Space) Namespace() string { return s.namespace }
 func (s *Space) API() kube.API { return s.server.API }
 
 // Server implements clusters.Space.
-func (s *Space) Server() (*url.URL, http.RoundTripper) { return s.server.URL, s.server.Transport }
+func (s *Space) Server() (*url.URL, http.RoundTripper) { return s.server.URL, &s.operator }
 
 // Disturb implements clusters.Space.
 func (s *Space) Disturb(_ context.Context, ordinal int, f clusters.Faults) error {

@@ -63,21 +63,48 @@ func (s *State) start(now time.Time) {
 		life.StartAt = time.Time{}
 		return
 	}
-	crashes := s.Faults.CrashLoop || s.Broken
+	if life.FailedInit != "" && life.FailedInit != s.BrokenInit {
+		*life = Life{Mounted: true, Accepted: life.Accepted} // the containers that come next have never run
+	}
+	initFails := s.BrokenInit != "" && !life.initialized()
+	crashes := s.Faults.CrashLoop || s.Broken || initFails
 	if life.Crashes > 0 && (!crashes || life.Images != imagesOf(s.Pod)) {
 		life.StartAt, life.Crashes, life.BackOff = now, 0, 0
 	}
 	if life.StartAt.IsZero() {
-		life.StartAt = now.Add(s.Timing.Start)
+		life.StartingSince, life.StartAt = now, now.Add(s.Timing.Start+s.initTime())
+	}
+	if life.Starts == 0 {
+		life.StartAt = later(life.StartAt, s.Timing.BeforeStart.until(life.StartingSince, s.OperatorActive))
 	}
 	if now.Before(life.StartAt) {
 		return
 	}
 	life.Starts++
 	life.Running, life.StartedAt, life.Images, life.StartAt = true, now, imagesOf(s.Pod), time.Time{}
+	if initFails {
+		life.FailedInit = s.BrokenInit
+	}
 	if crashes {
 		s.crash(now)
 	}
+}
+
+// initialized reports whether the pod has got past its init containers.
+func (l *Life) initialized() bool { return l.Starts > 0 && l.FailedInit == "" }
+
+// initTime is how long the init containers delay the next start. A sidecar also waits for its startup probe.
+func (s *State) initTime() (total time.Duration) {
+	if s.Life.Starts > 0 {
+		return 0
+	}
+	for i := range s.Pod.Spec.InitContainers {
+		total += s.Timing.Init
+		if s.Timing.Probes {
+			total += initialDelay(s.Pod.Spec.InitContainers[i].StartupProbe)
+		}
+	}
+	return total
 }
 
 // crash plans the next start: the first one at once, the later ones after a back-off.
@@ -116,23 +143,6 @@ func (l *Life) end(now time.Time) {
 func (l *Life) exit(code int32, now time.Time) {
 	l.BeforeLast, l.Last = l.Last, Exit{Code: code, Started: l.StartedAt, Finished: now}
 	l.Running, l.Answer, l.Ready = false, false, false
-}
-
-// noticedAt is when the kubelet comes to believe the program's answer, if the answer stays.
-func (s *State) noticedAt() time.Time {
-	life := &s.Life
-	probed := slices.IndexFunc(s.Pod.Spec.Containers, hasProbe)
-	if probed < 0 || !s.Timing.Probes {
-		return life.AnsweredAt
-	}
-	probe := s.Pod.Spec.Containers[probed].ReadinessProbe
-	period, needed := time.Duration(cmp.Or(probe.PeriodSeconds, 10))*time.Second, cmp.Or(probe.FailureThreshold, 3)
-	if life.Answer {
-		needed = cmp.Or(probe.SuccessThreshold, 1)
-	}
-	first := life.StartedAt.Add(time.Duration(probe.InitialDelaySeconds) * time.Second)
-	missed := (max(0, life.AnsweredAt.Sub(first)) + period - 1) / period
-	return first.Add(period * time.Duration(int64(missed)+int64(needed)-1))
 }
 
 func unusable(claim *corev1.PersistentVolumeClaim) bool {

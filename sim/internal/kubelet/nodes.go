@@ -19,6 +19,8 @@ type Options struct {
 	// Run starts a pod's program, and Broken reports whether an image crashes at every start.
 	Run    func(pod *corev1.Pod, ready func(bool)) (stop func())
 	Broken func(image string) bool
+	// OperatorActive, if set, returns when the operator was last at work.
+	OperatorActive func() time.Time
 }
 
 // Nodes are the scheduler, the kubelets and the node controller of one namespace.
@@ -183,8 +185,14 @@ func (n *Nodes) state(pod *corev1.Pod) State {
 			s.Claims = append(s.Claims, kube.Get[*corev1.PersistentVolumeClaim](n.env.Cache, kube.ClaimKind, pod.Namespace, name))
 		}
 	}
-	broken := func(c corev1.Container) bool { return n.options.Broken(c.Image) }
-	s.Broken = slices.ContainsFunc(pod.Spec.Containers, broken) || slices.ContainsFunc(pod.Spec.InitContainers, broken)
+	s.Broken = slices.ContainsFunc(s.lasting(), func(c *corev1.Container) bool { return n.options.Broken(c.Image) })
+	inits := pod.Spec.InitContainers
+	if i := slices.IndexFunc(inits, func(c corev1.Container) bool { return n.options.Broken(c.Image) }); i >= 0 {
+		s.BrokenInit = inits[i].Name
+	}
+	if n.options.OperatorActive != nil {
+		s.OperatorActive = n.options.OperatorActive()
+	}
 	return s
 }
 

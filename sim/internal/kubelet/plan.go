@@ -33,6 +33,11 @@ func Plan(s State, now time.Time) []control.Action {
 	if s.Life.Ready != s.Life.Answer {
 		times = append(times, s.noticedAt())
 	}
+	if s.Life.Running {
+		for i := range s.Pod.Spec.Containers {
+			times = append(times, s.startedUpAt(&s.Pod.Spec.Containers[i]))
+		}
+	}
 	if times = slices.DeleteFunc(times, func(t time.Time) bool { return !t.After(now) }); len(times) > 0 && !s.Life.Ended {
 		actions = append(actions, control.Wait(slices.MinFunc(times, time.Time.Compare)))
 	}

@@ -1,6 +1,6 @@
 // Package kubelet schedules pods, each to a node of its own, and moves them through their phases.
 // It runs no containers, so it cannot reveal a wrong command line or a broken probe. A pod's containers
-// start, crash and end together; init containers take no time; nothing ever exits by itself.
+// start, crash and end together; init containers only delay the first start; nothing ever exits by itself.
 package kubelet
 
 import (
@@ -13,8 +13,12 @@ import (
 type Timing struct {
 	// Schedule runs from a pod's creation, Start from when its volumes are mounted, and Stop from its deletion.
 	Schedule, Start, Stop time.Duration
-	// Probes says that a pod with a readiness probe changes readiness only when the probe runs.
+	// Init is what each init container adds to a pod's first start.
+	Init time.Duration
+	// Probes says that a pod with probes changes readiness only when they run.
 	Probes bool
+	// BeforeStart holds back a pod's first start, and BeforeReady the readiness of a pod whose probes have a delay.
+	BeforeStart, BeforeReady Yield
 	// FirstBackOff doubles with each crash, up to LongestBackOff.
 	FirstBackOff, LongestBackOff time.Duration
 	// MonitorGrace is how long a lost node goes unnoticed.
@@ -33,8 +37,12 @@ type State struct {
 	Claims []*corev1.PersistentVolumeClaim
 	Timing Timing
 	Faults Faults
-	// Broken says that one of the pod's images crashes at every start.
+	// Broken says that the image of a container or a sidecar crashes at every start.
 	Broken bool
+	// BrokenInit names the first init container whose image does so.
+	BrokenInit string
+	// OperatorActive is when the operator was last at work. It is zero if no operator is watched.
+	OperatorActive time.Time
 	// Seen is when the pod appeared, and LostAt when its node was lost.
 	Seen, LostAt time.Time
 	// Address is the pod's, once it has started.
@@ -48,6 +56,10 @@ type Life struct {
 	Mounted bool
 	// Accepted is when the kubelet first saw the pod, and StartAt when the containers next start, if that is planned.
 	Accepted, StartAt time.Time
+	// StartingSince is when StartAt was planned.
+	StartingSince time.Time
+	// FailedInit names the init container that crashed at the last start. Starts and the exits are then its own.
+	FailedInit string
 	// Starts counts starts, those that crashed at once included.
 	Starts int32
 	// Running says that the program runs. It has since StartedAt, with Images.

@@ -21,7 +21,7 @@ func (s *State) status(now time.Time) *corev1.PodStatus {
 		status.Phase = corev1.PodSucceeded
 	case life.Ended:
 		status.Phase = corev1.PodFailed
-	case started:
+	case life.initialized():
 		status.Phase = corev1.PodRunning
 	}
 	status.ObservedGeneration = s.Pod.Generation
@@ -33,12 +33,13 @@ func (s *State) status(now time.Time) *corev1.PodStatus {
 		status.HostIP, status.HostIPs = s.Address, []corev1.HostIP{{IP: s.Address}}
 	}
 
-	status.InitContainerStatuses, status.ContainerStatuses = nil, nil
-	for i := range s.Pod.Spec.InitContainers {
-		status.InitContainerStatuses = append(status.InitContainerStatuses, s.initContainerStatus(&s.Pod.Spec.InitContainers[i]))
-	}
+	status.InitContainerStatuses, status.ContainerStatuses = s.initContainerStatuses(now), nil
 	for i := range s.Pod.Spec.Containers {
-		status.ContainerStatuses = append(status.ContainerStatuses, s.containerStatus(&s.Pod.Spec.Containers[i]))
+		container := s.waitingStatus(&s.Pod.Spec.Containers[i])
+		if life.initialized() {
+			container = s.containerStatus(&s.Pod.Spec.Containers[i], now)
+		}
+		status.ContainerStatuses = append(status.ContainerStatuses, container)
 	}
 
 	unready := "ContainersNotReady"
@@ -47,7 +48,7 @@ func (s *State) status(now time.Time) *corev1.PodStatus {
 	}
 	setCondition(status, corev1.PodScheduled, true, "", now)
 	setCondition(status, corev1.PodReadyToStartContainers, started && !life.Ended, "", now)
-	setCondition(status, corev1.PodInitialized, started || len(s.Pod.Spec.InitContainers) == 0, "ContainersNotInitialized", now)
+	setCondition(status, corev1.PodInitialized, life.initialized() || len(s.Pod.Spec.InitContainers) == 0, "ContainersNotInitialized", now)
 	setCondition(status, corev1.ContainersReady, life.Ready, unready, now)
 	gated := slices.ContainsFunc(s.Pod.Spec.ReadinessGates, func(gate corev1.PodReadinessGate) bool {
 		condition := control.Condition(status, gate.ConditionType)
@@ -60,19 +61,25 @@ func (s *State) status(now time.Time) *corev1.PodStatus {
 	return status
 }
 
-func (s *State) containerStatus(container *corev1.Container) corev1.ContainerStatus {
-	life := &s.Life
-	status := corev1.ContainerStatus{Name: container.Name, Image: container.Image, Ready: life.Ready, Started: ptr.To(life.Running)}
-	// The program answers through the containers that have a probe, or through all if none has.
-	if container.ReadinessProbe == nil && slices.ContainsFunc(s.Pod.Spec.Containers, hasProbe) {
-		status.Ready = life.Running
+// waitingStatus is that of a container that has never run.
+func (s *State) waitingStatus(container *corev1.Container) corev1.ContainerStatus {
+	waiting := &corev1.ContainerStateWaiting{Reason: "ContainerCreating"}
+	if len(s.Pod.Spec.InitContainers) > 0 {
+		waiting.Reason = "PodInitializing"
 	}
-	if life.Starts == 0 {
-		status.State.Waiting = &corev1.ContainerStateWaiting{Reason: "ContainerCreating"}
-		if len(s.Pod.Spec.InitContainers) > 0 {
-			status.State.Waiting.Reason = "PodInitializing"
-		}
-		return status
+	return corev1.ContainerStatus{
+		Name: container.Name, Image: container.Image, Started: ptr.To(false), State: corev1.ContainerState{Waiting: waiting},
+	}
+}
+
+// containerStatus is that of a container whose starts and exits the pod's Life counts.
+func (s *State) containerStatus(container *corev1.Container, now time.Time) corev1.ContainerStatus {
+	life := &s.Life
+	startedUp := life.Running && !now.Before(s.startedUpAt(container))
+	status := corev1.ContainerStatus{Name: container.Name, Image: container.Image, Ready: life.Ready, Started: &startedUp}
+	// The program answers through the containers that have a probe, or through all if none has.
+	if !hasProbe(container) && slices.ContainsFunc(s.lasting(), hasProbe) {
+		status.Ready = startedUp
 	}
 	status.RestartCount = life.Starts - 1
 	status.ContainerID = s.containerID(container, status.RestartCount)
@@ -91,22 +98,34 @@ func (s *State) containerStatus(container *corev1.Container) corev1.ContainerSta
 	return status
 }
 
-func (s *State) initContainerStatus(container *corev1.Container) corev1.ContainerStatus {
-	if sidecar := ptr.Deref(container.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways; sidecar || s.Life.Starts == 0 {
-		return s.containerStatus(container)
+func (s *State) initContainerStatuses(now time.Time) (statuses []corev1.ContainerStatus) {
+	life := &s.Life
+	reached := life.Starts > 0
+	for i := range s.Pod.Spec.InitContainers {
+		container := &s.Pod.Spec.InitContainers[i]
+		status := corev1.ContainerStatus{
+			Name: container.Name, Image: container.Image, Ready: true, Started: ptr.To(false), ContainerID: s.containerID(container, 0),
+		}
+		switch {
+		case !reached:
+			status = s.waitingStatus(container)
+		case container.Name == life.FailedInit:
+			status, reached = s.containerStatus(container, now), false
+		case isSidecar(container) && life.initialized():
+			status = s.containerStatus(container, now)
+		case isSidecar(container) && !life.Ended:
+			status.Started, status.State.Running = ptr.To(true), &corev1.ContainerStateRunning{StartedAt: stamp(life.Accepted)}
+		default:
+			status.State.Terminated = Exit{Code: exitStopped, Started: life.Accepted, Finished: life.Accepted}.terminated()
+		}
+		statuses = append(statuses, status)
 	}
-	completed := Exit{Code: exitStopped, Started: s.Life.Accepted, Finished: s.Life.Accepted}
-	return corev1.ContainerStatus{
-		Name: container.Name, Image: container.Image, Ready: true, Started: ptr.To(false), ContainerID: s.containerID(container, 0),
-		State: corev1.ContainerState{Terminated: completed.terminated()},
-	}
+	return statuses
 }
 
 func (s *State) containerID(container *corev1.Container, restarts int32) string {
 	return fmt.Sprintf("seatrial://%s-%s-%d", s.Pod.UID, container.Name, restarts)
 }
-
-func hasProbe(container corev1.Container) bool { return container.ReadinessProbe != nil }
 
 func (e Exit) terminated() *corev1.ContainerStateTerminated {
 	if e.Finished.IsZero() {
