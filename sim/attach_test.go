@@ -10,6 +10,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
@@ -57,6 +58,17 @@ var _ = Describe("Attached controllers", Ordered, ContinueOnFailure, func() {
 
 	It("take up what was there before them", func() {
 		Eventually(latest(early)).Should(HaveField("Status.ReadyReplicas", int32(2)))
+	})
+
+	It("bind and grow a claim whose class nobody has installed", func(ctx SpecContext) {
+		claim := create(home, `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data},
+			spec: {storageClassName: gp3, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}`)
+		Eventually(latest(claim)).Should(HaveField("Status.Phase", corev1.ClaimBound))
+		// Admission learns of the class from a watch.
+		Eventually(func() (kube.Object, error) {
+			return api.Patch(ctx, kube.RefOf(claim), "", []byte(`{"spec":{"resources":{"requests":{"storage":"2Gi"}}}}`))
+		}).ShouldNot(BeNil())
+		Eventually(latest(claim)).Should(HaveField("Status.Capacity", ConsistOf(resource.MustParse("2Gi"))))
 	})
 
 	It("hold a pod at each stage, crash it and heal it, and leave its namesake elsewhere alone", func() {
