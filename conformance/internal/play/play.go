@@ -133,7 +133,7 @@ func Play(ctx context.Context, options Options) error {
 	p.stopOperator()
 	result.Log, result.LogMarks = p.operator.log.Bytes(), p.operator.log.Marks()
 	passed, dir := p.Finish(result)
-	return p.close(passed, dir)
+	return p.closeWithoutSecrets(passed, dir)
 }
 
 func (p *player) guarded() (err error) {

@@ -82,3 +82,18 @@ func TestASecretIsFoundAcrossTheLinesOfBase64(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func BenchmarkScrubALog(b *testing.B) {
+	const line = `{"level":"info","msg":"reconciled \"db\" at 50%25","id":"3f2a9c1e-7b4d-4e8a-9c1f-2b7d5e8a0c3f"}` + "\n"
+	log := []byte(strings.Repeat(line, 10_000))
+	for name, secret := range map[string]string{"short": "root", "long": strings.Repeat("hunter2", 40)} {
+		b.Run(name, func(b *testing.B) {
+			var s Secrets
+			s.AddFromUser(secret)
+			b.SetBytes(int64(len(log)))
+			for b.Loop() {
+				s.Scrub(log)
+			}
+		})
+	}
+}
