@@ -87,7 +87,8 @@ func TestASecretInTheTargetsConditions(t *testing.T) {
 		"resource.status.login.endsWith('0001')":              reports.Error,
 	} {
 		g, s := NewWithT(t), script.New()
-		s.Promises.Invariants = []target.Invariant{{Name: "login", Settled: "!has(resource.status.login) || " + condition}}
+		condition = "!has(resource.status.login) || " + condition
+		s.Promises.Invariants = []target.Invariant{{Name: "login", Settled: condition}}
 		s.Running(1)
 		s.Operator.Edit(script.Broker, script.Fields{"status.login": password})
 		s.Settle()

@@ -42,7 +42,8 @@ var _ = Describe("An operator under a wrapper", Label("sim"), func() {
 		Expect(f.seatrial("verify", "reports/out").Out).To(HavePrefix("verified"))
 
 		out := os.DirFS(f.path("reports/out"))
-		Expect(fs.ReadFile(out, result.Dir+"/operator.log")).To(MatchRegexp(`the operator logs in with REDACTED-\d+ \n`))
+		Expect(fs.ReadFile(out, result.Dir+"/operator.log")).
+			To(MatchRegexp(`the operator logs in with REDACTED-\d+ \n`))
 		Expect(fmt.Sprint(run)).NotTo(ContainSubstring("CANARY"))
 		Expect(fs.WalkDir(out, ".", func(name string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() {

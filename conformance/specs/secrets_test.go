@@ -53,7 +53,7 @@ var _ = Describe("A user's secret", Label("sim"), func() {
 	DescribeTable("that is an ordinary word changes neither the verdict nor the story",
 		func(steps string, want reports.Verdict) {
 			words, others := map[string]string{}, map[string]string{}
-			for _, word := range []string{"operator", "Ready", "Running", "postgres", "replicas", "MODIFIED", "member"} {
+			for _, word := range strings.Fields("operator Ready Running postgres replicas MODIFIED member") {
 				words[word], others[word] = word, ""
 			}
 			plain := play(withSecret(others), referenceOperator, steps)
@@ -82,7 +82,8 @@ var _ = Describe("A user's secret", Label("sim"), func() {
 			}
 			env.Logger.Info("Starting", "with", copies)
 			_, _ = client.CoreV1().ConfigMaps(env.Namespace).Create(ctx, &corev1.ConfigMap{
-				ObjectMeta: metav1.ObjectMeta{Name: "copies"}, Data: copies, BinaryData: map[string][]byte{"raw": []byte(special)},
+				ObjectMeta: metav1.ObjectMeta{Name: "copies"}, Data: copies,
+				BinaryData: map[string][]byte{"raw": []byte(special)},
 			}, metav1.CreateOptions{})
 		})
 		Expect(play(t, careless, "create: 1")).To(haveVerdict(reports.Pass))

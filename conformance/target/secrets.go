@@ -19,7 +19,8 @@ var (
 	// credentialName matches the name of a field, a variable or a flag that holds a credential.
 	credentialName = regexp.MustCompile(
 		`(?i:passw(?:or)?d|passphrase|requirepass|masterauth|secret|token|credential|cookie|connectionstring|` +
-			`(?:api|access|account|auth|encryption|licen[cs]e|master|private|secret|shared|signing)[-_.]?key(?:[-_]?id)?)s?$|` +
+			`(?:api|access|account|auth|encryption|licen[cs]e|master|private|secret|shared|signing)` +
+			`[-_.]?key(?:[-_]?id)?)s?$|` +
 			`(?:^|[-_.])(?i:pass|pwd?)$|[a-z](?:Pass|Pwd)$`)
 	// referenceName matches a field that only says where a credential is.
 	referenceName = regexp.MustCompile(`(?i)(?:name|namespace|ref|from|path|file|kind|type|items)$`)

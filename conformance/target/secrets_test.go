@@ -55,7 +55,9 @@ func TestTheSecretsOfATarget(t *testing.T) {
 	target := Target{
 		Operator: Operator{
 			Command: []string{"${PROGRAM}", "--in=${CHECKOUT}/x", "${NEW_FILE}", "--key=${KEY}", "--token", "in-flag"},
-			Env:     map[string]string{"A": "${LOGIN}@${NAMESPACE}", "B": "${JARS}", "DB_PASSWORD": "literal", "C": "plain"},
+			Env: map[string]string{
+				"A": "${LOGIN}@${NAMESPACE}", "B": "${JARS}", "DB_PASSWORD": "literal", "C": "plain",
+			},
 		},
 		Changes: map[string]json.RawMessage{"rotate": []byte(`{"spec": {"password": "changed"}}`)},
 		Manifests: Manifests{

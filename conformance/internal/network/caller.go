@@ -33,7 +33,8 @@ func (l guardedListener) Accept() (net.Conn, error) {
 		if err != nil {
 			return nil, err
 		}
-		if caller, known := socketAt(addressOf(conn.RemoteAddr()), addressOf(conn.LocalAddr())); known && l.admits(caller) {
+		caller, known := socketAt(addressOf(conn.RemoteAddr()), addressOf(conn.LocalAddr()))
+		if known && l.admits(caller) {
 			return conn, nil
 		}
 		conn.Close()

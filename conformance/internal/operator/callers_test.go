@@ -39,11 +39,14 @@ func TestOnlyTheOperatorCanCallAMember(t *testing.T) {
 		t.Skip("members have addresses of their own only on Linux")
 	}
 	for name, script := range map[string]string{
-		"itself": `exec "$SELF"`, "under a wrapper": `"$SELF"; true`, "in a group of its own": `setsid -w "$SELF"; true`,
+		"itself":                `exec "$SELF"`,
+		"under a wrapper":       `"$SELF"; true`,
+		"in a group of its own": `setsid -w "$SELF"; true`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			file := filepath.Join(t.TempDir(), "address")
-			w, _ := start(t, shell(script, map[string]string{"SELF": os.Args[0], "TEST_OPERATOR": "member", "MEMBER": file}))
+			env := map[string]string{"SELF": os.Args[0], "TEST_OPERATOR": "member", "MEMBER": file}
+			w, _ := start(t, shell(script, env))
 			member, err := w.site.Listen("127.0.0.1:0")
 			if err != nil {
 				t.Fatal(err)

@@ -42,7 +42,8 @@ func TestAFatalSignalIsACrash(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", script, got, want)
 		}
 	}
-	if got := crashesOf(t, self("signalled")); !strings.HasPrefix(got, "fatal signal SIGABRT") || strings.Contains(got, "|") {
+	got := crashesOf(t, self("signalled"))
+	if !strings.HasPrefix(got, "fatal signal SIGABRT") || strings.Contains(got, "|") {
 		t.Errorf("a Go program: got %q", got)
 	}
 }
@@ -59,9 +60,10 @@ func traceback(frame string) string {
 
 func TestAnUncaughtExceptionIsACrash(t *testing.T) {
 	const (
-		java = "java.lang.IllegalStateException: no size\n\tat Op.main(Op.java:3)\n"
-		node = "TypeError: no size\n    at main (/op.js:1:7)\n"
-		rust = "thread 'main' panicked at src/main.rs:2:5:\nno size\nnote: run with `RUST_BACKTRACE=1`\n"
+		javaError = "java.lang.IllegalStateException: no size"
+		java      = javaError + "\n\tat Op.main(Op.java:3)\n"
+		node      = "TypeError: no size\n    at main (/op.js:1:7)\n"
+		rust      = "thread 'main' panicked at src/main.rs:2:5:\nno size\nnote: run with `RUST_BACKTRACE=1`\n"
 	)
 	script, keyError := traceback(`"op.py", line 2, in <module>`), "KeyError: 'size'"
 	for name, c := range map[string]struct{ source, output, status, want string }{
@@ -74,8 +76,8 @@ func TestAnUncaughtExceptionIsACrash(t *testing.T) {
 		"Python, logged by main":  {"", traceback(`"op.py", line 2, in main`), "1", ""},
 		"Python, logged at last":  {"try:\n  main()\nexcept Exception:\n  log()\n  exit(1)\n", script, "1", ""},
 		"Python, logged earlier":  {"", script + "the API server is away\n", "1", ""},
-		"Java":                    {"", `Exception in thread "main" ` + java + "stopping\n", "1", strings.Split(java, "\n")[0]},
-		"Java, its last thread":   {"", `Exception in thread "worker" ` + java, "0", strings.Split(java, "\n")[0]},
+		"Java":                    {"", `Exception in thread "main" ` + java + "stopping\n", "1", javaError},
+		"Java, its last thread":   {"", `Exception in thread "worker" ` + java, "0", javaError},
 		"Java, a thread earlier":  {"", `Exception in thread "worker" ` + java + "the API server is away\n", "1", ""},
 		"Java, logged":            {"", java, "1", ""},
 		"Node":                    {"", node + "\nNode.js v22.1.0\n", "1", "TypeError: no size"},
@@ -97,7 +99,7 @@ func TestAnUncaughtExceptionIsACrash(t *testing.T) {
 }
 
 func TestAKillByTheHarnessIsNoCrash(t *testing.T) {
-	w, stop := start(t, shell(`printf %s "$OUTPUT"; exec sleep 60`, map[string]string{"OUTPUT": "Segmentation fault\n"}))
+	w, stop := start(t, shell(`echo "Segmentation fault"; exec sleep 60`, nil))
 	for len(w.log.Bytes()) == 0 {
 		time.Sleep(time.Millisecond)
 	}

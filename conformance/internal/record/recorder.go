@@ -57,7 +57,8 @@ func (r *Recorder) Add(e trace.Event) { r.addAt(time.Now(), trace.Main, e) }
 func (r *Recorder) Watch(cluster string) kube.Subscriber {
 	return kube.Subscriber{
 		Changed: func(c kube.Change) {
-			r.addAt(c.At, cluster, trace.Event{Change: &trace.Change{Type: c.Type, Object: r.Secrets.Observe(c.Object)}})
+			change := &trace.Change{Type: c.Type, Object: r.Secrets.Observe(c.Object)}
+			r.addAt(c.At, cluster, trace.Event{Change: change})
 		},
 		Gap: func(kind schema.GroupVersionKind) {
 			r.addAt(time.Now(), cluster, trace.Event{Gap: &trace.Gap{Kind: kind.Kind}})

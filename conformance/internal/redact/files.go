@@ -19,7 +19,7 @@ func (s *Secrets) Files(dir string, write func(dir string) error) error {
 	}
 	defer os.RemoveAll(private)
 	writeErr := write(private)
-	return errors.Join(writeErr, fs.WalkDir(os.DirFS(private), ".", func(name string, entry fs.DirEntry, err error) error {
+	copyErr := fs.WalkDir(os.DirFS(private), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
@@ -28,5 +28,6 @@ func (s *Secrets) Files(dir string, write func(dir string) error) error {
 			return err
 		}
 		return atomicfile.Write(filepath.Join(dir, name), s.Scrub(text))
-	}))
+	})
+	return errors.Join(writeErr, copyErr)
 }

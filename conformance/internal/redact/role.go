@@ -25,7 +25,9 @@ var (
 		"resourceVersion", "pod", "podUID", "id", "database",
 	}
 	// objectNames are the fields of an object's metadata that do.
-	objectNames = []string{"name", "generateName", "namespace", "uid", "resourceVersion", "ownerReferences", "finalizers"}
+	objectNames = []string{
+		"name", "generateName", "namespace", "uid", "resourceVersion", "ownerReferences", "finalizers",
+	}
 	// enumField matches the fields in which Kubernetes' conventions put enums and names.
 	enumField = regexp.MustCompile(
 		`^(?:name|kind|type|status|state|phase|reason|image|operator|effect|protocol|.*(?:Name|Policy|Modes?))$`)

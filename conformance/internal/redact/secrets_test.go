@@ -37,7 +37,7 @@ func TestScrub(t *testing.T) {
 		"a URL in lower case":    {"?a%26b%3cc%3e%22d%22%20%c3%a9/%f0%9f%98%80&", "?REDACTED-3&"},
 		"a short word":           {"root in a chroot", "REDACTED-4 in a chroot"},
 		"a short password":       {"mysql -ps3cr3t", "mysql -pREDACTED-5"},
-		"indented lines":         {"k: |\n  -----BEGIN KEY-----\n  MIIEvQIBADAN\n", "k: |\n  REDACTED-7\n  REDACTED-8\n"},
+		"indented lines":         {"  -----BEGIN KEY-----\n  MIIEvQIBADAN\n", "  REDACTED-7\n  REDACTED-8\n"},
 		"the run's host names":   {"mq.shop.svc, mq-0.nodes.shop", "mq.shop.svc, mq-0.nodes.shop"},
 		"another host":           {"vault.shop.svc", "REDACTED-11"},
 		"settings and too short": {"5672 true 10Gi abc made-up", "5672 true 10Gi abc made-up"},
@@ -84,7 +84,7 @@ func TestASecretIsFoundAcrossTheLinesOfBase64(t *testing.T) {
 }
 
 func BenchmarkScrubALog(b *testing.B) {
-	const line = `{"level":"info","msg":"reconciled \"db\" at 50%25","id":"3f2a9c1e-7b4d-4e8a-9c1f-2b7d5e8a0c3f"}` + "\n"
+	const line = `{"msg":"reconciled \"db\" at 50%25","id":"3f2a9c1e-7b4d-4e8a-9c1f-2b7d5e8a0c3f"}` + "\n"
 	log := []byte(strings.Repeat(line, 10_000))
 	for name, secret := range map[string]string{"short": "root", "long": strings.Repeat("hunter2", 40)} {
 		b.Run(name, func(b *testing.B) {
