@@ -31,7 +31,7 @@ type fault struct {
 type faults struct {
 	active []*fault
 	armed  int
-	// lastEnd is when the last one ended.
+	// lastEnd is when one last ended, or used up one of its times.
 	lastEnd time.Duration
 }
 
@@ -88,6 +88,9 @@ func (p *player) fire(f *fault) {
 // strike fires a fault, and ends it if that was the last of its times.
 func (p *player) strike(f *fault) {
 	p.fire(f)
+	if f.times > 0 {
+		p.faults.lastEnd = p.recorder.Now()
+	}
 	if f.times--; f.times == 0 {
 		p.fail(p.end(f))
 	}
