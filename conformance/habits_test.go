@@ -170,7 +170,7 @@ var drainKeys = []string{
 	"members: {http: [{port: 8080, method: POST, path: /decommission, does: leave}, {port: 8080, method: GET, path: /phase, reply: member.phase}]}",
 }
 
-// ordersWith copies the orders target with default timeouts, and with some keys added or replaced. It returns the copy's path.
+// ordersWith copies the orders target with some keys added or replaced. It returns the copy's path.
 func ordersWith(t *testing.T, keys ...string) string {
 	t.Helper()
 	g, dir := NewWithT(t), t.TempDir()
@@ -179,7 +179,7 @@ func ordersWith(t *testing.T, keys ...string) string {
 	g.Expect(err).NotTo(HaveOccurred())
 	all := strings.Join(keys, "\n") + "\n"
 	for line := range strings.Lines(string(text)) {
-		if key, _, _ := strings.Cut(line, ":"); key != "timeouts" && !strings.Contains("\n"+strings.Join(keys, "\n"), "\n"+key+":") {
+		if key, _, _ := strings.Cut(line, ":"); !strings.Contains("\n"+strings.Join(keys, "\n"), "\n"+key+":") {
 			all += line
 		}
 	}

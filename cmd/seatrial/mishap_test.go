@@ -105,15 +105,27 @@ var _ = Describe("after a mishap", func() {
 		}
 	}
 
-	DescribeTable("an operator's flood ends its run, and is named", func(what, reason string) {
+	DescribeTable("an operator's flood ends its run, and is named", func(what string, status int, reason string) {
 		here.writeTarget(self(), asOperator, "--floods="+what)
 		here.write("mine.yaml", scenario("create: 1", "wait: 1h"))
-		Expect(here.seatrial("run", "--target", "target.yaml", "mine.yaml")).To(And(HaveField("Status", 2), HaveField("Out", MatchRegexp("the operator floods .*"+reason))))
+		Expect(here.seatrial("run", "--target", "target.yaml", "mine.yaml")).To(And(HaveField("Status", status), HaveField("Out", MatchRegexp(reason))))
 	},
-		Entry(nil, "logs", "its log"),
-		Entry(nil, "large-writes", "over 32 MiB, most of it in the kind ConfigMap"),
-		Entry(nil, "watches", "2001 requests and watches open.*configmaps"),
+		Entry(nil, "logs", 2, "the operator floods its log"),
+		Entry(nil, "large-writes", 1, `(?s)goes-quiet.*to configmaps flood-0 .*> .*over 32 MiB, most of it in the kind ConfigMap`),
+		Entry(nil, "watches", 1, `(?s)goes-quiet.*hot loop: it sent "watch configmaps".*2001 requests and watches open`),
 	)
+
+	It("blames nobody for the time in which it was suspended", func() {
+		here.writeTarget(self(), "reference-operator")
+		here.write("mine.yaml", scenario("create: 3", "settle", "crashloop: {member: 1}", "wait: status"))
+		session := here.start(nil, "run", "--target", "target.yaml", "mine.yaml")
+		Eventually(func() map[string]string { return descendants(fmt.Sprint(session.Command.Process.Pid)) }).
+			WithTimeout(time.Minute).Should(ContainElement(HavePrefix(self() + " reference-operator")))
+		session.Signal(syscall.SIGSTOP)
+		time.Sleep(4 * time.Second)
+		Expect(finish(session.Signal(syscall.SIGCONT)).Status).To(BeElementOf(0, 3))
+		Expect(os.ReadFile(here.path("reports/out/runs/mine-1/trace.jsonl"))).To(ContainSubstring(`"suspension"`))
+	})
 
 	It("writes its report though its reader has gone", func() {
 		Expect(shell()(`"$0" run scale-up | true`)).To(BeEmpty())

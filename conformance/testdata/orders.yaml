@@ -12,4 +12,3 @@ features: [scale-in, rolling-update]
 upgrade: {path: spec.image, next: "orders:2", broken: "orders:broken"}
 volumes: delete
 budget: 1
-timeouts: {settle: 30s, quiet: 2s, status: 5s, grace: 1s}

@@ -8,7 +8,7 @@ import (
 // NoCrash counts a panic that the operator's framework recovered too.
 var NoCrash = Invariant{
 	Name:      "no-crash",
-	Promise:   "No panic, recovered or not, and no fatal runtime error.",
+	Promise:   "No panic, recovered or not, no uncaught exception and no fatal signal.",
 	Check:     noCrash,
 	Exercised: func(_ *model.World, e *trace.Event) bool { return e.Process != nil },
 }
@@ -17,5 +17,5 @@ func noCrash(_ *model.World, e *trace.Event) *Breach {
 	if e.Process == nil || e.Process.State != trace.Panicked {
 		return nil
 	}
-	return blame(e, "The operator panicked: %s", e.Process.Message)
+	return blame(e, "The operator crashed: %s", e.Process.Message)
 }

@@ -20,7 +20,7 @@ var noStarvationExamples = []example{
 }
 
 var noCrashExamples = []example{
-	{name: "a panic", message: "The operator panicked: nil map", play: func(s *script.Script) {
+	{name: "a panic", message: "The operator crashed: nil map", play: func(s *script.Script) {
 		s.Running(1)
 		s.Process(trace.Panicked, "nil map")
 		s.Blame()

@@ -12,7 +12,8 @@ import (
 const mostAnswers = 14
 
 // ServeDNS answers questions until conn is closed. It asks nobody else: a name for which lookup has no address does not exist.
-func ServeDNS(conn net.PacketConn, lookup func(name string) []netip.Addr) {
+// It has no SRV records, and tells askedSRV of each question for one.
+func ServeDNS(conn net.PacketConn, lookup func(name string) []netip.Addr, askedSRV func(name string)) {
 	buffer := make([]byte, 4096)
 	for {
 		n, from, err := conn.ReadFrom(buffer)
@@ -22,6 +23,9 @@ func ServeDNS(conn net.PacketConn, lookup func(name string) []netip.Addr) {
 		var query dnsmessage.Message
 		if query.Unpack(buffer[:n]) != nil || len(query.Questions) != 1 {
 			continue
+		}
+		if question := query.Questions[0]; question.Type == dnsmessage.TypeSRV {
+			askedSRV(strings.TrimSuffix(question.Name.String(), "."))
 		}
 		reply := answer(query, lookup)
 		if packet, err := reply.Pack(); err == nil {

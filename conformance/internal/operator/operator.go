@@ -19,6 +19,8 @@ type Life struct {
 	// Dial connects a function to a member, and Lookup gives a process in the cluster the addresses of a name.
 	Dial   func(ctx context.Context, network, address string) (net.Conn, error)
 	Lookup func(name string) []netip.Addr
+	// AskedSRV is told of each lookup of SRV records, which are not simulated.
+	AskedSRV func(name string)
 	// WebhookCertificate is nil unless the operator serves webhooks.
 	WebhookCertificate *proxy.Certificate
 	// Placed is called by the Starter, just before the operator runs.

@@ -25,7 +25,7 @@ func runInPod(pod *sandbox.Sandbox, cmd *exec.Cmd, life Life, api *proxy.Server,
 		return nil, fmt.Errorf("serving names: %w", err)
 	}
 	onStop(func() { names.Close() })
-	go network.ServeDNS(names, life.Lookup)
+	go network.ServeDNS(names, life.Lookup, life.AskedSRV)
 
 	host, port, _ := net.SplitHostPort(api.Address) // it is a listener's
 	// The machine's own proxies cannot be reached from here.

@@ -167,3 +167,7 @@ func (o others) lookup(name string) (found []netip.Addr) {
 	})
 	return found
 }
+
+func (o others) askedSRV(name string) {
+	o.record(way{call: trace.Call{Pod: name}}, methodLookup, name, http.StatusNotImplemented)
+}

@@ -90,7 +90,7 @@ func (p *player) launch(view *proxy.StaleView) {
 	}
 	var err error
 	l.stop, err = p.Operator(operator.Life{
-		Namespace: p.space.Namespace(), NodeName: p.nodeName(), API: p.newGate(l.connection), Others: o, Dial: o.dial, Lookup: o.lookup,
+		Namespace: p.space.Namespace(), NodeName: p.nodeName(), API: p.newGate(l.connection), Others: o, Dial: o.dial, Lookup: o.lookup, AskedSRV: o.askedSRV,
 		WebhookCertificate: certificate, Placed: func(site operator.Site) { p.place(l, site) },
 		Log: &s.log, Secret: p.recorder.Secrets.Add, Clock: p.recorder.Now,
 		Panicked: func(message string) {
