@@ -63,13 +63,13 @@ func (w *World) descends(obj kube.Object, from types.UID, depth int) bool {
 	})
 }
 
-// belongs reports whether an object of the main cluster is the resource's: it owns it, or the operator made it for no other.
+// belongs reports whether an object of the main cluster is the resource's: it owns it, or the object came after it and before any other.
 func (w *World) belongs(obj kube.Object) bool {
 	if w.Owns(obj) || w.MemberOf(obj) != nil {
 		return true
 	}
 	neighbour := w.neighbour()
-	return w.created[obj.GetUID()] && (neighbour == nil || w.bornAt(obj) < w.bornAt(neighbour))
+	return len(w.resource.sizes) > 0 && w.bornAt(obj) > w.resource.sizes[0].since && (neighbour == nil || w.bornAt(obj) < w.bornAt(neighbour))
 }
 
 // rootOf is the UID of the resource from which obj descends.

@@ -5,7 +5,6 @@ package model
 import (
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -55,7 +54,6 @@ type World struct {
 	unserved  unserved
 	beats     heartbeats
 	effects   effects
-	created   map[types.UID]bool
 	revival   *trace.Event
 	foreign   map[types.UID]bool
 	everOwned map[kube.Ref]bool
@@ -101,7 +99,7 @@ func New(header trace.Header) (*World, error) {
 		Header: header, owned: map[types.UID]types.UID{}, sets: map[string]*Set{}, members: map[string]*Member{},
 		lives: map[string]*Life{}, booted: map[types.UID]bool{}, faults: map[int]*Fault{},
 		foreign: map[types.UID]bool{}, everOwned: map[kube.Ref]bool{}, births: map[types.UID]*trace.Event{},
-		deletedBy: map[types.UID]*trace.Event{}, created: map[types.UID]bool{},
+		deletedBy: map[types.UID]*trace.Event{},
 	}
 	if err := json.Unmarshal(header.Promises, &w.Promises); err != nil {
 		return nil, fmt.Errorf("the promises in the trace's header: %w", err)
@@ -149,9 +147,6 @@ func (w *World) Apply(e *trace.Event) {
 		}
 		if w.IsWork(e) {
 			w.Writes.add(e, w.Timeouts.Quiet)
-		}
-		if r := e.Request; r.UID != "" && (r.Verb == "create" && r.Subresource == "" || r.Code == http.StatusCreated && r.Verb == "patch") {
-			w.created[r.UID] = true
 		}
 	case e.Request != nil:
 		w.input()
