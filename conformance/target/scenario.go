@@ -1,6 +1,7 @@
 package target
 
 import (
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -45,7 +46,7 @@ func (t *Target) ParseScenario(file string, data []byte) (*scenarios.Scenario, e
 func (t *Target) checkStep(step scenarios.Step, at yamlfile.Node) {
 	switch {
 	case step.Change != "" && t.Changes[step.Change] == nil:
-		at.Errorf("the target has no such change: %v", suggest.Unknown("change", step.Change, sortedKeys(t.Changes)))
+		at.Check(lacks("change", step.Change, t.Changes))
 	case step.Patch != nil:
 		t.resourceSchema().checkFields(at)
 	case step.Expect != "":
@@ -62,10 +63,14 @@ func (t *Target) checkStep(step scenarios.Step, at yamlfile.Node) {
 func (t *Target) checkCondition(source string, at yamlfile.Node) {
 	for _, fact := range expr.Scenario.Selects(source, "facts") {
 		if t.Facts[fact] == "" {
-			at.Errorf("the target has no such fact: %v", suggest.Unknown("fact", fact, sortedKeys(t.Facts)))
+			at.Check(lacks("fact", fact, t.Facts))
 		}
 	}
 	at.Check(t.resourceSchema().hasAll(expr.Scenario.AllPaths(source, "resource")))
 }
 
-func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
+// lacks is the error for a change or a fact that is not among the target's.
+func lacks[V any](what, name string, known map[string]V) error {
+	unknown := suggest.Unknown(what, name, slices.Sorted(maps.Keys(known)))
+	return fmt.Errorf("the target has no %ss.%.60s: %w", what, name, unknown)
+}

@@ -96,6 +96,20 @@ func TestAScenarioIsCheckedAgainstItsTarget(t *testing.T) {
 	}
 }
 
+func TestAKindOfChildMustExist(t *testing.T) {
+	shop, err := loadShop("facts:", "features: [repairs-children]\nfacts:")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := scenarios.Scenario{Name: "mine", Steps: []scenarios.Step{
+		{Create: new(1)}, {DeleteChildren: &scenarios.Children{Kind: "Servce"}},
+	}}
+	want := `mine.yaml:6: unknown kind "Servce"; did you mean "Service"?`
+	if _, err := shop.ParseScenario("mine.yaml", s.YAML()); fmt.Sprint(err) != want {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
 func TestAMisspeltFieldOfTheTargetIsAnError(t *testing.T) {
 	for _, c := range []struct{ old, with, place string }{
 		{"{image: b}", "{imgae: b}", "target.yaml:9: "},

@@ -86,6 +86,15 @@ func TestGoldenPages(t *testing.T) {
 	compareWithGolden(t, "testdata/never-began.html", body(t, Run{Result: reports.Run{Scenario: "regrow", Verdict: reports.Error, Reason: "no such namespace"}}))
 }
 
+func TestThePageOfARunThatAWaiverCutShort(t *testing.T) {
+	compareWithGolden(t, "testdata/cut-short.html", body(t, Run{Result: reports.Run{
+		Scenario: "regrow", Verdict: reports.Skip, Reason: "2 steps were not played",
+		Waived:       []reports.Violation{{Invariant: "converges", Message: "db-1 never became ready.", Waiver: "slow on CI"}},
+		Warnings:     []reports.Warning{{Kind: "forbidden", Message: "Its roles refused create events."}},
+		NotExercised: []string{"disruption-budget", "no-starvation"},
+	}}))
+}
+
 func TestGoldenChart(t *testing.T) {
 	c := draw(failing(t).Trace, nil)
 	var got strings.Builder

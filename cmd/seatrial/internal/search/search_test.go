@@ -93,6 +93,16 @@ func failsOn(triggers map[string][]string) func(conformance.Job) reports.Run {
 	}
 }
 
+func TestASearchKeepsTheWarningsOfRunsThatPass(t *testing.T) {
+	p := pretend{judge: func(conformance.Job) reports.Run {
+		return reports.Run{Verdict: reports.Pass, Warnings: []reports.Warning{{Kind: "forbidden", Message: "It was refused."}}}
+	}}
+	report, _ := p.explore(t, Options{Random: true, Runs: 20})
+	if got := report.Warnings(); len(got) != 1 || got[0].Runs != 20 || len(got[0].Messages) != 1 {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestASearchRepeatsHoweverManyRunsGoAtOnce(t *testing.T) {
 	var few, many pretend
 	few.explore(t, Options{Random: true, Runs: 300})
