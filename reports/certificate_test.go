@@ -96,7 +96,7 @@ func TestACertificateInTheTerminal(t *testing.T) {
   Not exercised: disruption-budget.
   Judged under these conditions:
     budget           99
-    timeouts.quiet   2s, the default
+    timeouts.quiet   2s, the default, which never fails a slow operator
     timeouts.settle  30s, set by the target
     ready            wanted > 0 && true
     statusResync     true

@@ -58,7 +58,7 @@ func (c *Certificate) conditions() (all []condition) {
 		case slices.Contains(c.PromisedTimeouts, name):
 			value += ", set by the target"
 		case c.Format > 1:
-			value += ", the default"
+			value += ", the default, which never fails a slow operator"
 		}
 		add("timeouts."+name, value)
 	}

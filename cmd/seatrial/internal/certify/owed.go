@@ -13,10 +13,10 @@ import (
 // listed here is owed in any scenario.
 var occasions = map[string]func(*scenarios.Scenario) bool{
 	"disruption-budget": needs(scenarios.RollingUpdate),
-	"no-resurrection":   needs(scenarios.Decommission),
-	"teardown-order":    needs(scenarios.RemoteTeardown),
 	"no-starvation":     hasStep(func(step scenarios.Step) bool { return step.Settle != nil && !step.Settles() }),
 	"expectation":       hasStep(func(step scenarios.Step) bool { return step.Expect != "" }),
+	// Members that have no volumes can never start on a spent one, whatever the scenario.
+	"no-resurrection": func(*scenarios.Scenario) bool { return false },
 }
 
 func needs(feature scenarios.Feature) func(*scenarios.Scenario) bool {

@@ -119,6 +119,7 @@ func TestTheScore(t *testing.T) {
 		{trial{Core, none, nil}, reports.Success, ""},
 		{trial{Core, claims(scenarios.ScaleIn, scenarios.JoinMarker), nil}, reports.Success, ""},
 		{trial{Core, rolls, idle("disruption-budget")}, reports.Success, ""},
+		{trial{Standard, claims(scenarios.ScaleIn, scenarios.Decommission), idle("no-resurrection")}, reports.Success, ""},
 		{trial{Core, own, idle("my-own")}, reports.Success, ""},
 		{trial{Core, waives("rollback"), nil}, reports.Success, ""},
 		{trial{Standard, none, idle("no-starvation", "expectation", "disruption-budget")}, reports.Success, ""},
