@@ -75,7 +75,8 @@ func (r *Report) junit() ([]byte, error) {
 	}
 	suite.Output += r.Warnings().String()
 	for _, run := range r.Runs {
-		c := junitCase{Name: run.caseName(), Class: cmp.Or(className(run.Cell), class), Time: fmt.Sprintf("%.3f", run.Seconds)}
+		c := junitCase{Name: run.caseName(), Class: cmp.Or(className(run.Cell), class)}
+		c.Time = fmt.Sprintf("%.3f", run.Seconds)
 		headline, _, _ := strings.Cut(run.Reason, "\n")
 		switch run.Verdict {
 		case Fail:

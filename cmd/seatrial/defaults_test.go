@@ -51,8 +51,10 @@ var _ = Describe("By default", func() {
 		here.writeTarget("never-started")
 		here.write("mine.yaml", scenario("create: 3", "expect: facts.joinMarkr"))
 		Expect(here.seatrial("lint", "mine.yaml").Out).To(ContainSubstring("not checked against a target"))
-		for _, args := range [][]string{{"lint", "mine.yaml", "target.yaml"}, {"lint", "mine.yaml", "--target", "reference"}} {
-			Expect(here.seatrial(args...)).To(And(HaveField("Status", 2), HaveField("Err", ContainSubstring(`"joinMarker"?`))))
+		for _, target := range []string{"target.yaml", "--target=reference"} {
+			Expect(here.seatrial("lint", "mine.yaml", target)).To(And(
+				HaveField("Status", 2), HaveField("Err", ContainSubstring(`"joinMarker"?`)),
+			))
 		}
 	})
 
@@ -95,7 +97,9 @@ var _ = Describe("By default", func() {
 		here.write(file, edited)
 
 		Expect(here.seatrial("run", file)).To(And(HaveField("Status", 2), HaveField("Err", HavePrefix("--out: "+file))))
-		Expect(here.seatrial("run", "scale-up")).To(And(HaveField("Status", 0), HaveField("Err", ContainSubstring(".earlier/1"))))
+		Expect(here.seatrial("run", "scale-up")).To(And(
+			HaveField("Status", 0), HaveField("Err", ContainSubstring(".earlier/1")),
+		))
 		Expect(here.text(file)).To(Equal(edited))
 	})
 })

@@ -89,8 +89,8 @@ func TestAScenarioIsCheckedAgainstItsTarget(t *testing.T) {
 		text := "apiVersion: seatrial.dev/v1\nkind: Scenario\nname: mine\nsteps:\n  - create: 1\n  - " + step + "\n"
 		_, err := shop.ParseScenario("mine.yaml", []byte(text))
 		got := fmt.Sprint(err)
-		if meant == "" && err != nil ||
-			meant != "" && (!strings.HasPrefix(got, "mine.yaml:6: ") || !strings.HasSuffix(got, `did you mean "`+meant+`"?`)) {
+		suggests := strings.HasPrefix(got, "mine.yaml:6: ") && strings.HasSuffix(got, `did you mean "`+meant+`"?`)
+		if meant == "" && err != nil || meant != "" && !suggests {
 			t.Errorf("%s: got %s, want the suggestion %q", step, got, meant)
 		}
 	}

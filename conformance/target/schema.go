@@ -58,7 +58,8 @@ func checkMetadata(name string) error {
 	if _, known := fields[name]; known {
 		return nil
 	}
-	return fmt.Errorf("there is no metadata.%.60s: %w", name, suggest.Unknown("field", name, slices.Sorted(maps.Keys(fields))))
+	unknown := suggest.Unknown("field", name, slices.Sorted(maps.Keys(fields)))
+	return fmt.Errorf("there is no metadata.%.60s: %w", name, unknown)
 }
 
 func (s openAPI) hasAll(paths [][]string) error {

@@ -45,7 +45,8 @@ func simulated(header *trace.Header, promises *target.Promises) []string {
 	}
 	add(header.Members, "database members")
 	add(header.Cluster == "envtest", "nodes and kubelet")
-	add(header.Cluster == "envtest" && header.Controllers != "real", "StatefulSet controller", "garbage collector", "volumes", "other workload controllers")
+	add(header.Cluster == "envtest" && header.Controllers != "real",
+		"StatefulSet controller", "garbage collector", "volumes", "other workload controllers")
 	add(promises.Machines != nil, "machines")
 	add(promises.Has(scenarios.RemoteTeardown), "remote cluster")
 	return parts

@@ -16,7 +16,8 @@ import (
 func (v *Verification) checkTrace(name string, e *evidence, t *trace.Trace) {
 	run, h, course := e.Run, t.Header, follow(t)
 	if h.Scenario != run.Scenario || h.Seed != run.Seed {
-		v.problem(name, "the trace is of %s with seed %d, and the report says %s with seed %d", h.Scenario, h.Seed, run.Scenario, run.Seed)
+		v.problem(name, "the trace is of %s with seed %d, and the report says %s with seed %d",
+			h.Scenario, h.Seed, run.Scenario, run.Seed)
 	}
 	// A merged report lists several.
 	if !slices.Contains(strings.Split(v.Report.Cluster, ", "), h.Cluster) {

@@ -36,7 +36,7 @@ Exit status: 0 the files agree, whatever their verdicts; 1 a file was changed or
 			fmt.Fprintf(w, "verified: %s; traces judged again: %d\n", v.Report.Summary(), v.Judged)
 			fmt.Fprintf(w, "made by %s\n", inert.Text(v.MadeBy()))
 			if len(v.Differences) > 0 {
-				fmt.Fprintln(w, "The files match their hashes. The rules have been corrected since, and this release differs:")
+				fmt.Fprintln(w, "The files match their hashes. This release has corrected rules, and differs:")
 				fmt.Fprintf(w, "  %s\n", inert.Text(strings.Join(v.Differences, "\n  ")))
 			}
 			if v.Report.Error != "" {
