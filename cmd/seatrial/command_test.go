@@ -163,6 +163,9 @@ var _ = Describe("seatrial", func() {
 
 	It("reads the run.json of format 1", func() {
 		Expect(os.CopyFS(here.path("run"), os.DirFS("testdata/run-v1"))).To(Succeed())
-		Expect(here.seatrial("replay", "run")).To(And(HaveField("Status", 1), HaveField("Out", HavePrefix("reference with the bug report-ready-early on sim 1.34: 1 scenario, seed 5"))))
+		Expect(here.seatrial("replay", "run")).To(And(HaveField("Status", 0), HaveField("Out", And(
+			HavePrefix("reference with the bug report-ready-early on sim 1.34: 1 scenario, seed 5"),
+			ContainSubstring("warning (slow-status)"),
+		))))
 	})
 })
