@@ -42,7 +42,9 @@ func load(name string, from folder) (*Target, error) {
 	t.Budget = 1
 	t.Timeouts = Timeouts{Settle: 30 * time.Second, Quiet: 2 * time.Second, Status: 5 * time.Second, Grace: time.Second}
 	root.Decode(&file)
-	t.Timeouts.Promised = slices.Sorted(slices.Values(root.Key("timeouts").Keys()))
+	if set := root.Key("timeouts"); set != root {
+		t.Timeouts.Promised = slices.Sorted(slices.Values(set.Keys()))
+	}
 
 	from.base = filepath.Dir(name)
 	t.Members.JoinMarker = t.Facts[joinMarkerFact]

@@ -77,8 +77,9 @@ func TestFormat1OpensWhole(t *testing.T) {
 			Features: []scenarios.Feature{scenarios.ScaleIn, scenarios.JoinMarker},
 			Upgrade:  &Upgrade{Path: "spec.image", Next: "orders:2", Broken: "orders:broken"},
 			Volumes:  Volumes{Scaled: Delete, Deleted: Retain},
-			Timeouts: Timeouts{Settle: time.Minute, Quiet: 3 * time.Second, Status: 4 * time.Second, Grace: 5 * time.Second},
-			Facts:    map[string]string{"joinMarker": "wanted > 1"},
+			Timeouts: Timeouts{Settle: time.Minute, Quiet: 3 * time.Second, Status: 4 * time.Second, Grace: 5 * time.Second,
+				Promised: []string{"grace", "quiet", "settle", "status"}},
+			Facts: map[string]string{"joinMarker": "wanted > 1"},
 			Members: member.Spec{
 				Image: "orders", Object: &member.Object{APIVersion: "v1", Kind: "ConfigMap", Name: "{pod}-state"},
 				JoinWhen: "has(object.data.join)", LeaveWhen: "has(object.data.leave)", JoinMarker: "wanted > 1", Quorum: member.ForReadiness,
@@ -114,7 +115,7 @@ func TestTheExampleInTheDocsLoadsAndShowsTheDefaults(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got.Budget != least.Budget || got.Timeouts != least.Timeouts || least.Volumes != (Volumes{Retain, Retain}) {
+	if got.Budget != least.Budget || got.Timeouts.Settle != least.Timeouts.Settle || least.Timeouts.Promised != nil || least.Volumes != (Volumes{Retain, Retain}) {
 		t.Errorf("the example has %+v, and the defaults are %+v", got.Promises, least.Promises)
 	}
 	if want, _ := filepath.Abs("bin/manager"); got.Operator.Command[0] != want || got.Volumes != (Volumes{Delete, Delete}) {

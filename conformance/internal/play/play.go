@@ -185,6 +185,9 @@ func (p *player) header() (trace.Header, error) {
 		promises.Timeouts = promises.Timeouts.AtLeast(virtualSettle, virtualQuiet)
 	}
 	promises.Timeouts.Settle += traits.Patience
+	if !promises.Timeouts.IsPromised(target.SettleTimeout) {
+		promises.Timeouts.Settle += promises.Members.Startup
+	}
 	encoded, err := json.Marshal(promises)
 	sample := p.Target.Manifests.Resource
 	kind := kube.KindOf(sample)

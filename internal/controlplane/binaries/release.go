@@ -6,11 +6,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/internal/patchlevel"
 )
 
 // DefaultKubernetes is the version that is fetched when none is asked for.
-const DefaultKubernetes = "1.34"
+const DefaultKubernetes = kube.DefaultVersion
 
 // The minor versions whose behaviour the simulation knows.
 const (
