@@ -37,7 +37,7 @@ func anyStep(t *rapid.T) Step {
 		{Await: &Await{Writes: n + 1}},
 		{Hold: &Hold{Member: n, At: pick("pending", "leaving"), Lasting: lasting}}, {NoRoom: &NoRoom{From: n, Lasting: lasting}},
 		{CrashLoop: &MemberFault{n, lasting}}, {LoseNode: &MemberFault{n, lasting}}, {Partition: &MemberFault{n, lasting}}, {KillPod: &Member{n}},
-		{MemberErrors: &MemberErrors{members, n, n, lasting}}, {APIOutage: &lasting}, {APIRestart: &struct{}{}},
+		{MemberErrors: &MemberErrors{members, n, n, true, lasting}}, {APIOutage: &lasting}, {APIRestart: &struct{}{}},
 		{APIError: &APIError{Verb: pick("", "write"), Resource: pick("", "pods/status", "null"), Cluster: pick("", "remote"), Code: 400 + n%200, After: n, Times: n, Applied: n%2 == 1, Lasting: lasting}},
 		{WatchLag: &WatchLag{Resource: pick("", TheResource), By: length, Lasting: lasting}},
 		{CrashOperator: &CrashOperator{AfterWrites: n, StaleFor: lasting.For}}, {Pause: &Pause{"statefulset-controller", lasting}},
