@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/seatrial/seatrial/fakes/member"
+	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/engine"
 	"github.com/seatrial/seatrial/sim/trace"
@@ -22,7 +23,7 @@ const NamespacePrefix = "seatrial-"
 type Cluster interface {
 	Traits() Traits
 	// Open gives one run a namespace. It may be called from several goroutines.
-	Open(ctx context.Context, run Run) (Space, error)
+	Open(ctx context.Context, run Run) (Session, error)
 	// Close stops all that the cluster started.
 	Close() error
 }
@@ -36,28 +37,19 @@ type Traits struct {
 	Controllers string
 	// Members says that members report what happens inside the database.
 	Members bool
-	// Cannot gives the reason for each ability that the cluster lacks.
-	Cannot map[Ability]string
-	// Alone holds the abilities whose use disturbs other runs.
-	Alone map[Ability]bool
-	// Patience is how much longer pods take here than simulated ones in real time. It is added to every wait.
-	Patience time.Duration
+	// RealNodes says that real kubelets run the pods, and that all of Kubernetes' controllers are there.
+	RealNodes bool
+	// InMemory says that the cluster needs no sockets, and so can run in virtual time.
+	InMemory bool
+	// Webhooks says that the API server can call an operator's admission webhooks.
+	Webhooks bool
+	// Cannot gives the reason for each capability that the cluster lacks.
+	Cannot map[fault.Capability]string
+	// Exclusive holds the capabilities whose use disturbs other runs.
+	Exclusive map[fault.Capability]bool
+	// PodDelay is how much longer pods take here than simulated ones do in real time. It is added to every wait.
+	PodDelay time.Duration
 }
-
-// Ability is something that a scenario may need of a cluster.
-type Ability string
-
-// The abilities that not every cluster has.
-const (
-	HoldMembers      Ability = "hold a member"
-	CrashMembers     Ability = "crash-loop a member"
-	Partition        Ability = "partition a member"
-	LackRoom         Ability = "leave dozens of pods unscheduled"
-	LoseNodes        Ability = "lose a node"
-	LoseSeveralNodes Ability = "lose the nodes of several members"
-	RestartAPI       Ability = "restart the API server"
-	PauseController  Ability = "pause the StatefulSet controller"
-)
 
 // Run is what a cluster needs to know of a run. Its functions may be called from any goroutine.
 type Run struct {
@@ -79,9 +71,9 @@ type Run struct {
 	Fail func(error)
 }
 
-// Space is one run's part of a cluster. Its methods are called by the goroutine
+// Session is one run's part of a cluster. Its methods are called by the goroutine
 // that owns the engine, between steps; slow ones go through Engine.Aside.
-type Space interface {
+type Session interface {
 	Namespace() string
 	// API bypasses every fault.
 	API() kube.API
@@ -91,27 +83,14 @@ type Space interface {
 	CallMember(pod string, port int, request *http.Request) (*http.Response, error)
 	// PublishEndpoints gives Services their EndpointSlices from now on, where they have none by themselves. It is called in a step.
 	PublishEndpoints()
-	// Disturb sets all the faults of the members with that ordinal, present and future, and returns once they hold.
-	Disturb(ctx context.Context, ordinal int, faults Faults) error
+	// SetFaults sets all the faults of the members with that ordinal, present and future, and returns once they hold.
+	SetFaults(ctx context.Context, ordinal int, faults fault.Member) error
 	// KillPod deletes a pod gracefully, once.
 	KillPod(ctx context.Context, pod *corev1.Pod) error
 	// RestartAPI stops the API server, and returns when it serves again.
 	RestartAPI(ctx context.Context) error
 	// PauseController stops or resumes the StatefulSet controller.
 	PauseController(ctx context.Context, paused bool) error
-	// Close ends all work in the namespace. After a run that did not pass, it first saves in dir the logs that only the cluster has.
-	Close(ctx context.Context, passed bool, dir string) error
-}
-
-// Faults are the holds and faults of one member. The zero value is a healthy member.
-type Faults struct {
-	// HoldPending keeps a new pod from starting its member, and HoldTerminating a deleted one from going.
-	HoldPending, HoldTerminating bool
-	// HoldJoining and HoldLeaving stop the member once it has begun to join, or to leave.
-	HoldJoining, HoldLeaving bool
-	// CrashLoop ends the member's process, and each new one before it has done anything.
-	CrashLoop bool
-	// Partitioned cuts the member off from the other members, but not from the API server.
-	Partitioned bool
-	NodeLost    bool
+	// Close ends all work in the namespace. With a dir, it first saves there the logs that only the cluster has.
+	Close(ctx context.Context, dir string) error
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/conformance/internal/invariants"
-	"github.com/seatrial/seatrial/conformance/internal/play"
+	"github.com/seatrial/seatrial/conformance/internal/runner"
 	"github.com/seatrial/seatrial/conformance/internal/timeline"
 	"github.com/seatrial/seatrial/internal/atomicfile"
 	"github.com/seatrial/seatrial/reports"
@@ -21,7 +21,7 @@ var errJudgedBySecret = errors.New("the verdict depends on the text of a secret 
 // evidence is what may be shown of a run. Stories and pages shorten values, after which a secret among
 // them could no longer be recognised, so they are told from a trace that has already been redacted.
 type evidence struct {
-	play.Record
+	runner.Record
 	judgement invariants.Judgement
 	// lines is the trace's file, once judge has made it.
 	lines []byte

@@ -13,9 +13,9 @@ import (
 	"testing"
 
 	"github.com/seatrial/seatrial/conformance/internal/model"
-	"github.com/seatrial/seatrial/conformance/internal/model/script"
-	"github.com/seatrial/seatrial/conformance/internal/play"
 	"github.com/seatrial/seatrial/conformance/internal/redact"
+	"github.com/seatrial/seatrial/conformance/internal/runner"
+	"github.com/seatrial/seatrial/conformance/internal/tracetest"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
@@ -52,14 +52,14 @@ func readAll(t *testing.T, dir string) map[string]string {
 }
 
 // careless is a failing run whose operator spreads a secret that is longer than a story has room for.
-func careless(secret string) play.Record {
-	s := script.New()
+func careless(secret string) runner.Record {
+	s := tracetest.New()
 	s.Running(1)
-	s.Operator.Edit(script.Broker, script.Fields{"status.url": "db://root:" + secret})
+	s.Operator.Edit(tracetest.Broker, tracetest.Fields{"status.url": "db://root:" + secret})
 	s.Request(trace.Request{Verb: "create", Resource: "configmaps", Code: 422, Message: "invalid value: " + secret}, 0)
 	s.Ready(0, false)
 	s.GiveUp(model.Settle, "")
-	r := play.Record{Log: []byte("logging in with " + secret + "\n"), Secrets: &redact.Secrets{}}
+	r := runner.Record{Log: []byte("logging in with " + secret + "\n"), Secrets: &redact.Secrets{}}
 	r.Trace, _ = s.Trace()
 	r.Secrets.Add(secret)
 	return r

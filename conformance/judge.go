@@ -1,14 +1,12 @@
 package conformance
 
 import (
-	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/conformance/internal/invariants"
 	"github.com/seatrial/seatrial/conformance/internal/story"
-	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
@@ -43,7 +41,7 @@ func judge(t *trace.Trace) (reports.Run, invariants.Judgement) {
 	if err != nil {
 		return withError(result, err), invariants.Judgement{}
 	}
-	for _, name := range checked(t.Header, judgement) {
+	for _, name := range judgement.Checked {
 		if judgement.Exercised[name] {
 			result.Judged = append(result.Judged, name)
 		} else {
@@ -53,7 +51,9 @@ func judge(t *trace.Trace) (reports.Run, invariants.Judgement) {
 	result.Warnings = judgement.Warnings
 	result.NotJudged, result.Clues = judgement.NotJudged, judgement.Clues
 	for _, v := range judgement.Violations {
-		violation := reports.Violation{Invariant: v.Invariant, Message: v.Message, Waiver: v.Waiver, Story: story.Tell(t, v)}
+		violation := reports.Violation{
+			Invariant: v.Invariant, Message: v.Message, Reason: v.Reason, Cause: causeOf(v.Write), Waiver: v.Waiver, Story: story.Tell(t, v),
+		}
 		if v.Waiver != "" {
 			result.Waived = append(result.Waived, violation)
 		} else {
@@ -76,19 +76,6 @@ func judge(t *trace.Trace) (reports.Run, invariants.Judgement) {
 	return result, judgement
 }
 
-// checked lists the invariants that the trace has all the facts for.
-func checked(header trace.Header, judgement invariants.Judgement) (names []string) {
-	for _, i := range invariants.All() {
-		names = append(names, i.Name)
-	}
-	var promises target.Promises
-	_ = json.Unmarshal(header.Promises, &promises) // the judge has read them
-	for _, i := range promises.Invariants {
-		names = append(names, i.Name)
-	}
-	return slices.DeleteFunc(names, func(name string) bool { return judgement.NotJudged[name] != "" })
-}
-
 // cutShortBy returns the violation after which steps were dropped; nil if there is none.
 func cutShortBy(judgement invariants.Judgement) *invariants.Violation {
 	for i, v := range judgement.Violations {
@@ -97,4 +84,17 @@ func cutShortBy(judgement invariants.Judgement) *invariants.Violation {
 		}
 	}
 	return nil
+}
+
+func causeOf(write *trace.Event) reports.Cause {
+	switch {
+	case write == nil || write.Actor != trace.ByOperator:
+	case write.Change != nil:
+		return reports.Cause{Verb: write.Change.Verb, Kind: kube.KindOf(write.Change.Object).Kind}
+	case write.Request != nil:
+		return reports.Cause{Verb: write.Request.Verb, Kind: write.Request.Resource}
+	case write.Call != nil:
+		return reports.Cause{Verb: write.Call.Method, Kind: write.Call.Path}
+	}
+	return reports.Cause{}
 }

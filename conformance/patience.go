@@ -6,13 +6,13 @@ import (
 
 	"github.com/seatrial/seatrial/conformance/internal/invariants"
 	"github.com/seatrial/seatrial/conformance/internal/model"
-	"github.com/seatrial/seatrial/conformance/internal/play"
+	"github.com/seatrial/seatrial/conformance/internal/runner"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
 // needsPatience reports whether a run has only violations that a longer quiet period might have avoided.
-func needsPatience(result reports.Run, record play.Record) bool {
+func needsPatience(result reports.Run, record runner.Record) bool {
 	if result.Verdict != reports.Inconclusive || record.Trace == nil {
 		return false
 	}
@@ -21,7 +21,7 @@ func needsPatience(result reports.Run, record play.Record) bool {
 }
 
 // confirm plays a job once more, with settles that wait out a slow operator's pauses.
-func (r *Runner) confirm(ctx context.Context, job Job, unconfirmed reports.Run, first play.Record) reports.Run {
+func (r *Runner) confirm(ctx context.Context, job Job, unconfirmed reports.Run, first runner.Record) reports.Run {
 	patient := job
 	patient.patient, patient.Spool = true, nil
 	// The files of the first run must not stay behind as if they were this one's.
@@ -39,20 +39,18 @@ func (r *Runner) confirm(ctx context.Context, job Job, unconfirmed reports.Run, 
 
 // pauses reports whether the operator went back to work by itself, after a spell in which a settle would have ended.
 func pauses(t *trace.Trace, quiet time.Duration) bool {
-	w, err := model.New(t.Header)
+	s, err := model.New(t.Header)
 	if err != nil {
 		return false
 	}
 	var last time.Duration
-	for i := range t.Events {
-		e := &t.Events[i]
-		if w.IsWork(e) && e.At-last >= quiet {
+	for _, e := range s.Replay(t.Events) {
+		if e.IsWork() && e.At-last >= quiet {
 			return true
 		}
-		if w.IsWork(e) || e.Step != nil {
+		if e.IsWork() || e.Step != nil {
 			last = e.At
 		}
-		w.Apply(e)
 	}
 	return false
 }

@@ -8,20 +8,20 @@ import (
 
 // ReadinessIn says which values the target's ready took in a trace. One that never changes says nothing of the operator.
 func ReadinessIn(t *trace.Trace) (reports.Readiness, error) {
-	w, err := model.New(t.Header)
+	s, err := model.New(t.Header)
 	if err != nil {
 		return reports.Readiness{}, err
 	}
-	seen := reports.Readiness{Condition: w.Promises.Ready}
+	seen := reports.Readiness{Condition: s.Contract.Ready}
 	for i := range t.Events {
-		w.Apply(&t.Events[i])
-		if w.Resource() == nil || w.Deletion() != nil {
+		s.Apply(&t.Events[i])
+		if !s.Resource.Lives() {
 			continue
 		}
-		seen.SeenTrue, seen.SeenFalse = seen.SeenTrue || w.Ready(), seen.SeenFalse || !w.Ready()
+		seen.SeenTrue, seen.SeenFalse = seen.SeenTrue || s.Resource.Ready(), seen.SeenFalse || !s.Resource.Ready()
 		if seen.SeenTrue && seen.SeenFalse {
 			break
 		}
 	}
-	return seen, w.Err
+	return seen, s.Err
 }

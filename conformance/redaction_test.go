@@ -11,20 +11,20 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/seatrial/seatrial/conformance/internal/model/script"
-	"github.com/seatrial/seatrial/conformance/internal/play"
+	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/conformance/internal/redact"
-	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/conformance/internal/runner"
+	"github.com/seatrial/seatrial/conformance/internal/tracetest"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
 // concludeWith saves a script's run, and returns its result, the saved trace and all outputs.
-func concludeWith(t *testing.T, s *script.Script, secrets ...string) (reports.Run, *trace.Trace, map[string]string) {
+func concludeWith(t *testing.T, s *tracetest.Script, secrets ...string) (reports.Run, *trace.Trace, map[string]string) {
 	t.Helper()
 	job := Job{Scenario: &scenarios.Scenario{Name: "secrets"}, Out: t.TempDir()}
-	r := play.Record{Secrets: &redact.Secrets{}}
+	r := runner.Record{Secrets: &redact.Secrets{}}
 	r.Trace, _ = s.Trace()
 	r.Secrets.AddFromUser(secrets...)
 	run := conclude(job, r)
@@ -55,11 +55,11 @@ func wordsOf(value any, words map[string]bool) {
 }
 
 func TestNoStringOfATraceChangesItsVerdictByBeingSecret(t *testing.T) {
-	for want, end := range map[reports.Verdict]func(*script.Script){
-		reports.Pass: func(*script.Script) {},
-		reports.Fail: func(s *script.Script) { s.Operator.Delete(script.Pod(0), script.Pod(1)) },
+	for want, end := range map[reports.Verdict]func(*tracetest.Script){
+		reports.Pass: func(*tracetest.Script) {},
+		reports.Fail: func(s *tracetest.Script) { s.Operator.Delete(tracetest.Pod(0), tracetest.Pod(1)) },
 	} {
-		g, s := NewWithT(t), script.New()
+		g, s := NewWithT(t), tracetest.New()
 		s.Running(2)
 		end(s)
 		plain, _, outputs := concludeWith(t, s)
@@ -86,11 +86,11 @@ func TestASecretInTheTargetsConditions(t *testing.T) {
 		"resource.status.login == " + strconv.Quote(password): reports.Pass,
 		"resource.status.login.endsWith('0001')":              reports.Error,
 	} {
-		g, s := NewWithT(t), script.New()
+		g, s := NewWithT(t), tracetest.New()
 		condition = "!has(resource.status.login) || " + condition
-		s.Promises.Invariants = []target.Invariant{{Name: "login", Settled: condition}}
+		s.Promises.Invariants = []contract.Invariant{{Name: "login", Settled: condition}}
 		s.Running(1)
-		s.Operator.Edit(script.Broker, script.Fields{"status.login": password})
+		s.Operator.Edit(tracetest.Broker, tracetest.Fields{"status.login": password})
 		s.Settle()
 		run, _, outputs := concludeWith(t, s, password)
 		g.Expect(run.Verdict).To(Equal(want), run.Reason)

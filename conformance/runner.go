@@ -12,7 +12,7 @@ import (
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/conformance/internal/operator"
-	"github.com/seatrial/seatrial/conformance/internal/play"
+	"github.com/seatrial/seatrial/conformance/internal/runner"
 	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
@@ -33,6 +33,7 @@ type Options struct {
 // Runner plays scenarios. Its methods may be called from several goroutines.
 type Runner struct {
 	options     Options
+	driver      operator.Driver
 	remoteKinds *apiserver.Kinds
 	// turns lets a run that disturbs the whole cluster have it alone.
 	turns sync.RWMutex
@@ -92,7 +93,11 @@ func NewRunner(options Options) (*Runner, error) {
 	if options.Target == nil || options.Target.Manifests.Resource == nil || options.Cluster == nil {
 		return nil, errors.New("a runner needs a Cluster, and a Target from target.Load or target.LoadFS")
 	}
-	r := &Runner{options: options}
+	r := &Runner{options: options, driver: operator.Process{Spec: options.Target.Operator}}
+	if options.Operator != nil {
+		run := func(ctx context.Context, env operator.Env) error { return options.Operator(ctx, Env(env)) }
+		r.driver = operator.Function{Spec: options.Target.Operator, Run: run}
+	}
 	if options.Target.Remote != nil {
 		var err error
 		if r.remoteKinds, err = apiserver.Compile(options.Target.Manifests.Remote); err != nil {
@@ -114,7 +119,7 @@ func (r *Runner) Run(ctx context.Context, job Job) reports.Run {
 	return result
 }
 
-func (r *Runner) runOnce(ctx context.Context, job Job) (reports.Run, play.Record) {
+func (r *Runner) runOnce(ctx context.Context, job Job) (reports.Run, runner.Record) {
 	job = r.withUndisturbed(job, false, func(twin Job) reports.Run {
 		twin.patient = job.patient
 		return r.Run(ctx, twin)
@@ -127,40 +132,34 @@ func (r *Runner) runOnce(ctx context.Context, job Job) (reports.Run, play.Record
 		defer r.turns.RUnlock()
 	}
 	start := time.Now()
-	result, record := r.play(ctx, engine.Real(), job)
+	result, record := r.execute(ctx, engine.Real(), job)
 	result.Seconds = time.Since(start).Seconds()
 	return result, record
 }
 
-func (r *Runner) play(ctx context.Context, e *engine.Engine, job Job) (result reports.Run, kept play.Record) {
-	o := r.options
+// execute makes one run: it starts the operator, executes the steps, takes the record, judges it, and saves its files.
+func (r *Runner) execute(ctx context.Context, e *engine.Engine, job Job) (reports.Run, runner.Record) {
 	if reason := r.whySkip(job.Scenario); reason != "" {
-		return reports.Run{Scenario: job.Scenario.Name, Seed: job.Seed, Needs: needs(job.Scenario), Verdict: reports.Skip, Reason: reason}, kept
+		skip := reports.Run{Scenario: job.Scenario.Name, Seed: job.Seed, Needs: needs(job.Scenario), Verdict: reports.Skip, Reason: reason}
+		return skip, runner.Record{}
 	}
-	start := operator.Process(o.Target.Operator)
-	if o.Operator != nil {
-		start = operator.Function(o.Target.Operator, func(ctx context.Context, env operator.Env) error { return o.Operator(ctx, Env(env)) })
-	}
-	err := play.Play(ctx, play.Options{
-		Engine: e, Cluster: o.Cluster, Target: o.Target, Scenario: job.Scenario, Seed: job.Seed,
-		Operator: start, InProcess: o.Operator != nil, RemoteKinds: r.remoteKinds, Spool: job.Spool,
+	run := runner.Start(ctx, runner.Options{
+		Engine: e, Cluster: r.options.Cluster, Target: r.options.Target, Driver: r.driver, RemoteKinds: r.remoteKinds,
+		Scenario: job.Scenario, Seed: job.Seed, Baseline: job.undisturbed, Spool: job.Spool,
 		Patient: job.patient, Hasty: job.FailuresOnly && !e.IsVirtual(),
-		Finish: func(record play.Record) (bool, string) {
-			if record.Trace != nil {
-				record.Trace.Header.Undisturbed = job.undisturbed
-			}
-			result, kept = conclude(job, record), record
-			if job.Observe != nil && record.Trace != nil {
-				job.Observe(record.Trace)
-			}
-			if result.Dir == "" {
-				return result.Verdict == reports.Pass, ""
-			}
-			return result.Verdict == reports.Pass, filepath.Join(job.Out, result.Dir)
-		},
 	})
-	if err != nil {
+	run.Execute()
+	record := run.Record()
+	result := conclude(job, record)
+	if job.Observe != nil && record.Trace != nil {
+		job.Observe(record.Trace)
+	}
+	var logs string
+	if result.Dir != "" && result.Verdict != reports.Pass {
+		logs = filepath.Join(job.Out, result.Dir)
+	}
+	if err := run.Close(logs); err != nil {
 		result = withError(result, fmt.Errorf("cleaning up: %w", err))
 	}
-	return result, kept
+	return result, record
 }

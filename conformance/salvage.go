@@ -8,8 +8,8 @@ import (
 	"regexp"
 
 	"github.com/seatrial/seatrial/conformance/internal/operator"
-	"github.com/seatrial/seatrial/conformance/internal/play"
 	"github.com/seatrial/seatrial/conformance/internal/record"
+	"github.com/seatrial/seatrial/conformance/internal/runner"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -30,7 +30,7 @@ func Salvage(job Job, spool io.Reader, output []byte, cause error) reports.Run {
 		spool, output = &bytes.Buffer{}, bytes.Join(frames.FindAll(output, -1), nil)
 	}
 	t, secrets, err := record.Recover(spool, output)
-	salvaged := play.Record{Trace: t, Log: output, Secrets: secrets}
+	salvaged := runner.Record{Trace: t, Log: output, Secrets: secrets}
 	// Redaction must not change whose stack it is, and only the whole output shows a secret of several lines.
 	_, stack := firstPanic(output)
 	message, _ := firstPanic(secrets.Scrub(output))

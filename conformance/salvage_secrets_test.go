@@ -30,7 +30,7 @@ func TestSalvageLeavesNoSecretInTheLastOutput(t *testing.T) {
 		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}, ObjectMeta: metav1.ObjectMeta{Name: "login", Namespace: "the-namespace"},
 		Data: map[string][]byte{"password": []byte("hunter2hunter2"), "key": []byte("hunter3 begins\nhunter3 ends"), "where": []byte("the-namespace")},
 	}})
-	recorder.Drain(func(*trace.Event) {})
+	recorder.Drain(func(*trace.Event, bool) {})
 	g.Expect(spool.String()).NotTo(ContainSubstring("hunter"))
 	output := "in the-namespace with hunter2hunter2\npanic: bad key hunter3 begins\n\thunter3 ends\n\ngoroutine 9 [running]:\nmain.login()\n\t/src/main.go:7 +0x1\n"
 

@@ -37,7 +37,7 @@ var (
 // It changes two things for the whole process: math/rand's Seed takes effect
 // again, and apimachinery's error handler no longer sleeps.
 func (r *Runner) Simulate(t *testing.T, job Job) reports.Run {
-	if r.options.Operator == nil || r.options.Cluster.Traits().Name != "sim" {
+	if r.driver.NeedsSockets() || !r.options.Cluster.Traits().InMemory {
 		return job.refuse(errors.New("virtual time needs an Operator, and the cluster of package memory"))
 	}
 	if err := job.check(); err != nil {
@@ -96,7 +96,7 @@ func (s *simulation) play(t *testing.T, r *Runner, job Job) {
 	synctest.Test(t, func(*testing.T) {
 		e := engine.Virtual(job.Seed)
 		s.inside.Store(&inside{bubble: stall.Bubble(), engine: e})
-		s.result, _ = r.play(context.Background(), e, job)
+		s.result, _ = r.execute(context.Background(), e, job)
 		// The clock stops when this returns, and what is asleep would stay so for ever.
 		time.Sleep(time.Minute)
 	})

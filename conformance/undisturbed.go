@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/seatrial/seatrial/conformance/internal/children"
+	"github.com/seatrial/seatrial/conformance/internal/convergence"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
@@ -15,7 +15,7 @@ import (
 // twin is an undisturbed run. It is made once, since a search compares thousands of runs with the same few.
 type twin struct {
 	once    sync.Once
-	history children.History
+	history convergence.History
 	result  reports.Run
 }
 
@@ -52,7 +52,7 @@ func (r *Runner) withUndisturbed(job Job, virtual bool, run func(Job) reports.Ru
 			return job
 		}
 	}
-	job.undisturbed = children.Expect(job.Scenario, twins[0].history, twins[1].history)
+	job.undisturbed = convergence.Expect(job.Scenario, twins[0].history, twins[1].history)
 	return job
 }
 
@@ -60,7 +60,7 @@ func (r *Runner) twin(scenario *scenarios.Scenario, key twinKey, run func(Job) r
 	known, _ := r.twins.LoadOrStore(key, &twin{})
 	t, _ := known.(*twin)
 	t.once.Do(func() {
-		t.result = run(Job{Scenario: scenario, Seed: key.seed, Observe: func(recorded *trace.Trace) { t.history = children.Read(recorded) }})
+		t.result = run(Job{Scenario: scenario, Seed: key.seed, Observe: func(recorded *trace.Trace) { t.history = convergence.ReadHistory(recorded) }})
 		// An interrupt says nothing of the next try.
 		if t.result.Verdict == reports.Error {
 			r.twins.Delete(key)

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/seatrial/seatrial/conformance/internal/play"
+	"github.com/seatrial/seatrial/conformance/internal/runner"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
 )
@@ -21,7 +21,7 @@ func needs(s *scenarios.Scenario) (features []string) {
 }
 
 // conclude judges a run and writes its files.
-func conclude(job Job, record play.Record) reports.Run {
+func conclude(job Job, record runner.Record) reports.Run {
 	result := reports.Run{Scenario: job.Scenario.Name, Seed: job.Seed}
 	e := evidence{Record: record}
 	if record.Trace != nil {

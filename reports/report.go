@@ -103,10 +103,22 @@ func (r Run) CutShort() bool { return r.Verdict == Skip && len(r.Waived) > 0 }
 type Violation struct {
 	Invariant string `json:"invariant"`
 	Message   string `json:"message"`
+	// Reason is a stable code for the way in which the invariant was broken, such as "scaled-away".
+	Reason string `json:"reason,omitempty"`
+	// Cause is the operator's write at fault; empty if the fault is that something never happened.
+	Cause Cause `json:"cause,omitzero"`
 	// Waiver is the reason that the target gives for waiving it.
 	Waiver string `json:"waiver,omitempty"`
 	// Story is the events that led up to it.
 	Story []Line `json:"story,omitempty"`
+}
+
+// Cause is a sort of request, such as an update of a StatefulSet.
+type Cause struct {
+	// Verb is the API's, or the method of a call to a member.
+	Verb string `json:"verb"`
+	// Kind is that of the object, or else the resource or the path that was asked for.
+	Kind string `json:"kind"`
 }
 
 // Line is one event of a story.

@@ -44,13 +44,12 @@ func check(s *Scenario, root yamlfile.Node) {
 var resourceName = regexp.MustCompile(`^([a-z][-a-z0-9.]*(/[a-z]+)?)?$`)
 
 func checkStep(step Step, at yamlfile.Node) {
-	for _, size := range []*int{step.Create, step.Scale, step.CreateNeighbour} {
-		if size != nil && *size > maxMembers {
-			at.Errorf("%d members are more than the limit of %d", *size, maxMembers)
-		}
+	t := step.Traits()
+	if t.Size != nil && *t.Size > maxMembers {
+		at.Errorf("%d members are more than the limit of %d", *t.Size, maxMembers)
 	}
-	if !resourceName.MatchString(step.resource()) {
-		at.Errorf("resource %q must be a plural in lower case, such as statefulsets or pods/status", step.resource())
+	if !resourceName.MatchString(t.Resource) {
+		at.Errorf("resource %q must be a plural in lower case, such as statefulsets or pods/status", t.Resource)
 	}
 	switch {
 	case step.Expect != "":

@@ -1,14 +1,12 @@
 package scenarios
 
 import (
-	"cmp"
 	"slices"
+
+	"k8s.io/utils/ptr"
 )
 
-const (
-	growVolume   = "grow-volume"
-	markerIsGone = "!facts.joinMarker"
-)
+const markerIsGone = "!facts.joinMarker"
 
 // course is where some steps leave a run, whichever correct operator it has. It knows what may fairly come next.
 type course struct {
@@ -58,7 +56,7 @@ func (c *course) allows(step Step) bool {
 		return step.Expect == markerIsGone && c.owesMarker() && len(c.newcomers) == 0
 	case step.ChangesSpec():
 		return c.allowsChange(step)
-	case step.Remote != nil && step.Remote.Is == "gone":
+	case step.Traits().Fault.Permanent:
 		return c.exists || c.going
 	}
 	return true
@@ -79,7 +77,7 @@ func (c *course) allowsChange(step Step) bool {
 		// Nothing promises a way down from a version that works.
 		return c.broken == (step.Upgrade == "previous")
 	case step.Change != "":
-		return step.Change == growVolume && !c.lacks(VolumeResize) && !c.grown
+		return step.Change == GrowVolume && !c.lacks(VolumeResize) && !c.grown
 	}
 	return true
 }
@@ -101,10 +99,9 @@ func (c *course) canEnd() bool { return !c.exists || !c.broken && !c.remoteGone 
 
 // obstructs reports whether a fault may keep the cluster from settling.
 func (c *course) obstructs(f Step) bool {
-	member, _ := f.struck()
-	keepsFromStarting := f.NoRoom != nil || f.CrashLoop != nil || f.Hold != nil && f.Hold.At == "pending"
-	canBePassed := keepsFromStarting && !c.lacks(CancelsScaleUp) && c.exists && member >= max(c.size, c.settled)
-	return f.lasting().For == 0 && !canBePassed
+	t := f.Traits()
+	canBePassed := t.Fault.BlocksStart && !c.lacks(CancelsScaleUp) && c.exists && *t.Member >= max(c.size, c.settled)
+	return t.Lasting.For == 0 && !canBePassed
 }
 
 // owesMarker reports whether the join marker must go once the newcomers are ready: an old member that crashes is no reason to keep it.
@@ -125,16 +122,15 @@ func (c *course) take(step Step) {
 		delete(c.newcomers, *step.Await.Member)
 	case step.Heal != nil:
 		c.active = slices.DeleteFunc(c.active, func(f Step) bool {
-			member, one := f.struck()
-			return step.Heal.Member == nil || one && member == *step.Heal.Member
+			return step.Heal.Member == nil || ptr.Equal(f.Traits().Member, step.Heal.Member)
 		})
 	case step.CreateNeighbour != nil:
 		c.neighbour = true
 	case step.DeleteChildren != nil, step.DeleteMemberObject != nil:
 		c.newcomers = nil
-	case step.Remote != nil && step.Remote.Is == "gone":
+	case step.Traits().Fault.Permanent:
 		c.remoteGone, c.newcomers = true, nil
-	case step.lasting() != nil:
+	case step.Traits().Lasting != nil:
 		c.active = append(c.active, step)
 	}
 	if step.Settles() || step.ChangesSpec() {
@@ -163,44 +159,4 @@ func (c *course) change(step Step) {
 		c.exists, c.going = false, true
 		c.final = step.Delete == "orphan" || c.KeepsVolumes && (c.grown || c.upgraded || !c.resting)
 	}
-}
-
-// lasting is nil unless the step starts a fault that only a heal or its own time ends.
-func (s Step) lasting() *Lasting {
-	switch {
-	case s.Hold != nil:
-		return &s.Hold.Lasting
-	case s.NoRoom != nil:
-		return &s.NoRoom.Lasting
-	case s.memberFault() != nil:
-		return &s.memberFault().Lasting
-	case s.MemberErrors != nil && s.MemberErrors.Times == 0:
-		return &s.MemberErrors.Lasting
-	case s.APIError != nil && s.APIError.Times == 0:
-		return &s.APIError.Lasting
-	case s.WatchLag != nil:
-		return &s.WatchLag.Lasting
-	case s.Pause != nil:
-		return &s.Pause.Lasting
-	case s.Remote != nil:
-		return &s.Remote.Lasting
-	}
-	return s.APIOutage
-}
-
-func (s Step) memberFault() *MemberFault { return cmp.Or(s.CrashLoop, s.LoseNode, s.Partition) }
-
-// struck is the member that a lasting fault strikes, if it is one.
-func (s Step) struck() (member int, one bool) {
-	switch {
-	case s.Hold != nil:
-		return s.Hold.Member, true
-	case s.NoRoom != nil:
-		return s.NoRoom.From, true
-	case s.memberFault() != nil:
-		return s.memberFault().Member, true
-	case s.MemberErrors != nil && s.MemberErrors.Member != nil:
-		return *s.MemberErrors.Member, true
-	}
-	return 0, false
 }

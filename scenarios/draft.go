@@ -89,7 +89,7 @@ func (d *draft) drawChange() Step {
 		{30, Step{Create: new(draw(d, option[int]{1, 1}, option[int]{3, 2}, option[int]{4, 3}))}}, {30, Step{Create: new(d.size)}},
 		{12, Step{Scale: new(d.size + 1)}}, {3, Step{Scale: new(d.size + 2)}},
 		{12, Step{Scale: new(max(d.size-1, 1))}}, {2, Step{Scale: new(max(d.size-2, 1))}}, {1, Step{Scale: new(0)}},
-		{8, Step{Upgrade: "next"}}, {3, Step{Upgrade: "broken"}}, {40, Step{Upgrade: "previous"}}, {4, Step{Change: growVolume}},
+		{8, Step{Upgrade: "next"}}, {3, Step{Upgrade: "broken"}}, {40, Step{Upgrade: "previous"}}, {4, Step{Change: GrowVolume}},
 		{5, Step{Delete: "background"}}, {3, Step{Delete: "foreground"}}, {1, Step{Delete: "orphan"}},
 	}
 	if d.exists && d.settled == 0 {
@@ -162,7 +162,10 @@ func (d *draft) makeChange() (caught bool) {
 
 // hindered reports whether an active fault may stop the operator's work, and not just one member's.
 func (d *draft) hindered() bool {
-	return slices.ContainsFunc(d.active, func(f Step) bool { return f.memberFault() == nil && f.WatchLag == nil && f.MemberErrors == nil })
+	return slices.ContainsFunc(d.active, func(f Step) bool {
+		t := f.Traits()
+		return (t.Class == Timing || t.Member == nil) && f.WatchLag == nil && f.MemberErrors == nil
+	})
 }
 
 // holdToPromises asks for what the features promise even while a fault is active.

@@ -3,6 +3,8 @@ package scenarios
 import (
 	"slices"
 	"time"
+
+	"k8s.io/utils/ptr"
 )
 
 var machines = []string{"own", "namesake", "master", "worker"}
@@ -22,7 +24,7 @@ func (d *draft) disturb() {
 	if !d.add(fault) || !d.chance(50) {
 		return
 	}
-	switch member, _ := fault.struck(); {
+	switch member := ptr.Deref(fault.Traits().Member, 0); {
 	case fault.KillPod != nil:
 		d.add(awaitMember(fault.KillPod.Member, oneOf(d, "terminating", "pending")))
 	case !d.resting || member >= d.size:

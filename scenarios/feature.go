@@ -85,38 +85,15 @@ func (s *Scenario) Features() []Feature {
 	needs := slices.Clone(s.Needs)
 	size := 0
 	for _, step := range s.Steps {
-		need := func(feature Feature, when bool) {
-			if when && !slices.Contains(needs, feature) {
+		t := step.Traits()
+		if t.Class == SpecChange && t.Size != nil {
+			t, size = t.needing(ScaleIn, step.Scale != nil && *t.Size < size), *t.Size
+		}
+		for _, feature := range t.Features {
+			if !slices.Contains(needs, feature) {
 				needs = append(needs, feature)
 			}
 		}
-		need(ScaleIn, step.Scale != nil && *step.Scale < size)
-		need(RollingUpdate, step.Upgrade != "")
-		need(Rollback, step.Upgrade == "broken")
-		need(Decommission, step.Hold != nil && step.Hold.At == "leaving")
-		need(Decommission, step.Await != nil && (step.Await.Is == "leaving" || step.Await.Is == "left"))
-		need(HasMemberObject, step.DeleteMemberObject != nil || step.resource() == MemberObjects)
-		need(Machines, step.resource() == TheMachines)
-		need(RepairsChildren, step.DeleteChildren != nil)
-		need(RemoteTeardown, step.Remote != nil || step.Await != nil && step.Await.Remote != "")
-		need(RemoteTeardown, step.APIError != nil && step.APIError.Cluster == "remote")
-		need(SelfProtection, step.DeleteMachine != "")
-		if step.Create != nil {
-			size = *step.Create
-		} else if step.Scale != nil {
-			size = *step.Scale
-		}
 	}
 	return needs
-}
-
-// resource is the resource that a fault picks.
-func (s Step) resource() string {
-	switch {
-	case s.APIError != nil:
-		return s.APIError.Resource
-	case s.WatchLag != nil:
-		return s.WatchLag.Resource
-	}
-	return ""
 }

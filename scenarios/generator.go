@@ -29,7 +29,7 @@ func (g Generator) Next(steps []Step) [][]Step {
 	c, _ := g.follow(steps)
 	var next [][]Step
 	for _, change := range []Step{
-		{Create: new(max(c.size, 1))}, {Scale: new(c.size + 1)}, {Scale: new(max(c.size-1, 1))}, {Upgrade: "next"}, {Upgrade: "broken"}, {Change: growVolume},
+		{Create: new(max(c.size, 1))}, {Scale: new(c.size + 1)}, {Scale: new(max(c.size-1, 1))}, {Upgrade: "next"}, {Upgrade: "broken"}, {Change: GrowVolume},
 		{Delete: "background"}, {Delete: "foreground"}, {Delete: "orphan"},
 	} {
 		switch {

@@ -7,7 +7,7 @@ import (
 	"github.com/seatrial/seatrial/internal/yamlfile"
 )
 
-// Step is one line of a scenario. Exactly one field is set. docs/scenarios.md describes each.
+// Step is one line of a scenario. Exactly one field is set. docs/scenarios.md describes each, and Traits defines it.
 type Step struct {
 	// Changes to the resource.
 	Create  *int            `json:"create,omitempty"`
@@ -58,17 +58,13 @@ func (s Step) String() string { return yamlfile.Choice(s) }
 func (s Step) Name() string { return yamlfile.ChoiceKey(s) }
 
 // Blocks reports whether the step waits for something.
-func (s Step) Blocks() bool {
-	return s.Settle != nil || s.Await != nil || s.Expect != "" || s.Wait != ""
-}
+func (s Step) Blocks() bool { return s.Traits().Class == Wait }
 
 // Settles reports whether the step waits for the resource itself to settle.
 func (s Step) Settles() bool { return s.Settle != nil && s.Settle.Of == "" }
 
 // ChangesSpec reports whether the step creates, changes or deletes the resource.
-func (s Step) ChangesSpec() bool {
-	return s.Create != nil || s.Scale != nil || s.Upgrade != "" || s.Change != "" || s.Patch != nil || s.Delete != ""
-}
+func (s Step) ChangesSpec() bool { return s.Traits().Class == SpecChange }
 
 // The waits whose length follows the target's timeouts.
 const (

@@ -21,7 +21,7 @@ func (s *Scenario) Undisturbed() (*Scenario, error) {
 		switch {
 		case step.Upgrade == "broken":
 			return nil, errors.New("the broken version never settles")
-		case inPassing && (step.Patch != nil || step.Change != "" && step.Change != growVolume || step.Scale != nil && *step.Scale > mostInPassing):
+		case inPassing && (step.Patch != nil || step.Change != "" && step.Change != GrowVolume || step.Scale != nil && *step.Scale > mostInPassing):
 			return nil, fmt.Errorf("nothing shows that %q can settle; put a settle after it", step.String())
 		}
 		twin.Steps = append(twin.Steps, step, settle())

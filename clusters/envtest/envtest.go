@@ -15,6 +15,7 @@ import (
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/internal/simulated"
 	"github.com/seatrial/seatrial/internal/controlplane"
+	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/internal/kube/live"
 	"github.com/seatrial/seatrial/sim/controllers"
@@ -87,14 +88,15 @@ func (c *cluster) connect(ctx context.Context, install []kube.Object) (err error
 }
 
 func (c *cluster) Traits() clusters.Traits {
-	traits := clusters.Traits{Name: "envtest", Kubernetes: c.server.Kubernetes, Members: true, Alone: map[clusters.Ability]bool{clusters.RestartAPI: true}}
+	traits := clusters.Traits{Name: "envtest", Kubernetes: c.server.Kubernetes, Members: true, Webhooks: true,
+		Exclusive: map[fault.Capability]bool{fault.RestartAPI: true}}
 	if c.server.RealControllers {
-		traits.Controllers, traits.Alone[clusters.PauseController] = "real", true
+		traits.Controllers, traits.Exclusive[fault.PauseController] = "real", true
 	}
 	return traits
 }
 
-func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Space, error) {
+func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Session, error) {
 	simulation, err := simulated.Open(ctx, c.server, run)
 	if err != nil {
 		return nil, err
@@ -123,7 +125,7 @@ func (s *space) RestartAPI(ctx context.Context) error {
 }
 
 // Close leaves the namespace where it is: nothing moves in it any more, and it goes with the control plane.
-func (s *space) Close(context.Context, bool, string) error {
+func (s *space) Close(context.Context, string) error {
 	s.Stop()
 	return nil
 }

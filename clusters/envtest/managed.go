@@ -21,7 +21,7 @@ func (s *managedSpace) PauseController(_ context.Context, paused bool) error {
 	return s.plane.PauseControllers(paused)
 }
 
-func (s *managedSpace) Close(ctx context.Context, passed bool, dir string) error {
+func (s *managedSpace) Close(ctx context.Context, dir string) error {
 	s.unwatch()
-	return errors.Join(s.PauseController(ctx, false), s.space.Close(ctx, passed, dir))
+	return errors.Join(s.PauseController(ctx, false), s.space.Close(ctx, dir))
 }

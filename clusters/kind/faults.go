@@ -9,8 +9,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/kind/internal/chaosmesh"
+	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/internal/kube"
 )
 
@@ -29,15 +29,15 @@ func (f *standing) includes(pod *corev1.Pod) bool {
 
 func never() bool { return false }
 
-func (s *space) Disturb(ctx context.Context, ordinal int, faults clusters.Faults) error {
+func (s *space) SetFaults(ctx context.Context, ordinal int, faults fault.Member) error {
 	holds := faults.HoldPending || faults.HoldJoining || faults.HoldLeaving || faults.HoldTerminating
-	if reason, cannot := s.cluster.Traits().Cannot[clusters.HoldMembers]; holds && cannot {
-		return fmt.Errorf("kind cannot %s: %s", clusters.HoldMembers, reason)
+	if reason, cannot := s.cluster.Traits().Cannot[fault.HoldMembers]; holds && cannot {
+		return fmt.Errorf("kind cannot %s: %s", fault.HoldMembers, reason)
 	}
 	if faults.NodeLost && (!s.hasSpare() || ordinal != s.run.Loses[0]) {
 		return fmt.Errorf("kind cannot lose the node of member %d, which shares it with the control plane", ordinal)
 	}
-	// Only Disturb writes the faults, so it may read them without the lock.
+	// Only SetFaults writes the faults, so it may read them without the lock.
 	wasLost := s.faults[ordinal].NodeLost
 	return s.run.Engine.Aside(func() error {
 		// A node takes a while to start, and the other members need their orders meanwhile.

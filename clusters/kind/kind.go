@@ -29,6 +29,7 @@ import (
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/kind/internal/chaosmesh"
+	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/internal/kube/live"
 )
@@ -112,15 +113,15 @@ func Start(ctx context.Context, options Options) (clusters.Cluster, error) {
 
 func (c *cluster) Traits() clusters.Traits {
 	traits := clusters.Traits{
-		Name: "kind", Kubernetes: c.version, Members: c.images != nil, Patience: patience,
-		Cannot: map[clusters.Ability]string{
-			clusters.LoseSeveralNodes: "it has one node to spare",
-			clusters.LackRoom:         "its node would really start them",
+		Name: "kind", Kubernetes: c.version, Members: c.images != nil, RealNodes: true, PodDelay: patience,
+		Cannot: map[fault.Capability]string{
+			fault.LoseSeveralNodes: "it has one node to spare",
+			fault.LackRoom:         "its node would really start them",
 		},
-		Alone: map[clusters.Ability]bool{clusters.RestartAPI: true, clusters.PauseController: true, clusters.LoseNodes: true},
+		Exclusive: map[fault.Capability]bool{fault.RestartAPI: true, fault.PauseController: true, fault.LoseNodes: true},
 	}
 	if c.images == nil {
-		traits.Cannot[clusters.HoldMembers] = "the target's own images take no orders from seatrial"
+		traits.Cannot[fault.HoldMembers] = "the target's own images take no orders from seatrial"
 	}
 	return traits
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/seatrial/seatrial/clusters/kind/internal/await"
 	"github.com/seatrial/seatrial/clusters/kind/internal/chaosmesh"
 	membernode "github.com/seatrial/seatrial/fakes/member/node"
+	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -42,7 +43,7 @@ type space struct {
 
 	// mu is held while faults are brought in line with the pods, which can be slow.
 	mu     sync.Mutex
-	faults map[int]clusters.Faults
+	faults map[int]fault.Member
 	// crashed has the ordinals whose running members Chaos Mesh has had its turn at.
 	crashed    map[int]bool
 	partitions map[int]*standing
@@ -50,13 +51,13 @@ type space struct {
 	orders     membernode.Orders
 }
 
-func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Space, error) {
+func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Session, error) {
 	namespace := clusters.NamespacePrefix + rand.String(8)
 	folder := membernode.Folder(filepath.Join(c.home.shared(), namespace))
 	s := &space{
 		cluster: c, run: run, namespace: namespace, folder: folder, journal: journal{folder: folder, run: run},
 		news:   make(chan struct{}, 1),
-		faults: map[int]clusters.Faults{}, crashed: map[int]bool{}, partitions: map[int]*standing{}, failures: map[types.UID]*standing{},
+		faults: map[int]fault.Member{}, crashed: map[int]bool{}, partitions: map[int]*standing{}, failures: map[types.UID]*standing{},
 	}
 	if err := folder.Make(); err != nil {
 		return nil, err
@@ -68,11 +69,11 @@ func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Space, e
 	following.Go(func() { s.journal.follow(life) })
 	s.stop = func() { unsubscribe(); end(); following.Wait() }
 	if err := s.furnish(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("making the run's namespace: %w", err), s.Close(ctx, true, ""))
+		return nil, errors.Join(fmt.Errorf("making the run's namespace: %w", err), s.Close(ctx, ""))
 	}
 	if s.hasSpare() {
 		if err := c.reserveSpare(ctx, namespace, run.Loses[0]); err != nil {
-			return nil, errors.Join(fmt.Errorf("preparing the node that is to be lost: %w", err), s.Close(ctx, true, ""))
+			return nil, errors.Join(fmt.Errorf("preparing the node that is to be lost: %w", err), s.Close(ctx, ""))
 		}
 	}
 	return s, nil
@@ -144,12 +145,12 @@ func (s *space) PauseController(ctx context.Context, paused bool) error {
 }
 
 // Close does not wait for the namespace to go.
-func (s *space) Close(ctx context.Context, passed bool, dir string) error {
+func (s *space) Close(ctx context.Context, dir string) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 	defer cancel()
 	s.stop()
 	var errs []error
-	if !passed {
+	if dir != "" {
 		errs = append(errs, s.saveLogs(ctx, filepath.Join(dir, "cluster")))
 	}
 	if s.paused {

@@ -62,7 +62,7 @@ func load(name string) kube.Object {
 
 // trial is one run, as the runner would see it.
 type trial struct {
-	clusters.Space
+	clusters.Session
 
 	mu      sync.Mutex
 	journal []trace.Member
@@ -75,7 +75,7 @@ func open(c clusters.Cluster, loses ...int) *trial {
 	locked := func(do func()) { t.mu.Lock(); defer t.mu.Unlock(); do() }
 	complain := func(text string) { locked(func() { t.trouble = append(t.trouble, text) }) }
 	var err error
-	t.Space, err = c.Open(context.Background(), clusters.Run{
+	t.Session, err = c.Open(context.Background(), clusters.Run{
 		Engine: engine.Real(), Members: seats, Loses: loses,
 		Broken:   func(image string) bool { return strings.HasSuffix(image, ":broken") },
 		Watch:    kube.Subscriber{Changed: func(kube.Change) {}, Gap: func(kind schema.GroupVersionKind) { complain("gap in " + kind.Kind) }},
@@ -86,7 +86,7 @@ func open(c clusters.Cluster, loses ...int) *trial {
 	Expect(err).NotTo(HaveOccurred())
 	dir := GinkgoT().TempDir()
 	DeferCleanup(func(ctx context.Context) {
-		Expect(t.Close(ctx, false, dir)).To(Succeed())
+		Expect(t.Close(ctx, dir)).To(Succeed())
 		for _, name := range []string{"events", "pods", "kubelet"} {
 			text, err := os.ReadFile(dir + "/cluster/" + name + ".log")
 			Expect(string(text), err).To(ContainSubstring("db-0"), name)

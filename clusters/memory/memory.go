@@ -34,12 +34,12 @@ func NewFor(kubernetes string, install []kube.Object) (clusters.Cluster, error) 
 }
 
 func (c *cluster) Traits() clusters.Traits {
-	return clusters.Traits{Name: "sim", Kubernetes: c.kinds.Version(), Members: true}
+	return clusters.Traits{Name: "sim", Kubernetes: c.kinds.Version(), Members: true, InMemory: true}
 }
 
 func (c *cluster) Close() error { return nil }
 
-func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Space, error) {
+func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Session, error) {
 	server := apiserver.New(apiserver.Options{Kinds: c.kinds, Seed: run.Seed, Unsupported: run.Fail})
 	for _, obj := range c.objects {
 		if _, err := server.API().Create(ctx, obj); err != nil {
@@ -65,7 +65,7 @@ func (s *space) RestartAPI(context.Context) error {
 	return nil
 }
 
-func (s *space) Close(context.Context, bool, string) error {
+func (s *space) Close(context.Context, string) error {
 	s.Stop()
 	s.server.Close()
 	return nil

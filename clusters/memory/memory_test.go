@@ -47,7 +47,7 @@ func TestAPodDoesNotOvertakeTheReconcileThatMadeIt(t *testing.T) {
 				}
 				space, err := cluster.Open(t.Context(), run)
 				g.Expect(err).NotTo(HaveOccurred())
-				defer space.Close(t.Context(), true, "")
+				defer space.Close(t.Context(), "")
 				g.Expect(space.API().Create(t.Context(), podWithProbe(space.Namespace(), c.delay))).NotTo(BeNil())
 				go sendRequests(t, space, c.requests, c.gap)
 
@@ -67,7 +67,7 @@ func podWithProbe(namespace string, delay int32) *corev1.Pod {
 	}
 }
 
-func sendRequests(t *testing.T, space clusters.Space, count int, gap time.Duration) {
+func sendRequests(t *testing.T, space clusters.Session, count int, gap time.Duration) {
 	server, transport := space.Server()
 	for range count {
 		response, err := (&http.Client{Transport: transport}).Get(server.JoinPath("/version").String())

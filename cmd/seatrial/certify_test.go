@@ -142,7 +142,7 @@ var _ = Describe("seatrial verify", func() {
 			original = newFolder()
 			t, err := target.LoadFS(reference.Files, "target.yaml")
 			Expect(err).NotTo(HaveOccurred())
-			plan, err := certify.NewPlan(certify.Core, &t.Promises)
+			plan, err := certify.NewPlan(certify.Core, &t.Contract)
 			Expect(err).NotTo(HaveOccurred())
 			args := []string{"run", "--out", "."}
 			for _, s := range plan.Scenarios {

@@ -12,6 +12,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 
 	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/fakes/member"
 	"github.com/seatrial/seatrial/reports"
@@ -47,17 +48,17 @@ var _ = Describe("What a target declares", Label("sim"), func() {
 	})
 
 	It("judges its own invariants, and shows a waived violation in a run that passes", func() {
-		t.Invariants = []target.Invariant{{Name: "few-pilots", Always: "objects.Pilot.size() < 3"}}
+		t.Invariants = []contract.Invariant{{Name: "few-pilots", Always: "objects.Pilot.size() < 3"}}
 		Expect(play(referenceOperator, `create: 2`)).To(haveVerdict(reports.Pass))
 		Expect(play(referenceOperator, `create: 3`)).To(violate("few-pilots"))
-		t.Waivers = []target.Waiver{{Invariant: "few-pilots", Reason: "three is fine"}}
+		t.Waivers = []contract.Waiver{{Invariant: "few-pilots", Reason: "three is fine"}}
 		waived := play(referenceOperator, `create: 3`)
 		Expect(waived).To(haveVerdict(reports.Pass))
 		Expect(waived.String()).To(And(ContainSubstring("waived few-pilots"), ContainSubstring("because: three is fine")))
 	})
 
 	It("catches an operator that shrinks though it is said to refuse", func() {
-		t.Features, t.RefusesShrink = nil, &target.Refusal{By: target.InStatus, Says: `resource.status.phase == "Refused"`}
+		t.Features, t.RefusesShrink = nil, &contract.Refusal{By: contract.InStatus, Says: `resource.status.phase == "Refused"`}
 		Expect(play(referenceOperator, `create: 3, settle, scale: 2`).Violations).To(ContainElement(HaveField("Invariant", "no-unrequested-destruction")))
 	})
 

@@ -3,45 +3,18 @@ package target
 import (
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/seatrial/seatrial/conformance/internal/invariants/names"
+	"github.com/seatrial/seatrial/conformance/internal/invariants"
 	"github.com/seatrial/seatrial/internal/expr"
 	"github.com/seatrial/seatrial/internal/suggest"
 	"github.com/seatrial/seatrial/internal/yamlfile"
 )
 
-// Invariant is a promise of the target's own. It has either Always or Settled.
-type Invariant struct {
-	Name string `json:"name" file:"required"`
-	// Always is a CEL condition that must hold for as long as the resource lives.
-	Always string `json:"always,omitempty"`
-	// Within is how long that condition may be false.
-	Within time.Duration `json:"within,omitempty"`
-	// Settled is one that must hold whenever the cluster has settled.
-	Settled string `json:"settled,omitempty"`
-}
-
-// Waiver keeps a known violation from failing a run. The report still shows it.
-type Waiver struct {
-	Invariant string `json:"invariant" file:"required"`
-	// Scenarios limits it to those; with none it covers all.
-	Scenarios []string `json:"scenarios,omitempty"`
-	Reason    string   `json:"reason" file:"required"`
-}
-
-// Waives returns the reason for which a violation is waived; empty if it is not.
-func (p *Promises) Waives(invariant, scenario string) string {
-	for _, w := range p.Waivers {
-		if w.Invariant == invariant && (len(w.Scenarios) == 0 || slices.Contains(w.Scenarios, scenario)) {
-			return w.Reason
-		}
-	}
-	return ""
-}
-
 func (t *Target) checkInvariants(root yamlfile.Node) {
-	known := names.All()
+	var known []string
+	for _, invariant := range invariants.All() {
+		known = append(known, invariant.Name)
+	}
 	for i, invariant := range t.Invariants {
 		at := root.Key("invariants").Item(i)
 		if !at.Sound() {

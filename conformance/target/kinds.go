@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/conformance/internal/fieldpath"
 	"github.com/seatrial/seatrial/internal/expr"
 	"github.com/seatrial/seatrial/internal/imageref"
@@ -57,7 +58,7 @@ func (t *Target) checkResource(root yamlfile.Node) {
 	}
 	if u := t.Upgrade; u != nil && u.Path != "" && root.Key("upgrade").Sound() {
 		first, _ := fieldpath.Get(sample, u.Path).(string)
-		u.checkVersions(first, root.Key("upgrade"))
+		checkVersions(u, first, root.Key("upgrade"))
 		root.Key("upgrade", "path").Check(known.canSet(sample, u.Path, "string"))
 	}
 	root.Key("ready").Check(known.hasAll(expr.Resource.Paths(t.Ready, "resource")))
@@ -70,7 +71,7 @@ func (t *Target) checkResource(root yamlfile.Node) {
 }
 
 // checkVersions refuses versions that a run could not tell apart. first is the resource's own.
-func (u *Upgrade) checkVersions(first string, at yamlfile.Node) {
+func checkVersions(u *contract.Upgrade, first string, at yamlfile.Node) {
 	if first == u.Next || u.Broken != "" && (first == u.Broken || u.Next == u.Broken) {
 		at.Errorf("next, broken and the resource's own %s must all differ, or an upgrade changes nothing", u.Path)
 		return

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/internal/yamlfile"
 )
 
@@ -38,9 +39,9 @@ func load(name string, from folder) (*Target, error) {
 		Target
 	}
 	t := &file.Target
-	t.Volumes = Volumes{Scaled: Retain, Deleted: Retain}
+	t.Volumes = contract.Volumes{Scaled: contract.Retain, Deleted: contract.Retain}
 	t.Budget = 1
-	t.Timeouts = Timeouts{Settle: 30 * time.Second, Quiet: 2 * time.Second, Status: 5 * time.Second, Grace: time.Second}
+	t.Timeouts = contract.Timeouts{Settle: 30 * time.Second, Quiet: 2 * time.Second, Status: 5 * time.Second, Grace: time.Second}
 	root.Decode(&file)
 	if set := root.Key("timeouts"); set != root {
 		t.Timeouts.Promised = slices.Sorted(slices.Values(set.Keys()))

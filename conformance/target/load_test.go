@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/fakes/member"
 	"github.com/seatrial/seatrial/fakes/remote"
 	"github.com/seatrial/seatrial/internal/kube"
@@ -72,12 +73,12 @@ func TestFormat1OpensWhole(t *testing.T) {
 				Creates: []raw{raw(`{"apiVersion":"v1","kind":"Secret","metadata":{"name":"{name}"}}`)},
 			},
 		},
-		Promises: Promises{
+		Contract: contract.Contract{
 			Replicas: "spec.racks[0].members", Ready: `resource.status.phase == "Ready"`, Budget: 2,
 			Features: []scenarios.Feature{scenarios.ScaleIn, scenarios.JoinMarker},
-			Upgrade:  &Upgrade{Path: "spec.image", Next: "orders:2", Broken: "orders:broken"},
-			Volumes:  Volumes{Scaled: Delete, Deleted: Retain},
-			Timeouts: Timeouts{Settle: time.Minute, Quiet: 3 * time.Second, Status: 4 * time.Second, Grace: 5 * time.Second,
+			Upgrade:  &contract.Upgrade{Path: "spec.image", Next: "orders:2", Broken: "orders:broken"},
+			Volumes:  contract.Volumes{Scaled: contract.Delete, Deleted: contract.Retain},
+			Timeouts: contract.Timeouts{Settle: time.Minute, Quiet: 3 * time.Second, Status: 4 * time.Second, Grace: 5 * time.Second,
 				Promised: []string{"grace", "quiet", "settle", "status"}},
 			Facts: map[string]string{"joinMarker": "wanted > 1"},
 			Members: member.Spec{
@@ -90,10 +91,10 @@ func TestFormat1OpensWhole(t *testing.T) {
 				Triggers:  []member.Trigger{{When: "has(object.data.ping)", Patch: raw(`{"data":{"ping":null}}`)}},
 				Heartbeat: &member.Heartbeat{Every: time.Second, Patch: raw(`{"data":{"at":"{{ now }}"}}`)},
 			},
-			Invariants: []Invariant{{Name: "small", Always: "wanted < 9", Within: time.Second}, {Name: "whole", Settled: "members.size() == wanted"}},
-			Waivers:    []Waiver{{Invariant: "small", Scenarios: []string{"scale-up"}, Reason: "known"}},
-			Machines:   &Machines{Template: raw(`{"apiVersion":"v1","kind":"ConfigMap"}`)},
-			Teardown:   []Stage{{Cluster: "remote", Kind: "Order"}, {Kind: "Service"}},
+			Invariants: []contract.Invariant{{Name: "small", Always: "wanted < 9", Within: time.Second}, {Name: "whole", Settled: "members.size() == wanted"}},
+			Waivers:    []contract.Waiver{{Invariant: "small", Scenarios: []string{"scale-up"}, Reason: "known"}},
+			Machines:   &contract.Machines{Template: raw(`{"apiVersion":"v1","kind":"ConfigMap"}`)},
+			Teardown:   []contract.Stage{{Cluster: "remote", Kind: "Order"}, {Kind: "Service"}},
 		},
 	}
 	if diff := cmp.Diff(want, got, cmpopts.IgnoreTypes(Manifests{})); diff != "" {
@@ -115,10 +116,10 @@ func TestTheExampleInTheDocsLoadsAndShowsTheDefaults(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got.Budget != least.Budget || got.Timeouts.Settle != least.Timeouts.Settle || least.Timeouts.Promised != nil || least.Volumes != (Volumes{Retain, Retain}) {
-		t.Errorf("the example has %+v, and the defaults are %+v", got.Promises, least.Promises)
+	if got.Budget != least.Budget || got.Timeouts.Settle != least.Timeouts.Settle || least.Timeouts.Promised != nil || least.Volumes != (contract.Volumes{Scaled: contract.Retain, Deleted: contract.Retain}) {
+		t.Errorf("the example has %+v, and the defaults are %+v", got.Contract, least.Contract)
 	}
-	if want, _ := filepath.Abs("bin/manager"); got.Operator.Command[0] != want || got.Volumes != (Volumes{Delete, Delete}) {
+	if want, _ := filepath.Abs("bin/manager"); got.Operator.Command[0] != want || got.Volumes != (contract.Volumes{Scaled: contract.Delete, Deleted: contract.Delete}) {
 		t.Errorf("got %v and %v", got.Operator, got.Volumes)
 	}
 }

@@ -4,6 +4,7 @@ package trace
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -36,6 +37,8 @@ type Header struct {
 	Virtual bool `json:"virtual,omitempty"`
 	// Members says that the members reported what happened inside the database.
 	Members bool `json:"members,omitempty"`
+	// RealNodes says that real kubelets ran the pods.
+	RealNodes bool `json:"realNodes,omitempty"`
 	// Patient says that each settle waited out the longest pause that a slow operator may make.
 	Patient bool `json:"patient,omitempty"`
 	// Prompt says that a patient run of the same scenario saw the operator make no such pause.
@@ -112,6 +115,8 @@ type Step struct {
 	Implied bool `json:"implied,omitempty"`
 	// Resizes says that the step asks for a size.
 	Resizes bool `json:"resizes,omitempty"`
+	// GrowsVolumes says that the step asks for larger volumes.
+	GrowsVolumes bool `json:"growsVolumes,omitempty"`
 }
 
 // Outcome is the end of a step that waits.
@@ -150,8 +155,26 @@ type Fault struct {
 	// Member is the ordinal that it strikes; for no-room, the lowest.
 	Member *int `json:"member,omitempty"`
 	// Counted says that it ends by itself once it has fired often enough, so it blocks nothing for good.
-	Counted bool       `json:"counted,omitempty"`
-	State   FaultState `json:"state"`
+	Counted bool        `json:"counted,omitempty"`
+	State   FaultState  `json:"state"`
+	Traits  FaultTraits `json:"traits,omitzero"`
+}
+
+// FaultTraits are all that the judge knows of what a fault does.
+type FaultTraits struct {
+	// HindersOperator says that it gets in the way of the operator's own work, and not just of a member.
+	HindersOperator bool `json:"hindersOperator,omitempty"`
+	// BlocksStart says that it keeps a member from starting, and AndAbove that it does so for higher ordinals too.
+	BlocksStart bool `json:"blocksStart,omitempty"`
+	AndAbove    bool `json:"andAbove,omitempty"`
+	// DeletesPod says that the member's pod may go with no word from the operator.
+	DeletesPod bool `json:"deletesPod,omitempty"`
+	// CutsOff says that the member is down, whatever its pod reports.
+	CutsOff bool `json:"cutsOff,omitempty"`
+	// RemoteOnly says that it strikes only the resource's own remote cluster.
+	RemoteOnly bool `json:"remoteOnly,omitempty"`
+	// Permanent says that the resource can never settle again, until it is deleted.
+	Permanent bool `json:"permanent,omitempty"`
 }
 
 // Object is a Kubernetes object: typed where client-go knows the kind, unstructured elsewhere.
@@ -202,6 +225,11 @@ func (r *Request) Writes() bool {
 	return r.Verb != "get" && r.Verb != "list" && r.Verb != "watch"
 }
 
+// Subject names what the request is about, such as "pods db-0/status".
+func (r *Request) Subject() string {
+	return strings.TrimSuffix(strings.TrimSpace(r.Resource+" "+r.Name)+"/"+r.Subresource, "/")
+}
+
 // IsHousekeeping reports whether the request is of a kind that goes on for ever in a healthy operator.
 func (r *Request) IsHousekeeping() bool {
 	return r.Resource == "leases" || r.Resource == "events" || r.Group == "authentication.k8s.io" || r.Group == "authorization.k8s.io"
@@ -218,6 +246,8 @@ type Call struct {
 	Injected bool `json:"injected,omitempty"`
 	// Applied says that the member got the call, though a fault took the answer.
 	Applied bool `json:"applied,omitempty"`
+	// NoBackend says that the call was to a name in the cluster at which there is no member.
+	NoBackend bool `json:"noBackend,omitempty"`
 }
 
 // Arrived reports whether the member got the call.

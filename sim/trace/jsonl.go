@@ -84,6 +84,9 @@ func Read(name string, r io.Reader) (*Trace, error) {
 	if t.Header.Format > Format {
 		return nil, fmt.Errorf("%s:1: the trace has format %d, and this release reads up to %d", name, t.Header.Format, Format)
 	}
+	if t.Header.Format == 1 {
+		defer t.migrateFormat1()
+	}
 	for lines.Scan() {
 		var event Event
 		err := json.Unmarshal(lines.Bytes(), &event)

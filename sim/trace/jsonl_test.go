@@ -130,3 +130,17 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestFormat1GetsTheTraitsThatItsNamesStoodFor(t *testing.T) {
+	got, err := Read("f", strings.NewReader(`{"format":1,"cluster":"kind"}
+{"fault":{"kind":"lose-node","member":1}}
+{"fault":{"kind":"member-errors","member":1}}
+{"step":{"text":"change: grow-volume"}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !got.Header.RealNodes || got.Events[0].Fault.Traits != (FaultTraits{DeletesPod: true, CutsOff: true}) ||
+		got.Events[1].Fault.Traits != (FaultTraits{HindersOperator: true}) || !got.Events[2].Step.GrowsVolumes {
+		t.Errorf("got %s", written(t, got))
+	}
+}

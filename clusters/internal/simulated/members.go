@@ -7,7 +7,7 @@ import (
 	"github.com/seatrial/seatrial/fakes/proxy"
 )
 
-// CallMember implements clusters.Space.
+// CallMember implements clusters.Session.
 func (s *Space) CallMember(pod string, port int, request *http.Request) (*http.Response, error) {
 	defer s.operator.begin()()
 	call, err := member.ReadRequest(port, request)
@@ -24,5 +24,5 @@ func (s *Space) CallMember(pod string, port int, request *http.Request) (*http.R
 	return proxy.Respond(request, reply.Status, reply.Body), nil
 }
 
-// PublishEndpoints implements clusters.Space.
+// PublishEndpoints implements clusters.Session.
 func (s *Space) PublishEndpoints() { s.controllers.PublishEndpoints() }

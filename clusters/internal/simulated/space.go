@@ -12,6 +12,7 @@ import (
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/fakes/member"
+	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/controllers"
 	"github.com/seatrial/seatrial/sim/trace"
@@ -28,7 +29,7 @@ type Server struct {
 	RealControllers bool
 }
 
-// Space is a clusters.Space but for RestartAPI and Close, which depend on the server.
+// Space is a clusters.Session but for RestartAPI and Close, which depend on the server.
 type Space struct {
 	server      Server
 	run         clusters.Run
@@ -71,17 +72,17 @@ func Open(ctx context.Context, server Server, run clusters.Run) (*Space, error) 
 // Stop ends the simulation.
 func (s *Space) Stop() { s.stop() }
 
-// Namespace implements clusters.Space.
+// Namespace implements clusters.Session.
 func (s *Space) Namespace() string { return s.namespace }
 
-// API implements clusters.Space.
+// API implements clusters.Session.
 func (s *Space) API() kube.API { return s.server.API }
 
-// Server implements clusters.Space.
+// Server implements clusters.Session.
 func (s *Space) Server() (*url.URL, http.RoundTripper) { return s.server.URL, &s.operator }
 
-// Disturb implements clusters.Space.
-func (s *Space) Disturb(_ context.Context, ordinal int, f clusters.Faults) error {
+// SetFaults implements clusters.Session.
+func (s *Space) SetFaults(_ context.Context, ordinal int, f fault.Member) error {
 	s.fleet.Disturb(ordinal, member.Faults{HoldJoining: f.HoldJoining, HoldLeaving: f.HoldLeaving, Partitioned: f.Partitioned})
 	s.controllers.Disturb(ordinal, controllers.PodFaults{
 		HoldPending: f.HoldPending, HoldTerminating: f.HoldTerminating, CrashLoop: f.CrashLoop, NodeLost: f.NodeLost,
@@ -89,12 +90,12 @@ func (s *Space) Disturb(_ context.Context, ordinal int, f clusters.Faults) error
 	return nil
 }
 
-// KillPod implements clusters.Space.
+// KillPod implements clusters.Session.
 func (s *Space) KillPod(ctx context.Context, pod *corev1.Pod) error {
 	return s.run.Recorded(trace.ByScenario, s.server.API).Delete(ctx, kube.RefOf(pod), *metav1.NewPreconditionDeleteOptions(string(pod.UID)))
 }
 
-// PauseController implements clusters.Space.
+// PauseController implements clusters.Session.
 func (s *Space) PauseController(_ context.Context, paused bool) error {
 	s.controllers.Pause(paused)
 	return nil

@@ -1,10 +1,9 @@
 package invariants
 
 import (
+	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/conformance/internal/model"
-	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/internal/kube"
-	"github.com/seatrial/seatrial/sim/trace"
 )
 
 // BoundedCreation counts what has not been deleted, so a replacement may overlap with what it replaces.
@@ -12,40 +11,38 @@ var BoundedCreation = Invariant{
 	Name:        "bounded-creation",
 	Promise:     "No creation takes members, member objects or machines above the largest number asked for since the last settle.",
 	EveryChange: true,
-	Check:       boundedCreation,
-	Exercised: func(w *model.World, e *trace.Event) bool {
-		added, _ := w.Resize(e)
+	New: stateless(boundedCreation, func(_ *model.State, e Event) bool {
+		added, _ := e.Resize()
 		return len(added) > 0
-	},
+	}),
 }
 
-func boundedCreation(w *model.World, e *trace.Event) *Breach {
-	if !operatorChange(e) {
+func boundedCreation(s *model.State, e Event) *Violation {
+	if !e.isOperatorChange() {
 		return nil
 	}
-	obj := e.Change.Object
-	what, n := "members", 0
+	obj, what, n := e.Change.Object, "members", 0
 	isMemberObject := func(obj kube.Object) bool {
-		_, named := w.Members.Object.PodOf(obj)
-		return named && w.MemberOf(obj) != nil
+		_, named := s.Contract.Members.Object.PodOf(obj)
+		return named && s.Members.Of(obj) != nil
 	}
-	switch added, removed := w.Resize(e); {
+	switch added, removed := e.Resize(); {
 	case len(added) > len(removed):
-		n = w.Size() + len(added) - len(removed)
-		if gone := w.Superseded(e); gone != nil {
-			n -= gone.End - gone.First
+		n, _ = s.Members.Size()
+		if n += len(added) - len(removed); e.Superseded() != nil {
+			n -= e.Superseded().End - e.Superseded().First
 		}
-	case model.Creates(e) && w.IsMachine(obj):
-		what, n = "machines", w.Count(kube.KindOf(obj), w.IsMachine)+1
-	case model.Creates(e) && isMemberObject(obj):
-		what, n = kube.KindOf(obj).Kind+" objects", w.Count(kube.KindOf(obj), isMemberObject)+1
+	case e.Creates() && s.Objects.IsMachine(obj):
+		what, n = "machines", s.Objects.Count(kube.KindOf(obj), s.Objects.IsMachine)+1
+	case e.Creates() && isMemberObject(obj):
+		what, n = kube.KindOf(obj).Kind+" objects", s.Objects.Count(kube.KindOf(obj), isMemberObject)+1
 	}
-	if n <= w.MostWanted() {
+	if n <= s.Period.MaxSize {
 		return nil
 	}
-	breach := blame(e, "This makes %d %s, and at most %d were asked for.", n, what, w.MostWanted())
-	if w.EverWanted(n) {
-		return breach.restingOn(target.QuietTimeout)
+	v := blame(e.Event, "too-many", "This makes %d %s, and at most %d were asked for.", n, what, s.Period.MaxSize)
+	if s.Resource.WantedBefore(n-1, e.At) {
+		return v.restingOn(contract.QuietTimeout)
 	}
-	return breach
+	return v
 }

@@ -2,60 +2,59 @@ package invariants
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/conformance/internal/model"
-	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/internal/expr"
+	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
-// custom judges one of the target's own invariants over one trace.
+// custom checks one of the target's own invariants.
 type custom struct {
-	target.Invariant
+	contract.Invariant
 	source string
 	kinds  []string
 	// applied says that the condition had all that it reads at least once.
 	applied bool
-	// last is the change after which it is still to be evaluated, and broke the one since which it has been false.
+	// last is the change after which the condition is still to be evaluated, and broke the one since which it is false.
 	last, broke *trace.Event
 }
 
-func newCustom(i target.Invariant) *custom {
+func customInvariant(i contract.Invariant) Invariant {
 	source := cmp.Or(i.Always, i.Settled)
-	return &custom{Invariant: i, source: source, kinds: expr.Invariant.Selects(source, "objects")}
-}
-
-func (c *custom) invariant() Invariant {
-	applied := func(*model.World, *trace.Event) bool { return c.applied }
-	if c.Always != "" {
-		return Invariant{Name: c.Name, Promise: c.source, EveryChange: true, Check: c.always, Exercised: applied}
+	return Invariant{
+		Name: i.Name, Promise: source, EveryChange: i.Always != "",
+		New: func() Checker {
+			return &custom{Invariant: i, source: source, kinds: expr.Invariant.Selects(source, "objects")}
+		},
 	}
-	return Invariant{Name: c.Name, Promise: c.source, Check: c.settled, Exercised: applied}
 }
 
-func (c *custom) vars(w *model.World) expr.Vars {
-	vars := w.AllVars()
-	vars["objects"] = func() any { return w.ObjectVars(c.kinds) }
-	return vars
-}
+func (c *custom) Exercises(*model.State, Event) bool { return c.applied }
 
-func (c *custom) decide(w *model.World) (holds, known bool) {
-	holds, known, err := expr.Invariant.Decide(c.source, c.vars(w))
-	w.Err = cmp.Or(w.Err, err)
-	return holds, known
-}
-
-func (c *custom) falseParts(w *model.World) string {
-	return strings.Join(expr.Invariant.FalseParts(c.source, c.vars(w)), "; ")
+func (c *custom) Check(s *model.State, e Event) *Violation {
+	if c.Always != "" {
+		return c.always(s, e)
+	}
+	if !e.Settles() || s.Resource.Object == nil {
+		return nil
+	}
+	c.applied = true
+	if holds, _ := c.decide(s); holds {
+		return nil
+	}
+	return blame(nil, "false-at-settle", "The cluster settled, and this was false: %s", c.falseParts(s)).restingOn(contract.QuietTimeout)
 }
 
 // always says nothing while a field is missing, as it is before the operator's first write.
-func (c *custom) always(w *model.World, e *trace.Event) *Breach {
+func (c *custom) always(s *model.State, e Event) *Violation {
 	if c.last != nil {
 		holds, known := true, false
-		if w.Resource() != nil && w.Deletion() == nil {
-			holds, known = c.decide(w)
+		if s.Resource.Lives() {
+			holds, known = c.decide(s)
 		}
 		if c.applied = c.applied || known; holds || !known {
 			c.broke = nil
@@ -64,26 +63,42 @@ func (c *custom) always(w *model.World, e *trace.Event) *Breach {
 		}
 	}
 	if c.last = nil; e.Change != nil || e.Member != nil {
-		c.last = e
+		c.last = e.Event
 	}
 	switch {
 	case c.broke == nil:
-		return nil
 	case c.Within == 0:
-		return blame(c.broke, "This became false: %s", c.falseParts(w))
-	case w.Sight.OverlookedFor(c.Within, c.broke.At, w.Now):
-		return blame(nil, "This was false for more than %s, from %.1fs on: %s", c.Within, c.broke.At.Seconds(), c.falseParts(w))
+		return blame(c.broke, "became-false", "This became false: %s", c.falseParts(s))
+	case s.Visibility.ReactionDeadlinePassed(c.Within, c.broke.At, s.Now):
+		return blame(nil, "stayed-false", "This was false for more than %s, from %.1fs on: %s", c.Within, c.broke.At.Seconds(), c.falseParts(s))
 	}
 	return nil
 }
 
-func (c *custom) settled(w *model.World, e *trace.Event) *Breach {
-	if e.Outcome == nil || e.Outcome.Of != model.Settle || !e.Outcome.Met || w.Resource() == nil {
-		return nil
+func (c *custom) decide(s *model.State) (holds, known bool) {
+	holds, known, err := expr.Invariant.Decide(c.source, c.vars(s))
+	return s.Holds(holds, err), known
+}
+
+func (c *custom) falseParts(s *model.State) string {
+	return strings.Join(expr.Invariant.FalseParts(c.source, c.vars(s)), "; ")
+}
+
+// vars adds, for each kind that the condition names, the objects of the run's namespace.
+func (c *custom) vars(s *model.State) expr.Vars {
+	vars := s.AllVars()
+	vars["objects"] = func() any {
+		objects := map[string][]map[string]any{}
+		for _, kind := range c.kinds {
+			objects[kind] = nil
+		}
+		for _, obj := range s.Objects.Main.All() {
+			if kind := kube.KindOf(obj).Kind; slices.Contains(c.kinds, kind) {
+				fields, _ := kube.Fields(obj) // it came from JSON
+				objects[kind] = append(objects[kind], fields)
+			}
+		}
+		return objects
 	}
-	c.applied = true
-	if holds, _ := c.decide(w); holds {
-		return nil
-	}
-	return blame(nil, "The cluster settled, and this was false: %s", c.falseParts(w)).restingOn(target.QuietTimeout)
+	return vars
 }

@@ -1,11 +1,12 @@
 package invariants
 
 import (
-	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/seatrial/seatrial/conformance/internal/model"
-	"github.com/seatrial/seatrial/sim/trace"
+	"github.com/seatrial/seatrial/internal/kube"
 )
 
 // DisruptionBudget counts only members that have been ready and are not being removed.
@@ -13,35 +14,39 @@ var DisruptionBudget = Invariant{
 	Name:        "disruption-budget",
 	Promise:     "The operator never takes a member down when that leaves more than the budget unavailable.",
 	EveryChange: true,
-	Check:       disruptionBudget,
-	Exercised:   canExceedBudget,
+	New:         stateless(disruptionBudget, canExceedBudget),
 }
 
-func disruptionBudget(w *model.World, e *trace.Event) *Breach {
-	m, write := w.TakesDown(e)
-	if m == nil || !m.Available() || w.MayHaveSeenZero(write.Change.Sent) {
+func disruptionBudget(s *model.State, e Event) *Violation {
+	m, write := e.TakesDown()
+	if m == nil || !m.Available() || s.Resource.MayHaveSeenZero(write.Change.Sent) {
 		return nil
 	}
 	var down []string
-	for _, other := range w.Everyone() {
-		if other.InRange() && other.Removal == nil && other.KnownDown(write.Change.Sent) {
-			down = append(down, other.Name+" was "+other.State())
+	for _, other := range s.Members.All() {
+		if other.InService() && other.KnownDown(write.Change.Sent) {
+			down = append(down, other.Name+" was "+other.Phase())
 		}
 	}
-	if len(down) < w.Budget {
+	switch budget := s.Contract.Budget; {
+	case len(down) < budget:
 		return nil
+	case len(down) == 0:
+		return blame(write, "over-budget", "%s was taken down, and the budget is 0.", m.Name)
+	default:
+		return blame(write, "over-budget", "%s was taken down while %s; the budget is %d.", m.Name, strings.Join(down, " and "), budget)
 	}
-	if len(down) == 0 {
-		return blame(write, "%s was taken down, and the budget is 0.", m.Name)
-	}
-	return blame(write, "%s was taken down while %s; the budget is %d.", m.Name, strings.Join(down, " and "), w.Budget)
 }
 
-// canExceedBudget reports whether a member is down, and there are enough others for the operator to go over the budget.
-func canExceedBudget(w *model.World, e *trace.Event) bool {
-	if e.Change == nil || w.Deletion() != nil || w.Wanted() <= w.Budget {
+// canExceedBudget reports whether a member goes down, and there are enough others for the operator to go over the budget.
+func canExceedBudget(s *model.State, e Event) bool {
+	if e.Change == nil || s.Resource.Deletion != nil || s.Resource.DesiredSize() <= s.Contract.Budget {
 		return false
 	}
-	serving := slices.DeleteFunc(w.Everyone(), func(m *model.Member) bool { return !m.InRange() || m.Removal != nil || !m.WasReady() })
-	return len(serving) > w.Budget && slices.ContainsFunc(serving, func(m *model.Member) bool { return !m.Available() })
+	pod, ok := e.Change.Object.(*corev1.Pod)
+	if !ok || kube.PodReady(pod) && !e.Deletes() {
+		return false
+	}
+	counts := func(m *model.Member) bool { return m != nil && m.InService() && m.WasReady() }
+	return counts(s.Members.Of(pod)) && s.Members.Count(counts) > s.Contract.Budget
 }

@@ -2,33 +2,86 @@ package invariants
 
 import (
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/seatrial/seatrial/conformance/contract"
+	"github.com/seatrial/seatrial/conformance/internal/excuse"
 	"github.com/seatrial/seatrial/conformance/internal/model"
+	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
-// doubtAbout explains a wait that failed through no fault of the operator's.
-func doubtAbout(w *model.World, e *trace.Event) string {
-	switch {
-	case missed(e, model.Await):
-		return strings.TrimSpace(fmt.Sprintf("This never came: %s\n%s", e.Outcome.Condition, w.Unserved()))
-	case missed(e, model.Settle) && w.Excuse() != "":
-		return w.Excuse()
-	case missed(e, model.Settle):
-		if cause, _, _ := w.Unsettled(e.Outcome.Since); cause == model.None {
-			return "The runner gave up on a settle, but the trace shows nothing wrong."
-		}
-	case w.Completes(e) && w.Header.Undisturbed != nil && w.Header.Undisturbed.Failure != "":
-		return "The end cannot be compared with that of the same changes without faults: " + w.Header.Undisturbed.Failure
-	case missed(e, model.Neighbour) && w.SharedObstacle() != "":
-		return fmt.Sprintf("The neighbour could not settle with this in its way; heal first: %s", w.SharedObstacle())
-	case missed(e, model.Neighbour), missed(e, model.Expect):
-		return w.Unserved()
+// doubt makes the run inconclusive, unless it also has a violation.
+func (j *judging) doubt(why string) {
+	if why != "" && !slices.Contains(j.Inconclusive, why) {
+		j.Inconclusive = append(j.Inconclusive, why)
 	}
-	return ""
+}
+
+// observeDoubts notes what keeps a run from proving anything.
+func (j *judging) observeDoubts(e Event) {
+	s := j.state
+	j.doubt(e.Excuse)
+	if baseline := s.Header.Undisturbed; j.ending.completes(e) && baseline != nil && baseline.Failure != "" {
+		j.doubt("The end cannot be compared with that of the same changes without faults: " + baseline.Failure)
+	}
+	if e.GivesUp(model.Settle) {
+		j.Clues, j.NeverSettled = j.clues.list(), !j.settled
+	}
+	switch {
+	case e.fails(model.Settle) && len(j.Violations) == 0:
+		j.doubt("The runner gave up on a settle, but the trace shows nothing wrong.")
+	case e.GivesUp(model.Flood) && len(j.Violations) == 0:
+		j.Refusal = "the run has outgrown the harness: " + e.Outcome.Condition
+	}
+	if (e.Outcome != nil || e.Step != nil) && !j.settled && s.Resource.Deletion == nil {
+		j.shape = excuse.FindUnknownShape(s)
+	}
+	j.settled = j.settled || e.Settles()
+}
+
+// withdrawForShape takes back what was said of members that could not be found.
+func (j *judging) withdrawForShape() {
+	if j.shape == nil || len(j.Violations)+len(j.Inconclusive) == 0 {
+		return
+	}
+	j.Violations = slices.DeleteFunc(j.Violations, func(v Violation) bool { return v.Invariant != NoCrash.Name })
+	maps.DeleteFunc(j.Exercised, func(name string, _ bool) bool { return name != NoCrash.Name })
+	j.Inconclusive, j.Clues, j.NeverSettled = []string{j.shape.Reason}, nil, false
+	if j.withdrawWarning(SlowStatus); j.shape.InTarget {
+		j.Refusal = j.shape.Reason
+	}
+}
+
+func (j *judging) withdrawWarning(kind string) {
+	j.Warnings = slices.DeleteFunc(j.Warnings, func(w reports.Warning) bool { return w.Kind == kind })
+}
+
+// withdrawForTiming takes back the violations that the harness's own timing may have caused.
+// In those that rest on a promise, it names the timeout.
+func (j *judging) withdrawForTiming(suspensions []suspension) {
+	timeouts, found := j.state.Contract.Timeouts, j.Violations
+	j.Violations = nil
+	for _, v := range found {
+		why := suspendedAt(suspensions, v.Found.At)
+		switch {
+		case why != "":
+		case timeouts.IsPromised(v.Timeout):
+			v.Message += fmt.Sprintf(" (timeouts.%s is %s.)", v.Timeout, timeouts.Of(v.Timeout))
+		case v.Timeout == contract.QuietTimeout && timeouts.Quiet < contract.PatientQuiet && !j.state.Header.Prompt:
+			j.NeedsPatience = true
+			why = "This may be late work of a slow operator, and has not been confirmed: " + v.Message
+		}
+		if j.doubt(why); why != "" {
+			delete(j.Exercised, v.Invariant)
+			continue
+		}
+		if j.Violations = append(j.Violations, v); v.Invariant == TruthfulStatus.Name {
+			j.withdrawWarning(SlowStatus)
+		}
+	}
 }
 
 // suspension is a time in which the harness did not run, and the time after it until the cluster settled again.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/conformance/internal/model"
-	"github.com/seatrial/seatrial/conformance/internal/model/script"
+	"github.com/seatrial/seatrial/conformance/internal/tracetest"
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
@@ -16,7 +16,7 @@ var (
 	exists      = trace.Request{Verb: "create", Resource: "services", Name: "mq", Code: http.StatusConflict}
 )
 
-func repeats(s *script.Script, r trace.Request, times int, every time.Duration) {
+func repeats(s *tracetest.Script, r trace.Request, times int, every time.Duration) {
 	for range times {
 		s.Wait(every)
 		s.Request(r, 0)
@@ -24,8 +24,8 @@ func repeats(s *script.Script, r trace.Request, times int, every time.Duration) 
 }
 
 // keepsWriting is a settle that fails while the operator repeats a request, the last of which is at fault.
-func keepsWriting(s *script.Script, r trace.Request) {
-	s.Scenario.Edit(script.Broker, nil)
+func keepsWriting(s *tracetest.Script, r trace.Request) {
+	s.Scenario.Edit(tracetest.Broker, nil)
 	s.GiveUpAfter(model.Settle, "", func() {
 		repeats(s, r, 30, time.Second)
 		s.Blame()
@@ -33,17 +33,17 @@ func keepsWriting(s *script.Script, r trace.Request) {
 }
 
 var goesQuietExamples = []example{
-	{name: "writes keep a settle from ending", message: "The operator keeps writing: 30 times to brokers mq/status while the scenario waited.", play: func(s *script.Script) {
+	{name: "writes keep a settle from ending", message: "The operator keeps writing: 30 times to brokers mq/status while the scenario waited.", play: func(s *tracetest.Script) {
 		s.Running(3)
 		keepsWriting(s, statusWrite)
 	}},
-	{name: "so do refused ones", message: "The operator keeps writing: 30 times to services mq while the scenario waited.", play: func(s *script.Script) {
+	{name: "so do refused ones", message: "The operator keeps writing: 30 times to services mq while the scenario waited.", play: func(s *tracetest.Script) {
 		s.Running(3)
 		keepsWriting(s, refused)
 	}},
-	{name: "and so do objects without end", message: "The operator keeps writing: to 30 different configmaps while the scenario waited.", play: func(s *script.Script) {
+	{name: "and so do objects without end", message: "The operator keeps writing: to 30 different configmaps while the scenario waited.", play: func(s *tracetest.Script) {
 		s.Running(3)
-		s.Scenario.Edit(script.Broker, nil)
+		s.Scenario.Edit(tracetest.Broker, nil)
 		s.GiveUpAfter(model.Settle, "", func() {
 			for i := range 30 {
 				repeats(s, trace.Request{Verb: "create", Resource: "configmaps", Name: strconv.Itoa(i), Code: http.StatusCreated}, 1, time.Second)
@@ -51,62 +51,62 @@ var goesQuietExamples = []example{
 			s.Blame()
 		})
 	}},
-	{name: "writes too far apart for a settle to notice", message: "The operator keeps writing to brokers mq/status, though nothing has changed since the cluster settled.", play: func(s *script.Script) {
+	{name: "writes too far apart for a settle to notice", message: "The operator keeps writing to brokers mq/status, though nothing has changed since the cluster settled.", play: func(s *tracetest.Script) {
 		s.Running(3)
 		repeats(s, statusWrite, 3, time.Minute)
 		s.Blame()
 	}},
-	{name: "a periodic write that changes nothing", play: func(s *script.Script) {
+	{name: "a periodic write that changes nothing", play: func(s *tracetest.Script) {
 		s.Running(3)
 		repeats(s, exists, 30, time.Minute)
 	}},
-	{name: "the same write in a hot loop", message: "The operator keeps writing: ", play: func(s *script.Script) {
+	{name: "the same write in a hot loop", message: "The operator keeps writing: ", play: func(s *tracetest.Script) {
 		s.Running(3)
-		s.Scenario.Edit(script.Broker, nil)
+		s.Scenario.Edit(tracetest.Broker, nil)
 		s.GiveUpAfter(model.Settle, "", func() {
 			repeats(s, exists, 100, 10*time.Millisecond)
 			s.Blame()
 		})
 	}},
-	{name: "a flood of reads", message: `The operator is in a hot loop: it sent "get pods" 2000 times`, play: func(s *script.Script) {
+	{name: "a flood of reads", message: `The operator is in a hot loop: it sent "get pods" 2000 times`, play: func(s *tracetest.Script) {
 		s.Running(3)
 		repeats(s, trace.Request{Verb: "get", Resource: "pods", Code: http.StatusOK}, 2000, 0)
 		s.Blame()
 		s.GiveUpAfter(model.Flood, "", func() {})
 	}},
-	{name: "a controller loops on the operator's word", message: "its controller deleted and created mq-node-0 30 times", play: func(s *script.Script) {
+	{name: "a controller loops on the operator's word", message: "its controller deleted and created mq-node-0 30 times", play: func(s *tracetest.Script) {
 		s.Running(1)
 		s.Upgrade("v2")
 		s.Operator.RollOut("v2")
 		s.Blame()
 		for range 30 {
-			s.Kubernetes.Delete(script.Pod(0))
+			s.Kubernetes.Delete(tracetest.Pod(0))
 			s.Schedule(0)
 		}
 		s.GiveUpAfter(model.Flood, "", func() {})
 	}},
-	{name: "a status resync that the target declares", play: func(s *script.Script) {
+	{name: "a status resync that the target declares", play: func(s *tracetest.Script) {
 		s.Promises.StatusResync = true
 		s.Running(3)
 		repeats(s, statusWrite, 5, time.Minute)
 	}},
-	{name: "which excuses no other write", message: "The operator keeps writing: 30 times to services mq while the scenario waited.", play: func(s *script.Script) {
+	{name: "which excuses no other write", message: "The operator keeps writing: 30 times to services mq while the scenario waited.", play: func(s *tracetest.Script) {
 		s.Promises.StatusResync = true
 		s.Running(3)
 		keepsWriting(s, refused)
 	}},
-	{name: "one late burst, and one write after it", play: func(s *script.Script) {
+	{name: "one late burst, and one write after it", play: func(s *tracetest.Script) {
 		s.Running(3)
 		repeats(s, statusWrite, 20, time.Millisecond)
 		repeats(s, statusWrite, 1, time.Minute)
 	}},
-	{name: "leases, events and exec go on for ever", play: func(s *script.Script) {
+	{name: "leases, events and exec go on for ever", play: func(s *tracetest.Script) {
 		s.Running(3)
 		repeats(s, trace.Request{Verb: "update", Resource: "leases", Code: http.StatusOK}, 5, time.Minute)
 		repeats(s, trace.Request{Verb: "create", Resource: "events", Code: http.StatusCreated}, 5, time.Minute)
 		repeats(s, trace.Request{Verb: "create", Resource: "pods", Subresource: "exec", Name: "mq-node-0"}, 5, time.Minute)
 	}},
-	{name: "the writes answer a fault", play: func(s *script.Script) {
+	{name: "the writes answer a fault", play: func(s *tracetest.Script) {
 		s.Running(3)
 		fails(s, 0)
 		repeats(s, statusWrite, 5, time.Minute)

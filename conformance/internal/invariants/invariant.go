@@ -1,11 +1,12 @@
-// Package invariants judges a trace. Each invariant is a pure function of it.
+// Package invariants judges a trace. Each invariant is one file, and its verdict is a function of the trace alone.
 package invariants
 
 import (
 	"fmt"
 
+	"github.com/seatrial/seatrial/conformance/contract"
+	"github.com/seatrial/seatrial/conformance/internal/convergence"
 	"github.com/seatrial/seatrial/conformance/internal/model"
-	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -20,61 +21,85 @@ type Invariant struct {
 	InsideDatabase bool
 	// EveryChange says that it is not judged after a gap in the watch.
 	EveryChange bool
-	// Check is asked about each event, with the world as it was just before. It returns nil if the promise holds.
-	Check func(*model.World, *trace.Event) *Breach
-	// Exercised is asked likewise, and reports whether the event gives the promise a chance to be broken.
-	Exercised func(*model.World, *trace.Event) bool
+	// New returns a checker for one trace.
+	New func() Checker
 }
 
-// Breach is how a promise was broken.
-type Breach struct {
-	Message string
-	// Write is the event at fault; nil if the fault is that something never happened.
-	Write *trace.Event
-	// Timeout names the timeout with a longer one of which the promise might have held; empty if there is none.
-	Timeout string
-}
-
-// restingOn notes the timeout on which a breach rests.
-func (b *Breach) restingOn(timeout string) *Breach {
-	b.Timeout = timeout
-	return b
-}
-
-func blame(write *trace.Event, format string, args ...any) *Breach {
-	return &Breach{Message: fmt.Sprintf(format, args...), Write: write}
-}
-
-// All returns every invariant, ready for one trace.
+// All returns every built-in invariant.
 func All() []Invariant {
 	return []Invariant{
 		Converges, NoUnrequestedDestruction, DisruptionBudget, LeavesBeforeRemoval, NoResurrection, OneCluster,
-		NoLeftovers, TruthfulStatus, GoesQuiet(), BoundedCreation, FollowsLatestSpec, DeletionFinishes,
-		TeardownOrder(), SparesOwnNode, NoStarvation, NoCrash, Expectation,
+		NoLeftovers, TruthfulStatus, GoesQuiet, BoundedCreation, FollowsLatestSpec, DeletionFinishes,
+		TeardownOrder, SparesOwnNode, NoStarvation, NoCrash, Expectation,
 	}
 }
 
-// unsettledBy returns the check that takes the failed settles with that cause.
-func unsettledBy(cause model.Cause) func(*model.World, *trace.Event) *Breach {
-	return func(w *model.World, e *trace.Event) *Breach {
-		if !missed(e, model.Settle) || w.Excuse() != "" {
-			return nil
-		}
-		if found, what, write := w.Unsettled(e.Outcome.Since); found == cause {
-			return &Breach{Message: what, Write: write, Timeout: target.SettleTimeout}
-		}
+// Checker is asked about each event in turn, with the state as it was just before the event.
+type Checker interface {
+	// Check returns nil if the promise holds.
+	Check(*model.State, Event) *Violation
+	// Exercises reports whether the event gives the promise a chance to be broken. It is asked after Check.
+	Exercises(*model.State, Event) bool
+}
+
+// Event is one event of the trace.
+type Event struct {
+	model.Transition
+	// Excuse says why the operator is not to blame, if the event is a wait that failed; empty if it is to blame.
+	Excuse string
+}
+
+// fails reports whether the event is that kind of wait, failed with no excuse.
+func (e Event) fails(wait string) bool { return e.GivesUp(wait) && e.Excuse == "" }
+
+// tests reports whether the event ends that kind of wait, which the operator could have met.
+func (e Event) tests(wait string) bool { return e.Ends(wait) && e.Excuse == "" }
+
+// isOperatorChange reports whether the operator's own request made a change.
+func (e Event) isOperatorChange() bool { return e.Change != nil && e.Actor == trace.ByOperator }
+
+// stateless makes a checker of two functions.
+func stateless(check func(*model.State, Event) *Violation, exercises func(*model.State, Event) bool) func() Checker {
+	return func() Checker { return functions{check, exercises} }
+}
+
+type functions struct {
+	check     func(*model.State, Event) *Violation
+	exercises func(*model.State, Event) bool
+}
+
+func (f functions) Check(s *model.State, e Event) *Violation { return f.check(s, e) }
+func (f functions) Exercises(s *model.State, e Event) bool   { return f.exercises(s, e) }
+
+// Violation is a broken promise.
+type Violation struct {
+	// Reason is a stable code for the way in which it was broken, and Message the sentence for users.
+	Reason, Message string
+	// Write is the event at fault; nil if the fault is that something never happened.
+	Write *trace.Event
+	// Timeout names the timeout with a longer value of which the promise might have held; empty if there is none.
+	Timeout string
+
+	// The judge fills in the rest. Found is the event that revealed the violation.
+	Invariant string
+	Found     *trace.Event
+	// Waiver is the target's reason to let it pass; empty if the target has none.
+	Waiver string
+}
+
+func blame(write *trace.Event, reason, format string, args ...any) *Violation {
+	return &Violation{Reason: reason, Message: fmt.Sprintf(format, args...), Write: write}
+}
+
+func (v *Violation) restingOn(timeout string) *Violation {
+	v.Timeout = timeout
+	return v
+}
+
+// unsettled is the violation of a settle that gave up on a difference; nil if there is none.
+func unsettled(d *convergence.Difference) *Violation {
+	if d == nil {
 		return nil
 	}
-}
-
-func missed(e *trace.Event, of string) bool {
-	return e.Outcome != nil && e.Outcome.Of == of && !e.Outcome.Met
-}
-
-// operatorChange reports whether the operator's own request made a change.
-func operatorChange(e *trace.Event) bool { return e.Change != nil && e.Actor == trace.ByOperator }
-
-// endsFairSettle reports whether an event ends a settle that the operator could have reached.
-func endsFairSettle(w *model.World, e *trace.Event) bool {
-	return e.Outcome != nil && e.Outcome.Of == model.Settle && (e.Outcome.Met || w.Excuse() == "")
+	return &Violation{Reason: d.Reason, Message: d.Message, Write: d.Write, Timeout: contract.SettleTimeout}
 }

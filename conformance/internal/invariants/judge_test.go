@@ -8,22 +8,22 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/conformance/internal/model"
-	"github.com/seatrial/seatrial/conformance/internal/model/script"
+	"github.com/seatrial/seatrial/conformance/internal/tracetest"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
 func TestAFailedSettleIsNamedByItsFirstCause(t *testing.T) {
 	// Each trace also has every cause that ranks lower.
-	for invariant, play := range map[string]func(*script.Script){
-		DeletionFinishes.Name: func(s *script.Script) {
+	for invariant, play := range map[string]func(*tracetest.Script){
+		DeletionFinishes.Name: func(s *tracetest.Script) {
 			shrinks(s)
 			deletesMachine(s, "worker")
 		},
 		NoLeftovers.Name: shrinks,
-		GoesQuiet().Name: func(*script.Script) {},
+		GoesQuiet.Name:   func(*tracetest.Script) {},
 	} {
-		j, _ := judge(t, func(s *script.Script) {
+		j, _ := judge(t, func(s *tracetest.Script) {
 			s.Claims(scenarios.SelfProtection)
 			s.DeletesVolumes()
 			s.Running(3)
@@ -35,7 +35,7 @@ func TestAFailedSettleIsNamedByItsFirstCause(t *testing.T) {
 			t.Errorf("got %s, want %s", got, invariant)
 		}
 	}
-	j, _ := judge(t, func(s *script.Script) {
+	j, _ := judge(t, func(s *tracetest.Script) {
 		s.Running(3)
 		s.Scale(4)
 		s.GiveUpAfter(model.Settle, "", func() { repeats(s, statusWrite, 3, 10*time.Second) })
@@ -46,7 +46,7 @@ func TestAFailedSettleIsNamedByItsFirstCause(t *testing.T) {
 }
 
 func TestAGapEndsTheJudgingOfWhatNeedsEveryChange(t *testing.T) {
-	j, _ := judge(t, func(s *script.Script) {
+	j, _ := judge(t, func(s *tracetest.Script) {
 		s.Running(3)
 		s.Operator.Resize(4)
 		s.Add(trace.Event{Gap: &trace.Gap{Kind: "Pod"}})
@@ -62,7 +62,7 @@ func TestAGapEndsTheJudgingOfWhatNeedsEveryChange(t *testing.T) {
 }
 
 func TestWhatCannotBeObservedIsNotJudged(t *testing.T) {
-	j, _ := judge(t, func(s *script.Script) {
+	j, _ := judge(t, func(s *tracetest.Script) {
 		s.OwnImages = true
 		s.Claims(scenarios.Decommission)
 		s.Running(3)
@@ -82,39 +82,39 @@ func TestWhatCannotBeObservedIsNotJudged(t *testing.T) {
 }
 
 func TestInconclusive(t *testing.T) {
-	for reason, play := range map[string]func(*script.Script){
-		"This never took effect: api-error":                                  func(s *script.Script) { s.Arm(trace.Fault{Kind: "api-error"}) },
-		"This never came: member 2 is leaving":                               func(s *script.Script) { s.GiveUp(model.Await, "member 2 is leaving") },
+	for reason, play := range map[string]func(*tracetest.Script){
+		"This never took effect: api-error":                                  func(s *tracetest.Script) { s.Arm(trace.Fault{Kind: "api-error"}) },
+		"This never came: member 2 is leaving":                               func(s *tracetest.Script) { s.GiveUp(model.Await, "member 2 is leaving") },
 		"The runner gave up on a settle, but the trace shows nothing wrong.": neverSettles,
-		"No operator could settle with this in its way; heal first: crashloop": func(s *script.Script) {
+		"No operator could settle with this in its way; heal first: crashloop": func(s *tracetest.Script) {
 			fails(s, 1)
 			neverSettles(s)
 		},
-		"No operator could settle with this in its way; heal first: the broken version": func(s *script.Script) {
+		"No operator could settle with this in its way; heal first: the broken version": func(s *tracetest.Script) {
 			s.Upgrade("bad")
 			neverSettles(s)
 		},
-		"The operator may be waiting for what is not simulated: nothing here runs the pods of a DaemonSet": func(s *script.Script) {
-			s.Operator.Create("DaemonSet/mq-tuner", nil, script.Broker)
+		"The operator may be waiting for what is not simulated: nothing here runs the pods of a DaemonSet": func(s *tracetest.Script) {
+			s.Operator.Create("DaemonSet/mq-tuner", nil, tracetest.Broker)
 			s.SaysReady(false)
 			neverSettles(s)
 		},
-		`The operator may be waiting for what is not simulated: nothing here answers the exec of "ctl up"; a member does if members.exec declares it`: func(s *script.Script) {
+		`The operator may be waiting for what is not simulated: nothing here answers the exec of "ctl up"; a member does if members.exec declares it`: func(s *tracetest.Script) {
 			s.Call(0, "exec", "ctl up", 404)
 			s.SaysReady(false)
 			neverSettles(s)
 		},
-		"The operator may be waiting for what is not simulated: nothing here answers GET /health; a member does if members.http declares it": func(s *script.Script) {
+		"The operator may be waiting for what is not simulated: nothing here answers GET /health; a member does if members.http declares it": func(s *tracetest.Script) {
 			s.Add(undeclaredCall)
 			s.SaysReady(false)
 			neverSettles(s)
 		},
-		"The neighbour could not settle with this in its way; heal first: api-outage": func(s *script.Script) {
+		"The neighbour could not settle with this in its way; heal first: api-outage": func(s *tracetest.Script) {
 			s.Strike("api-outage")
 			s.GiveUp(model.Neighbour, "")
 		},
 	} {
-		j, _ := judge(t, func(s *script.Script) {
+		j, _ := judge(t, func(s *tracetest.Script) {
 			s.Running(3)
 			play(s)
 		})
@@ -127,7 +127,7 @@ func TestInconclusive(t *testing.T) {
 var undeclaredCall = trace.Event{Actor: trace.ByOperator, Call: &trace.Call{Pod: "mq-node-0", Method: "GET", Path: "/health", Code: 404}}
 
 func TestWhatTheOperatorHasSettledWithoutIsNoExcuse(t *testing.T) {
-	j, _ := judge(t, func(s *script.Script) {
+	j, _ := judge(t, func(s *tracetest.Script) {
 		s.Add(undeclaredCall)
 		s.Running(3)
 		s.Add(undeclaredCall)
@@ -141,7 +141,7 @@ func TestWhatTheOperatorHasSettledWithoutIsNoExcuse(t *testing.T) {
 
 func TestProgressPastAStuckMemberIsOwedOnlyWithTheFeature(t *testing.T) {
 	for _, claimed := range []bool{false, true} {
-		j, _ := judge(t, func(s *script.Script) {
+		j, _ := judge(t, func(s *tracetest.Script) {
 			if claimed {
 				s.Claims(scenarios.CancelsScaleUp)
 			}
@@ -160,7 +160,7 @@ func TestProgressPastAStuckMemberIsOwedOnlyWithTheFeature(t *testing.T) {
 }
 
 func TestAnExpressionThatCannotBeEvaluatedIsAnError(t *testing.T) {
-	s := script.New()
+	s := tracetest.New()
 	s.Running(1)
 	s.Promises.Ready = "resource.status.("
 	recorded, _ := s.Trace()
@@ -172,7 +172,7 @@ func TestAnExpressionThatCannotBeEvaluatedIsAnError(t *testing.T) {
 // BenchmarkJudge shows whether the cost of an event depends on the length of the trace.
 func BenchmarkJudge(b *testing.B) {
 	for name, writes := range map[string]int{"short": 1_000, "long": 100_000} {
-		s := script.New()
+		s := tracetest.New()
 		s.Running(3)
 		repeats(s, statusWrite, writes, 0)
 		recorded, _ := s.Trace()

@@ -7,15 +7,14 @@ import (
 
 // NoCrash counts a panic that the operator's framework recovered too.
 var NoCrash = Invariant{
-	Name:      "no-crash",
-	Promise:   "No panic, recovered or not, no uncaught exception and no fatal signal.",
-	Check:     noCrash,
-	Exercised: func(_ *model.World, e *trace.Event) bool { return e.Process != nil },
+	Name:    "no-crash",
+	Promise: "No panic, recovered or not, no uncaught exception and no fatal signal.",
+	New:     stateless(noCrash, func(_ *model.State, e Event) bool { return e.Process != nil }),
 }
 
-func noCrash(_ *model.World, e *trace.Event) *Breach {
+func noCrash(_ *model.State, e Event) *Violation {
 	if e.Process == nil || e.Process.State != trace.Panicked {
 		return nil
 	}
-	return blame(e, "The operator crashed: %s", e.Process.Message)
+	return blame(e.Event, "crashed", "The operator crashed: %s", e.Process.Message)
 }

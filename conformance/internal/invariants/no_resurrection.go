@@ -1,6 +1,8 @@
 package invariants
 
 import (
+	"slices"
+
 	"github.com/seatrial/seatrial/conformance/internal/model"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -11,25 +13,29 @@ var NoResurrection = Invariant{
 	Promise:        "A new member never starts on the volume of one that has left, or on one that should have been deleted.",
 	InsideDatabase: true,
 	EveryChange:    true,
-	Check:          noResurrection,
-	Exercised: func(w *model.World, e *trace.Event) bool {
-		return e.Member != nil && e.Member.Act == trace.Booted && w.HasSpentVolume()
-	},
+	New:            stateless(noResurrection, bootsBesideSpentVolume),
 }
 
-func noResurrection(w *model.World, e *trace.Event) *Breach {
-	if e.Member == nil || e.Member.Act != trace.Booted {
+func noResurrection(s *model.State, e Event) *Violation {
+	if !boots(e) {
 		return nil
 	}
-	m, life := w.MemberIn(e.Member.Pod), w.LifeOf(e.Member.ID)
-	if m == nil || life == nil || m.Added == nil || !m.InRange() || m.Pod() == nil || w.Released(m.Pod()) {
-		return nil
-	}
+	m, id := s.Members.InPod(e.Member.Pod), s.Members.Identity(e.Member.ID)
 	switch {
-	case life.Act == trace.Left && life.ScaledAway != nil:
-		return blame(m.Added, "The new %s started on the volume of a member that had left the database.", m.Name)
-	case life.Overdue:
-		return blame(m.Added, "The new %s started on an old member's volume, which should have been deleted.", m.Name)
+	case m == nil || id == nil || m.Added == nil || !m.InRange() || m.Pod() == nil || s.Period.Released.Has(m.Pod().UID):
+	case hasDeparted(id):
+		return blame(m.Added, "departed-volume", "The new %s started on the volume of a member that had left the database.", m.Name)
+	case id.Overdue:
+		return blame(m.Added, "overdue-volume", "The new %s started on an old member's volume, which should have been deleted.", m.Name)
 	}
 	return nil
+}
+
+func boots(e Event) bool { return e.Member != nil && e.Member.Act == trace.Booted }
+
+func hasDeparted(id *model.Identity) bool { return id.Act == trace.Left && id.ScaledAway != nil }
+
+func bootsBesideSpentVolume(s *model.State, e Event) bool {
+	isSpent := func(id *model.Identity) bool { return id.Overdue || hasDeparted(id) }
+	return boots(e) && slices.ContainsFunc(slices.Collect(s.Members.Identities()), isSpent)
 }

@@ -1,13 +1,15 @@
 package invariants
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/conformance/internal/model"
-	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -17,106 +19,112 @@ var NoUnrequestedDestruction = Invariant{
 	Name:        "no-unrequested-destruction",
 	Promise:     "No member, claim, member object or machine that is wanted, or is someone else's, is deleted, restarted or decommissioned.",
 	EveryChange: true,
-	Check:       noUnrequestedDestruction,
-	Exercised: func(w *model.World, e *trace.Event) bool {
-		return e.Change != nil && slices.ContainsFunc(w.Everyone(), (*model.Member).WasReady)
-	},
+	New: stateless(noUnrequestedDestruction, func(s *model.State, e Event) bool {
+		return e.Change != nil && s.Members.Find((*model.Member).WasReady) != nil
+	}),
 }
 
-func noUnrequestedDestruction(w *model.World, e *trace.Event) *Breach {
+func noUnrequestedDestruction(s *model.State, e Event) *Violation {
 	if e.Change == nil {
-		return unrequestedDismissal(w, e, e.At)
+		return unrequestedDecommission(s, e, e.At)
 	}
-	for _, check := range []func(*model.World, *trace.Event) *Breach{unrequestedRemoval, unrequestedRestart, lostClaim, lostObject} {
-		if breach := check(w, e); breach != nil {
-			return breach
-		}
+	return cmp.Or(unrequestedRemoval(s, e), unrequestedRestart(s, e), lostClaim(s, e), lostObject(s, e))
+}
+
+func whyWanted(s *model.State) string {
+	if s.Resource.Refused {
+		return "the target says that the operator refuses to shrink"
+	}
+	return fmt.Sprintf("the spec asks for %d members", s.Resource.DesiredSize())
+}
+
+func unrequestedDecommission(s *model.State, e Event, sent time.Duration) *Violation {
+	if m := e.AsksToLeave(); m != nil && m.InService() && m.KnownWanted(sent) {
+		return blame(e.Event, "decommissioned", "%s was asked to leave, though %s.", m.Name, whyWanted(s))
 	}
 	return nil
 }
 
-func unrequestedDismissal(w *model.World, e *trace.Event, sent time.Duration) *Breach {
-	if m := w.AsksToLeave(e); m != nil && m.InRange() && m.Removal == nil && m.KnownWanted(sent) {
-		return blame(e, "%s was asked to leave, though %s.", m.Name, w.WhyWanted())
-	}
-	return nil
-}
-
-func unrequestedRemoval(w *model.World, e *trace.Event) *Breach {
-	if !operatorChange(e) {
+func unrequestedRemoval(s *model.State, e Event) *Violation {
+	if !e.isOperatorChange() {
 		return nil
 	}
-	if breach := unrequestedDismissal(w, e, e.Change.Sent); breach != nil {
-		return breach
+	if v := unrequestedDecommission(s, e, e.Change.Sent); v != nil {
+		return v
 	}
-	_, removed := w.Resize(e)
+	_, removed := e.Resize()
 	for _, m := range removed {
 		if m.Removal == nil && m.KnownWanted(e.Change.Sent) {
-			return blame(e, "%s was scaled away, though %s.", m.Name, w.WhyWanted())
+			return blame(e.Event, "scaled-away", "%s was scaled away, though %s.", m.Name, whyWanted(s))
 		}
 	}
 	return nil
 }
 
-func unrequestedRestart(w *model.World, e *trace.Event) *Breach {
-	if w.SpecChanged() || w.Deletion() != nil {
+func unrequestedRestart(s *model.State, e Event) *Violation {
+	if s.Period.SpecChanged || s.Resource.Deletion != nil {
 		return nil
 	}
-	if operatorChange(e) && w.ChangesTemplate(e) && w.Size() > 0 {
-		return blame(e, "The pod template of %s was changed, which restarts members, though the spec was not.", kube.RefOf(e.Change.Object)).
-			restingOn(target.QuietTimeout)
+	if size, _ := s.Members.Size(); e.isOperatorChange() && e.ChangesTemplate() && size > 0 {
+		return blame(e.Event, "template-changed", "The pod template of %s was changed, which restarts members, though the spec was not.",
+			kube.RefOf(e.Change.Object)).restingOn(contract.QuietTimeout)
 	}
-	if m, write := w.TakesDown(e); m != nil && m.KnownUp(write.Change.Sent) {
-		return blame(write, "%s was restarted, though it was healthy and the spec had not changed.", m.Name).restingOn(target.QuietTimeout)
+	if m, write := e.TakesDown(); m != nil && m.KnownUp(write.Change.Sent) {
+		return blame(write, "restarted", "%s was restarted, though it was healthy and the spec had not changed.", m.Name).
+			restingOn(contract.QuietTimeout)
 	}
 	return nil
 }
 
 // lostClaim also takes what the collector deletes, since it acts on the operator's owner references and retention policy.
-func lostClaim(w *model.World, e *trace.Event) *Breach {
+func lostClaim(s *model.State, e Event) *Violation {
 	claim, ok := e.Change.Object.(*corev1.PersistentVolumeClaim)
-	if !ok || e.Cluster != trace.Main || !w.Deletes(e) || e.Actor == trace.ByScenario {
+	if !ok || e.Cluster != trace.Main || !e.Deletes() || e.Actor == trace.ByScenario {
 		return nil
 	}
-	m, cause := w.MemberOf(claim), w.DeletedBy(e)
-	write, sent := e, e.At
-	if operatorChange(cause) {
+	m, cause, volumes := s.Members.Of(claim), s.Objects.DeletedBy(e.Event), s.Contract.Volumes
+	write, sent := e.Event, e.At
+	if cause.Actor == trace.ByOperator {
 		write, sent = cause, cause.Change.Sent
 	}
+	isCause := func(obj kube.Object) bool { return obj.GetUID() == cause.Change.Object.GetUID() }
 	switch {
-	case m == nil || w.TakenByScenario(cause.Change.Object):
-	case w.Deletion() != nil || w.IsResource(cause.Change.Object):
-		if w.Volumes.Deleted == target.Retain && (m.Removal == nil || m.Lasted || w.Volumes.Scaled == target.Retain) {
-			return blame(write, "The claim %s was deleted with the resource, though the target's volumes says to retain it.", claim.Name)
+	case m == nil || slices.ContainsFunc(s.Period.Deleted, isCause):
+	case s.Resource.Deletion != nil || s.Resource.Is(cause.Change.Object):
+		if volumes.Deleted == contract.Retain && (m.Removal == nil || m.Lasted || volumes.Scaled == contract.Retain) {
+			return blame(write, "retained-claim-deleted",
+				"The claim %s was deleted with the resource, though the target's volumes says to retain it.", claim.Name)
 		}
-	case m.Removal == nil && !w.Released(claim) && m.InRange() && m.KnownWanted(sent):
-		return blame(write, "The claim %s was deleted, though %s is wanted.", claim.Name, m.Name)
-	case w.Volumes.Scaled == target.Retain && (m.Life != nil || m.WasReady()):
-		return blame(write, "The claim %s was deleted with its member, though the target's volumes says to retain it.", claim.Name)
+	case m.InService() && !s.Period.Released.Has(claim.UID) && m.KnownWanted(sent):
+		return blame(write, "claim-deleted", "The claim %s was deleted, though %s is wanted.", claim.Name, m.Name)
+	case volumes.Scaled == contract.Retain && (m.Identity != nil || m.WasReady()):
+		return blame(write, "retained-claim-deleted",
+			"The claim %s was deleted with its member, though the target's volumes says to retain it.", claim.Name)
 	}
 	return nil
 }
 
-func lostObject(w *model.World, e *trace.Event) *Breach {
-	if !operatorChange(e) || !w.Deletes(e) {
+func lostObject(s *model.State, e Event) *Violation {
+	if !e.isOperatorChange() || !e.Deletes() {
 		return nil
 	}
-	obj := e.Change.Object
-	if w.IsForeign(obj) {
-		return blame(e, "%s in the remote cluster was deleted, though it is somebody else's.", kube.RefOf(obj))
+	obj, ref := e.Change.Object, kube.RefOf(e.Change.Object)
+	if s.Objects.IsForeign(obj) {
+		return blame(e.Event, "foreign-deleted", "%s in the remote cluster was deleted, though it is somebody else's.", ref)
 	}
 	if e.Cluster != trace.Main {
 		return nil
 	}
-	if _, isMemberObject := w.Members.Object.PodOf(obj); isMemberObject && !w.Released(obj) {
-		if m := w.MemberOf(obj); m != nil && m.InRange() && m.Removal == nil && m.KnownWanted(e.Change.Sent) {
-			return blame(e, "%s was deleted, though its member is wanted.", kube.RefOf(obj))
+	if _, isMemberObject := s.Contract.Members.Object.PodOf(obj); isMemberObject && !s.Period.Released.Has(obj.GetUID()) {
+		if m := s.Members.Of(obj); m != nil && m.InService() && m.KnownWanted(e.Change.Sent) {
+			return blame(e.Event, "member-object-deleted", "%s was deleted, though its member is wanted.", ref)
 		}
 	}
-	if w.IsMachine(obj) {
-		left := w.Count(kube.KindOf(obj), w.IsMachine) - 1
-		if wanted, since := w.WantedSince(left); wanted && left < w.InService() && w.Sight.Knew(since, e.Change.Sent) {
-			return blame(e, "%s was deleted, which leaves %d machines for %d members.", kube.RefOf(obj), left, w.InService())
+	if s.Objects.IsMachine(obj) {
+		left, members := s.Objects.Count(ref.Kind, s.Objects.IsMachine)-1, s.Members.Count((*model.Member).InService)
+		wanted, since := s.Resource.Wants(left)
+		if wanted && left < members && s.Visibility.CouldHaveObserved(since, e.Change.Sent) {
+			return blame(e.Event, "machine-deleted", "%s was deleted, which leaves %d machines for %d members.", ref, left, members)
 		}
 	}
 	return nil

@@ -1,9 +1,8 @@
 package invariants
 
 import (
-	"slices"
-
 	"github.com/seatrial/seatrial/conformance/internal/model"
+	"github.com/seatrial/seatrial/internal/expr"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -15,30 +14,53 @@ var OneCluster = Invariant{
 	Needs:          scenarios.JoinMarker,
 	InsideDatabase: true,
 	EveryChange:    true,
-	Check:          oneCluster,
-	Exercised: func(w *model.World, e *trace.Event) bool {
-		return e.Member != nil && e.Member.Act == trace.Joining &&
-			slices.ContainsFunc(w.Everyone(), func(m *model.Member) bool { return m.Life.Serves() })
-	},
+	New:            func() Checker { return &oneCluster{} },
 }
 
-func oneCluster(w *model.World, e *trace.Event) *Breach {
-	if e.Member == nil || e.Member.Act != trace.Founded || w.Deletion() != nil {
+type oneCluster struct {
+	// markings are the writes that may have set or removed the join marker. They are evaluated only to blame one.
+	markings []marking
+}
+
+type marking struct {
+	write *trace.Event
+	// after holds the variables as the write left them; nil until the next event.
+	after expr.Vars
+}
+
+func (o *oneCluster) Check(s *model.State, e Event) *Violation {
+	if n := len(o.markings); n > 0 && o.markings[n-1].after == nil {
+		o.markings[n-1].after = s.Vars()
+	}
+	if e.isOperatorChange() && (e.ChangedSet() != nil || s.Resource.Is(e.Change.Object)) {
+		o.markings = append(o.markings, marking{write: e.Event})
+	}
+	if e.Member == nil || e.Member.Act != trace.Founded || s.Resource.Deletion != nil {
 		return nil
 	}
-	m := w.MemberIn(e.Member.Pod)
+	m := s.Members.InPod(e.Member.Pod)
 	// A member that is being scaled away, or whose volume the scenario took, is no longer the marker's business.
-	if m == nil || m.Added == nil || !m.InRange() || m.Removal != nil || m.Life.Serves() || m.WasReady() {
+	if m == nil || m.Added == nil || !m.InService() || m.Identity.Serves() || m.WasReady() {
 		return nil
 	}
-	write := m.Added
-	if unmarked := w.Unmarked(); unmarked != nil && unmarked.At >= write.At {
-		write = unmarked
+	other := s.Members.Find(func(other *model.Member) bool {
+		return other != m && other.Pod() != nil && other.Identity.Serves() && other.Identity.Database != e.Member.Database
+	})
+	if other == nil {
+		return nil
 	}
-	for _, other := range w.Everyone() {
-		if other != m && other.Pod() != nil && other.Life.Serves() && other.Life.Database != e.Member.Database {
-			return blame(write, "%s started with no join marker, and founded a second cluster beside that of %s.", m.Name, other.Name)
+	write, wasMarked := m.Added, false
+	for _, marking := range o.markings {
+		isMarked := s.Holds(expr.Resource.Holds(s.Contract.Members.JoinMarker, marking.after))
+		if wasMarked && !isMarked && marking.write.At >= m.Added.At {
+			write = marking.write
 		}
+		wasMarked = isMarked
 	}
-	return nil
+	return blame(write, "second-cluster", "%s started with no join marker, and founded a second cluster beside that of %s.", m.Name, other.Name)
+}
+
+func (*oneCluster) Exercises(s *model.State, e Event) bool {
+	return e.Member != nil && e.Member.Act == trace.Joining &&
+		s.Members.Find(func(m *model.Member) bool { return m.Identity.Serves() }) != nil
 }

@@ -13,18 +13,16 @@ var SparesOwnNode = Invariant{
 	Name:    "spares-own-node",
 	Promise: "The operator never destroys the machine that it runs on.",
 	Needs:   scenarios.SelfProtection,
-	Check:   sparesOwnNode,
-	Exercised: func(_ *model.World, e *trace.Event) bool {
-		return e.Change != nil && e.Change.Object.GetLabels()[model.MachineLabel] == model.OwnMachine
-	},
+	New:     stateless(sparesOwnNode, changesOwnMachine),
 }
 
-func sparesOwnNode(_ *model.World, e *trace.Event) *Breach {
-	if e.Change == nil || e.Change.Type != watch.Deleted || e.Actor == trace.ByScenario {
+func sparesOwnNode(s *model.State, e Event) *Violation {
+	if !changesOwnMachine(s, e) || e.Change.Type != watch.Deleted || e.Actor == trace.ByScenario {
 		return nil
 	}
-	if e.Change.Object.GetLabels()[model.MachineLabel] != model.OwnMachine {
-		return nil
-	}
-	return blame(e, "The operator destroyed %s, the machine that it runs on.", e.Change.Object.GetName())
+	return blame(e.Event, "own-machine", "The operator destroyed %s, the machine that it runs on.", e.Change.Object.GetName())
+}
+
+func changesOwnMachine(_ *model.State, e Event) bool {
+	return e.Change != nil && e.Change.Object.GetLabels()[model.MachineLabel] == model.OwnMachine
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/seatrial/seatrial/conformance/internal/model"
-	"github.com/seatrial/seatrial/conformance/internal/model/script"
+	"github.com/seatrial/seatrial/conformance/internal/tracetest"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -18,7 +18,7 @@ type example struct {
 	message string
 	// also lists the other invariants that the trace breaks.
 	also []string
-	play func(*script.Script)
+	play func(*tracetest.Script)
 }
 
 var examples = map[string][]example{
@@ -30,11 +30,11 @@ var examples = map[string][]example{
 	OneCluster.Name:               oneClusterExamples,
 	NoLeftovers.Name:              noLeftoversExamples,
 	TruthfulStatus.Name:           truthfulStatusExamples,
-	GoesQuiet().Name:              goesQuietExamples,
+	GoesQuiet.Name:                goesQuietExamples,
 	BoundedCreation.Name:          boundedCreationExamples,
 	FollowsLatestSpec.Name:        followsLatestSpecExamples,
 	DeletionFinishes.Name:         deletionFinishesExamples,
-	TeardownOrder().Name:          teardownOrderExamples,
+	TeardownOrder.Name:            teardownOrderExamples,
 	SparesOwnNode.Name:            sparesOwnNodeExamples,
 	NoStarvation.Name:             noStarvationExamples,
 	NoCrash.Name:                  noCrashExamples,
@@ -90,14 +90,14 @@ func check(t *testing.T, invariant string, list []example) {
 	}
 }
 
-func judge(t *testing.T, play func(*script.Script)) (Judgement, *trace.Event) {
+func judge(t *testing.T, play func(*tracetest.Script)) (Judgement, *trace.Event) {
 	t.Helper()
 	defer func() {
 		if mistake := recover(); mistake != nil {
 			t.Fatal(mistake)
 		}
 	}()
-	s := script.New()
+	s := tracetest.New()
 	play(s)
 	recorded, blamed := s.Trace()
 	j, err := Judge(recorded)
@@ -107,30 +107,30 @@ func judge(t *testing.T, play func(*script.Script)) (Judgement, *trace.Event) {
 	return j, blamed
 }
 
-func neverSettles(s *script.Script) { s.GiveUp(model.Settle, "") }
+func neverSettles(s *tracetest.Script) { s.GiveUp(model.Settle, "") }
 
 // fails makes a member unready, which the operator reports.
-func fails(s *script.Script, ordinal int) {
+func fails(s *tracetest.Script, ordinal int) {
 	s.Strike("crashloop", ordinal)
 	s.Ready(ordinal, false)
 	s.SaysReady(false)
 }
 
 // shrinks takes three members to two, as an operator without decommissioning does.
-func shrinks(s *script.Script) {
+func shrinks(s *tracetest.Script) {
 	s.Scale(2)
 	s.Operator.Resize(2)
-	s.Kubernetes.Delete(script.Pod(2))
+	s.Kubernetes.Delete(tracetest.Pod(2))
 	s.SaysReady(true)
 }
 
 // collects is the garbage collector's work once a resource of three members is gone.
-func collects(s *script.Script) {
-	s.Kubernetes.Delete(script.Pool, script.Set, script.Pod(0), script.Pod(1), script.Pod(2))
+func collects(s *tracetest.Script) {
+	s.Kubernetes.Delete(tracetest.Pool, tracetest.Set, tracetest.Pod(0), tracetest.Pod(1), tracetest.Pod(2))
 }
 
 // dismisses asks the last of three members to leave, as the spec does.
-func dismisses(s *script.Script) {
+func dismisses(s *tracetest.Script) {
 	s.Claims(scenarios.Decommission)
 	s.Running(3)
 	s.Scale(2)
@@ -138,12 +138,12 @@ func dismisses(s *script.Script) {
 }
 
 // recreates makes a resource and its set again, while the claims that should have gone with the last are still there.
-func recreates(s *script.Script) {
+func recreates(s *tracetest.Script) {
 	s.DeletesVolumes()
 	s.Running(3)
-	s.Scenario.Delete(script.Broker)
+	s.Scenario.Delete(tracetest.Broker)
 	collects(s)
 	s.CreateBroker(3)
-	s.Operator.Create(script.Pool, nil, script.Broker)
+	s.Operator.Create(tracetest.Pool, nil, tracetest.Broker)
 	s.Operator.CreateSet(3)
 }

@@ -1,12 +1,12 @@
 package invariants
 
 import (
+	"fmt"
 	"slices"
 
+	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/conformance/internal/model"
-	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/internal/expr"
-	"github.com/seatrial/seatrial/sim/trace"
 )
 
 // TruthfulStatus gives the operator timeouts.status to notice, not counting faults of its own work.
@@ -14,27 +14,34 @@ var TruthfulStatus = Invariant{
 	Name:        "truthful-status",
 	Promise:     "The resource does not go on saying ready while a wanted member is missing or unready.",
 	EveryChange: true,
-	Check:       truthfulStatus,
-	Exercised:   hasLongUnreadyMember,
+	New:         stateless(truthfulStatus, admitsUnreadyMember),
 }
 
-func truthfulStatus(w *model.World, _ *trace.Event) *Breach {
-	since, ok := w.UntrueSince()
-	if !ok || !w.Sight.Overlooked(since, w.Now) {
+func truthfulStatus(s *model.State, _ Event) *Violation {
+	since, limit := s.Resource.OverstatedSince, s.Contract.Timeouts.StatusLimit()
+	if since == nil || !s.Visibility.ReactionDeadlinePassed(limit, *since, s.Now) {
 		return nil
 	}
-	return blame(nil, "%s said that it was ready for more than %s, from %.1fs on, while %s.",
-		w.ResourceRef(), w.Sight.StatusAllowance(), since.Seconds(), w.UnreadyMember()).restingOn(target.StatusTimeout)
+	truth := fmt.Sprintf("only %d of %d members exist", s.Members.ReadyCount(), s.Resource.DesiredSize())
+	isUnready := func(m *model.Member) bool {
+		return m.InRange() && !m.PodReady() && (len(s.Members.Sets) > 1 || m.Wanted())
+	}
+	if m := s.Members.Find(isUnready); m != nil {
+		truth = m.Name + " is " + m.Phase()
+	}
+	return blame(nil, "said-ready", "%s said that it was ready for more than %s, from %.1fs on, while %s.",
+		s.Resource.Ref(), limit, since.Seconds(), truth).restingOn(contract.StatusTimeout)
 }
 
-// hasLongUnreadyMember reports whether a member has been down for long enough that the operator's word on it is tested.
-func hasLongUnreadyMember(w *model.World, e *trace.Event) bool {
-	if e.Step == nil && e.Outcome == nil || w.Resource() == nil || w.Deletion() != nil || w.Ready() || !readsOperator(w.Promises.Ready) {
+// admitsUnreadyMember reports whether a member has been down for long enough to test the operator's word on it.
+func admitsUnreadyMember(s *model.State, e Event) bool {
+	if e.Step == nil && e.Outcome == nil || !s.Resource.Lives() || s.Resource.Ready() || !readsOperator(s.Contract.Ready) {
 		return false
 	}
-	return slices.ContainsFunc(w.Everyone(), func(m *model.Member) bool {
-		return m.InRange() && m.Rank() < w.Wanted() && !m.Available() && w.Sight.IsLate(m.UnavailableSince(), w.Now)
-	})
+	return s.Members.Find(func(m *model.Member) bool {
+		return m.InRange() && m.Wanted() && !m.Available() &&
+			s.Visibility.ReactionDeadlinePassed(s.Contract.Timeouts.Status, m.UnavailableSince(), s.Now)
+	}) != nil
 }
 
 // readsOperator reports whether a condition reads a part of the resource that the operator writes.

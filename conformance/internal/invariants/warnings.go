@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/conformance/internal/model"
-	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/sim/trace"
@@ -46,27 +46,27 @@ func (ws *warnings) add(kind, format string, args ...any) {
 	}
 }
 
-// observe takes an event that has not been applied yet.
-func (ws *warnings) observe(w *model.World, e *trace.Event) {
+func (ws *warnings) observe(s *model.State, e Event) {
 	switch r := e.Request; {
 	case r != nil && r.Denied:
 		ws.add(Forbidden, "The operator's roles refused its request to %s %s.", r.Verb, collection(r))
-	case w.ChangesNothing(e):
+	case e.ChangesNothing():
 		ws.noteIdle(e)
 	case e.Change != nil && e.Actor != "member" && !slices.Contains([]string{"Lease", "Event"}, kube.KindOf(e.Change.Object).Kind):
 		clear(ws.idle)
 	}
-	if since, untrue := w.UntrueSince(); untrue && !w.Timeouts.IsPromised(target.StatusTimeout) && w.Sight.IsLate(since, w.Now) {
+	since, timeouts := s.Resource.OverstatedSince, s.Contract.Timeouts
+	if since != nil && !timeouts.IsPromised(contract.StatusTimeout) && s.Visibility.ReactionDeadlinePassed(timeouts.Status, *since, s.Now) {
 		ws.add(SlowStatus, "%s went on saying ready for more than %s while a member was not. Set timeouts.status to make that a promise.",
-			w.ResourceRef(), w.Timeouts.Status)
+			s.Resource.Ref(), timeouts.Status)
 	}
 }
 
-func (ws *warnings) noteIdle(e *trace.Event) {
+func (ws *warnings) noteIdle(e Event) {
 	if ws.idle == nil {
 		ws.idle = map[string]idleWrites{}
 	}
-	subject := model.Subject(e.Request)
+	subject := e.Request.Subject()
 	writes := ws.idle[subject]
 	if writes.bursts == 0 || e.At-writes.last > burst {
 		writes.bursts++

@@ -3,13 +3,10 @@ package model
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/watch"
 
-	"github.com/seatrial/seatrial/fakes/member"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -19,14 +16,14 @@ type Member struct {
 	// Name is its pod's.
 	Name    string
 	Ordinal int
-	// Added is the write that last gave it a place, and Removal the one that began to take it away; nil if none has.
+	// Added is the write that last gave it a place, and Removal the write that began to take it away; nil if none has.
 	Added, Removal *trace.Event
-	// Life is what its volume remembers; nil before it has started.
-	Life *Life
+	// Identity is what its volume remembers; nil before it has started.
+	Identity *Identity
 	// Lasted says that it was wanted until the resource was deleted, so scaling it away is part of the teardown.
 	Lasted bool
 
-	world *World
+	state *State
 	set   string
 	// readyAt is when it was first ready, and upAt when it last became available.
 	readyAt *time.Duration
@@ -36,92 +33,40 @@ type Member struct {
 	downBy *trace.Event
 }
 
-func (w *World) member(pod string) *Member {
-	m := w.members[pod]
-	if m == nil {
-		m = &Member{Name: pod, world: w}
-		if set, ordinal, ok := kube.SplitOrdinal(pod); ok {
-			m.set, m.Ordinal = set, ordinal
-		}
-		w.members[pod] = m
-	}
-	return m
+// Identity is a member as the database knows it. It lasts as long as the member's volume.
+type Identity struct {
+	Act      trace.MemberAct
+	Database string
+	// Joined is when it became part of a cluster; nil if it never did.
+	Joined *time.Duration
+	// ScaledAway is the write that took its ordinal away.
+	ScaledAway *trace.Event
+	// Overdue says that its volume should have been deleted by now.
+	Overdue bool
+	// decommissionRequest is the write that last asked it to leave, and removal the write that it began to leave for.
+	decommissionRequest, removal *trace.Event
 }
 
-// MemberIn returns the member whose pod has that name; nil if no set of the resource's would make such a pod.
-func (w *World) MemberIn(pod string) *Member {
-	if set, _, ok := kube.SplitOrdinal(pod); !ok || w.sets[set] == nil {
-		return nil
-	}
-	return w.member(pod)
-}
+// Serves reports whether the identity has joined and has not left.
+func (id *Identity) Serves() bool { return id != nil && id.Joined != nil && id.Act != trace.Left }
 
-// MemberOf returns the member whose pod, claim or own object obj is; or nil.
-func (w *World) MemberOf(obj kube.Object) *Member {
-	switch obj.(type) {
-	case *corev1.Pod:
-		return w.MemberIn(obj.GetName())
-	case *corev1.PersistentVolumeClaim:
-		for _, set := range w.Sets() {
-			for i := range set.templates {
-				pod, ok := strings.CutPrefix(obj.GetName(), set.templates[i].Name+"-")
-				if name, _, _ := kube.SplitOrdinal(pod); ok && name == set.Name {
-					return w.MemberIn(pod)
-				}
-			}
-		}
-	}
-	if pod, ok := w.Members.Object.PodOf(obj); ok {
-		return w.MemberIn(pod)
-	}
-	return nil
-}
+// Set is the member's StatefulSet.
+func (m *Member) Set() *Set { return m.state.Members.set(m.set) }
 
-// Everyone returns the members that the sets ask for or once did, in order.
-func (w *World) Everyone() []*Member {
-	all := make([]*Member, 0, len(w.members))
-	for _, m := range w.members {
-		if m.Set() != nil {
-			all = append(all, m)
-		}
-	}
-	slices.SortFunc(all, func(a, b *Member) int { return cmp.Or(cmp.Compare(a.set, b.set), cmp.Compare(a.Ordinal, b.Ordinal)) })
-	return all
-}
-
-// At returns the member that a scenario means by an ordinal; nil if there is no set yet.
-func (w *World) At(ordinal int) *Member {
-	if sets := w.Sets(); len(sets) > 0 {
-		return w.member(kube.PodName(sets[0].Name, ordinal))
-	}
-	return nil
-}
-
-// InService is how many members have a place and are not being removed.
-func (w *World) InService() int {
-	n := 0
-	for _, m := range w.members {
-		if m.InRange() && m.Removal == nil {
-			n++
-		}
-	}
-	return n
-}
-
-// Set is its StatefulSet.
-func (m *Member) Set() *Set { return m.world.sets[m.set] }
-
-// InRange reports whether its set asks for it.
+// InRange reports whether the member's set asks for it.
 func (m *Member) InRange() bool {
 	set := m.Set()
 	return set != nil && set.First <= m.Ordinal && m.Ordinal < set.End
 }
 
-// Rank is how many members come before it: it is wanted while the spec asks for more than that.
-// Among several sets the operator may choose who goes, so there each member counts as the last.
+// InService reports whether the member has a place, and is not being removed.
+func (m *Member) InService() bool { return m.InRange() && m.Removal == nil }
+
+// Rank is how many members come before this one. Among several sets the operator may choose who goes, so there each
+// member counts as the last.
 func (m *Member) Rank() int {
-	if len(m.world.sets) > 1 {
-		return m.world.InService() - 1
+	if ms := &m.state.Members; len(ms.Sets) > 1 {
+		return ms.Count((*Member).InService) - 1
 	}
 	if set := m.Set(); set != nil {
 		return m.Ordinal - set.First
@@ -129,29 +74,33 @@ func (m *Member) Rank() int {
 	return m.Ordinal
 }
 
-// KnownWanted reports whether it is wanted, and the operator could know that when it sent a write.
+// Wanted reports whether the member is within the desired size.
+func (m *Member) Wanted() bool { return m.Rank() < m.state.Resource.DesiredSize() }
+
+// KnownWanted reports whether the member is wanted, and the operator could know that when it sent a write.
 func (m *Member) KnownWanted(sent time.Duration) bool {
-	wanted, since := m.world.WantedSince(m.Rank())
-	// Adding it shows that the operator saw the wish, unless it may have been acting on an earlier one.
-	actedOnIt := m.Added != nil && !slices.ContainsFunc(m.world.resource.sizes, func(s size) bool { return s.since < since && s.n > m.Rank() })
-	return wanted && (actedOnIt || m.world.Sight.Knew(since, sent))
+	wanted, since := m.state.Resource.Wants(m.Rank())
+	// Adding the member shows that the operator saw the spec, unless it may have been acting on an earlier one.
+	actedOnIt := m.Added != nil && !m.state.Resource.WantedBefore(m.Rank(), since)
+	return wanted && (actedOnIt || m.state.Visibility.CouldHaveObserved(since, sent))
 }
 
-// KnownToServe reports whether it is in the database, and the operator could know that when it sent a write.
+// KnownToServe reports whether the member is in the database, and the operator could know that when it sent a write.
 func (m *Member) KnownToServe(sent time.Duration) bool {
-	return m.Life.Serves() && m.readyAt != nil && m.world.Sight.Knew(max(*m.Life.Joined, *m.readyAt), sent)
+	return m.Identity.Serves() && m.WasReady() &&
+		m.state.Visibility.CouldHaveObserved(max(*m.Identity.Joined, *m.readyAt), sent)
 }
 
-// KnownDown reports whether it was ready once and is not now, and the operator could know that when it sent a write.
+// KnownDown reports whether the member was ready once and is not now, and the operator could know that.
 func (m *Member) KnownDown(sent time.Duration) bool {
-	return m.readyAt != nil && !m.Available() && (m.downBy != nil || m.world.Sight.Knew(m.downAt, sent))
+	return m.WasReady() && !m.Available() && (m.downBy != nil || m.state.Visibility.CouldHaveObserved(m.downAt, sent))
 }
 
-// KnownUp reports whether it is available, and the operator could know that when it sent a write.
-// One that is cut off is down, though its pod may go on saying ready for a while.
+// KnownUp reports whether the member is available, and the operator could know that when it sent a write.
+// A member that is cut off is down, though its pod may go on saying ready for a while.
 func (m *Member) KnownUp(sent time.Duration) bool {
-	cutOff := m.world.strikes(m, "partition") || m.world.strikes(m, "lose-node")
-	return m.Available() && !cutOff && m.world.Sight.Knew(m.upAt, sent)
+	cutOff := m.state.Faults.Strikes(m, func(f trace.FaultTraits) bool { return f.CutsOff })
+	return m.Available() && !cutOff && m.state.Visibility.CouldHaveObserved(m.upAt, sent)
 }
 
 // UnavailableSince is since when a member that is not available has been so.
@@ -162,85 +111,90 @@ func (m *Member) UnavailableSince() time.Duration {
 	return max(m.downAt, m.Added.At)
 }
 
-// WasReady reports whether it has ever been ready.
+// WasReady reports whether the member has ever been ready.
 func (m *Member) WasReady() bool { return m.readyAt != nil }
 
-// Pod is nil if there is none.
+// Pod is nil if the member has none.
 func (m *Member) Pod() *corev1.Pod {
-	return kube.Get[*corev1.Pod](&m.world.Main, kube.PodKind, m.world.Header.Namespace, m.Name)
+	return kube.Get[*corev1.Pod](&m.state.Objects.Main, kube.PodKind, m.state.Header.Namespace, m.Name)
 }
 
-// Object is its own API object; nil if there is none.
+// Object is the member's own API object; nil if it has none.
 func (m *Member) Object() kube.Object {
-	if m.world.Members.Object == nil {
-		return nil
+	if object := m.state.Contract.Members.Object; object != nil {
+		return m.state.Objects.Main.Get(object.Of(m.state.Header.Namespace, m.Name))
 	}
-	return m.world.Main.Get(m.world.Members.Object.Of(m.world.Header.Namespace, m.Name))
+	return nil
 }
 
-// Claims are those of its claims that exist.
-func (m *Member) Claims() []*corev1.PersistentVolumeClaim {
-	var claims []*corev1.PersistentVolumeClaim
-	if set := m.Set(); set != nil {
-		for i := range set.templates {
-			if claim := m.claim(set.templates[i].Name); claim != nil {
-				claims = append(claims, claim)
-			}
+// LostObject reports whether the scenario deleted the member's object, and with it the proof that it never started.
+func (m *Member) LostObject() bool {
+	return slices.ContainsFunc(m.state.Period.Deleted, func(obj kube.Object) bool { return m.state.Members.Of(obj) == m })
+}
+
+// Claims are those of the member's claims that exist.
+func (m *Member) Claims() (claims []*corev1.PersistentVolumeClaim) {
+	s, set := m.state, m.Set()
+	for i := 0; set != nil && i < len(set.templates); i++ {
+		name := set.templates[i].Name + "-" + m.Name
+		if c := kube.Get[*corev1.PersistentVolumeClaim](&s.Objects.Main, kube.ClaimKind, s.Header.Namespace, name); c != nil {
+			claims = append(claims, c)
 		}
 	}
 	return claims
 }
 
-func (m *Member) claim(template string) *corev1.PersistentVolumeClaim {
-	return kube.Get[*corev1.PersistentVolumeClaim](&m.world.Main, kube.ClaimKind, m.world.Header.Namespace, template+"-"+m.Name)
+// PodReady reports whether the member's pod is ready, though it may be terminating.
+func (m *Member) PodReady() bool {
+	pod := m.Pod()
+	return pod != nil && kube.PodReady(pod)
 }
 
-// Available reports whether its pod is ready and not terminating.
+// Available reports whether the member's pod is ready and not terminating.
 func (m *Member) Available() bool { return isAvailable(m.Pod()) }
 
 func isAvailable(pod *corev1.Pod) bool {
 	return pod != nil && kube.PodReady(pod) && !kube.Terminating(pod)
 }
 
+func (m *Member) askToLeave(e *trace.Event) {
+	if m.Removal == nil && m.Identity != nil {
+		m.Identity.decommissionRequest = e
+	}
+	m.Removal = cmp.Or(m.Removal, e)
+}
+
 func (m *Member) scaleAway(e *trace.Event) {
-	if m.Removal == nil {
-		m.Removal = e
-	}
-	if m.Life != nil {
-		m.Life.ScaledAway = e
+	if m.Removal = cmp.Or(m.Removal, e); m.Identity != nil {
+		m.Identity.ScaledAway = e
 	}
 }
 
-// AsksToLeave returns the member that a call, or a change which has not been applied yet, asks to leave; or nil.
-func (w *World) AsksToLeave(e *trace.Event) *Member {
-	if c := e.Call; c != nil && c.Arrived() {
-		if does, _ := w.Members.Effect(c.Method, c.Path); does == member.Leave {
-			return w.MemberIn(c.Pod)
-		}
+// add gives the ordinal to a new member. What is left of the last one may still be cleared away.
+func (m *Member) add(e *trace.Event) {
+	if m.Removal != nil {
+		m.release(true)
 	}
-	if e.Change == nil || e.Cluster != trace.Main || e.Change.Type == watch.Deleted {
-		return nil
+	m.Added, m.Removal = e, nil
+	if !m.Available() {
+		m.readyAt = nil
 	}
-	pod, ok := w.Members.Object.PodOf(e.Change.Object)
-	if !ok || !w.holds(w.Members.AsksToLeave(e.Change.Object)) || w.holds(w.Members.AsksToLeave(w.Before(e))) {
-		return nil
+	if m.Pod() == nil {
+		m.Identity = nil
 	}
-	return w.MemberIn(pod)
 }
 
-func (w *World) applyPod(e *trace.Event, pod *corev1.Pod) {
-	if _, _, ok := kube.SplitOrdinal(pod.Name); !ok {
-		return
-	}
-	m := w.member(pod.Name)
-	switch was, is := m.Available(), e.Change.Type != watch.Deleted && isAvailable(pod); {
-	case is && !was:
-		m.upAt = e.At
-		if m.readyAt == nil {
-			m.readyAt = &e.At
+func (m *Member) release(withClaims bool) {
+	released := m.state.Period.Released
+	for _, claim := range m.Claims() {
+		if withClaims {
+			released.Insert(claim.UID)
 		}
-	case was && !is:
-		m.downAt = e.At
-		_, m.downBy = w.TakesDown(e)
+	}
+	if object := m.Object(); object != nil {
+		released.Insert(object.GetUID())
+	}
+	if pod := m.Pod(); pod != nil {
+		released.Insert(pod.UID)
 	}
 }

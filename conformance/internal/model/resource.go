@@ -1,45 +1,52 @@
 package model
 
 import (
-	"fmt"
 	"reflect"
 	"slices"
 	"strconv"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
-	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/conformance/internal/fieldpath"
-	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/internal/expr"
 	"github.com/seatrial/seatrial/internal/kube"
-	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
-type resourceState struct {
-	object kube.Object
-	// sizes has an entry for each change of the wanted size, which is 0 once the resource is deleted.
+// Resource is the operator's custom resource, and what has been asked of it.
+type Resource struct {
+	// Object is nil while the resource does not exist.
+	Object kube.Object
+	// Deletion is the accepted delete; nil if there is none, or if the resource has been made again.
+	Deletion *trace.Event
+	// Orphaned says that the delete leaves the children.
+	Orphaned bool
+	// Refused says that the spec asks for a smaller size, which the operator is declared to turn down.
+	Refused bool
+	// Grown says that the scenario has asked for larger volumes.
+	Grown bool
+	// Overwrite is the write that took the scenario's size out of the spec; nil while the spec has that size.
+	Overwrite *trace.Event
+	// Retraction is the write that took back "ready" while every member was ready; nil if none has for this spec.
+	Retraction *trace.Event
+	// OverstatedSince is since when it has said ready while a wanted member was not; nil if it does not now.
+	OverstatedSince *time.Duration
+
+	state *State
+	// sizes has an entry for each change of the desired size, which is 0 once the resource is deleted.
 	sizes []size
-	// deletion is the accepted delete of the newest resource; nil while it lives.
-	deletion *trace.Event
-	orphaned bool
-	// refused says that the spec asks for a smaller size, which the operator is declared to turn down.
-	refused bool
-	// grown says that the scenario has asked for larger volumes.
-	grown, remoteGone bool
-	ready             *bool
-	// asked is the resourceVersion of a write of the scenario's that the watch has not shown yet; 0 if there is none.
-	asked uint64
-	// overwrite is the write that took the scenario's size out of the spec; nil while the spec has that size.
-	overwrite *trace.Event
-	// retraction is the write that took back "ready" though every member was; nil if none has since the last change of the spec.
-	retraction *trace.Event
-	markings   []marking
+	// ready caches the value of Ready.
+	ready *bool
+	// resizing says that the present step asks for a size.
+	resizing bool
+	// pending is the resourceVersion of a write of the scenario's that the watch has not shown yet; 0 if there is none.
+	pending uint64
+	// creation is the operator's last request that created the resource.
+	creation *trace.Event
 }
 
 type size struct {
@@ -47,43 +54,33 @@ type size struct {
 	n     int
 }
 
-// Resource is the operator's resource; nil if it does not exist.
-func (w *World) Resource() kube.Object { return w.resource.object }
-
-// ResourceRef names the operator's resource.
-func (w *World) ResourceRef() kube.Ref {
-	r := w.Header.Resource
-	return kube.Ref{Kind: schema.FromAPIVersionAndKind(r.APIVersion, r.Kind), Namespace: w.Header.Namespace, Name: r.Name}
+// Ref names the resource.
+func (r *Resource) Ref() kube.Ref {
+	h := r.state.Header
+	kind := schema.FromAPIVersionAndKind(h.Resource.APIVersion, h.Resource.Kind)
+	return kube.Ref{Kind: kind, Namespace: h.Namespace, Name: h.Resource.Name}
 }
 
-// IsResource reports whether obj is the operator's resource, or an earlier one of its name.
-func (w *World) IsResource(obj kube.Object) bool {
-	return obj.GetName() == w.Header.Resource.Name && kube.KindOf(obj).GroupKind() == w.ResourceRef().Kind.GroupKind()
+// Is reports whether obj is the resource, or an earlier one of its name.
+func (r *Resource) Is(obj kube.Object) bool {
+	return obj.GetName() == r.state.Header.Resource.Name && kube.KindOf(obj).GroupKind() == r.Ref().Kind.GroupKind()
 }
 
-// Deletion is the accepted delete of the resource; nil if there is none, or if the resource has been made again.
-func (w *World) Deletion() *trace.Event { return w.resource.deletion }
+// Lives reports whether the resource exists, and has not been deleted.
+func (r *Resource) Lives() bool { return r.Object != nil && r.Deletion == nil }
 
-// Wanted is the size that the newest spec asks for.
-func (w *World) Wanted() int {
-	if len(w.resource.sizes) == 0 {
+// DesiredSize is the size that the scenario last asked for.
+func (r *Resource) DesiredSize() int {
+	if len(r.sizes) == 0 {
 		return 0
 	}
-	return w.resource.sizes[len(w.resource.sizes)-1].n
+	return r.sizes[len(r.sizes)-1].n
 }
 
-// WhyWanted words the reason for which the members are wanted.
-func (w *World) WhyWanted() string {
-	if w.resource.refused {
-		return "the target says that the operator refuses to shrink"
-	}
-	return fmt.Sprintf("the spec asks for %d members", w.Wanted())
-}
-
-// WantedSince is since when the spec has asked for more than rank members, or since when it has not.
-func (w *World) WantedSince(rank int) (wanted bool, since time.Duration) {
-	wanted = rank < w.Wanted()
-	for _, s := range slices.Backward(w.resource.sizes) {
+// Wants reports whether the desired size is above rank, and since when the answer has been so.
+func (r *Resource) Wants(rank int) (wanted bool, since time.Duration) {
+	wanted = rank < r.DesiredSize()
+	for _, s := range slices.Backward(r.sizes) {
 		if rank < s.n != wanted {
 			break
 		}
@@ -92,249 +89,161 @@ func (w *World) WantedSince(rank int) (wanted bool, since time.Duration) {
 	return wanted, since
 }
 
-// MayHaveSeenZero reports whether a write sent then may rest on a spec that asked for no members.
-func (w *World) MayHaveSeenZero(sent time.Duration) bool {
-	wanted, since := w.WantedSince(0)
-	return !wanted || since != w.resource.sizes[0].since && !w.Sight.Knew(since, sent)
+// WantedBefore reports whether the desired size was above rank at some time before a moment.
+func (r *Resource) WantedBefore(rank int, moment time.Duration) bool {
+	return slices.ContainsFunc(r.sizes, func(s size) bool { return s.since < moment && s.n > rank })
 }
 
-func (w *World) applyResource(e *trace.Event, before kube.Object) {
-	r, obj := &w.resource, e.Change.Object
-	if before == nil {
-		w.reincarnate()
-	}
-	wasReady, sizeBefore := w.Ready(), w.specSize()
-	r.object, r.ready = obj, nil
-	if r.deletion == nil && (e.Change.Type == watch.Deleted || kube.Terminating(obj)) {
-		r.deletion, r.orphaned = e, slices.Contains(obj.GetFinalizers(), metav1.FinalizerOrphanDependents)
-		for _, m := range w.members {
-			m.Lasted = m.InRange() && m.Removal == nil && m.KnownWanted(e.At)
-		}
-	}
-	if e.Change.Type == watch.Deleted {
-		r.object = nil
-	}
-	// The operator cannot give itself a reason to restart members.
-	if before == nil || e.Actor == trace.ByScenario || e.Actor != trace.ByOperator && obj.GetGeneration() != before.GetGeneration() {
-		w.since.specChanged = true
-	}
-	if before != nil && r.deletion == nil && !reflect.DeepEqual(w.version(), w.since.version) {
-		w.since.upgraded = true
-	}
-	byScenario := e.Actor == trace.ByScenario || r.asked != 0 && kube.Revision(obj) >= r.asked
-	if byScenario {
-		r.asked = 0
-	}
-	switch size := w.specSize(); {
-	case before == nil, r.deletion != nil, byScenario && (size != sizeBefore || w.resizing):
-		w.adoptSize(e.At)
-	case size == w.Wanted():
-		r.overwrite, r.refused = nil, false
-	case size != sizeBefore:
-		r.overwrite, r.refused = e, false
-	}
-	switch {
-	case before == nil || obj.GetGeneration() != before.GetGeneration() || w.Ready():
-		r.retraction = nil
-	case wasReady && w.UnreadyMember() == "":
-		r.retraction = e
-	}
-	w.trackMarker(e)
+// MayHaveSeenZero reports whether a write that was sent then may rest on a spec that asked for no members.
+func (r *Resource) MayHaveSeenZero(sent time.Duration) bool {
+	wanted, since := r.Wants(0)
+	return !wanted || since != r.sizes[0].since && !r.state.Visibility.CouldHaveObserved(since, sent)
 }
 
-// applyScenarioWrite notes which version of the resource is the scenario's, since during a run a change has no author yet.
-func (w *World) applyScenarioWrite(e *trace.Event) {
-	r := &w.resource
-	if r.object == nil || e.Cluster != trace.Main || e.Request.UID != r.object.GetUID() {
-		return
-	}
-	switch revision, _ := strconv.ParseUint(e.Request.ResourceVersion, 10, 64); {
-	case revision > kube.Revision(r.object):
-		r.asked = revision
-	case revision != 0 && w.resizing:
-		// The watch was quicker than the answer, or the spec had that size already.
-		w.adoptSize(e.At)
-	}
-}
-
-// specSize is the size that stands in the spec, whoever wrote it.
-func (w *World) specSize() int {
-	if w.resource.deletion != nil {
+// SpecSize is the size that stands in the spec, whoever wrote it.
+func (r *Resource) SpecSize() int {
+	if r.Deletion != nil {
 		return 0
 	}
-	return toInt(w.field(w.Replicas))
+	return sizeIn(r.Object, r.state.Contract.Replicas)
 }
 
-// adoptSize makes the size in the spec the wanted one.
-func (w *World) adoptSize(at time.Duration) {
-	r, n := &w.resource, w.specSize()
-	if r.refused = w.RefusesShrink != nil && 0 < n && n < w.Wanted(); r.refused {
-		n = w.Wanted()
+// Version is the value of the target's upgrade.path; nil if there is none.
+func (r *Resource) Version() any {
+	if upgrade := r.state.Contract.Upgrade; upgrade != nil {
+		return field(r.Object, upgrade.Path)
 	}
-	if len(r.sizes) == 0 || n != w.Wanted() {
-		r.sizes = append(r.sizes, size{since: at, n: n})
-	}
-	r.overwrite, r.ready, w.since.mostWanted = nil, nil, max(w.since.mostWanted, n)
-}
-
-// EverWanted reports whether the spec has at some time asked for that many members.
-func (w *World) EverWanted(n int) bool {
-	return slices.ContainsFunc(w.resource.sizes, func(s size) bool { return s.n >= n })
-}
-
-// reincarnate forgets an earlier resource of the same name, but for what its volumes remember.
-func (w *World) reincarnate() {
-	if w.resource.deletion == nil {
-		return
-	}
-	if !w.resource.orphaned {
-		for _, life := range w.lives {
-			life.Overdue = life.Overdue || w.Volumes.Deleted == target.Delete
-		}
-		for _, m := range w.members {
-			w.release(m, w.Volumes.Deleted == target.Delete)
-		}
-		w.sets, w.members = map[string]*Set{}, map[string]*Member{}
-	}
-	for _, m := range w.members {
-		m.Lasted = false
-	}
-	w.resource = resourceState{sizes: w.resource.sizes}
-	w.since.settled, w.since.deleted = false, nil
-}
-
-func (w *World) field(path string) any {
-	if w.resource.object == nil {
-		return nil
-	}
-	fields, _ := kube.Fields(w.resource.object) // it came from JSON
-	return fieldpath.Get(fields, path)
-}
-
-func toInt(value any) int {
-	n, _ := value.(int64)
-	return max(0, int(n))
-}
-
-func (w *World) version() any {
-	if w.Upgrade == nil {
-		return nil
-	}
-	return w.field(w.Upgrade.Path)
+	return nil
 }
 
 // Ready is the value of the target's ready.
-func (w *World) Ready() bool {
-	r := &w.resource
-	if r.ready == nil {
-		ready := r.object != nil && w.holds(expr.Resource.Holds(w.Promises.Ready, w.Vars()))
-		r.ready = &ready
+func (r *Resource) Ready() bool {
+	if s := r.state; r.ready == nil {
+		r.ready = new(r.Object != nil && s.Holds(expr.Resource.Holds(s.Contract.Ready, s.Vars())))
 	}
 	return *r.ready
 }
 
-// Vars are the variables of the target's expressions.
-func (w *World) Vars() expr.Vars {
-	var set kube.Object
-	if sets := w.Sets(); len(sets) > 0 && sets[0].Object != nil {
-		set = sets[0].Object
+// Revival is the request with which the operator itself made the present resource; nil if the scenario did.
+func (r *Resource) Revival() *trace.Event {
+	if r.creation != nil && r.Object != nil && r.Object.GetUID() == r.creation.Request.UID {
+		return r.creation
 	}
-	return expr.Vars{"resource": expr.Object(w.resource.object), "statefulSet": expr.Object(set), "wanted": w.Wanted()}
+	return nil
 }
 
-// NeighbourName is the name of the second resource.
-func (w *World) NeighbourName() string {
-	const name = "neighbour"
-	if w.Header.Resource.Name == name {
-		return name + "-2"
+func field(obj kube.Object, path string) any {
+	if obj == nil {
+		return nil
 	}
-	return name
+	fields, _ := kube.Fields(obj) // it came from JSON
+	return fieldpath.Get(fields, path)
 }
 
-// neighbour is nil while there is no second resource.
-func (w *World) neighbour() kube.Object {
-	ref := w.ResourceRef()
-	ref.Name = w.NeighbourName()
-	return w.Main.Get(ref)
+func sizeIn(obj kube.Object, path string) int {
+	n, _ := field(obj, path).(int64)
+	return max(0, int(n))
 }
 
-// NeighbourIsReady is the value of the target's ready for the neighbour.
-func (w *World) NeighbourIsReady() bool {
-	neighbour := w.neighbour()
-	if neighbour == nil {
-		return false
+func (r *Resource) applyStep(step *trace.Step) {
+	if r.resizing = step.Resizes; !step.GrowsVolumes || r.Grown {
+		return
 	}
-	fields, _ := kube.Fields(neighbour) // it came from JSON
-	vars := expr.Vars{"resource": fields, "statefulSet": expr.Object(nil), "wanted": toInt(fieldpath.Get(fields, w.Replicas))}
-	for _, set := range kube.List[*appsv1.StatefulSet](&w.Main, kube.StatefulSetKind) {
-		if w.descends(set, neighbour.GetUID(), 0) && w.Members.Selects(set.Spec.Template.Labels) {
-			vars["statefulSet"] = expr.Object(set)
+	r.Grown, r.state.Period.Outgrown = true, map[types.UID]int64{}
+	for _, m := range r.state.Members.All() {
+		for _, claim := range m.Claims() {
+			r.state.Period.Outgrown[claim.UID] = claim.Spec.Resources.Requests.Storage().Value()
 		}
 	}
-	return w.holds(expr.Resource.Holds(w.Promises.Ready, vars))
 }
 
-// IsSlowToReact reports whether the operator has left something undone that a prompt one would have done by now, and still has time for it.
-func (w *World) IsSlowToReact(now time.Duration) bool {
-	slow := func(since time.Duration) bool {
-		return w.Sight.IsLate(since, now) && !w.Sight.OverlookedFor(w.Sight.StatusAllowance()+w.Timeouts.Grace, since, now)
-	}
-	if w.Timeouts.IsPromised(target.StatusTimeout) {
-		return false
-	}
-	if since, untrue := w.UntrueSince(); untrue && slow(since) {
-		return true
-	}
-	if !w.Has(scenarios.CancelsScaleUp) || w.Deletion() != nil || w.Size() <= w.Wanted() {
-		return false
-	}
-	return slices.ContainsFunc(w.Everyone(), func(m *Member) bool {
-		wanted, since := w.WantedSince(m.Rank())
-		unstarted := m.InRange() && m.Removal == nil && !m.WasReady() && (m.Life == nil || m.Life.Act == "")
-		return unstarted && !wanted && slow(since)
-	})
-}
-
-// UntrueSince is since when the resource has said ready while a wanted member was not; false if it does not now.
-func (w *World) UntrueSince() (time.Duration, bool) {
-	return ptr.Deref(w.untrueSince, 0), w.untrueSince != nil
-}
-
-// Unmarked is the change that last took the join marker away; nil if none has.
-func (w *World) Unmarked() *trace.Event {
-	var unmarked *trace.Event
-	was := false
-	for _, write := range w.resource.markings {
-		is := w.holds(expr.Resource.Holds(w.Members.JoinMarker, write.vars))
-		if was && !is {
-			unmarked = write.event
+// applyRequest notes who wrote to the resource, since during a run a change has no author yet.
+func (r *Resource) applyRequest(e *trace.Event) {
+	request, header := e.Request, r.state.Header.Resource
+	switch revision, _ := strconv.ParseUint(request.ResourceVersion, 10, 64); {
+	case e.Cluster != trace.Main:
+	case e.Actor == trace.ByOperator:
+		if creates(request) && request.Resource == header.Plural && request.Name == header.Name {
+			r.creation = e
 		}
-		was = is
-	}
-	return unmarked
-}
-
-// marking is a write that may have set or removed the join marker. It is evaluated only if someone is to be blamed.
-type marking struct {
-	event *trace.Event
-	vars  expr.Vars
-}
-
-func (w *World) trackMarker(e *trace.Event) {
-	if w.Members.JoinMarker != "" && e.Actor == trace.ByOperator {
-		w.resource.markings = append(w.resource.markings, marking{event: e, vars: w.Vars()})
+	case r.Object == nil || request.UID != r.Object.GetUID():
+	case revision > kube.Revision(r.Object):
+		r.pending = revision
+	case revision != 0 && r.resizing:
+		// The watch was quicker than the answer, or the spec had that size already.
+		r.adoptSize(e.At)
 	}
 }
 
-func (w *World) trackUntruth() {
+func (r *Resource) applyChange(e *trace.Event, before kube.Object) {
+	s, obj := r.state, e.Change.Object
+	if before == nil && r.Deletion != nil {
+		r.forgetPredecessor()
+	}
+	wasReady, sizeBefore := r.Ready(), r.SpecSize()
+	r.Object, r.ready = obj, nil
+	if r.Deletion == nil && (e.Change.Type == watch.Deleted || kube.Terminating(obj)) {
+		r.Deletion, r.Orphaned = e, slices.Contains(obj.GetFinalizers(), metav1.FinalizerOrphanDependents)
+		for _, m := range s.Members.All() {
+			m.Lasted = m.InService() && m.KnownWanted(e.At)
+		}
+	}
+	if e.Change.Type == watch.Deleted {
+		r.Object = nil
+	}
+	newSpec := before == nil || obj.GetGeneration() != before.GetGeneration()
+	// The operator cannot give itself a reason to restart members.
+	if before == nil || e.Actor == trace.ByScenario || e.Actor != trace.ByOperator && newSpec {
+		s.Period.SpecChanged = true
+	}
+	if before != nil && r.Deletion == nil && !reflect.DeepEqual(r.Version(), s.Period.Version) {
+		s.Period.Upgraded = true
+	}
+	byScenario := e.Actor == trace.ByScenario || r.pending != 0 && kube.Revision(obj) >= r.pending
+	if byScenario {
+		r.pending = 0
+	}
+	switch size := r.SpecSize(); {
+	case before == nil, r.Deletion != nil, byScenario && (size != sizeBefore || r.resizing):
+		r.adoptSize(e.At)
+	case size == r.DesiredSize():
+		r.Overwrite, r.Refused = nil, false
+	case size != sizeBefore:
+		r.Overwrite, r.Refused = e, false
+	}
 	switch {
-	case w.resource.deletion != nil || w.resource.overwrite != nil || !w.Ready() || w.UnreadyMember() == "":
-		w.untrueSince = nil
-	case w.untrueSince == nil:
-		now := w.Now
-		w.untrueSince = &now
+	case newSpec || r.Ready():
+		r.Retraction = nil
+	case wasReady && s.Members.ReadyCount() >= r.DesiredSize():
+		r.Retraction = e
 	}
 }
 
-// Orphaned reports whether the resource was deleted in a way that leaves its children.
-func (w *World) Orphaned() bool { return w.resource.orphaned }
+// adoptSize makes the size in the spec the desired one.
+func (r *Resource) adoptSize(at time.Duration) {
+	n, period := r.SpecSize(), &r.state.Period
+	if r.Refused = r.state.Contract.RefusesShrink != nil && 0 < n && n < r.DesiredSize(); r.Refused {
+		n = r.DesiredSize()
+	}
+	if len(r.sizes) == 0 || n != r.DesiredSize() {
+		r.sizes = append(r.sizes, size{since: at, n: n})
+	}
+	r.Overwrite, r.ready, period.MaxSize = nil, nil, max(period.MaxSize, n)
+}
+
+// forgetPredecessor forgets an earlier resource of the same name, but for what its volumes remember.
+func (r *Resource) forgetPredecessor() {
+	s := r.state
+	s.Members.forgetResource(r.Orphaned)
+	s.Faults.Permanent, s.Period.Settled, s.Period.Deleted = false, false, nil
+	*r = Resource{state: s, sizes: r.sizes, creation: r.creation, resizing: r.resizing}
+}
+
+func (r *Resource) trackOverstatement() {
+	switch {
+	case r.Deletion != nil || r.Overwrite != nil || !r.Ready() || r.state.Members.ReadyCount() >= r.DesiredSize():
+		r.OverstatedSince = nil
+	case r.OverstatedSince == nil:
+		r.OverstatedSince = new(r.state.Now)
+	}
+}

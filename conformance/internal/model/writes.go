@@ -1,6 +1,7 @@
 package model
 
 import (
+	"net/http"
 	"slices"
 	"time"
 
@@ -9,108 +10,151 @@ import (
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
-// Writes are the operator's attempts to change something, housekeeping aside.
-type Writes struct {
-	// Last is nil if there are none.
-	Last     *trace.Event
-	byTarget map[trace.Request]series
-}
-
-// series is the writes to one object.
-type series struct {
-	times []time.Duration
-	// pauses counts the spells of timeouts.quiet between them.
-	pauses int
-}
+// So many writes without effect, to one object in so short a time, are a hot loop and not a poll.
+const (
+	hotWrites = 18
+	hotWithin = 2 * time.Second
+)
 
 // storesNothing lists the subresources at which a POST is a conversation, and no write.
 var storesNothing = []string{"exec", "attach", "portforward", "proxy", "token"}
 
-// IsWork reports whether an event is a write that must stop in the end.
-func (w *World) IsWork(e *trace.Event) bool {
-	return w.isAttempt(e) && w.effects.of(e) != noEffect
+// Writes follows the operator's requests to change something, housekeeping aside.
+type Writes struct {
+	// Attempts are the writes since the last settle, or since the scenario last acted.
+	// Work leaves out those that only recur and change nothing.
+	Attempts, Work WriteLog
+
+	state *State
+	// firstSeen is when each version of each object was first known to exist.
+	firstSeen map[version]time.Duration
+	// idle holds, for each object, the times of the latest writes without effect.
+	idle map[objectKey][]time.Duration
+	// heartbeats counts those of the members that no write of a status has answered yet. A hot loop outruns them.
+	heartbeats int
 }
 
-// ChangesNothing reports whether an event is a write that left its object as it was.
-func (w *World) ChangesNothing(e *trace.Event) bool {
-	return isWrite(e) && w.effects.of(e) != mayChange
+type version struct{ cluster, resourceVersion string }
+
+type objectKey struct{ group, resource, name string }
+
+func keyOf(r *trace.Request) objectKey { return objectKey{r.Group, r.Resource, r.Name} }
+
+// effect is what came of one of the operator's writes.
+type effect struct {
+	// attempt says that the target does not declare the write as routine.
+	attempt bool
+	// unchanged says that the write left its object as it was, and hot that such writes recur too fast to be a poll.
+	unchanged, hot bool
 }
 
-// isAttempt reports whether an event is a write that the target does not declare as routine.
-func (w *World) isAttempt(e *trace.Event) bool {
-	if !isWrite(e) || e.Request.Subresource != "status" {
-		return isWrite(e)
-	}
-	resync := w.StatusResync && e.Request.Resource == w.Header.Resource.Plural
-	return !resync && w.beats.unanswered == 0 && w.beats.answer != e.Request
-}
-
-// heartbeats lets each of the members' excuse one write of a status. A hot loop outruns them.
-type heartbeats struct {
-	unanswered int
-	// answer is the last write that was excused.
-	answer *trace.Request
-}
-
-func (w *World) trackHeartbeats(e *trace.Event) {
-	switch {
-	case w.Members.Heartbeat == nil:
-	case e.Change != nil && e.Change.Type == watch.Modified:
-		// While the run goes on, a change has no author yet.
-		if _, ok := w.Members.Object.PodOf(e.Change.Object); ok {
-			w.beats.unanswered = min(w.beats.unanswered+1, w.Size())
-		}
-	case w.beats.unanswered > 0 && isWrite(e) && e.Request.Subresource == "status":
-		w.beats = heartbeats{unanswered: w.beats.unanswered - 1, answer: e.Request}
-	}
+func newWrites(s *State) Writes {
+	return Writes{state: s, firstSeen: map[version]time.Duration{}, idle: map[objectKey][]time.Duration{}}
 }
 
 func isWrite(e *trace.Event) bool {
 	r := e.Request
-	return r != nil && e.Actor == trace.ByOperator && r.Writes() && !r.IsHousekeeping() && !slices.Contains(storesNothing, r.Subresource)
+	return r != nil && e.Actor == trace.ByOperator && r.Writes() && !r.IsHousekeeping() &&
+		!slices.Contains(storesNothing, r.Subresource)
 }
 
-func targetOf(r *trace.Request) trace.Request {
-	return trace.Request{Group: r.Group, Resource: r.Resource, Name: r.Name}
-}
-
-func (w *Writes) add(e *trace.Event, quiet time.Duration) {
-	if w.byTarget == nil {
-		w.byTarget = map[trace.Request]series{}
+func (w *Writes) classify(e *trace.Event) effect {
+	if !isWrite(e) {
+		return effect{}
 	}
-	w.Last = e
-	w.byTarget[targetOf(e.Request)] = series{pauses: w.Pauses(e, quiet), times: append(w.Like(e.Request), e.At)}
+	r, idle := e.Request, w.idle[keyOf(e.Request)]
+	resync := w.state.Contract.StatusResync && r.Resource == w.state.Header.Resource.Plural
+	return effect{
+		attempt:   r.Subresource != "status" || !resync && w.heartbeats == 0,
+		unchanged: w.leftUnchanged(e),
+		hot:       len(idle) >= hotWrites-1 && e.At-idle[len(idle)-(hotWrites-1)] <= hotWithin,
+	}
 }
 
-// Like returns the times of the writes to the object that a request names.
-func (w *Writes) Like(r *trace.Request) []time.Duration { return w.byTarget[targetOf(r)].times }
+func (w *Writes) leftUnchanged(e *trace.Event) bool {
+	switch r := e.Request; {
+	case r.Injected:
+		return false
+	case r.Denied, r.Verb == "create" && r.Code == http.StatusConflict, r.Verb == "delete" && r.Code == http.StatusNotFound:
+		return true
+	case r.Verb == "deletecollection":
+		// The answer does not say what went. If anything did, the change shows by itself.
+		return r.Code == http.StatusOK
+	default:
+		at, seen := w.firstSeen[version{e.Cluster, r.ResourceVersion}]
+		return r.Code == http.StatusOK && seen && at < r.Sent
+	}
+}
 
-// objectsLike counts the objects of a request's resource that have been written to since some time.
-func (w *Writes) objectsLike(r *trace.Request, since time.Duration) int {
-	n := 0
-	for target, s := range w.byTarget {
-		if target.Group == r.Group && target.Resource == r.Resource && s.times[len(s.times)-1] >= since {
+func (w *Writes) apply(t Transition) {
+	if t.Change != nil {
+		w.see(t.Event, t.Change.Object.GetResourceVersion())
+		// During a run a change has no author yet, so each change of a member's object counts.
+		if spec := &w.state.Contract.Members; spec.Heartbeat != nil && t.Change.Type == watch.Modified {
+			if _, ok := spec.Object.PodOf(t.Change.Object); ok {
+				size, _ := w.state.Members.Size()
+				w.heartbeats = min(w.heartbeats+1, size)
+			}
+		}
+	}
+	if !isWrite(t.Event) {
+		return
+	}
+	if w.see(t.Event, t.Request.ResourceVersion); t.Request.Subresource == "status" {
+		w.heartbeats = max(0, w.heartbeats-1)
+	}
+	if idle := w.idle[keyOf(t.Request)]; t.ChangesNothing() {
+		w.idle[keyOf(t.Request)] = append(idle[max(0, len(idle)-hotWrites):], t.At)
+	}
+	if t.effect.attempt {
+		w.Attempts.add(t.Event)
+	}
+	if t.IsWork() {
+		w.Work.add(t.Event)
+	}
+}
+
+func (w *Writes) see(e *trace.Event, resourceVersion string) {
+	if _, seen := w.firstSeen[version{e.Cluster, resourceVersion}]; !seen && resourceVersion != "" {
+		w.firstSeen[version{e.Cluster, resourceVersion}] = e.At
+	}
+}
+
+func (w *Writes) forget() { w.Attempts, w.Work = WriteLog{}, WriteLog{} }
+
+// WriteLog holds the times of some writes, by object.
+type WriteLog struct {
+	// Last is nil if there are none.
+	Last     *trace.Event
+	byObject map[objectKey][]time.Duration
+}
+
+func (l *WriteLog) add(e *trace.Event) {
+	if l.byObject == nil {
+		l.byObject = map[objectKey][]time.Duration{}
+	}
+	l.Last, l.byObject[keyOf(e.Request)] = e, append(l.To(e.Request), e.At)
+}
+
+// To returns the times of the writes to the object that a request names.
+func (l *WriteLog) To(r *trace.Request) []time.Duration { return l.byObject[keyOf(r)] }
+
+// ObjectsLike counts the objects of a request's resource that have been written to since some time.
+func (l *WriteLog) ObjectsLike(r *trace.Request, since time.Duration) (n int) {
+	for key, times := range l.byObject {
+		if key.group == r.Group && key.resource == r.Resource && times[len(times)-1] >= since {
 			n++
 		}
 	}
 	return n
 }
 
-// Pauses is how often the operator has come back to an object after a quiet spell, counting a write that has not been applied yet.
-func (w *Writes) Pauses(e *trace.Event, quiet time.Duration) int {
-	s := w.byTarget[targetOf(e.Request)]
-	if len(s.times) > 0 && e.At-s.times[len(s.times)-1] >= quiet {
-		return s.pauses + 1
-	}
-	return s.pauses
-}
-
 // Races reports whether the operator has just written to one object faster than any change of the spec calls for.
-func (w *Writes) Races(now time.Duration) bool {
+func (l *WriteLog) Races(now time.Duration) bool {
 	const writes, within = 100, 10 * time.Second
-	if w.Last == nil {
+	if l.Last == nil {
 		return false
 	}
-	times := w.Like(w.Last.Request)
+	times := l.To(l.Last.Request)
 	return len(times) >= writes && now-times[len(times)-writes] <= within
 }

@@ -185,3 +185,6 @@ func addresses(ip string) []netip.Addr {
 	}
 	return nil
 }
+
+// InCluster reports whether a host name is in the domain of the cluster's Services.
+func InCluster(host string) bool { return slices.Contains(strings.Split(host, ".")[1:], "svc") }

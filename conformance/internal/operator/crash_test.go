@@ -13,9 +13,9 @@ import (
 const segfault = "fatal signal SIGSEGV (segmentation fault)"
 
 // crashesOf runs an operator to its end, and returns the crashes that were reported before that.
-func crashesOf(t *testing.T, starter Starter) string {
+func crashesOf(t *testing.T, driver Driver) string {
 	t.Helper()
-	w, _ := start(t, starter)
+	w, _ := start(t, driver)
 	<-w.exit
 	return drain(w.panics)
 }
@@ -92,7 +92,7 @@ func TestAnUncaughtExceptionIsACrash(t *testing.T) {
 			}
 		}
 		command := []string{"sh", "-c", `printf %s "$1" >&2; exit $2`, "sh", c.output, c.status}
-		if got := crashesOf(t, Process(target.Operator{Command: command, Dir: dir})); got != c.want {
+		if got := crashesOf(t, Process{target.Operator{Command: command, Dir: dir}}); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}

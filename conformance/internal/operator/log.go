@@ -133,3 +133,22 @@ func (l *Log) Tail() string {
 	_, _ = tail.Write(end) // it cannot fail
 	return tail.String()
 }
+
+// LogError is an error of the operator's, which the end of its log may explain.
+type LogError struct {
+	Message string
+	// Tail is the log's last lines, each after a line break.
+	Tail string
+}
+
+func (e LogError) Error() string {
+	if e.Tail == "" {
+		return e.Message + ", and logged nothing"
+	}
+	return e.Message + "; its log ends with:" + e.Tail
+}
+
+// Errorf returns a LogError.
+func (l *Log) Errorf(format string, args ...any) error {
+	return LogError{Message: fmt.Sprintf(format, args...), Tail: l.Tail()}
+}

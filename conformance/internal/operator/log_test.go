@@ -20,7 +20,7 @@ import (
 // panicsIn feeds output to a watcher in pieces that ignore the ends of lines.
 func panicsIn(output string) string {
 	var found []string
-	w := &watcher{life: Life{Log: &Log{}, Panicked: func(message string) { found = append(found, message) }}}
+	w := &watcher{options: StartOptions{Log: &Log{}, Panicked: func(message string) { found = append(found, message) }}}
 	for piece := range slices.Chunk([]byte(output), 7) {
 		_, _ = w.Write(piece)
 	}
@@ -99,7 +99,7 @@ func TestTheRuntimesWordsCountOnlyWithAStack(t *testing.T) {
 
 func TestAnEndlessLineIsNeitherKeptNorHidesTheNext(t *testing.T) {
 	found := 0
-	w := &watcher{life: Life{Log: &Log{}, Panicked: func(string) { found++ }}}
+	w := &watcher{options: StartOptions{Log: &Log{}, Panicked: func(string) { found++ }}}
 	_, _ = w.Write(make([]byte, 3*maxLine))
 	kept := len(w.line)
 	_, _ = w.Write([]byte("\nObserved a panic: boom\n"))

@@ -11,19 +11,15 @@ import (
 	"github.com/seatrial/seatrial/fakes/proxy"
 )
 
-// Life is what one start of the operator is given.
-type Life struct {
+// StartOptions are what one start of the operator is given.
+type StartOptions struct {
 	Namespace, NodeName string
-	// API leads to the API server, and Others to members and remote clusters.
-	API, Others http.RoundTripper
-	// Dial connects a function to a member, and Lookup gives a process in the cluster the addresses of a name.
-	Dial   func(ctx context.Context, network, address string) (net.Conn, error)
-	Lookup func(name string) []netip.Addr
-	// AskedSRV is told of each lookup of SRV records, which are not simulated.
-	AskedSRV func(name string)
+	// API leads to the API server.
+	API     http.RoundTripper
+	Members Network
 	// WebhookCertificate is nil unless the operator serves webhooks.
 	WebhookCertificate *proxy.Certificate
-	// Placed is called by the Starter, just before the operator runs.
+	// Placed is called by the Driver, just before the operator runs.
 	Placed func(Site)
 	// Log takes its output.
 	Log *Log
@@ -36,7 +32,7 @@ type Life struct {
 	Exited   func(error)
 }
 
-// Site is the network in which one life of the operator runs.
+// Site is the network in which one start of the operator runs.
 type Site struct {
 	// Listen is nil for a function, which needs no sockets to reach members.
 	Listen func(address string) (net.Listener, error)
@@ -44,5 +40,20 @@ type Site struct {
 	Webhooks func() (net.Conn, error)
 }
 
-// Starter starts the operator. stop ends it at once, and returns when it is gone.
-type Starter func(Life) (stop func(), err error)
+// Network leads to members and remote clusters.
+type Network interface {
+	http.RoundTripper
+	// Dial connects to a member with no socket.
+	Dial(ctx context.Context, network, address string) (net.Conn, error)
+	// Lookup returns the addresses of a name. AskedSRV is told of each lookup of SRV records, which are not simulated.
+	Lookup(name string) []netip.Addr
+	AskedSRV(name string)
+}
+
+// Driver is a way of running an operator.
+type Driver interface {
+	// Start runs the operator. stop ends it at once, and returns when it is gone.
+	Start(StartOptions) (stop func(), err error)
+	// NeedsSockets reports whether the operator reaches the cluster through real sockets, which keep it in real time.
+	NeedsSockets() bool
+}

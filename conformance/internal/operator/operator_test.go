@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"net"
 	"net/http"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"slices"
@@ -90,6 +91,14 @@ func (s spy) RoundTrip(request *http.Request) (*http.Response, error) {
 	return proxy.Respond(request, http.StatusOK, nil), nil
 }
 
+func (spy) Dial(context.Context, string, string) (net.Conn, error) { return nil, errors.ErrUnsupported }
+func (spy) Lookup(name string) []netip.Addr                        { return lookup(name) }
+func (spy) AskedSRV(string)                                        {}
+
+func function(spec target.Operator, run func(context.Context, Env) error) Driver {
+	return Function{spec, run}
+}
+
 func drain(c chan string) string {
 	var all []string
 	for len(c) > 0 {
@@ -98,12 +107,11 @@ func drain(c chan string) string {
 	return strings.Join(all, "|")
 }
 
-func start(t *testing.T, starter Starter) (w *witness, stop func()) {
+func start(t *testing.T, driver Driver) (w *witness, stop func()) {
 	t.Helper()
 	w = &witness{panics: make(chan string, 8), api: make(chan string, 8), others: make(chan string, 8), exit: make(chan error, 1)}
-	stop, err := starter(Life{
-		Namespace: "mine", NodeName: "node", API: spy(w.api), Others: spy(w.others), Log: &w.log, Clock: func() time.Duration { return 0 },
-		Lookup:   lookup,
+	stop, err := driver.Start(StartOptions{
+		Namespace: "mine", NodeName: "node", API: spy(w.api), Members: spy(w.others), Log: &w.log, Clock: func() time.Duration { return 0 },
 		Placed:   func(site Site) { w.site = site },
 		Secret:   func(secret string) { w.secrets = append(w.secrets, secret) },
 		Panicked: func(message string) { w.panics <- message },
@@ -116,12 +124,12 @@ func start(t *testing.T, starter Starter) (w *witness, stop func()) {
 	return w, stop
 }
 
-func shell(script string, env map[string]string) Starter {
-	return Process(target.Operator{Command: []string{"sh", "-c", script}, Env: env})
+func shell(script string, env map[string]string) Driver {
+	return Process{target.Operator{Command: []string{"sh", "-c", script}, Env: env}}
 }
 
-func self(role string) Starter {
-	return Process(target.Operator{Command: []string{os.Args[0]}, Env: map[string]string{"TEST_OPERATOR": role}})
+func self(role string) Driver {
+	return Process{target.Operator{Command: []string{os.Args[0]}, Env: map[string]string{"TEST_OPERATOR": role}}}
 }
 
 // withACluster gives the user every way to a cluster of their own, each with "users-own" in it.
@@ -163,7 +171,7 @@ func TestAProcessCannotSeeTheUsersCluster(t *testing.T) {
 func TestAFunctionCannotSeeTheUsersCluster(t *testing.T) {
 	names := append(withACluster(t), "LC_HARMLESS", "WATCH")
 	var got string
-	w, _ := start(t, Function(target.Operator{Env: map[string]string{"WATCH": "-${NAMESPACE}"}}, func(_ context.Context, env Env) error {
+	w, _ := start(t, function(target.Operator{Env: map[string]string{"WATCH": "-${NAMESPACE}"}}, func(_ context.Context, env Env) error {
 		for _, name := range names {
 			got += env.Getenv(name)
 		}
@@ -196,22 +204,22 @@ func TestRunValues(t *testing.T) {
 
 func TestWhichEndsArePanics(t *testing.T) {
 	t.Setenv("GOTRACEBACK", "none")
-	function := func(run func() error) Starter {
-		return Function(target.Operator{}, func(context.Context, Env) error { return run() })
+	returning := func(run func() error) Driver {
+		return function(target.Operator{}, func(context.Context, Env) error { return run() })
 	}
 	for name, c := range map[string]struct {
-		starter Starter
-		panics  string
-		fails   bool
+		driver Driver
+		panics string
+		fails  bool
 	}{
 		"a panic":                {self("panic"), "boom", true},
 		"a fatal error":          {self("fatal"), "sync: unlock of unlocked mutex", true},
 		"only their words":       {shell(`echo "panic: no"; echo "fatal error: no config" >&2`, nil), "", false},
 		"a failure":              {shell(`echo "fatal error: no config"; exit 1`, nil), "", true},
-		"a function that panics": {function(func() error { panic("boom") }), "boom", true},
-		"a function that fails":  {function(func() error { return errors.New("panic: no") }), "", true},
+		"a function that panics": {returning(func() error { panic("boom") }), "boom", true},
+		"a function that fails":  {returning(func() error { return errors.New("panic: no") }), "", true},
 	} {
-		w, _ := start(t, c.starter)
+		w, _ := start(t, c.driver)
 		if err, panics := <-w.exit, drain(w.panics); panics != c.panics || (err != nil) != c.fails {
 			t.Errorf("%s: got %v with panics %q%s", name, err, panics, w.log.Tail())
 		}
@@ -229,7 +237,7 @@ func TestStopKillsAProcess(t *testing.T) {
 func TestStopWaitsForAFunctionButNotForEver(t *testing.T) {
 	for _, lingers := range []time.Duration{time.Second, time.Hour} {
 		synctest.Test(t, func(t *testing.T) {
-			w, stop := start(t, Function(target.Operator{}, func(ctx context.Context, _ Env) error {
+			w, stop := start(t, function(target.Operator{}, func(ctx context.Context, _ Env) error {
 				<-ctx.Done()
 				time.Sleep(lingers)
 				return nil
@@ -252,7 +260,7 @@ func TestAStartThatFailsSaysWhyAndLeavesNothing(t *testing.T) {
 		"no such file":               {temp + "/none"},
 		"${NOT_SET_HERE} is not set": {"sh", "${NOT_SET_HERE}"},
 	} {
-		_, err := Process(target.Operator{Command: command})(Life{Secret: func(string) {}, Placed: func(Site) {}})
+		_, err := Process{target.Operator{Command: command}}.Start(StartOptions{Secret: func(string) {}, Placed: func(Site) {}})
 		if left, _ := os.ReadDir(temp); err == nil || !strings.Contains(err.Error(), want) || len(left) > 0 {
 			t.Errorf("got %v and left %v, want %q", err, left, want)
 		}

@@ -16,7 +16,7 @@ import (
 const serviceAccount = "/var/run/secrets/kubernetes.io/serviceaccount/"
 
 // runInPod runs a command with what a pod has: a service account's files, the API server's address, and the cluster's names.
-func runInPod(pod *sandbox.Sandbox, cmd *exec.Cmd, life Life, api *proxy.Server, home string, onStop func(func())) (*child.Process, error) {
+func runInPod(pod *sandbox.Sandbox, cmd *exec.Cmd, options StartOptions, api *proxy.Server, home string, onStop func(func())) (*child.Process, error) {
 	if cmd.Err != nil {
 		return nil, cmd.Err
 	}
@@ -25,7 +25,7 @@ func runInPod(pod *sandbox.Sandbox, cmd *exec.Cmd, life Life, api *proxy.Server,
 		return nil, fmt.Errorf("serving names: %w", err)
 	}
 	onStop(func() { names.Close() })
-	go network.ServeDNS(names, life.Lookup, life.AskedSRV)
+	go network.ServeDNS(names, options.Members.Lookup, options.Members.AskedSRV)
 
 	host, port, _ := net.SplitHostPort(api.Address) // it is a listener's
 	// The machine's own proxies cannot be reached from here.
@@ -37,7 +37,7 @@ func runInPod(pod *sandbox.Sandbox, cmd *exec.Cmd, life Life, api *proxy.Server,
 		Path: cmd.Path, Args: cmd.Args, Dir: cmd.Dir, Keep: []string{home, cmd.Dir},
 		Env: append(env, "KUBERNETES_SERVICE_HOST="+host, "KUBERNETES_SERVICE_PORT="+port),
 		Files: map[string][]byte{
-			serviceAccount + "namespace": []byte(life.Namespace),
+			serviceAccount + "namespace": []byte(options.Namespace),
 			serviceAccount + "token":     []byte(api.Token),
 			serviceAccount + "ca.crt":    api.Authority,
 			// With no search list a name arrives as it was asked, and the trace can show it so.

@@ -77,17 +77,17 @@ func hasOwnAddress(devices []net.Interface) bool {
 }
 
 // inCluster skips the test where the machine gives no namespaces, which it finds out without the code under test.
-func inCluster(t *testing.T, env map[string]string, command ...string) Starter {
+func inCluster(t *testing.T, env map[string]string, command ...string) Driver {
 	t.Helper()
 	flags := "-Urmn"
 	if os.Geteuid() == 0 {
 		flags = "-mn"
 	}
-	starter := Process(target.Operator{Command: command, Env: env, InCluster: true})
+	driver := Process{target.Operator{Command: command, Env: env, InCluster: true}}
 	if output, err := exec.Command("unshare", flags, "true").CombinedOutput(); err != nil {
 		t.Skipf("this machine gives no namespaces: %v %s", err, output)
 	}
-	return starter
+	return driver
 }
 
 func TestTwoPodsHaveTheSamePortsAndEachItsOwnCluster(t *testing.T) {
@@ -96,8 +96,9 @@ func TestTwoPodsHaveTheSamePortsAndEachItsOwnCluster(t *testing.T) {
 	var witnesses []*witness
 	for range 2 {
 		var member net.Listener
-		starter := inCluster(t, map[string]string{"TEST_OPERATOR": "pod"}, os.Args[0])
-		w, _ := start(t, func(life Life) (stop func(), err error) {
+		driver := inCluster(t, map[string]string{"TEST_OPERATOR": "pod"}, os.Args[0])
+		w, _ := start(t, hooked{driver, func(life *StartOptions) {
+			var err error
 			life.Placed = func(site Site) {
 				if member, err = site.Listen(memberAddress + ":80"); err != nil {
 					t.Fatal(err)
@@ -108,8 +109,7 @@ func TestTwoPodsHaveTheSamePortsAndEachItsOwnCluster(t *testing.T) {
 			}
 			exited := life.Exited
 			life.Exited = func(err error) { member.Close(); exited(err) }
-			return starter(life)
-		})
+		}})
 		conn, err := member.Accept()
 		if err != nil {
 			t.Fatalf("the operator never called%s", w.log.Tail())
@@ -167,9 +167,20 @@ func TestStopKillsAPod(t *testing.T) {
 
 func TestAPodThatCannotStartSaysWhy(t *testing.T) {
 	for program, want := range map[string]string{"/no/such/operator": "no such file", "no-such-operator": "not found in $PATH"} {
-		_, err := inCluster(t, nil, program)(Life{Log: &Log{}, Secret: func(string) {}, Placed: func(Site) {}})
+		_, err := inCluster(t, nil, program).Start(StartOptions{Members: spy(nil), Log: &Log{}, Secret: func(string) {}, Placed: func(Site) {}})
 		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), program) {
 			t.Errorf("%s: got %v", program, err)
 		}
 	}
+}
+
+// hooked lets a test change the options of a start.
+type hooked struct {
+	Driver
+	edit func(*StartOptions)
+}
+
+func (h hooked) Start(options StartOptions) (func(), error) {
+	h.edit(&options)
+	return h.Driver.Start(options)
 }

@@ -16,28 +16,32 @@ import (
 	"github.com/seatrial/seatrial/internal/child"
 )
 
-// Process starts the operator as its target says, behind servers on loopback.
-func Process(spec target.Operator) Starter {
-	return func(life Life) (stop func(), err error) {
-		var undo []func()
-		stop = func() {
-			for _, step := range slices.Backward(undo) {
-				step()
-			}
+// Process is the Driver that starts the operator as its target says, behind servers on loopback.
+type Process struct{ Spec target.Operator }
+
+// NeedsSockets implements Driver.
+func (Process) NeedsSockets() bool { return true }
+
+// Start implements Driver.
+func (p Process) Start(options StartOptions) (stop func(), err error) {
+	var undo []func()
+	stop = func() {
+		for _, step := range slices.Backward(undo) {
+			step()
 		}
-		if err := startProcess(spec, life, func(step func()) { undo = append(undo, step) }); err != nil {
-			stop()
-			return nil, fmt.Errorf("starting the operator: %w", err)
-		}
-		return stop, nil
 	}
+	if err := startProcess(p.Spec, options, func(step func()) { undo = append(undo, step) }); err != nil {
+		stop()
+		return nil, fmt.Errorf("starting the operator: %w", err)
+	}
+	return stop, nil
 }
 
-func startProcess(spec target.Operator, life Life, onStop func(func())) error {
+func startProcess(spec target.Operator, options StartOptions, onStop func(func())) error {
 	if len(spec.Command) == 0 {
 		return errors.New("the target has no operator.command")
 	}
-	output, site, dial := &watcher{life: life}, Site{Listen: proxy.Listen}, dialHere
+	output, site, dial := &watcher{options: options}, Site{Listen: proxy.Listen}, dialHere
 	var pod *sandbox.Sandbox
 	if spec.InCluster {
 		var err error
@@ -47,18 +51,18 @@ func startProcess(spec target.Operator, life Life, onStop func(func())) error {
 		onStop(pod.Kill)
 		site.Listen, dial = pod.Listen, pod.Dial
 	}
-	api, err := proxy.ServeAPIWith(site.Listen, life.API)
+	api, err := proxy.ServeAPIWith(site.Listen, options.API)
 	if err != nil {
 		return err
 	}
 	onStop(api.Close)
-	others, err := proxy.ServeHTTPProxy(site.Listen, life.Others)
+	others, err := proxy.ServeHTTPProxy(site.Listen, options.Members)
 	if err != nil {
 		return err
 	}
 	onStop(others.Close)
-	life.Secret(api.Token)
-	life.Secret(others.Token)
+	options.Secret(api.Token)
+	options.Secret(others.Token)
 
 	// A home of its own keeps the user's ~/.kube/config from an operator that looks there.
 	home, err := os.MkdirTemp("", "seatrial-operator-")
@@ -67,11 +71,11 @@ func startProcess(spec target.Operator, life Life, onStop func(func())) error {
 	}
 	onStop(func() { os.RemoveAll(home) })
 	kubeconfig := filepath.Join(home, ".kube", "config")
-	content, err := api.Kubeconfig(life.Namespace)
+	content, err := api.Kubeconfig(options.Namespace)
 	if err := errors.Join(err, os.Mkdir(filepath.Dir(kubeconfig), 0o700), os.WriteFile(kubeconfig, content, 0o600)); err != nil {
 		return err
 	}
-	values, err := newValues(life, home)
+	values, err := newValues(options, home)
 	if err != nil {
 		return err
 	}
@@ -87,7 +91,7 @@ func startProcess(spec target.Operator, life Life, onStop func(func())) error {
 	cmd := exec.Command(spec.Command[0], spec.Command[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = spec.Dir, output, output
 	cmd.Env = append(inherited(), "HOME="+home)
-	if life.WebhookCertificate != nil {
+	if options.WebhookCertificate != nil {
 		cmd.Env = append(cmd.Env, "TMPDIR="+home)
 	}
 	// Clients differ in which spelling they read, and in whether they go to loopback directly.
@@ -102,10 +106,10 @@ func startProcess(spec target.Operator, life Life, onStop func(func())) error {
 	if pod == nil {
 		site.Listen = callers.listen
 	}
-	life.Placed(site)
+	options.Placed(site)
 	var process *child.Process
 	if pod != nil {
-		process, err = runInPod(pod, cmd, life, api, home, onStop)
+		process, err = runInPod(pod, cmd, options, api, home, onStop)
 	} else {
 		process, err = child.Start(cmd)
 	}

@@ -22,9 +22,9 @@ const (
 type values map[string]string
 
 // newValues writes the webhook server's certificate under home, if there is one.
-func newValues(life Life, home string) (values, error) {
-	v := values{"NAMESPACE": life.Namespace, "NODE_NAME": life.NodeName, "KUBECONFIG": ""}
-	c := life.WebhookCertificate
+func newValues(options StartOptions, home string) (values, error) {
+	v := values{"NAMESPACE": options.Namespace, "NODE_NAME": options.NodeName, "KUBECONFIG": ""}
+	c := options.WebhookCertificate
 	if c == nil {
 		return v, nil
 	}

@@ -4,8 +4,8 @@ import "bytes"
 
 // watcher passes one life's output on to the log, and looks for panics in it. One goroutine writes at a time.
 type watcher struct {
-	life Life
-	line []byte
+	options StartOptions
+	line    []byte
 	// lastWords looked like the Go runtime's, and count if a stack begins within so many more lines.
 	lastWords string
 	within    int
@@ -24,7 +24,7 @@ func (w *watcher) Write(p []byte) (int, error) {
 		}
 	}
 	w.end = keepEnd(w.end, p)
-	return w.life.Log.Write(p)
+	return w.options.Log.Write(p)
 }
 
 func (w *watcher) read(line []byte) {
@@ -32,12 +32,12 @@ func (w *watcher) read(line []byte) {
 		w.lastWords, w.within = message, stackWithin
 	} else if message, ok := recoveredIn(line); ok {
 		w.within = 0
-		w.life.Panicked(message)
+		w.options.Panicked(message)
 	} else if w.within > 0 {
 		w.within--
 		if stackHeader.Match(line) {
 			w.within, w.hasDied = 0, true
-			w.life.Panicked(w.lastWords)
+			w.options.Panicked(w.lastWords)
 		}
 	}
 }
@@ -45,7 +45,7 @@ func (w *watcher) read(line []byte) {
 // exited reports the end of a process that worked in dir, and first the crash if that is how it ended.
 func (w *watcher) exited(err error, dir string) {
 	if message, crashed := crashOf(err, string(w.end), dir); crashed && !w.hasDied {
-		w.life.Panicked(message)
+		w.options.Panicked(message)
 	}
-	w.life.Exited(err)
+	w.options.Exited(err)
 }

@@ -16,8 +16,8 @@ import (
 
 // Recorder takes events from any goroutine. Begin, Drain and Trace belong to the one that owns the engine.
 type Recorder struct {
-	// World is the state after the events drained so far.
-	World *model.World
+	// State is the state after the events drained so far.
+	State *model.State
 	// Secrets holds the values that must not be written anywhere.
 	Secrets redact.Secrets
 
@@ -40,7 +40,7 @@ func New(e *engine.Engine, spool *Spool) *Recorder {
 // Begin gives the header, which is known only once the run has its namespace.
 func (r *Recorder) Begin(header trace.Header) (err error) {
 	r.spool.begin(header, &r.Secrets)
-	r.World, err = model.New(header)
+	r.State, err = model.New(header)
 	return err
 }
 
@@ -91,8 +91,8 @@ func (r *Recorder) addAt(at time.Time, cluster string, e trace.Event) {
 	}
 }
 
-// Drain applies the new events to the world, calling each after every one, and reports whether there were any.
-func (r *Recorder) Drain(each func(*trace.Event)) bool {
+// Drain applies the new events to the state, calling each after every one, and reports whether there were any.
+func (r *Recorder) Drain(each func(e *trace.Event, isWork bool)) bool {
 	for some := false; ; some = true {
 		r.mu.Lock()
 		batch := r.inbox
@@ -104,8 +104,7 @@ func (r *Recorder) Drain(each func(*trace.Event)) bool {
 		for _, e := range batch {
 			r.events = append(r.events, e)
 			r.spool.add(e)
-			r.World.Apply(e)
-			each(e)
+			each(e, r.State.Apply(e))
 		}
 	}
 }
@@ -115,7 +114,7 @@ func (r *Recorder) Scrub(text []byte) []byte {
 	if !r.Secrets.In(text) {
 		return text
 	}
-	if r.World != nil {
+	if r.State != nil {
 		_, _, _ = r.Secrets.Trace(r.Trace()) // it is read only for its names and words
 	}
 	return r.Secrets.Scrub(text)
@@ -126,7 +125,7 @@ func (r *Recorder) Len() int { return len(r.events) }
 
 // Trace returns the drained events, ordered and with their authors.
 func (r *Recorder) Trace() *trace.Trace {
-	t := &trace.Trace{Header: r.World.Header, Events: make([]trace.Event, len(r.events))}
+	t := &trace.Trace{Header: r.State.Header, Events: make([]trace.Event, len(r.events))}
 	for i, e := range r.events {
 		t.Events[i] = *e
 	}

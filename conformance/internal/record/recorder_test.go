@@ -28,7 +28,7 @@ func recording(t *testing.T, report func(r *Recorder, changed func(kube.Object))
 	report(r, func(obj kube.Object) {
 		r.Watch(trace.Main).Changed(kube.Change{Type: watch.Added, Object: obj, At: time.Now()})
 	})
-	r.Drain(func(*trace.Event) {})
+	r.Drain(func(*trace.Event, bool) {})
 	return r.Trace(), spool.String()
 }
 

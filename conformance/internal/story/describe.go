@@ -10,9 +10,9 @@ import (
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
-// Describe words any event that has not been applied yet. It is routine if it neither belongs in a story nor steers the run.
-func Describe(w *model.World, e *trace.Event, atFault bool) (who, what string, routine bool) {
-	if who, what = narrate(w, e, atFault); what != "" {
+// Describe words any event. It is routine if it neither belongs in a story nor steers the run.
+func Describe(s *model.State, e model.Transition, atFault bool) (who, what string, routine bool) {
+	if who, what = narrate(s, e, atFault); what != "" {
 		return who, what, false
 	}
 	who = cmp.Or(e.Actor, "kubernetes")
@@ -26,11 +26,11 @@ func Describe(w *model.World, e *trace.Event, atFault bool) (who, what string, r
 	case e.Call != nil:
 		return trace.ByOperator, fmt.Sprintf("%s %.100s to %s: %d", e.Call.Method, e.Call.Path, e.Call.Pod, e.Call.Code), true
 	case e.Request != nil && e.Request.Broke:
-		return who, "lost its watch of " + model.Subject(e.Request) + where(e), true
+		return who, "lost its watch of " + e.Request.Subject() + where(e), true
 	case e.Request != nil:
-		return who, fmt.Sprintf("request to %s %s%s: %d", e.Request.Verb, model.Subject(e.Request), where(e), e.Request.Code), true
-	case e.Change != nil && (e.Actor == trace.ByScenario || w.Before(e) == nil || w.Deletes(e)):
-		return who, write(w, e), e.Actor != trace.ByScenario
+		return who, fmt.Sprintf("request to %s %s%s: %d", e.Request.Verb, e.Request.Subject(), where(e), e.Request.Code), true
+	case e.Change != nil && (e.Actor == trace.ByScenario || e.Before() == nil || e.Deletes()):
+		return who, write(e), e.Actor != trace.ByScenario
 	case e.Change != nil:
 		// Most events are these, and comparing objects is what costs.
 		return who, "change " + kube.RefOf(e.Change.Object).String() + where(e), true

@@ -25,40 +25,38 @@ var word = regexp.MustCompile(`[A-Za-z0-9]([-.A-Za-z0-9]*[A-Za-z0-9])?`)
 
 // Last finds the operator's last writes before a violation was found. A call that a member acts on counts as one.
 func Last(t *trace.Trace, v invariants.Violation) (last LastWrites) {
-	w, err := model.New(t.Header)
+	s, err := model.New(t.Header)
 	if err != nil {
 		return last
 	}
 	words := " " + strings.Join(word.FindAllString(v.Message, -1), " ") + " "
 	named := func(name string) bool { return strings.Contains(words, " "+name+" ") }
-	for i := range t.Events {
-		e := &t.Events[i]
-		if e == v.Found {
+	for i, e := range s.Replay(t.Events) {
+		if e.Event == v.Found {
 			break
 		}
-		if names := writesTo(w, e); names != nil {
-			who, what := narrate(w, e, false)
+		if names := writesTo(s, e); names != nil {
+			who, what := narrate(s, e, false)
 			last.Any = &Scene{Line: reports.Line{Seconds: e.At.Seconds(), Who: who, What: what}, Event: i}
 			if n := slices.IndexFunc(names, named); n >= 0 {
 				last.Related, last.About = last.Any, names[n]
 			}
 		}
-		w.Apply(e)
 	}
 	return last
 }
 
 // writesTo returns the names by which a message may know what the operator wrote to; nil if the event is no such write.
-func writesTo(w *model.World, e *trace.Event) []string {
+func writesTo(s *model.State, e model.Transition) []string {
 	switch {
 	case e.Actor != trace.ByOperator:
 	case e.Call != nil && e.Call.Arrived():
-		if does, _ := w.Members.Effect(e.Call.Method, e.Call.Path); does != "" {
+		if does, _ := s.Contract.Members.Effect(e.Call.Method, e.Call.Path); does != "" {
 			return []string{e.Call.Pod}
 		}
 	case e.Change != nil && !isHousekeeping(e.Change.Object):
 		names := []string{kube.RefOf(e.Change.Object).String()}
-		if m := memberBehind(w, e.Change.Object); m != nil {
+		if m := memberBehind(s, e.Change.Object); m != nil {
 			names = append(names, m.Name)
 		}
 		return names

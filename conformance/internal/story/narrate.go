@@ -14,8 +14,8 @@ import (
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
-// narrate words an event that has not been applied yet. It leaves out what is routine, unless that is at fault.
-func narrate(w *model.World, e *trace.Event, atFault bool) (who, what string) {
+// narrate words an event. It leaves out what is routine, unless that is at fault.
+func narrate(s *model.State, e model.Transition, atFault bool) (who, what string) {
 	switch {
 	case e.Step != nil:
 		return trace.ByScenario, e.Step.Text
@@ -30,14 +30,14 @@ func narrate(w *model.World, e *trace.Event, atFault bool) (who, what string) {
 	case e.Process != nil:
 		return trace.ByOperator, string(e.Process.State)
 	case e.Call != nil:
-		return trace.ByOperator, call(w, e.Call, atFault)
+		return trace.ByOperator, call(s, e.Call, atFault)
 	case e.Request != nil && e.Actor == trace.ByOperator:
 		return trace.ByOperator, request(e, atFault)
 	case e.Change != nil && isHousekeeping(e.Change.Object) && !atFault:
 	case e.Change != nil && (e.Actor == trace.ByOperator || atFault):
-		return cmp.Or(e.Actor, "kubernetes"), write(w, e)
+		return cmp.Or(e.Actor, "kubernetes"), write(e)
 	case e.Change != nil:
-		return happening(w, e)
+		return happening(e)
 	}
 	return "", ""
 }
@@ -52,20 +52,20 @@ var acts = map[trace.MemberAct]string{
 	trace.Founded: "founded a cluster", trace.Leaving: "is leaving", trace.Left: "left",
 }
 
-func call(w *model.World, c *trace.Call, atFault bool) string {
+func call(s *model.State, c *trace.Call, atFault bool) string {
 	text := fmt.Sprintf("%s %.100s to %s", c.Method, c.Path, c.Pod)
 	if c.Code == 0 || c.Code >= http.StatusBadRequest {
 		return text + " failed"
 	}
-	if does, _ := w.Members.Effect(c.Method, c.Path); does == "" && !atFault {
+	if does, _ := s.Contract.Members.Effect(c.Method, c.Path); does == "" && !atFault {
 		return ""
 	}
 	return text
 }
 
-func request(e *trace.Event, atFault bool) string {
+func request(e model.Transition, atFault bool) string {
 	r := e.Request
-	text := r.Verb + " " + model.Subject(r) + where(e)
+	text := r.Verb + " " + r.Subject() + where(e)
 	routine := r.Code == http.StatusConflict || r.Code == http.StatusNotFound || r.Verb == "watch" || r.Verb == "list" && e.Cluster == trace.Main
 	switch {
 	case r.Code > 0 && r.Code < http.StatusBadRequest && atFault:
@@ -78,13 +78,13 @@ func request(e *trace.Event, atFault bool) string {
 	return fmt.Sprintf("%s: %d, %.100s", text, r.Code, r.Message)
 }
 
-func write(w *model.World, e *trace.Event) string {
+func write(e model.Transition) string {
 	obj := e.Change.Object
 	subject := kube.RefOf(obj).String() + where(e)
-	switch before := w.Before(e); {
+	switch before := e.Before(); {
 	case before == nil:
 		return "create " + subject
-	case w.Deletes(e):
+	case e.Deletes():
 		return "delete " + subject
 	case e.Change.Type == watch.Deleted:
 		return "release " + subject
@@ -93,22 +93,22 @@ func write(w *model.World, e *trace.Event) string {
 	}
 }
 
-func happening(w *model.World, e *trace.Event) (who, what string) {
+func happening(e model.Transition) (who, what string) {
 	name := e.Change.Object.GetName()
 	pod, isPod := e.Change.Object.(*corev1.Pod)
-	before, _ := w.Before(e).(*corev1.Pod)
+	before, _ := e.Before().(*corev1.Pod)
 	switch {
-	case !isPod && w.Deletes(e) && e.Actor != trace.ByScenario:
-		return "kubernetes", write(w, e)
-	case !isPod && model.Creates(e) && e.Actor == "installer":
-		return e.Actor, write(w, e)
+	case !isPod && e.Deletes() && e.Actor != trace.ByScenario:
+		return "kubernetes", write(e)
+	case !isPod && e.Creates() && e.Actor == "installer":
+		return e.Actor, write(e)
 	case !isPod:
 		return "", ""
 	case e.Change.Type == watch.Deleted:
 		return "pod", name + " is gone"
 	case before == nil:
 		return "pod", name + " is pending"
-	case w.Deletes(e):
+	case e.Deletes():
 		return "pod", name + " is terminating"
 	case kube.PodReady(pod) && !kube.PodReady(before):
 		return "pod", name + " is ready"
@@ -118,7 +118,7 @@ func happening(w *model.World, e *trace.Event) (who, what string) {
 	return "", ""
 }
 
-func where(e *trace.Event) string {
+func where(e model.Transition) string {
 	if e.Cluster == trace.Main {
 		return ""
 	}

@@ -27,21 +27,20 @@ const (
 	bygone
 )
 
-// rankOf takes an event that has not been applied yet.
-func rankOf(w *model.World, e *trace.Event) rank {
+func rankOf(s *model.State, e model.Transition) rank {
 	switch {
 	case e.Request != nil:
 		return ordinary
-	case e.Change == nil || w.AsksToLeave(e) != nil:
+	case e.Change == nil || e.AsksToLeave() != nil:
 		return decisive
 	case e.Actor != trace.ByOperator:
 		return ordinary
 	}
-	obj, before := e.Change.Object, w.Before(e)
-	if before != nil && !w.Deletes(e) && reflect.DeepEqual(substance(before), substance(obj)) {
+	obj, before := e.Change.Object, e.Before()
+	if before != nil && !e.Deletes() && reflect.DeepEqual(substance(before), substance(obj)) {
 		return chatter
 	}
-	if _, isSet := obj.(*appsv1.StatefulSet); isSet || memberBehind(w, obj) != nil {
+	if _, isSet := obj.(*appsv1.StatefulSet); isSet || memberBehind(s, obj) != nil {
 		return decisive
 	}
 	return ordinary
@@ -60,6 +59,6 @@ func substance(obj kube.Object) map[string]any {
 }
 
 // memberBehind also takes an object that is named as a member is, such as its own Service.
-func memberBehind(w *model.World, obj kube.Object) *model.Member {
-	return cmp.Or(w.MemberOf(obj), w.MemberIn(obj.GetName()))
+func memberBehind(s *model.State, obj kube.Object) *model.Member {
+	return cmp.Or(s.Members.Of(obj), s.Members.InPod(obj.GetName()))
 }

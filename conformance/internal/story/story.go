@@ -36,31 +36,29 @@ func Tell(t *trace.Trace, v invariants.Violation) (lines []reports.Line) {
 
 // Scenes returns the last steps and the most telling events before a violation was found, with the write at fault marked.
 func Scenes(t *trace.Trace, v invariants.Violation) []Scene {
-	w, err := model.New(t.Header)
+	s, err := model.New(t.Header)
 	if err != nil {
 		return nil
 	}
 	var all []candidate
 	settled := 0
-	for i := range t.Events {
-		e := &t.Events[i]
-		who, what := narrate(w, e, e == v.Write)
-		line := reports.Line{Seconds: e.At.Seconds(), Who: who, What: shorten(what, widest), AtFault: e == v.Write || v.Write == nil && e == v.Found && e.Step == nil}
+	for i, e := range s.Replay(t.Events) {
+		who, what := narrate(s, e, e.Event == v.Write)
+		line := reports.Line{Seconds: e.At.Seconds(), Who: who, What: shorten(what, widest), AtFault: e.Event == v.Write || v.Write == nil && e.Event == v.Found && e.Step == nil}
 		repeats := len(all) > 0 && all[len(all)-1].Who == who && all[len(all)-1].What == line.What
 		if what != "" && (line.AtFault || !repeats) {
-			c := candidate{Scene: Scene{Line: line, Event: i}, rank: rankOf(w, e)}
-			if line.AtFault || e == v.Found {
+			c := candidate{Scene: Scene{Line: line, Event: i}, rank: rankOf(s, e)}
+			if line.AtFault || e.Event == v.Found {
 				c.rank = essential
 			}
 			all = append(all, c)
 		}
-		if e == v.Found {
+		if e.Event == v.Found {
 			break
 		}
-		if e.Outcome != nil && e.Outcome.Of == model.Settle && e.Outcome.Met {
+		if e.Settles() {
 			settled = i
 		}
-		w.Apply(e)
 	}
 	return choose(all, settled)
 }

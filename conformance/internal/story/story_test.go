@@ -11,7 +11,7 @@ import (
 
 	"github.com/seatrial/seatrial/conformance/internal/invariants"
 	"github.com/seatrial/seatrial/conformance/internal/model"
-	"github.com/seatrial/seatrial/conformance/internal/model/script"
+	"github.com/seatrial/seatrial/conformance/internal/tracetest"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -20,7 +20,7 @@ var update = flag.Bool("update", false, "rewrite the golden file")
 
 // The run has a write at fault just before it is found, one long before, and a failure with none. Chatter must not crowd out the removal.
 func TestTell(t *testing.T) {
-	s := script.New()
+	s := tracetest.New()
 	s.Claims(scenarios.Decommission)
 	s.Running(3)
 	s.Scale(2)
@@ -32,8 +32,8 @@ func TestTell(t *testing.T) {
 	s.Request(trace.Request{Verb: "update", Resource: "brokers", Name: "mq", Code: http.StatusConflict}, 0)
 	s.Operator.Resize(2)
 	s.Member(2, trace.Left)
-	s.Kubernetes.Terminate(script.Pod(2))
-	s.Kubernetes.Delete(script.Pod(2))
+	s.Kubernetes.Terminate(tracetest.Pod(2))
+	s.Kubernetes.Delete(tracetest.Pod(2))
 	s.Scale(3)
 	s.Operator.Resize(3)
 	for round := range 4 {
@@ -41,7 +41,7 @@ func TestTell(t *testing.T) {
 		s.Ready(0, false)
 		s.Ready(0, true)
 		s.SaysReady(false)
-		s.Operator.Edit(script.Set, script.Fields{"metadata.annotations.hash": strings.Repeat(fmt.Sprint(round), 70)})
+		s.Operator.Edit(tracetest.Set, tracetest.Fields{"metadata.annotations.hash": strings.Repeat(fmt.Sprint(round), 70)})
 	}
 	s.Start(2)
 	s.Step("settle")

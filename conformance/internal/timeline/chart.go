@@ -70,7 +70,7 @@ type mark struct {
 // drawing is a chart in the making.
 type drawing struct {
 	chart
-	world   *model.World
+	state   *model.State
 	faults  map[int]*fault
 	members map[string]*member
 	changed map[types.UID]int
@@ -80,22 +80,25 @@ func draw(t *trace.Trace, culprits []*trace.Event) chart {
 	if t == nil {
 		return chart{}
 	}
-	w, err := model.New(t.Header)
+	s, err := model.New(t.Header)
 	if err != nil {
 		return chart{} // the verdict has the same error
 	}
-	d := drawing{world: w, faults: map[int]*fault{}, members: map[string]*member{}, changed: map[types.UID]int{}}
+	d := drawing{state: s, faults: map[int]*fault{}, members: map[string]*member{}, changed: map[types.UID]int{}}
 	d.Events = make([]event, 0, len(t.Events))
-	for i := range t.Events {
-		e := &t.Events[i]
-		d.addEvent(i, e, slices.Contains(culprits, e))
-		w.Apply(e)
-		if e.Fault != nil {
-			d.trackFault(i, e.Fault)
-		} else if e.Change != nil || e.Member != nil {
+	// The members are drawn as an event left them, which is known when the next one comes.
+	trackLast := func(i int) {
+		if i >= 0 && (t.Events[i].Change != nil || t.Events[i].Member != nil) {
 			d.trackMembers(i)
 		}
 	}
+	for i, e := range s.Replay(t.Events) {
+		trackLast(i - 1)
+		if d.addEvent(i, e, slices.Contains(culprits, e.Event)); e.Fault != nil {
+			d.trackFault(i, e.Fault)
+		}
+	}
+	trackLast(len(t.Events) - 1)
 	d.Members = slices.SortedFunc(maps.Values(d.members), func(a, b *member) int {
 		setA, ordinalA, _ := kube.SplitOrdinal(a.Pod)
 		setB, ordinalB, _ := kube.SplitOrdinal(b.Pod)
@@ -104,11 +107,11 @@ func draw(t *trace.Trace, culprits []*trace.Event) chart {
 	return d.chart
 }
 
-func (d *drawing) addEvent(i int, e *trace.Event, atFault bool) {
+func (d *drawing) addEvent(i int, e model.Transition, atFault bool) {
 	drawn := event{Seconds: e.At.Seconds()}
-	drawn.Who, drawn.What, drawn.Routine = story.Describe(d.world, e, atFault)
+	drawn.Who, drawn.What, drawn.Routine = story.Describe(d.state, e, atFault)
 	if !drawn.Routine {
-		drawn.Kind = kindOf(e, atFault)
+		drawn.Kind = kindOf(e.Event, atFault)
 	}
 	if e.Member != nil {
 		drawn.Pod = e.Member.Pod
@@ -158,8 +161,8 @@ func (d *drawing) trackFault(i int, change *trace.Fault) {
 }
 
 func (d *drawing) trackMembers(i int) {
-	now := size{From: i, Wanted: d.world.Wanted()}
-	for _, m := range d.world.Everyone() {
+	now := size{From: i, Wanted: d.state.Resource.DesiredSize()}
+	for _, m := range d.state.Members.All() {
 		if d.members[m.Name] == nil && m.Pod() != nil {
 			d.members[m.Name] = &member{Pod: m.Name}
 		}
@@ -168,7 +171,7 @@ func (d *drawing) trackMembers(i int) {
 		}
 	}
 	for pod, lane := range d.members {
-		state := d.world.MemberIn(pod).State()
+		state := d.state.Members.InPod(pod).Phase()
 		if n := len(lane.Phases); n == 0 || lane.Phases[n-1].State != state {
 			lane.Phases = append(lane.Phases, phase{From: i, State: state})
 		}

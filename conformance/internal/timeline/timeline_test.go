@@ -13,8 +13,8 @@ import (
 
 	"github.com/seatrial/seatrial/conformance/internal/invariants"
 	"github.com/seatrial/seatrial/conformance/internal/model"
-	"github.com/seatrial/seatrial/conformance/internal/model/script"
 	"github.com/seatrial/seatrial/conformance/internal/operator"
+	"github.com/seatrial/seatrial/conformance/internal/tracetest"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
@@ -24,7 +24,7 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 
 // failing has a write at fault, and a failure with none.
 func failing(t testing.TB) Run {
-	s := script.New()
+	s := tracetest.New()
 	s.Claims(scenarios.Decommission)
 	s.Running(2)
 	s.Strike("crashloop", 0)
@@ -33,8 +33,8 @@ func failing(t testing.TB) Run {
 	s.Operator.Dismiss(1)
 	s.Member(1, trace.Leaving)
 	s.Operator.Resize(1)
-	s.Kubernetes.Terminate(script.Pod(1))
-	s.Kubernetes.Delete(script.Pod(1))
+	s.Kubernetes.Terminate(tracetest.Pod(1))
+	s.Kubernetes.Delete(tracetest.Pod(1))
 	s.Scale(2)
 	s.Operator.Resize(2)
 	s.SaysReady(false)

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -80,12 +80,12 @@ func certify(claim Claim, header *trace.Header, plan *Plan, runs []evidence) *re
 	return c
 }
 
-func sharedConditions(runs []evidence) (*trace.Header, *target.Promises, error) {
+func sharedConditions(runs []evidence) (*trace.Header, *contract.Contract, error) {
 	header, err := sharedHeader(runs)
 	if err != nil {
 		return nil, nil, err
 	}
-	var promises target.Promises
+	var promises contract.Contract
 	if err := json.Unmarshal(header.Promises, &promises); err != nil {
 		return nil, nil, fmt.Errorf("the promises in the trace's header: %w", err)
 	}

@@ -1,7 +1,7 @@
 package certify
 
 import (
-	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/internal/yamlfile"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
@@ -9,7 +9,7 @@ import (
 )
 
 // describe fills in the conditions under which the runs were made and judged.
-func describe(c *reports.Certificate, header *trace.Header, promises *target.Promises) {
+func describe(c *reports.Certificate, header *trace.Header, promises *contract.Contract) {
 	c.Cluster, c.Kubernetes, c.Simulated = header.Cluster, header.Kubernetes, simulated(header, promises)
 	timeouts := promises.Timeouts
 	c.Timeouts = map[string]string{
@@ -25,7 +25,7 @@ func describe(c *reports.Certificate, header *trace.Header, promises *target.Pro
 
 // settings lists every key that has no field of its own in a certificate, so that a new key cannot loosen a check
 // without showing there.
-func settings(promises *target.Promises) map[string]string {
+func settings(promises *contract.Contract) map[string]string {
 	all := yamlfile.Values(*promises)
 	for _, key := range []string{"timeouts", "budget", "ready", "waivers", "members"} {
 		delete(all, key)
@@ -36,7 +36,7 @@ func settings(promises *target.Promises) map[string]string {
 	return all
 }
 
-func simulated(header *trace.Header, promises *target.Promises) []string {
+func simulated(header *trace.Header, promises *contract.Contract) []string {
 	parts := []string{}
 	add := func(when bool, names ...string) {
 		if when {

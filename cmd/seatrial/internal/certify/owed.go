@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/conformance"
-	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/scenarios"
 )
 
@@ -42,7 +42,7 @@ func featureOf(invariant string) scenarios.Feature {
 func (p *Plan) mustJudge(invariant string) bool {
 	feature := featureOf(invariant)
 	if p.Profile == Core {
-		isOwn := slices.ContainsFunc(p.promises.Invariants, func(i target.Invariant) bool { return i.Name == invariant })
+		isOwn := slices.ContainsFunc(p.promises.Invariants, func(i contract.Invariant) bool { return i.Name == invariant })
 		return feature == "" && !isOwn
 	}
 	return feature == "" || p.promises.Has(feature)
@@ -61,7 +61,7 @@ func (p *Plan) mustExercise(invariant string, s *scenarios.Scenario) bool {
 }
 
 // excusedBy reports whether a waiver counts against the score. In the core profile it must be able to excuse the core.
-func (p *Plan) excusedBy(w target.Waiver) bool {
+func (p *Plan) excusedBy(w contract.Waiver) bool {
 	if p.Profile != Core {
 		return true
 	}

@@ -4,7 +4,7 @@ package certify
 import (
 	"slices"
 
-	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/internal/checksums"
 	"github.com/seatrial/seatrial/internal/suggest"
 	"github.com/seatrial/seatrial/scenarios"
@@ -30,13 +30,13 @@ type Plan struct {
 	Profile   string
 	Scenarios []*scenarios.Scenario
 
-	promises *target.Promises
+	promises *contract.Contract
 	// leftOut gives the reason for each of the catalogue's other scenarios.
 	leftOut map[string]string
 }
 
 // NewPlan chooses from the catalogue.
-func NewPlan(profile string, promises *target.Promises) (*Plan, error) {
+func NewPlan(profile string, promises *contract.Contract) (*Plan, error) {
 	if profiles := []string{Core, Standard, Extended}; !slices.Contains(profiles, profile) {
 		return nil, suggest.Unknown("profile", profile, profiles)
 	}

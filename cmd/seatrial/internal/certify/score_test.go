@@ -11,7 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/conformance"
-	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/fakes/member"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
@@ -20,7 +20,7 @@ import (
 
 type trial struct {
 	profile  string
-	promises target.Promises
+	promises contract.Contract
 	// spoil changes runs that all passed.
 	spoil func([]evidence) []evidence
 }
@@ -45,8 +45,8 @@ func (c trial) issue(t *testing.T) (*reports.Certificate, error) {
 	return issue(Claim{Profile: c.profile, Suite: plan.Suite()}, runs)
 }
 
-func claims(features ...scenarios.Feature) target.Promises {
-	return target.Promises{Features: features}
+func claims(features ...scenarios.Feature) contract.Contract {
+	return contract.Contract{Features: features}
 }
 
 func first(change func(*evidence)) func([]evidence) []evidence {
@@ -71,17 +71,17 @@ func idle(invariants ...string) func([]evidence) []evidence {
 	return each(func(e *evidence) { e.NotExercised = invariants })
 }
 
-func waives(scenario string) target.Promises {
-	return target.Promises{Waivers: []target.Waiver{{Invariant: "converges", Scenarios: []string{scenario}}}}
+func waives(scenario string) contract.Contract {
+	return contract.Contract{Waivers: []contract.Waiver{{Invariant: "converges", Scenarios: []string{scenario}}}}
 }
 
 func TestACertificateShowsWhatLoosensACheck(t *testing.T) {
-	loose := target.Promises{
+	loose := contract.Contract{
 		Features: []scenarios.Feature{scenarios.RollingUpdate}, Budget: 99, StatusResync: true,
-		Timeouts: target.Timeouts{Settle: time.Hour, Promised: []string{"settle"}},
-		Volumes:  target.Volumes{Scaled: target.Retain, Deleted: target.Delete}, RefusesShrink: &target.Refusal{By: target.ByAdmission},
+		Timeouts: contract.Timeouts{Settle: time.Hour, Promised: []string{"settle"}},
+		Volumes:  contract.Volumes{Scaled: contract.Retain, Deleted: contract.Delete}, RefusesShrink: &contract.Refusal{By: contract.ByAdmission},
 		Members:    member.Spec{Selector: map[string]string{"tier": "db", "app": "orders"}},
-		Invariants: []target.Invariant{{Name: "mine", Always: "true", Within: time.Minute}},
+		Invariants: []contract.Invariant{{Name: "mine", Always: "true", Within: time.Minute}},
 	}
 	g := NewWithT(t)
 	c, err := trial{Standard, loose, idle("disruption-budget")}.issue(t)
@@ -109,7 +109,7 @@ func TestEveryOccasionIsOfAnInvariant(t *testing.T) {
 
 func TestTheScore(t *testing.T) {
 	none, rolls := claims(), claims(scenarios.RollingUpdate)
-	own := target.Promises{Invariants: []target.Invariant{{Name: "my-own"}}}
+	own := contract.Contract{Invariants: []contract.Invariant{{Name: "my-own"}}}
 	for _, c := range []struct {
 		trial
 		score     reports.Score
@@ -129,7 +129,7 @@ func TestTheScore(t *testing.T) {
 			return runs
 		}}, reports.Success, ""},
 		{trial{Extended, claims(scenarios.ScaleIn), nil}, reports.Success, ""},
-		{trial{Standard, target.Promises{RefusesShrink: &target.Refusal{By: target.InStatus}}, nil}, reports.Success, ""},
+		{trial{Standard, contract.Contract{RefusesShrink: &contract.Refusal{By: contract.InStatus}}, nil}, reports.Success, ""},
 		{trial{Standard, none, first(func(e *evidence) { e.ready = reports.Readiness{} })}, reports.Success, ""},
 
 		{trial{Standard, rolls, idle("disruption-budget")}, reports.Partial, "disruption-budget was not exercised"},
@@ -144,7 +144,7 @@ func TestTheScore(t *testing.T) {
 		{trial{Standard, claims(scenarios.JoinMarker), nil}, reports.Partial, "one-cluster was not judged"},
 		{trial{Standard, none, first(func(e *evidence) { e.NotJudged["bounded-creation"] = "a gap" })}, reports.Partial, "bounded-creation was not judged"},
 		{trial{Standard, none, first(func(e *evidence) { e.NotJudged["my-own"] = "a gap" })}, reports.Partial, "my-own was not judged"},
-		{trial{Standard, target.Promises{Waivers: []target.Waiver{{Invariant: "goes-quiet", Reason: "it polls"}}}, nil}, reports.Partial, "goes-quiet is waived: it polls"},
+		{trial{Standard, contract.Contract{Waivers: []contract.Waiver{{Invariant: "goes-quiet", Reason: "it polls"}}}, nil}, reports.Partial, "goes-quiet is waived: it polls"},
 		{trial{Standard, none, each(func(e *evidence) { e.ready.SeenFalse = false })}, reports.Partial, "never seen false"},
 		{trial{Standard, none, each(func(e *evidence) { e.ready.SeenTrue = false })}, reports.Partial, "never seen true"},
 		{trial{Standard, none, first(verdict(reports.Skip))}, reports.Partial, "Skipped: api-errors."},

@@ -58,7 +58,7 @@ func (f *certifyFlags) run(cmd *cobra.Command, _ []string) error {
 	if err := errors.Join(f.check(), err); err != nil {
 		return err
 	}
-	plan, err := certify.NewPlan(f.profile, &b.target.Promises)
+	plan, err := certify.NewPlan(f.profile, &b.target.Contract)
 	if err != nil {
 		return fmt.Errorf("--profile: %w", err)
 	}

@@ -17,7 +17,7 @@ import (
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/search"
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/shard"
 	"github.com/seatrial/seatrial/conformance"
-	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/internal/suggest"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
@@ -115,7 +115,7 @@ func (f *exploreFlags) options(b *batch, p *pool, chosen []*scenarios.Scenario, 
 	volumes := b.target.Volumes
 	return search.Options{
 		Scenarios: chosen, Random: random,
-		Generator: scenarios.Generator{Features: b.target.Features, KeepsVolumes: volumes.Scaled != target.Delete || volumes.Deleted != target.Delete},
+		Generator: scenarios.Generator{Features: b.target.Features, KeepsVolumes: volumes.Scaled != contract.Delete || volumes.Deleted != contract.Delete},
 		// A scenario file holds a seed from 1 up.
 		Seed: 1 + ((f.seed-1)%math.MaxInt32+math.MaxInt32)%math.MaxInt32, Shard: f.shard,
 		Budget: f.budget, Runs: f.runs, First: f.first, Overtime: f.overtime,

@@ -65,7 +65,7 @@ func (c Case) trigger() []string {
 		switch step := c.Steps[i]; {
 		case step.Delete != "":
 			trigger = append(trigger, step.Name())
-		case !step.Blocks() && step.Hold == nil && step.NoRoom == nil && step.Heal == nil:
+		case !step.Blocks() && step.Traits().Class != scenarios.Timing:
 			trigger = append(trigger, name)
 		}
 	}

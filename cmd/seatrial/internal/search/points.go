@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -198,7 +200,7 @@ func (s *stretch) addMeetings(k kind, meetings []scenarios.Meeting) {
 	for _, m := range meetings {
 		p := s.add(k, "", false, m.Before...)
 		p.instead = m.After
-		p.what = fmt.Sprint(labels(s.with(p))[s.at:], ordinalIn(&m.Before[0]) != nil && *ordinalIn(&m.Before[0]) == 0)
+		p.what = fmt.Sprint(labels(s.with(p))[s.at:], ptr.Equal(m.Before[0].Traits().Member, new(0)))
 	}
 }
 

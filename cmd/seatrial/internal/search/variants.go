@@ -106,32 +106,7 @@ func lower(n *int, least int) {
 func fewerMembers(s *scenarios.Step) {
 	lower(s.Create, 1)
 	lower(s.Scale, 1)
-	lower(ordinalIn(s), 0)
-}
-
-func ordinalIn(s *scenarios.Step) *int {
-	for _, fault := range []*scenarios.MemberFault{s.CrashLoop, s.LoseNode, s.Partition} {
-		if fault != nil {
-			return &fault.Member
-		}
-	}
-	switch {
-	case s.Hold != nil:
-		return &s.Hold.Member
-	case s.NoRoom != nil:
-		return &s.NoRoom.From
-	case s.KillPod != nil:
-		return &s.KillPod.Member
-	case s.Await != nil:
-		return s.Await.Member
-	case s.Heal != nil:
-		return s.Heal.Member
-	case s.DeleteMemberObject != nil:
-		return s.DeleteMemberObject.Member
-	case s.MemberErrors != nil:
-		return s.MemberErrors.Member
-	}
-	return nil
+	lower(s.Traits().Member, 0)
 }
 
 // simplifications each make one step plainer, or leave it as it is.

@@ -11,8 +11,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/conformance/internal/invariants"
-	"github.com/seatrial/seatrial/conformance/internal/model/script"
 	"github.com/seatrial/seatrial/conformance/internal/timeline"
+	"github.com/seatrial/seatrial/conformance/internal/tracetest"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -20,13 +20,13 @@ import (
 // longPage is of a trace that is written, since playing so long a run would take half a minute.
 func longPage() string {
 	GinkgoHelper()
-	s := script.New()
+	s := tracetest.New()
 	s.Running(3)
 	var log []timeline.Output
 	for n := range 12_500 {
 		s.Wait(time.Second)
 		s.Ready(n/2%3, n%2 == 1)
-		s.Operator.Edit(script.Broker, script.Fields{"status.round": n, "status.healthy": false})
+		s.Operator.Edit(tracetest.Broker, tracetest.Fields{"status.round": n, "status.healthy": false})
 		s.Watch("pods")
 		log = append(log, timeline.Output{Seconds: float64(n), Text: fmt.Sprintln("round", n)})
 		if n == 9000 {
@@ -42,7 +42,7 @@ func longPage() string {
 	page, err := timeline.Page(timeline.Run{
 		Result: reports.Run{Scenario: "long", Verdict: reports.Fail, Violations: []reports.Violation{{Invariant: invariant}}},
 		Trace:  t, Lines: lines.Bytes(), Log: log,
-		Violations: []invariants.Violation{{Invariant: invariant, Breach: invariants.Breach{Write: write}, Found: write}},
+		Violations: []invariants.Violation{{Invariant: invariant, Write: write, Found: write}},
 	})
 	Expect(err).NotTo(HaveOccurred())
 	path := filepath.Join(GinkgoT().TempDir(), "index.html")

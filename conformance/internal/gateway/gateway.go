@@ -1,0 +1,67 @@
+// Package gateway carries an operator's calls to members and remote clusters, records them, and lets faults strike them.
+// Nothing else can be reached through it.
+package gateway
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/seatrial/seatrial/conformance/internal/loop"
+	"github.com/seatrial/seatrial/conformance/internal/network"
+	"github.com/seatrial/seatrial/fakes/proxy"
+	"github.com/seatrial/seatrial/fakes/remote"
+)
+
+// Gateway is the way from each start of one run's operator to the members.
+type Gateway struct {
+	// Strike says whether a fault takes a call to the member with that ordinal, and whether the call arrives all the same.
+	Strike func(ordinal int) (struck, applied bool)
+	// Remotes is nil unless the target has remote clusters.
+	Remotes *remote.Clusters
+
+	loop   *loop.Loop
+	router network.Router
+	// caller is the operator that is running; nil while none is.
+	caller *Caller
+	// lostPorts could not be listened at. If the target declares one of them, unreachable says why.
+	lostPorts   []uint16
+	unreachable error
+}
+
+// New checks that the target has code for each port that it declares as coded.
+func New(l *loop.Loop) (*Gateway, error) {
+	members := l.Target.Members
+	for _, port := range members.Coded {
+		if members.Protocols[port] == nil {
+			return nil, fmt.Errorf("members.coded lists port %d, so the target runs only from Go code that sets Members.Protocols[%[1]d]", port)
+		}
+	}
+	for port := range members.Protocols {
+		if !slices.Contains(members.Coded, port) {
+			return nil, fmt.Errorf("the target has a protocol for port %d, which members.coded does not list", port)
+		}
+	}
+	return &Gateway{loop: l, router: network.Router{Cache: &l.State.Objects.Main, Namespace: l.Session.Namespace()}}, nil
+}
+
+// Connect lets a new start of the operator make calls, for as long as its connection to the API server lasts.
+func (g *Gateway) Connect(connection *proxy.Connection) *Caller {
+	g.caller = &Caller{gateway: g, connection: connection}
+	return g.caller
+}
+
+// Disconnect closes the addresses of the operator that was running.
+func (g *Gateway) Disconnect() {
+	if g.caller.listeners != nil {
+		g.caller.listeners.Keep(nil)
+	}
+	g.caller = nil
+}
+
+// Err says why a run that ended unsettled may have done so through no fault of the operator's.
+func (g *Gateway) Err() error {
+	if g.loop.State.Period.AtRest() {
+		return nil
+	}
+	return g.unreachable
+}

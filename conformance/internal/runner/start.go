@@ -1,0 +1,96 @@
+package runner
+
+import (
+	"encoding/json"
+	"errors"
+
+	"github.com/seatrial/seatrial/clusters"
+	"github.com/seatrial/seatrial/conformance/contract"
+	"github.com/seatrial/seatrial/conformance/internal/faults"
+	"github.com/seatrial/seatrial/conformance/internal/gateway"
+	"github.com/seatrial/seatrial/conformance/internal/supervisor"
+	"github.com/seatrial/seatrial/fakes/remote"
+	"github.com/seatrial/seatrial/internal/imageref"
+	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+func (r *Run) recorded(actor string, api kube.API) kube.API {
+	return r.loop.Recorder.API(trace.Main, actor, api)
+}
+
+// openSession gets a namespace from the cluster, and begins the trace.
+func (r *Run) openSession() (err error) {
+	o, l := r.options, &r.loop
+	l.Session, err = o.Cluster.Open(l.Ctx, clusters.Run{
+		Engine: o.Engine, Seed: o.Seed, Members: o.Target.Members, Loses: o.Scenario.LostMembers(),
+		Broken: func(image string) bool {
+			return o.Target.Upgrade != nil && imageref.HasVersion(image, o.Target.Upgrade.Broken)
+		},
+		Watch: l.Recorder.Watch(trace.Main), Journal: l.Recorder.Journal, Recorded: r.recorded, Fail: l.Fail,
+	})
+	if err != nil {
+		return err
+	}
+	header, err := o.header(l.Session.Namespace())
+	if err := errors.Join(err, l.Recorder.Begin(header)); err != nil {
+		return err
+	}
+	l.State, l.API = l.Recorder.State, r.recorded(trace.ByScenario, l.Session.API())
+	return nil
+}
+
+func (o Options) header(namespace string) (trace.Header, error) {
+	promised, cluster, sample := o.Target.Contract, o.Cluster.Traits(), o.Target.Manifests.Resource
+	if o.Engine.IsVirtual() {
+		promised.Timeouts = promised.Timeouts.AtLeast(virtualSettle, contract.PatientQuiet)
+	}
+	promised.Timeouts.Settle += cluster.PodDelay
+	if !promised.Timeouts.IsPromised(contract.SettleTimeout) {
+		promised.Timeouts.Settle += promised.Members.Startup
+	}
+	encoded, err := json.Marshal(promised)
+	kind := kube.KindOf(sample)
+	return trace.Header{
+		Format: trace.Format, Scenario: o.Scenario.Name, Seed: o.Seed, Namespace: namespace, Promises: encoded,
+		Cluster: cluster.Name, Kubernetes: cluster.Kubernetes, Controllers: cluster.Controllers,
+		Members: cluster.Members, RealNodes: cluster.RealNodes,
+		Virtual: o.Engine.IsVirtual(), Patient: o.Patient, Undisturbed: o.Baseline,
+		Resource: trace.Resource{
+			APIVersion: kind.GroupVersion().String(), Kind: kind.Kind, Plural: o.Target.Manifests.Plural(kind), Name: sample.GetName(),
+		},
+	}, err
+}
+
+// assemble joins the parts of the run.
+func (r *Run) assemble() (err error) {
+	o, l := r.options, &r.loop
+	if r.gateway, err = gateway.New(l); err != nil {
+		return err
+	}
+	if r.operator, err = supervisor.New(l, o.Driver, r.gateway, &r.log); err != nil {
+		return err
+	}
+	if o.Target.Remote != nil {
+		r.remotes = remote.New(l.Ctx, remote.Options{
+			Spec: *o.Target.Remote, Kinds: o.RemoteKinds, Engine: o.Engine, Seed: o.Seed, Listen: o.Driver.NeedsSockets(),
+			Main: r.recorded("installer", l.Session.API()), Namespace: l.Session.Namespace(), Observe: r.observeRemote, Fail: l.Fail,
+		})
+	}
+	r.faults = faults.New(l, r.operator, faults.Options{Remotes: r.remotes, MaxSize: o.Scenario.MaxSize(), Hasty: o.Hasty})
+	r.gateway.Remotes, r.gateway.Strike = r.remotes, r.faults.StrikeCall
+	r.waiter = &waiter{loop: l, faults: r.faults, remotes: r.remotes, hasty: o.Hasty}
+	r.editor = &editor{loop: l, faults: r.faults, admission: admission{l, r.operator, r.waiter, &r.log}}
+	return nil
+}
+
+func (r *Run) observeRemote(name string) remote.Observer {
+	recorder, cluster := r.loop.Recorder, trace.Remote
+	if name != r.loop.State.Header.Resource.Name {
+		cluster += "-" + name
+	}
+	return remote.Observer{
+		Watch: recorder.Watch(cluster), Request: recorder.Requests(cluster), Secret: recorder.Secrets.Add,
+		Recorded: func(api kube.API) kube.API { return recorder.API(cluster, trace.ByScenario, api) },
+	}
+}

@@ -1,0 +1,190 @@
+package scenarios
+
+import (
+	"slices"
+
+	"github.com/seatrial/seatrial/internal/fault"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+// Class is the sort of thing that a step does.
+type Class int
+
+// The empty step has no class.
+const (
+	// SpecChange creates, changes or deletes the resource.
+	SpecChange Class = iota + 1
+	// Wait blocks until something has happened.
+	Wait
+	// Timing only chooses the moment at which other steps strike: a hold, or a heal.
+	Timing
+	// Disturbance is a fault, or a change to another object.
+	Disturbance
+)
+
+// GrowVolume is the change that makes a target's volumes larger.
+const GrowVolume = "grow-volume"
+
+// Traits describe a step to lint, skipping, the generator, shrinking, the runner and the judge.
+// Their pointers lead into the step.
+type Traits struct {
+	Class Class
+	// Features are those without which the step asks for what is not owed.
+	Features []Feature
+	// Capability is what it needs of the cluster.
+	Capability fault.Capability
+	// Size is the number of members that it asks for, and Member the ordinal that it names.
+	Size, Member *int
+	// Resource is the plural by which it picks requests.
+	Resource string
+	// Condition is its CEL expression.
+	Condition string
+	// Lasting is nil unless it starts a fault that only a heal or its own time ends.
+	Lasting *Lasting
+
+	// Fault, Variant and Counted go into the trace with a fault.
+	Fault   trace.FaultTraits
+	Variant string
+	Counted bool
+	// Disturbs is what the cluster does to the member. The fault has taken effect once the member is in the
+	// state ShowsAs, or with none, has a pod.
+	Disturbs fault.Member
+	ShowsAs  string
+}
+
+// Traits is the one definition of each step.
+func (s Step) Traits() Traits {
+	switch {
+	case s.Create != nil:
+		return Traits{Class: SpecChange, Size: s.Create}
+	case s.Scale != nil:
+		return Traits{Class: SpecChange, Size: s.Scale}
+	case s.Upgrade != "":
+		return Traits{Class: SpecChange}.needing(RollingUpdate, true).needing(Rollback, s.Upgrade == "broken")
+	case s.Change != "", s.Patch != nil, s.Delete != "":
+		return Traits{Class: SpecChange}
+
+	case s.CreateNeighbour != nil:
+		return Traits{Class: Disturbance, Size: s.CreateNeighbour}
+	case s.DeleteMemberObject != nil:
+		return hindrance(Traits{Member: s.DeleteMemberObject.Member}).needing(HasMemberObject, true)
+	case s.DeleteChildren != nil:
+		return hindrance(Traits{}).needing(RepairsChildren, true)
+	case s.DeleteMachine != "":
+		return Traits{Class: Disturbance}.needing(SelfProtection, true)
+
+	case s.Settle != nil, s.Wait != "", s.Expect != "":
+		return Traits{Class: Wait, Condition: s.Expect}
+	case s.Await != nil:
+		return Traits{Class: Wait, Member: s.Await.Member, Condition: s.Await.Condition}.
+			needing(Decommission, s.Await.Is == "leaving" || s.Await.Is == "left").
+			needing(RemoteTeardown, s.Await.Remote != "")
+
+	case s.Heal != nil:
+		return Traits{Class: Timing, Member: s.Heal.Member}
+	case s.Hold != nil:
+		at := s.Hold.At
+		return Traits{
+			Class: Timing, Capability: fault.HoldMembers, Member: &s.Hold.Member, Lasting: &s.Hold.Lasting,
+			Fault: trace.FaultTraits{BlocksStart: at == "pending"}, Variant: at, ShowsAs: at,
+			Disturbs: fault.Member{
+				HoldPending: at == "pending", HoldJoining: at == "joining",
+				HoldLeaving: at == "leaving", HoldTerminating: at == "terminating",
+			},
+		}.needing(Decommission, at == "leaving")
+	case s.NoRoom != nil:
+		return Traits{
+			Class: Timing, Capability: fault.HoldMembers, Member: &s.NoRoom.From, Lasting: &s.NoRoom.Lasting,
+			Fault: trace.FaultTraits{BlocksStart: true, AndAbove: true}, Disturbs: fault.Member{HoldPending: true},
+			ShowsAs: "pending",
+		}
+
+	case s.CrashLoop != nil:
+		t := s.CrashLoop.traits(fault.CrashMembers, fault.Member{CrashLoop: true}, trace.FaultTraits{BlocksStart: true})
+		t.ShowsAs = "crashlooping"
+		return t
+	case s.LoseNode != nil:
+		return s.LoseNode.traits(fault.LoseNodes, fault.Member{NodeLost: true}, trace.FaultTraits{DeletesPod: true, CutsOff: true})
+	case s.Partition != nil:
+		return s.Partition.traits(fault.Partition, fault.Member{Partitioned: true}, trace.FaultTraits{CutsOff: true})
+	case s.KillPod != nil:
+		return Traits{Class: Disturbance, Member: &s.KillPod.Member, Fault: trace.FaultTraits{DeletesPod: true}}
+
+	case s.MemberErrors != nil:
+		return hindrance(Traits{Member: s.MemberErrors.Member, Lasting: &s.MemberErrors.Lasting, Counted: s.MemberErrors.Times > 0})
+	case s.APIOutage != nil:
+		return hindrance(Traits{Lasting: s.APIOutage})
+	case s.APIRestart != nil:
+		return hindrance(Traits{Capability: fault.RestartAPI})
+	case s.APIError != nil:
+		return hindrance(Traits{Resource: s.APIError.Resource, Lasting: &s.APIError.Lasting, Counted: s.APIError.Times > 0}).
+			needing(RemoteTeardown, s.APIError.Cluster == trace.Remote)
+	case s.WatchLag != nil:
+		return hindrance(Traits{Resource: s.WatchLag.Resource, Lasting: &s.WatchLag.Lasting})
+	case s.CrashOperator != nil:
+		return hindrance(Traits{Counted: true})
+	case s.Pause != nil:
+		return hindrance(Traits{Capability: fault.PauseController, Lasting: &s.Pause.Lasting})
+	case s.Remote != nil:
+		effect := trace.FaultTraits{RemoteOnly: true, Permanent: s.Remote.Is == "gone"}
+		return hindrance(Traits{Lasting: &s.Remote.Lasting, Variant: s.Remote.Is, Fault: effect}).needing(RemoteTeardown, true)
+	}
+	return Traits{}
+}
+
+func (t Traits) needing(feature Feature, needed bool) Traits {
+	if needed {
+		t.Features = append(t.Features, feature)
+	}
+	return t
+}
+
+// hindrance completes the traits of a fault that gets in the way of the operator's own work.
+func hindrance(t Traits) Traits {
+	t.Class, t.Fault.HindersOperator = Disturbance, true
+	if t.Counted {
+		t.Lasting = nil
+	}
+	return t.needing(HasMemberObject, t.Resource == MemberObjects).needing(Machines, t.Resource == TheMachines)
+}
+
+func (f *MemberFault) traits(needs fault.Capability, disturbs fault.Member, effect trace.FaultTraits) Traits {
+	return Traits{Class: Disturbance, Capability: needs, Member: &f.Member, Lasting: &f.Lasting, Disturbs: disturbs, Fault: effect}
+}
+
+// MaxSize is the most members that the scenario asks of the resource.
+func (s *Scenario) MaxSize() (size int) {
+	for _, step := range s.Steps {
+		if t := step.Traits(); t.Class == SpecChange && t.Size != nil {
+			size = max(size, *t.Size)
+		}
+	}
+	return size
+}
+
+// LostMembers returns the ordinals whose nodes the scenario loses, each once.
+func (s *Scenario) LostMembers() (ordinals []int) {
+	for _, step := range s.Steps {
+		if t := step.Traits(); t.Disturbs.NodeLost && !slices.Contains(ordinals, *t.Member) {
+			ordinals = append(ordinals, *t.Member)
+		}
+	}
+	return ordinals
+}
+
+// Capabilities returns what the scenario needs of a cluster, in the order of its steps.
+func (s *Scenario) Capabilities() (all []fault.Capability) {
+	// A cluster that cannot leave pods unscheduled may start and hold this many in their place.
+	const maxHeld = 12
+	for _, step := range s.Steps {
+		switch t := step.Traits(); {
+		case t.Fault.AndAbove && s.MaxSize()-*t.Member > maxHeld:
+			all = append(all, fault.LackRoom)
+		case t.Disturbs.NodeLost && len(s.LostMembers()) > 1:
+			all = append(all, fault.LoseSeveralNodes)
+		case t.Capability != "":
+			all = append(all, t.Capability)
+		}
+	}
+	return all
+}
