@@ -19,19 +19,19 @@ const (
 	collectionSlack = 100 * time.Millisecond
 )
 
-// place is where an event goes: by time, and then by arrival.
-type place struct {
+// position is where an event goes: by time, and then by arrival.
+type position struct {
 	at      time.Duration
 	arrival int
 }
 
-func (p place) compare(q place) int {
+func (p position) compare(q position) int {
 	return cmp.Or(cmp.Compare(p.at, q.at), cmp.Compare(p.arrival, q.arrival))
 }
 
-type placed struct {
+type positioned struct {
 	trace.Event
-	place place
+	position position
 	// accepts says that the change is the acceptance of a delete.
 	accepts bool
 }
@@ -40,11 +40,11 @@ type placed struct {
 // one cluster go by resourceVersion. Each is dated by the first sign of it, or of
 // a later one; that is never before it happened, so no effect precedes its cause.
 func arrange(t *trace.Trace, simulation []trace.Event) {
-	var all []*placed
-	changes := map[string][]*placed{}
+	var all []*positioned
+	changes := map[string][]*positioned{}
 	writes := slices.Clone(simulation)
 	for i, e := range t.Events {
-		p := &placed{Event: e, place: place{at: e.At, arrival: i}}
+		p := &positioned{Event: e, position: position{at: e.At, arrival: i}}
 		if e.Change == nil {
 			all = append(all, p)
 		} else {
@@ -59,7 +59,7 @@ func arrange(t *trace.Trace, simulation []trace.Event) {
 	slices.SortStableFunc(writes, func(a, b trace.Event) int { return cmp.Compare(isOperator(a), isOperator(b)) })
 
 	for cluster, list := range changes {
-		slices.SortStableFunc(list, func(a, b *placed) int {
+		slices.SortStableFunc(list, func(a, b *positioned) int {
 			return cmp.Compare(kube.Revision(a.Change.Object), kube.Revision(b.Change.Object))
 		})
 		index := newIndex(list)
@@ -69,15 +69,15 @@ func arrange(t *trace.Trace, simulation []trace.Event) {
 			}
 		}
 		for i := len(list) - 2; i >= 0; i-- {
-			if next := list[i+1].place; next.compare(list[i].place) < 0 {
-				list[i].place = next
+			if next := list[i+1].position; next.compare(list[i].position) < 0 {
+				list[i].position = next
 			}
 		}
 		all = append(all, list...)
 	}
-	slices.SortStableFunc(all, func(a, b *placed) int { return a.place.compare(b.place) })
+	slices.SortStableFunc(all, func(a, b *positioned) int { return a.position.compare(b.position) })
 	for i, p := range all {
-		p.At = p.place.at
+		p.At = p.position.at
 		t.Events[i] = p.Event
 	}
 }
@@ -96,18 +96,18 @@ type version struct {
 
 // index finds the changes that a write may have made.
 type index struct {
-	byVersion map[version]*placed
+	byVersion map[version]*positioned
 	// ends holds each object's accepted delete and its disappearance, which may be one change.
-	ends map[types.UID][]*placed
+	ends map[types.UID][]*positioned
 	// byName holds the accepted deletes, each under its name and under its collection's.
-	byName map[name][]*placed
+	byName map[name][]*positioned
 }
 
 // name is that of an object, or without one, of a collection.
 type name struct{ resource, object string }
 
-func newIndex(changes []*placed) index {
-	x := index{byVersion: map[version]*placed{}, ends: map[types.UID][]*placed{}, byName: map[name][]*placed{}}
+func newIndex(changes []*positioned) index {
+	x := index{byVersion: map[version]*positioned{}, ends: map[types.UID][]*positioned{}, byName: map[name][]*positioned{}}
 	for _, p := range changes {
 		obj := p.Change.Object
 		uid, gone := obj.GetUID(), p.Change.Type == watch.Deleted
@@ -129,13 +129,13 @@ func newIndex(changes []*placed) index {
 func (x index) credit(write trace.Event) {
 	r := write.Request
 	// A write that changed nothing is answered with a version that somebody else made before it was sent.
-	claim := func(p *placed, sure bool) bool {
+	claim := func(p *positioned, sure bool) bool {
 		if p == nil || p.Actor != "" || p.At < r.Sent || !sure && p.At > write.At+slack {
 			return false
 		}
 		p.Actor, p.Change.Verb, p.Change.Sent = write.Actor, r.Verb, r.Sent
 		if sure {
-			p.place.at = min(p.place.at, write.At)
+			p.position.at = min(p.position.at, write.At)
 		}
 		return true
 	}

@@ -192,7 +192,7 @@ func (s *Script) report(f trace.Fault, state trace.FaultState) {
 	s.Add(trace.Event{Actor: trace.ByScenario, Fault: &f})
 }
 
-// Process is an event in the life of the operator.
+// Process is a start, an exit or a crash of the operator.
 func (s *Script) Process(state trace.ProcessState, message string) {
 	s.Add(trace.Event{Actor: trace.ByOperator, Process: &trace.Process{State: state, Message: message}})
 }
