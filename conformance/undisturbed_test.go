@@ -14,6 +14,7 @@ import (
 
 	"github.com/seatrial/seatrial/clusters/memory"
 	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/conformance/internal/generate"
 	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
@@ -83,7 +84,7 @@ func TestTheEndIsComparedWithTheUndisturbedRun(t *testing.T) {
 // The orders operator shares nothing with the reference, and leaves rollouts and claims to Kubernetes.
 func TestGeneratedScenariosAreFairToAnotherOperator(t *testing.T) {
 	described, runner := simulateOrders(t, orders{}.run)
-	generator, random := scenarios.Generator{Features: described.Features}, rand.New(rand.NewPCG(1, 1))
+	generator, random := generate.Generator{Features: described.Features}, rand.New(rand.NewPCG(1, 1))
 	passed := 0
 	for seed := range int64(40) {
 		s := &scenarios.Scenario{Name: "drawn", Steps: generator.Draw(random)}

@@ -24,7 +24,7 @@ func (s *Scenario) Undisturbed() (*Scenario, error) {
 		case inPassing && (step.Patch != nil || step.Change != "" && step.Change != GrowVolume || step.Scale != nil && *step.Scale > mostInPassing):
 			return nil, fmt.Errorf("nothing shows that %q can settle; put a settle after it", step.String())
 		}
-		twin.Steps = append(twin.Steps, step, settle())
+		twin.Steps = append(twin.Steps, step, Step{Settle: &Settle{}})
 	}
 	twin.Steps = twin.Steps[:max(len(twin.Steps)-1, 0)]
 	return twin, nil

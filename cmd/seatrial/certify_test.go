@@ -11,7 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/types"
 
-	"github.com/seatrial/seatrial/cmd/seatrial/internal/certify"
+	"github.com/seatrial/seatrial/conformance/certify"
 	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/internal/checksums"
 	"github.com/seatrial/seatrial/reference"

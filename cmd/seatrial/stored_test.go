@@ -8,7 +8,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/seatrial/seatrial/cmd/seatrial/internal/certify"
+	"github.com/seatrial/seatrial/conformance/certify"
 	"github.com/seatrial/seatrial/reports"
 )
 

@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/console"
-	"github.com/seatrial/seatrial/cmd/seatrial/internal/release"
-	"github.com/seatrial/seatrial/cmd/seatrial/internal/search"
 	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/conformance/explore"
 	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/internal/release"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
 )
@@ -98,7 +98,7 @@ func (b *batch) fill(ctx context.Context, report *reports.Report, p *pool, jobs 
 		lanes.Go(func() {
 			for i := range queue {
 				sofar.begin(jobs[i].Scenario.Name)
-				result, _ := p.run(ctx, jobs[i], search.Nothing)
+				result, _ := p.run(ctx, jobs[i], explore.Nothing)
 				sofar.end(jobs[i].Scenario.Name, result.Verdict)
 				if result.Verdict == "" {
 					return

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/seatrial/seatrial/cmd/seatrial/internal/certify"
-	"github.com/seatrial/seatrial/cmd/seatrial/internal/outdir"
 	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/conformance/certify"
 	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/reports/store"
 )
 
 // certifySeed is fixed: in real time a seed repeats nothing, so there is nothing to choose.
@@ -70,7 +70,7 @@ func (f *certifyFlags) run(cmd *cobra.Command, _ []string) error {
 	for _, s := range plan.Scenarios {
 		jobs = append(jobs, conformance.Job{Scenario: s, Seed: certifySeed, Out: f.out})
 	}
-	release, err := claim(cmd, f.out, outdir.Due{Certificate: true, Run: foldersOf(jobs...)})
+	release, err := claim(cmd, f.out, store.Due{Certificate: true, Run: foldersOf(jobs...)})
 	if err != nil {
 		return err
 	}

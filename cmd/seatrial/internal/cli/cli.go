@@ -14,8 +14,8 @@ import (
 
 	"github.com/seatrial/seatrial/cmd/internal/referenceop"
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/console"
-	"github.com/seatrial/seatrial/cmd/seatrial/internal/release"
 	"github.com/seatrial/seatrial/internal/inert"
+	"github.com/seatrial/seatrial/internal/release"
 )
 
 // exitStatus ends a command that has already said what there is to say.

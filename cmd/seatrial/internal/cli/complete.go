@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/seatrial/seatrial/cmd/seatrial/internal/certify"
 	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/conformance/certify"
 	"github.com/seatrial/seatrial/internal/controlplane/binaries"
 	"github.com/seatrial/seatrial/reference/bugs"
 	"github.com/seatrial/seatrial/scenarios"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/console"
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/doctor"
-	"github.com/seatrial/seatrial/cmd/seatrial/internal/release"
+	"github.com/seatrial/seatrial/internal/release"
 )
 
 func versionLine() string {

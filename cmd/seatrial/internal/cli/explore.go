@@ -13,13 +13,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/console"
-	"github.com/seatrial/seatrial/cmd/seatrial/internal/outdir"
-	"github.com/seatrial/seatrial/cmd/seatrial/internal/search"
-	"github.com/seatrial/seatrial/cmd/seatrial/internal/shard"
 	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/conformance/contract"
+	"github.com/seatrial/seatrial/conformance/explore"
+	"github.com/seatrial/seatrial/internal/shard"
 	"github.com/seatrial/seatrial/internal/suggest"
 	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/reports/store"
 	"github.com/seatrial/seatrial/scenarios"
 )
 
@@ -57,7 +57,7 @@ With no scenario named, it does that for the catalogue, and plays generated scen
 	flags.IntVar(&f.runs, "runs", 0, "stop after this many runs, in all shards together")
 	flags.DurationVar(&f.overtime, "overtime", 3*time.Minute, "how long the last runs, and shrinking, may go on after that")
 	flags.StringVar(&f.first, "first", "", "stop at the first finding; with =INVARIANT, at the first that violates it")
-	flags.Lookup("first").NoOptDefVal = search.Any
+	flags.Lookup("first").NoOptDefVal = explore.Any
 	flags.BoolVar(&f.noCatalog, "no-catalog", false, "use only generated scenarios")
 	flags.BoolVar(&f.confirm, "confirm", false, "play each finding on envtest, and say whether it held")
 	flags.Int64Var(&f.seed, "seed", 1, "decides what is tried, and the order of events in the simulator")
@@ -74,7 +74,7 @@ func (f *exploreFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	// The names of a search's findings are not known beforehand.
-	release, err := claim(cmd, f.out, outdir.Due{Run: func(string) bool { return true }})
+	release, err := claim(cmd, f.out, store.Due{Run: func(string) bool { return true }})
 	if err != nil {
 		return err
 	}
@@ -111,11 +111,11 @@ func (f *exploreFlags) run(cmd *cobra.Command, args []string) error {
 	return conclude(cmd, report)
 }
 
-func (f *exploreFlags) options(b *batch, p *pool, chosen []*scenarios.Scenario, random bool) search.Options {
+func (f *exploreFlags) options(b *batch, p *pool, chosen []*scenarios.Scenario, random bool) explore.Options {
 	volumes := b.target.Volumes
-	return search.Options{
+	return explore.Options{
 		Scenarios: chosen, Random: random,
-		Generator: scenarios.Generator{Features: b.target.Features, KeepsVolumes: volumes.Scaled != contract.Delete || volumes.Deleted != contract.Delete},
+		Generator: explore.Generator{Features: b.target.Features, KeepsVolumes: volumes.Scaled != contract.Delete || volumes.Deleted != contract.Delete},
 		// A scenario file holds a seed from 1 up.
 		Seed: 1 + ((f.seed-1)%math.MaxInt32+math.MaxInt32)%math.MaxInt32, Shard: f.shard,
 		Budget: f.budget, Runs: f.runs, First: f.first, Overtime: f.overtime,
@@ -124,11 +124,11 @@ func (f *exploreFlags) options(b *batch, p *pool, chosen []*scenarios.Scenario, 
 	}
 }
 
-func (f *exploreFlags) explore(cmd *cobra.Command, report *reports.Report, options search.Options) error {
+func (f *exploreFlags) explore(cmd *cobra.Command, report *reports.Report, options explore.Options) error {
 	options.Found = func(run reports.Run, invariant string, explored int) {
 		fmt.Fprintf(cmd.ErrOrStderr(), "found  %s  in run %d, %s\n", invariant, explored, run.Scenario)
 	}
-	s := search.New(options)
+	s := explore.New(options)
 	defer console.Follow(cmd.ErrOrStderr(), func(spent time.Duration) string {
 		p := s.Progress()
 		text := fmt.Sprintf("%s, %.0f a minute  %d states  %d failed", count(int(p.Explored), "run"), float64(p.Explored)/spent.Minutes(), p.States, p.Failures)
@@ -151,7 +151,7 @@ func (f *exploreFlags) limits() string {
 }
 
 func (f *exploreFlags) check(cmd *cobra.Command, args []string, b *batch) error {
-	invariants := []string{search.Any}
+	invariants := []string{explore.Any}
 	for _, invariant := range conformance.Invariants() {
 		invariants = append(invariants, invariant.Name)
 	}

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/seatrial/seatrial/cmd/seatrial/internal/merge"
-	"github.com/seatrial/seatrial/cmd/seatrial/internal/outdir"
+	"github.com/seatrial/seatrial/conformance/merge"
 	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/reports/store"
 )
 
 func mergeCommand() *cobra.Command {
@@ -30,7 +30,7 @@ The exit status is that of the joined report. A missing shard makes it 2, unless
 					return fmt.Errorf("--out %s: that would overwrite one of the reports to be joined; name another folder", out)
 				}
 			}
-			report, err := merge.Folders(args, out, func(due outdir.Due) (func(), error) { return claim(cmd, out, due) })
+			report, err := merge.Folders(args, out, func(due store.Due) (func(), error) { return claim(cmd, out, due) })
 			if err != nil {
 				return err
 			}

@@ -8,14 +8,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/seatrial/seatrial/cmd/seatrial/internal/outdir"
 	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/reports/store"
 )
 
 // claim takes the folder of --out, for a report and what else is due. Call it once the input is known to be good.
-func claim(cmd *cobra.Command, out string, due outdir.Due) (release func(), err error) {
-	folder, err := outdir.Claim(out, due)
+func claim(cmd *cobra.Command, out string, due store.Due) (release func(), err error) {
+	folder, err := store.Claim(out, due)
 	if err != nil {
 		return nil, fmt.Errorf("--out: %w", err)
 	}

@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/clusters"
-	"github.com/seatrial/seatrial/cmd/seatrial/internal/search"
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/worker"
 	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/conformance/explore"
 	"github.com/seatrial/seatrial/reports"
 )
 
@@ -43,7 +43,7 @@ func newPool(b *batch, cluster clusters.Cluster) (*pool, error) {
 }
 
 // run returns no verdict if it was interrupted before the run began.
-func (p *pool) run(ctx context.Context, job conformance.Job, detail search.Detail) (result reports.Run, digest search.Digest) {
+func (p *pool) run(ctx context.Context, job conformance.Job, detail explore.Detail) (result reports.Run, digest explore.Digest) {
 	w := <-p.idle
 	defer func() { p.idle <- w }()
 	switch {

@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/seatrial/seatrial/cmd/seatrial/internal/outdir"
 	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/reports/store"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -77,7 +77,7 @@ func (f *replayFlags) run(cmd *cobra.Command, args []string) error {
 		defer os.RemoveAll(out)
 	}
 	job := conformance.Job{Scenario: scenario, Seed: o.Seed, Out: out}
-	release, err := claim(cmd, out, outdir.Due{Run: foldersOf(job)})
+	release, err := claim(cmd, out, store.Due{Run: foldersOf(job)})
 	if err != nil {
 		return err
 	}

@@ -11,12 +11,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/seatrial/seatrial/cmd/seatrial/internal/outdir"
-	"github.com/seatrial/seatrial/cmd/seatrial/internal/shard"
 	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/internal/inert"
+	"github.com/seatrial/seatrial/internal/shard"
 	"github.com/seatrial/seatrial/internal/suggest"
 	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/reports/store"
 	"github.com/seatrial/seatrial/scenarios"
 )
 
@@ -63,7 +63,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	jobs := f.jobs(chosen, cmd.Flags().Changed("seed"))
-	release, err := claim(cmd, f.out, outdir.Due{Run: foldersOf(jobs...)})
+	release, err := claim(cmd, f.out, store.Due{Run: foldersOf(jobs...)})
 	if err != nil {
 		return err
 	}

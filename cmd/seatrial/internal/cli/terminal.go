@@ -12,9 +12,9 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/console"
-	"github.com/seatrial/seatrial/cmd/seatrial/internal/shard"
 	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/internal/inert"
+	"github.com/seatrial/seatrial/internal/shard"
 	"github.com/seatrial/seatrial/reports"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/seatrial/seatrial/cmd/seatrial/internal/certify"
+	"github.com/seatrial/seatrial/conformance/certify"
 	"github.com/seatrial/seatrial/internal/inert"
 )
 

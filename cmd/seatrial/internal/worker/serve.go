@@ -11,8 +11,8 @@ import (
 	"runtime/debug"
 	"testing"
 
-	"github.com/seatrial/seatrial/cmd/seatrial/internal/search"
 	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/conformance/explore"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
 )
@@ -29,14 +29,14 @@ type order struct {
 	Seed                int64
 	Out                 string
 	Brief, FailuresOnly bool
-	Detail              search.Detail
+	Detail              explore.Detail
 	// Spool asks for each event as it happens.
 	Spool bool
 }
 
 type answer struct {
 	Run    reports.Run
-	Digest search.Digest
+	Digest explore.Digest
 	// Goroutines counts those of the process. What a run leaves blocked stays for good.
 	Goroutines int
 }

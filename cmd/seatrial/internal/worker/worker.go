@@ -14,8 +14,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/seatrial/seatrial/cmd/seatrial/internal/search"
 	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/conformance/explore"
 	"github.com/seatrial/seatrial/internal/child"
 	"github.com/seatrial/seatrial/reports"
 )
@@ -47,12 +47,12 @@ type Worker struct {
 
 // Run makes a run. If the process dies or hangs, the result is what its spool shows.
 func (w *Worker) Run(ctx context.Context, job conformance.Job) reports.Run {
-	result, _ := w.Probe(ctx, job, search.Nothing)
+	result, _ := w.Probe(ctx, job, explore.Nothing)
 	return result
 }
 
 // Probe is Run for a search.
-func (w *Worker) Probe(ctx context.Context, job conformance.Job, detail search.Detail) (reports.Run, search.Digest) {
+func (w *Worker) Probe(ctx context.Context, job conformance.Job, detail explore.Detail) (reports.Run, explore.Digest) {
 	o := order{Scenario: job.Scenario.YAML(), Seed: job.Seed, Out: job.Out, Brief: job.Brief, FailuresOnly: job.FailuresOnly, Detail: detail}
 	// A run that may leave no files writes nothing at all. If it takes its process down, it is made again for the evidence.
 	o.Spool = job.Out != "" && !job.Brief && !job.FailuresOnly

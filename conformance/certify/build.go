@@ -1,0 +1,29 @@
+package certify
+
+import (
+	"cmp"
+	"debug/buildinfo"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/seatrial/seatrial/internal/checksums"
+	"github.com/seatrial/seatrial/internal/release"
+	"github.com/seatrial/seatrial/reports"
+)
+
+// Identify describes the program that a command starts. With no version given, it takes the one that Go built into it.
+func Identify(name, program, version string) (reports.Build, error) {
+	path, err := exec.LookPath(program)
+	if err != nil {
+		return reports.Build{}, fmt.Errorf("the operator's program cannot be run; is it built? %w", err)
+	}
+	digest, err := checksums.OfFile(path)
+	info, _ := buildinfo.ReadFile(path) // it need not be written in Go
+	return reports.Build{Name: name, Version: cmp.Or(version, release.VersionIn(info)), Program: filepath.Base(path), Digest: digest}, err
+}
+
+// Suite describes this program, and the scenarios of the plan.
+func (p *Plan) Suite() reports.Build {
+	return reports.Build{Name: "seatrial", Version: release.Version(), Digest: p.digest()}
+}

@@ -1,0 +1,273 @@
+// Package explore looks for the failures that nobody scripted, shrinks them, and groups them by cause.
+// It sees an operator only through the results of runs.
+package explore
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/conformance/internal/generate"
+	"github.com/seatrial/seatrial/internal/shard"
+	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/scenarios"
+)
+
+// Generator composes the scenarios of a random search.
+type Generator = generate.Generator
+
+// Any stands in Options.First for every invariant.
+const Any = "any"
+
+// Options describe a search.
+type Options struct {
+	// Scenarios are searched systematically; with none, the generator's plain ones are.
+	Scenarios []*scenarios.Scenario
+	// Random also draws scenarios from the Generator.
+	Generator generate.Generator
+	Random    bool
+	// Seed is from 1 to math.MaxInt32.
+	Seed  int64
+	Shard shard.Shard
+
+	// Budget and Runs end the search, unless they are 0; Runs is for all shards together. First ends it once that invariant has a finding.
+	Budget time.Duration
+	Runs   int
+	First  string
+	// Overtime is how long runs and shrinking may go on after that.
+	Overtime time.Duration
+
+	// Run makes a run, once it has room for it. It is called from several goroutines.
+	Run func(context.Context, conformance.Job, Detail) (reports.Run, Digest)
+	// Suits reports whether a scenario would be run at all, and Alone whether it would hold up the others.
+	Suits, Alone func(*scenarios.Scenario) bool
+	// Parallel is how many runs may go at once. Above Safe, if that is set, one begins only while the cores are idle.
+	Parallel, Safe int
+	// Virtual says that a scenario and a seed decide a run. The search then repeats too.
+	Virtual bool
+	// Out is the folder of the report.
+	Out string
+	// Found is told of each failure of a new kind, before it is shrunk.
+	Found func(run reports.Run, invariant string, explored int)
+}
+
+// trial is one run of a search.
+type trial struct {
+	scenario *scenarios.Scenario
+	// base is the scenario that it disturbs; nil if it was drawn.
+	base *scenarios.Scenario
+	seed int64
+	// kind is empty for a run that shrinks or repeats a failure.
+	kind   string
+	detail Detail
+	// borrowed says that the run is another shard's to count.
+	borrowed bool
+
+	done   bool
+	run    reports.Run
+	digest Digest
+	// folder is the one that run.Dir starts from.
+	folder string
+}
+
+// Search is used once.
+type Search struct {
+	Options
+	systematic *systematic
+	wanderer   *wanderer
+	start      time.Time
+	scratch    string
+	folders    atomic.Int64
+	gate       gate
+
+	// unjudged and unlearned hold the trials that have begun, in order, until their results are used.
+	unjudged, unlearned []*trial
+	// begun counts this shard's own trials.
+	begun, flying     int
+	states            map[uint64]bool
+	tried, unfinished map[string]int
+	// enough says that First has been found.
+	enough bool
+	tally
+	progress struct{ explored, states, failures, shrinking, extra atomic.Int64 }
+}
+
+// Progress is how far a search has come.
+type Progress struct{ Explored, States, Failures, Shrinking int64 }
+
+// New prepares a search.
+func New(options Options) *Search {
+	s := &Search{Options: options, states: map[uint64]bool{}, tried: map[string]int{}, unfinished: map[string]int{}}
+	s.gate.safe, s.gate.busy = options.Safe, coresAreBusy
+	s.shrinks, s.failures = map[string]int{}, map[string]int{}
+	s.systematic, s.wanderer = newSystematic(&s.Options), newWanderer(&s.Options)
+	return s
+}
+
+// Progress may be called from any goroutine.
+func (s *Search) Progress() Progress {
+	p := &s.progress
+	return Progress{Explored: p.explored.Load(), States: p.states.Load(), Failures: p.failures.Load(), Shrinking: p.shrinking.Load()}
+}
+
+// Explore searches, and puts what it found in the report, even if it is interrupted.
+func (s *Search) Explore(ctx context.Context, report *reports.Report) (err error) {
+	if s.scratch, err = os.MkdirTemp(s.Out, ".search-"); err != nil {
+		return err
+	}
+	defer s.systematic.stop()
+	s.start = time.Now()
+	s.loop(ctx)
+	return errors.Join(s.conclude(report), os.RemoveAll(s.scratch))
+}
+
+func (s *Search) loop(ctx context.Context) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var budget, overtime <-chan time.Time
+	if s.Budget > 0 {
+		budget = time.After(s.Budget)
+	}
+	arrived, shrunk := make(chan *trial), make(chan *witness)
+	for {
+		s.judgeArrivals(ctx, shrunk)
+		for !s.isOver(ctx) && s.hasRoom() {
+			t := s.propose()
+			if t == nil {
+				break
+			}
+			s.flying++
+			go func() { s.play(ctx, t); arrived <- t }()
+		}
+		if s.flying == 0 && s.progress.shrinking.Load() == 0 {
+			return
+		}
+		if overtime == nil && s.isOver(ctx) && (s.Budget > 0 || s.flying == 0) {
+			overtime = time.After(s.Overtime)
+		}
+		select {
+		case t := <-arrived:
+			t.done = true
+			s.flying--
+		case w := <-shrunk:
+			s.progress.shrinking.Add(-1)
+			s.witnesses = append(s.witnesses, w)
+			if s.enough = s.enough || s.First == Any || w.violates(s.First); s.enough && !s.waits() {
+				cancel()
+			}
+		case <-budget:
+		case <-overtime:
+			cancel()
+		}
+	}
+}
+
+func (s *Search) isOver(ctx context.Context) bool {
+	return ctx.Err() != nil || s.enough || s.isLate() || s.Runs > 0 && s.begun >= s.Shard.Share(s.Runs)
+}
+
+func (s *Search) isLate() bool { return s.Budget > 0 && time.Since(s.start) >= s.Budget }
+
+// waits reports whether a shrink has the cores to itself. In real time runs mostly wait, and all go side by side.
+func (s *Search) waits() bool { return s.Virtual && s.progress.shrinking.Load() > 0 }
+
+func (s *Search) hasRoom() bool { return s.flying < s.Parallel && !s.waits() && !s.hopeless() }
+
+// judgeArrivals keeps, in virtual time, to the order in which the trials began.
+func (s *Search) judgeArrivals(ctx context.Context, shrunk chan<- *witness) {
+	held := false
+	s.unjudged = slices.DeleteFunc(s.unjudged, func(t *trial) bool {
+		if held = s.Virtual && held || !t.done || s.waits(); !held {
+			s.judge(ctx, t, shrunk)
+		}
+		return !held
+	})
+}
+
+// propose returns nil if there is nothing to try until more results are in.
+func (s *Search) propose() *trial {
+	// Each choice rests on all results but a fixed number of the newest, and so not on which run ended first.
+	unknown := max(32, 4*s.Parallel)
+	s.learn(unknown - 1)
+	if s.Virtual && len(s.unlearned) >= unknown {
+		return nil
+	}
+	t := s.choose()
+	if t == nil && s.flying == 0 {
+		s.learn(0)
+		t = s.choose()
+	}
+	if t != nil {
+		s.unjudged, s.unlearned = append(s.unjudged, t), append(s.unlearned, t)
+		if !t.borrowed {
+			s.begun++
+		}
+	}
+	return t
+}
+
+func (s *Search) choose() *trial {
+	t := s.systematic.undisturbed()
+	turns := 2
+	if s.systematic.hasDistinct() {
+		turns = 3
+	}
+	if t == nil && (!s.Random || s.begun%turns != 0) {
+		t = s.systematic.next()
+	}
+	if t == nil && s.Random {
+		t = s.wanderer.next()
+	}
+	return t
+}
+
+// learn takes in results, and in virtual time leaves some of the newest.
+func (s *Search) learn(leave int) {
+	left, held := len(s.unlearned), false
+	s.unlearned = slices.DeleteFunc(s.unlearned, func(t *trial) bool {
+		if held = !t.done || s.Virtual && (held || left <= leave); held {
+			return false
+		}
+		left--
+		known := len(s.states)
+		for _, state := range t.digest.States {
+			s.states[state] = true
+		}
+		s.systematic.learn(t)
+		s.wanderer.learn(t, len(s.states)-known)
+		t.digest = Digest{}
+		return true
+	})
+	s.progress.states.Store(int64(len(s.states)))
+}
+
+// play makes a trial's run. Only one that fails writes files, into a folder of its own.
+func (s *Search) play(ctx context.Context, t *trial) {
+	s.gate.enter(ctx)
+	defer s.gate.leave()
+	if t.kind != "" && s.isLate() {
+		return
+	}
+	scenario := *t.scenario
+	if scenario.Seed = t.seed; t.seed == defaultSeed {
+		scenario.Seed = 0
+	}
+	t.scenario, t.folder = &scenario, filepath.Join(s.scratch, strconv.FormatInt(s.folders.Add(1), 10))
+	t.run, t.digest = s.Run(ctx, conformance.Job{Scenario: t.scenario, Seed: t.seed, Out: t.folder, FailuresOnly: true}, t.detail)
+	if ctx.Err() != nil && t.run.Verdict == reports.Error {
+		t.run.Verdict = ""
+	}
+}
+
+// discard removes a trial's files. What it cannot remove goes with the scratch folder.
+func (t *trial) discard() {
+	if t.run.Dir != "" {
+		_ = os.RemoveAll(t.folder)
+	}
+}

@@ -1,0 +1,164 @@
+package generate
+
+import (
+	"slices"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/seatrial/seatrial/scenarios"
+)
+
+const markerIsGone = "!facts.joinMarker"
+
+// course is where some steps leave a run, whichever correct operator it has. It knows what may fairly come next.
+type course struct {
+	Generator
+	steps []scenarios.Step
+
+	// going lasts from a delete to the next settle, and resting from a settle to the next change.
+	exists, going, resting bool
+	// size is the wanted one, and before the one that it replaced. settled is that of the last settle.
+	size, before, settled, largest int
+	upgraded, broken, grown        bool
+	remoteGone, neighbour          bool
+	// final says that no operator could be asked to make the resource again.
+	final bool
+	// active are the faults that only a heal or their own time ends.
+	active []scenarios.Step
+	// newcomers are the members of a plain growth that have not been seen ready; nil after any other change.
+	newcomers map[int]bool
+}
+
+// follow returns the course after some steps, and whether each was fair where it stood.
+func (g Generator) follow(steps []scenarios.Step) (c *course, fair bool) {
+	c, fair = &course{Generator: g}, true
+	for _, step := range steps {
+		fair = fair && c.allows(step)
+		c.take(step)
+	}
+	return c, fair
+}
+
+// allows reports whether every correct operator with the generator's features can be held to its promises after a step.
+func (c *course) allows(step scenarios.Step) bool {
+	alone := scenarios.Scenario{Steps: []scenarios.Step{step}}
+	switch {
+	case slices.ContainsFunc(alone.Features(), c.lacks), step.Patch != nil:
+		return false
+	case step.Settles():
+		return c.canEnd() && !slices.ContainsFunc(c.active, c.obstructs)
+	case step.Settle != nil:
+		return c.neighbour
+	case c.neighbour:
+		// Faults of members would strike the neighbour's too.
+		return step.Heal != nil || step.Wait != ""
+	case step.CreateNeighbour != nil:
+		return !c.lacks(scenarios.RemoteTeardown) && !slices.ContainsFunc(c.active, func(f scenarios.Step) bool { return f.Remote == nil })
+	case step.Expect != "":
+		return step.Expect == markerIsGone && c.owesMarker() && len(c.newcomers) == 0
+	case step.ChangesSpec():
+		return c.allowsChange(step)
+	case step.Traits().Fault.Permanent:
+		return c.exists || c.going
+	}
+	return true
+}
+
+func (c *course) allowsChange(step scenarios.Step) bool {
+	switch {
+	case step.Create != nil:
+		// Volumes that were kept remember a cluster of the old size.
+		return !c.exists && !c.going && !c.final && *step.Create > 0 && (!c.KeepsVolumes || c.largest == 0 || *step.Create == c.size)
+	case !c.exists:
+		return false
+	case step.Scale != nil:
+		return c.allowsSize(*step.Scale)
+	case step.Upgrade == "next":
+		return !c.upgraded
+	case step.Upgrade != "":
+		// Nothing promises a way down from a version that works.
+		return c.broken == (step.Upgrade == "previous")
+	case step.Change != "":
+		return step.Change == scenarios.GrowVolume && !c.lacks(scenarios.VolumeResize) && !c.grown
+	}
+	return true
+}
+
+func (c *course) allowsSize(size int) bool {
+	switch {
+	case size == c.size, size < c.size && c.lacks(scenarios.ScaleIn):
+		return false
+	case size == 0:
+		return !c.KeepsVolumes || c.resting
+	case c.size == 0 && c.KeepsVolumes:
+		return size == c.before
+	}
+	// Members that go without leaving keep their votes, so a majority must stay.
+	return !c.lacks(scenarios.Decommission) || 2*size > c.largest
+}
+
+func (c *course) canEnd() bool { return !c.exists || !c.broken && !c.remoteGone }
+
+// obstructs reports whether a fault may keep the cluster from settling.
+func (c *course) obstructs(f scenarios.Step) bool {
+	t := f.Traits()
+	canBePassed := t.Fault.BlocksStart && !c.lacks(scenarios.CancelsScaleUp) && c.exists && *t.Member >= max(c.size, c.settled)
+	return t.Lasting.For == 0 && !canBePassed
+}
+
+// owesMarker reports whether the join marker must go once the newcomers are ready: an old member that crashes is no reason to keep it.
+func (c *course) owesMarker() bool {
+	return !c.lacks(scenarios.JoinMarker) && c.newcomers != nil &&
+		!slices.ContainsFunc(c.active, func(f scenarios.Step) bool { return f.CrashLoop == nil || f.CrashLoop.Member >= c.before })
+}
+
+func (c *course) take(step scenarios.Step) {
+	c.steps = append(c.steps, step)
+	switch {
+	case step.ChangesSpec():
+		c.change(step)
+	case step.Settles():
+		c.going, c.settled = false, c.size
+		clear(c.newcomers)
+	case step.Await != nil && step.Await.Is == "ready":
+		delete(c.newcomers, *step.Await.Member)
+	case step.Heal != nil:
+		c.active = slices.DeleteFunc(c.active, func(f scenarios.Step) bool {
+			return step.Heal.Member == nil || ptr.Equal(f.Traits().Member, step.Heal.Member)
+		})
+	case step.CreateNeighbour != nil:
+		c.neighbour = true
+	case step.DeleteChildren != nil, step.DeleteMemberObject != nil:
+		c.newcomers = nil
+	case step.Traits().Fault.Permanent:
+		c.remoteGone, c.newcomers = true, nil
+	case step.Traits().Lasting != nil:
+		c.active = append(c.active, step)
+	}
+	if step.Settles() || step.ChangesSpec() {
+		c.resting = step.Settles()
+	}
+}
+
+func (c *course) change(step scenarios.Step) {
+	c.newcomers = nil
+	switch {
+	case step.Create != nil:
+		*c = course{Generator: c.Generator, steps: c.steps, active: c.active, exists: true, size: *step.Create, largest: *step.Create}
+	case step.Scale != nil:
+		if c.resting && 0 < c.size && c.size < *step.Scale {
+			c.newcomers = map[int]bool{}
+			for member := c.size; member < *step.Scale; member++ {
+				c.newcomers[member] = true
+			}
+		}
+		c.before, c.size, c.largest = c.size, *step.Scale, max(c.largest, *step.Scale)
+	case step.Upgrade != "":
+		c.broken, c.upgraded = step.Upgrade == "broken", c.upgraded || step.Upgrade == "next"
+	case step.Change != "":
+		c.grown = true
+	case step.Delete != "":
+		c.exists, c.going = false, true
+		c.final = step.Delete == "orphan" || c.KeepsVolumes && (c.grown || c.upgraded || !c.resting)
+	}
+}
