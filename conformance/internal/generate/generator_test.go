@@ -59,7 +59,7 @@ func TestTheGeneratorUsesEveryStepThatSuitsAnyTarget(t *testing.T) {
 			used[step.Name()] = true
 		}
 	}
-	every, err := scenarios.Load("testdata/v1.yaml")
+	every, err := scenarios.Load("../../../scenarios/testdata/v1.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
