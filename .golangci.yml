@@ -63,8 +63,12 @@ linters:
           deny:
             - *reference
             - {pkg: github.com/seatrial/seatrial/clusters/kind, desc: importing conformance must not pull in kind}
-            - {pkg: github.com/seatrial/seatrial/clusters/chaosmesh, desc: importing conformance must not pull in Chaos Mesh}
             - {pkg: github.com/onsi, desc: importing conformance must not pull in Ginkgo}
+        plain-run:
+          files: ["${base-path}/conformance/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/seatrial/seatrial/conformance/explore, desc: a plain run does not depend on the search}
+            - {pkg: github.com/seatrial/seatrial/conformance/internal/generate, desc: a plain run does not depend on the search}
         reference:
           files: ["${base-path}/reference/**", "!$test"]
           deny:

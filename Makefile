@@ -70,7 +70,7 @@ fuzz: ## Fuzz each reader of input (FUZZTIME=1m)
 .PHONY: bench
 bench: ## Time the catalogue on sim and on envtest, and the API server, the engine and the judging
 	go test -p 1 -run '^$$' -bench 'Clusters|FiftyMembers' -benchtime 1x ./cmd/seatrial
-	go test -p 1 -run '^$$' -bench Catalog -benchtime 5x ./cmd/seatrial/internal/worker
+	go test -p 1 -run '^$$' -bench Catalog -benchtime 5x ./conformance/internal/worker
 	go test -p 1 -run '^$$' -bench . ./sim/apiserver ./sim/engine ./conformance/internal/invariants
 
 .PHONY: lint

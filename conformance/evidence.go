@@ -2,53 +2,85 @@ package conformance
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/seatrial/seatrial/conformance/internal/invariants"
 	"github.com/seatrial/seatrial/conformance/internal/runner"
 	"github.com/seatrial/seatrial/conformance/internal/timeline"
-	"github.com/seatrial/seatrial/internal/atomicfile"
 	"github.com/seatrial/seatrial/reports"
-	"github.com/seatrial/seatrial/scenarios"
+	"github.com/seatrial/seatrial/reports/store"
 )
 
 // errJudgedBySecret ends a run whose saved trace would get another verdict than the run deserves.
 var errJudgedBySecret = errors.New("the verdict depends on the text of a secret value, which no trace may hold; " +
 	"let the target's conditions compare that value whole, or not read it")
 
-// evidence is what may be shown of a run. Stories and pages shorten values, after which a secret among
-// them could no longer be recognised, so they are told from a trace that has already been redacted.
+// evidence is a run's record on its way to a result. Call redact before save.
 type evidence struct {
 	runner.Record
+	job       Job
+	result    reports.Run
 	judgement invariants.Judgement
-	// lines is the trace's file, once judge has made it.
+	// lines is the trace's file, once redact has made it.
 	lines []byte
 }
 
-// judge reaches the verdict on the trace as it is saved. Nothing is redacted for a run of which nothing is shown.
-func (e *evidence) judge(job Job) reports.Run {
-	var result reports.Run
-	result, e.judgement = judge(e.Trace)
-	isSilent := result.Verdict == reports.Pass && len(result.Waived)+len(result.Clues)+len(result.Warnings) == 0
-	if isSilent && e.Err == nil && !job.keeps(result.Verdict) {
-		return result
+// judgeRecord reaches the verdict on the trace as it was recorded.
+func judgeRecord(job Job, record runner.Record) *evidence {
+	e := &evidence{Record: record, job: job, result: job.blank()}
+	if record.Trace != nil {
+		e.result, e.judgement = judge(record.Trace)
 	}
-	recorded := e.Trace
+	return e
+}
+
+// redact takes the secrets out of the trace, and completes the result with text that has none.
+func (e *evidence) redact() *evidence {
+	r := &e.result
+	// Redacting is slow, and is left out for a run of which nothing is shown.
+	isSilent := r.Verdict == reports.Pass && len(r.Waived)+len(r.Clues)+len(r.Warnings) == 0
+	if e.Trace != nil && (!isSilent || e.Err != nil || e.job.keeps(r.Verdict)) {
+		e.redactTrace()
+	}
+	// Then the target is as likely at fault as the operator, whose log may say how.
+	if e.judgement.NeverSettled {
+		r.Clues = append(r.Clues, logClue(e.EndOfLog))
+	}
+	r.Needs = needs(e.job.Scenario)
+	scrub(r, func(text *string) { *text = e.Secrets.ScrubProse(*text) })
+	if err := e.Err; err != nil {
+		// What the operator did after the harness broke proves nothing. What it did before an interrupt still stands.
+		if errors.Is(err, context.Canceled) {
+			err = errors.New("interrupted")
+		} else {
+			r.Verdict, r.Violations, r.Waived, r.Judged = reports.Error, nil, nil, nil
+		}
+		r.Reason, r.Error = "", reports.RunError{}
+		*r = withError(*r, err)
+		r.Reason = strings.TrimSpace(string(e.Secrets.Scrub([]byte(err.Error()))))
+		r.Error.Message = string(e.Secrets.Scrub([]byte(r.Error.Message)))
+	}
+	return e
+}
+
+// redactTrace judges the redacted trace again. Stories and pages shorten values, after which a secret among them could
+// no longer be recognized, so they are told from that trace.
+func (e *evidence) redactTrace() {
+	recorded, unredacted := e.Trace, e.result
 	var err error
 	if e.Trace, e.lines, err = e.Secrets.Trace(recorded); err != nil {
 		e.Err, e.judgement = errors.Join(e.Err, err), invariants.Judgement{}
-		return reports.Run{Scenario: result.Scenario, Seed: result.Seed}
+		e.result = e.job.blank()
+	} else if e.Trace != recorded {
+		if e.result, e.judgement = judge(e.Trace); !sameFindings(e.result, unredacted) {
+			e.Err = errors.Join(e.Err, errJudgedBySecret)
+		}
 	}
-	if e.Trace == recorded {
-		return result
-	}
-	unredacted := result
-	if result, e.judgement = judge(e.Trace); !sameFindings(result, unredacted) {
-		e.Err = errors.Join(e.Err, errJudgedBySecret)
-	}
-	return result
 }
 
 func sameFindings(a, b reports.Run) bool {
@@ -57,18 +89,61 @@ func sameFindings(a, b reports.Run) bool {
 		slices.EqualFunc(a.Waived, b.Waived, same)
 }
 
-func (e *evidence) save(dir string, scenario *scenarios.Scenario, result reports.Run) error {
+// save writes the run's files, if its job keeps them, and returns the result.
+func (e *evidence) save() reports.Run {
+	result, scenario := e.result, e.job.Scenario
+	if !e.job.keeps(result.Verdict) {
+		return result
+	}
+	result.Dir = store.RunDir(scenario.Name, e.job.Seed)
 	log, outputs := timeline.Date(e.Log, e.LogMarks, e.Secrets.Scrub)
-	if err := cmp.Or(
-		atomicfile.Write(filepath.Join(dir, "scenario.yaml"), scenario.YAML()),
-		atomicfile.Write(filepath.Join(dir, "trace.jsonl"), e.lines),
-		atomicfile.Write(filepath.Join(dir, "operator.log"), log),
-	); err != nil {
-		return err
+	files := map[string][]byte{store.Scenario: scenario.YAML(), store.Trace: e.lines, store.Log: log}
+	page, err := timeline.Page(timeline.Run{
+		Result: result, About: scenario.About, Trace: e.Trace, Lines: e.lines, Violations: e.judgement.Violations, Log: outputs,
+	})
+	if err == nil {
+		files[store.Page] = page
 	}
-	page, err := timeline.Page(timeline.Run{Result: result, About: scenario.About, Trace: e.Trace, Lines: e.lines, Violations: e.judgement.Violations, Log: outputs})
-	if err != nil {
-		return err
+	if err := cmp.Or(store.Write(filepath.Join(e.job.Out, result.Dir), files), err); err != nil {
+		return withError(result, err)
 	}
-	return atomicfile.Write(filepath.Join(dir, "index.html"), page)
+	return result
+}
+
+func logClue(end string) string {
+	const maxLines, widest = 8, 240
+	lines := strings.Split(end, "\n")[1:]
+	if len(lines) == 0 {
+		return "the operator logged nothing"
+	}
+	clue := "the operator's log ends with:"
+	for _, line := range lines[max(0, len(lines)-maxLines):] {
+		clue += fmt.Sprintf("\n%.*s", widest, line)
+	}
+	return clue
+}
+
+func scrub(result *reports.Run, clean func(*string)) {
+	clean(&result.Reason)
+	clean(&result.Error.Message)
+	for i := range result.Clues {
+		clean(&result.Clues[i])
+	}
+	for i := range result.Warnings {
+		clean(&result.Warnings[i].Message)
+	}
+	for name, reason := range result.NotJudged {
+		clean(&reason)
+		result.NotJudged[name] = reason
+	}
+	for _, violations := range [][]reports.Violation{result.Violations, result.Waived} {
+		for i := range violations {
+			clean(&violations[i].Message)
+			clean(&violations[i].Waiver)
+			clean(&violations[i].Cause.Kind)
+			for j := range violations[i].Story {
+				clean(&violations[i].Story[j].What)
+			}
+		}
+	}
 }

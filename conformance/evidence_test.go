@@ -69,13 +69,13 @@ func TestNoOutputHasEvenTheBeginningOfASecret(t *testing.T) {
 	const beginning = "hunter2"
 	secret := beginning + `<&">` + strings.Repeat("x", 400)
 	job := Job{Scenario: &scenarios.Scenario{Name: "careless"}, Out: t.TempDir()}
-	run := conclude(job, careless(secret))
+	run := judgeRecord(job, careless(secret)).redact().save()
 	if err := (&reports.Report{Runs: []reports.Run{run}}).Save(job.Out); err != nil || run.Verdict != reports.Fail {
 		t.Fatal(err, run)
 	}
 	outputs := readAll(t, job.Out)
 	outputs["terminal"] = run.String()
-	outputs["terminal, with no files"] = conclude(Job{Scenario: job.Scenario}, careless(secret)).String()
+	outputs["terminal, with no files"] = judgeRecord(Job{Scenario: job.Scenario}, careless(secret)).redact().save().String()
 	for name, text := range outputs {
 		if strings.Contains(text, beginning) {
 			t.Errorf("%s has the secret", name)
@@ -91,7 +91,7 @@ func TestNoOutputHasEvenTheBeginningOfASecret(t *testing.T) {
 func TestASecretThatBreaksTheTraceLeavesTheVerdict(t *testing.T) {
 	job, r := Job{Scenario: &scenarios.Scenario{Name: "careless"}, Out: t.TempDir()}, careless("correct-horse")
 	r.Secrets.Add(`"cluster":"main"`)
-	run := conclude(job, r)
+	run := judgeRecord(job, r).redact().save()
 	if page := readAll(t, job.Out)[run.Dir+"/index.html"]; run.Verdict != reports.Fail || run.Reason != "" || !strings.Contains(page, run.Violations[0].Invariant) {
 		t.Errorf("got %s", run)
 	}

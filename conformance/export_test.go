@@ -9,7 +9,7 @@ import (
 
 // Hurry makes the watchdog quick about goroutines that wait, for one test.
 func Hurry(t *testing.T) {
-	before := patience
-	patience = stall.Patience{Look: 20 * time.Millisecond, Waiting: 10, Busy: 10_000}
-	t.Cleanup(func() { patience = before })
+	before := stall.Default
+	stall.Default = stall.Limits{Look: 20 * time.Millisecond, Waiting: 10, Busy: 10_000}
+	t.Cleanup(func() { stall.Default = before })
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/conformance/internal/probe"
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
@@ -75,7 +76,7 @@ func FuzzJudge(f *testing.F) {
 		if first.Verdict == "" || first.String() != again.String() {
 			t.Fatalf("one trace has two verdicts:\n%s\n%s", first, again)
 		}
-		_, _ = conformance.ReadinessIn(changed) // it must only not panic
+		_, _ = probe.Readiness(changed) // it must only not panic
 	})
 }
 

@@ -88,7 +88,10 @@ func cutShortBy(judgement invariants.Judgement) *invariants.Violation {
 
 func causeOf(write *trace.Event) reports.Cause {
 	switch {
-	case write == nil || write.Actor != trace.ByOperator:
+	case write == nil:
+	case write.Process != nil:
+		return reports.Cause{Verb: "crash", Kind: write.Process.Message}
+	case write.Actor != trace.ByOperator:
 	case write.Change != nil:
 		return reports.Cause{Verb: write.Change.Verb, Kind: kube.KindOf(write.Change.Object).Kind}
 	case write.Request != nil:

@@ -9,14 +9,11 @@ import (
 	"github.com/seatrial/seatrial/scenarios"
 )
 
-// Alone reports whether a scenario disturbs other runs on the cluster. Run makes it wait for its turn.
-func (r *Runner) Alone(s *scenarios.Scenario) bool {
+// isExclusive reports whether a scenario disturbs other runs on the cluster. Run makes it wait for its turn.
+func (r *Runner) isExclusive(s *scenarios.Scenario) bool {
 	exclusive := r.options.Cluster.Traits().Exclusive
 	return r.whySkip(s) == "" && slices.ContainsFunc(s.Capabilities(), func(c fault.Capability) bool { return exclusive[c] })
 }
-
-// Skips reports whether the target or the cluster lacks something that a scenario needs.
-func (r *Runner) Skips(s *scenarios.Scenario) bool { return r.whySkip(s) != "" }
 
 // whySkip says what the target or the cluster lacks for a scenario; empty if nothing.
 func (r *Runner) whySkip(s *scenarios.Scenario) string {
@@ -43,4 +40,11 @@ func (r *Runner) whySkip(s *scenarios.Scenario) string {
 		}
 	}
 	return ""
+}
+
+func needs(s *scenarios.Scenario) (features []string) {
+	for _, feature := range s.Needs {
+		features = append(features, string(feature))
+	}
+	return features
 }

@@ -23,15 +23,17 @@ func needsPatience(result reports.Run, record runner.Record) bool {
 // confirm plays a job once more, with settles that wait out a slow operator's pauses.
 func (r *Runner) confirm(ctx context.Context, job Job, unconfirmed reports.Run, first runner.Record) reports.Run {
 	patient := job
-	patient.patient, patient.Spool = true, nil
+	patient.patient, patient.Taps.Spool = true, nil
 	// The files of the first run must not stay behind as if they were this one's.
-	patient.Brief = job.Brief && unconfirmed.Dir == ""
+	if unconfirmed.Dir != "" {
+		patient.Keep = KeepAll
+	}
 	result, second := r.runOnce(ctx, patient)
 	seconds := unconfirmed.Seconds + result.Seconds
 	if result.Verdict == reports.Pass && !pauses(second.Trace, r.options.Target.Timeouts.Quiet) {
 		// The operator is not slow, so the first run met a fault that does not show every time.
 		first.Trace.Header.Prompt = true
-		result = conclude(job, first)
+		result = judgeRecord(job, first).redact().save()
 	}
 	result.Seconds = seconds
 	return result

@@ -27,7 +27,7 @@ func concludeWith(t *testing.T, s *tracetest.Script, secrets ...string) (reports
 	r := runner.Record{Secrets: &redact.Secrets{}}
 	r.Trace, _ = s.Trace()
 	r.Secrets.AddFromUser(secrets...)
-	run := conclude(job, r)
+	run := judgeRecord(job, r).redact().save()
 	saved, err := trace.Load(filepath.Join(job.Out, run.Dir, "trace.jsonl"))
 	if err != nil {
 		t.Fatal(err)

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -15,10 +13,8 @@ import (
 	"github.com/seatrial/seatrial/conformance/internal/runner"
 	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/reports"
-	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/apiserver"
 	"github.com/seatrial/seatrial/sim/engine"
-	"github.com/seatrial/seatrial/sim/trace"
 )
 
 // Options say what a Runner tests, and where.
@@ -37,55 +33,8 @@ type Runner struct {
 	remoteKinds *apiserver.Kinds
 	// turns lets a run that disturbs the whole cluster have it alone.
 	turns sync.RWMutex
-	// twins holds a *twin for each twinKey.
-	twins sync.Map
-}
-
-// Job is one run to be made.
-type Job struct {
-	Scenario *scenarios.Scenario
-	Seed     int64
-	// Out is the folder of the report; the run's files go in runs/SCENARIO-SEED under it. With none, nothing is written.
-	Out string
-	// Brief writes no files for a run that passes.
-	Brief bool
-	// FailuresOnly writes none for one that is inconclusive either.
-	FailuresOnly bool
-	// Observe, if set, is given the trace. It must not keep it.
-	Observe func(*trace.Trace)
-	// Spool, if set, gets the events as they happen, for Salvage.
-	Spool io.Writer
-
-	undisturbed *trace.Undisturbed
-	patient     bool
-}
-
-// keeps reports whether a run with that verdict gets its files written.
-func (j Job) keeps(verdict reports.Verdict) bool {
-	if j.FailuresOnly {
-		return j.Out != "" && (verdict == reports.Fail || verdict == reports.Error)
-	}
-	return j.Out != "" && (!j.Brief || verdict != reports.Pass)
-}
-
-// check holds a scenario that was built in Go to the rules of one from a file.
-func (j Job) check() error {
-	if j.Scenario == nil {
-		return errors.New("the job has no Scenario")
-	}
-	if i := slices.IndexFunc(j.Scenario.Steps, func(step scenarios.Step) bool { return step.Name() == "" }); i >= 0 {
-		return fmt.Errorf("the scenario's Steps[%d] is empty", i)
-	}
-	_, err := scenarios.Parse("Scenario.YAML()", j.Scenario.YAML())
-	return err
-}
-
-func (j Job) refuse(err error) reports.Run {
-	result := reports.Run{Seed: j.Seed}
-	if j.Scenario != nil {
-		result.Scenario = j.Scenario.Name
-	}
-	return withError(result, err)
+	// baselines holds a *baseline for each baselineKey.
+	baselines sync.Map
 }
 
 // NewRunner prepares what all runs share.
@@ -95,8 +44,7 @@ func NewRunner(options Options) (*Runner, error) {
 	}
 	r := &Runner{options: options, driver: operator.Process{Spec: options.Target.Operator}}
 	if options.Operator != nil {
-		run := func(ctx context.Context, env operator.Env) error { return options.Operator(ctx, Env(env)) }
-		r.driver = operator.Function{Spec: options.Target.Operator, Run: run}
+		r.driver = operator.Function{Spec: options.Target.Operator, Run: options.Operator}
 	}
 	if options.Target.Remote != nil {
 		var err error
@@ -120,11 +68,11 @@ func (r *Runner) Run(ctx context.Context, job Job) reports.Run {
 }
 
 func (r *Runner) runOnce(ctx context.Context, job Job) (reports.Run, runner.Record) {
-	job = r.withUndisturbed(job, false, func(twin Job) reports.Run {
-		twin.patient = job.patient
-		return r.Run(ctx, twin)
+	job = r.withBaseline(job, false, func(baseline Job) reports.Run {
+		baseline.patient = job.patient
+		return r.Run(ctx, baseline)
 	})
-	if r.Alone(job.Scenario) {
+	if r.isExclusive(job.Scenario) {
 		r.turns.Lock()
 		defer r.turns.Unlock()
 	} else {
@@ -137,7 +85,8 @@ func (r *Runner) runOnce(ctx context.Context, job Job) (reports.Run, runner.Reco
 	return result, record
 }
 
-// execute makes one run: it starts the operator, executes the steps, takes the record, judges it, and saves its files.
+// execute makes one run: it starts the operator, executes the steps, takes the record, judges it, takes the
+// secrets out, and saves its files.
 func (r *Runner) execute(ctx context.Context, e *engine.Engine, job Job) (reports.Run, runner.Record) {
 	if reason := r.whySkip(job.Scenario); reason != "" {
 		skip := reports.Run{Scenario: job.Scenario.Name, Seed: job.Seed, Needs: needs(job.Scenario), Verdict: reports.Skip, Reason: reason}
@@ -145,14 +94,20 @@ func (r *Runner) execute(ctx context.Context, e *engine.Engine, job Job) (report
 	}
 	run := runner.Start(ctx, runner.Options{
 		Engine: e, Cluster: r.options.Cluster, Target: r.options.Target, Driver: r.driver, RemoteKinds: r.remoteKinds,
-		Scenario: job.Scenario, Seed: job.Seed, Baseline: job.undisturbed, Spool: job.Spool,
-		Patient: job.patient, Hasty: job.FailuresOnly && !e.IsVirtual(),
+		Scenario: job.Scenario, Seed: job.Seed, Baseline: job.baseline, Spool: job.Taps.Spool,
+		Patient: job.patient, Hasty: job.Keep == KeepFailures && !e.IsVirtual(),
 	})
 	run.Execute()
 	record := run.Record()
-	result := conclude(job, record)
-	if job.Observe != nil && record.Trace != nil {
-		job.Observe(record.Trace)
+	evidence := judgeRecord(job, record)
+	evidence.redact()
+	result := evidence.save()
+
+	if record.Trace != nil {
+		job.Taps.Digest.Fill(job.Scenario.Steps, record.Trace)
+		if job.Observe != nil {
+			job.Observe(record.Trace)
+		}
 	}
 	var logs string
 	if result.Dir != "" && result.Verdict != reports.Pass {

@@ -37,7 +37,7 @@ func TestSalvageLeavesNoSecretInTheLastOutput(t *testing.T) {
 	for want, spool := range map[string]io.Reader{"in the-namespace with REDACTED": &spool, "main.login()\n\t/src/main.go:7": nil} {
 		out := t.TempDir()
 		job := Job{Scenario: &scenarios.Scenario{Name: "dies", Steps: []scenarios.Step{{Create: &one}}}, Out: out}
-		result := Salvage(job, spool, []byte(output), errors.New("the worker died"))
+		result := salvage(job, spool, []byte(output), errors.New("the worker died"))
 		g.Expect(result.String()).NotTo(ContainSubstring("hunter"))
 		g.Expect(os.ReadFile(filepath.Join(out, result.Dir, "operator.log"))).To(And(ContainSubstring(want), Not(ContainSubstring("hunter"))))
 		g.Expect(os.ReadFile(filepath.Join(out, result.Dir, "index.html"))).NotTo(ContainSubstring("hunter"))

@@ -20,11 +20,8 @@ import (
 	"github.com/seatrial/seatrial/sim/engine"
 )
 
-var (
-	// bubble lets one simulation run at a time, since each seeds the global random source. It also guards patience.
-	bubble   sync.Mutex
-	patience = stall.Patience{Look: time.Second, Waiting: 10, Busy: 120}
-)
+// bubble lets one simulation run at a time, since each seeds the global random source. It also guards stall.Default.
+var bubble sync.Mutex
 
 // Simulate plays a scenario in virtual time, and judges it. The runner needs
 // an Operator and the cluster of package memory. The same seed gives the same
@@ -37,13 +34,13 @@ var (
 // It changes two things for the whole process: math/rand's Seed takes effect
 // again, and apimachinery's error handler no longer sleeps.
 func (r *Runner) Simulate(t *testing.T, job Job) reports.Run {
-	if r.driver.NeedsSockets() || !r.options.Cluster.Traits().InMemory {
+	if !r.canSimulate() {
 		return job.refuse(errors.New("virtual time needs an Operator, and the cluster of package memory"))
 	}
 	if err := job.check(); err != nil {
 		return job.refuse(err)
 	}
-	job = r.withUndisturbed(job, true, func(twin Job) reports.Run { return r.Simulate(t, twin) })
+	job = r.withBaseline(job, true, func(baseline Job) reports.Run { return r.Simulate(t, baseline) })
 	bubble.Lock()
 	defer bubble.Unlock()
 	prepareProcess()
@@ -51,17 +48,22 @@ func (r *Runner) Simulate(t *testing.T, job Job) reports.Run {
 
 	start := time.Now()
 	s := &simulation{done: make(chan struct{})}
-	go s.play(t, r, job)
+	go s.run(t, r, job)
 	var result reports.Run
-	if err := stall.Watch(s.done, patience, s.progress); err != nil {
+	if err := stall.Watch(s.done, stall.Default, s.progress); err != nil {
 		result = job.refuse(err)
+		result.Error = reports.RunError{Code: reports.Hung, Message: result.Headline()}
 		// What stalls one scenario mostly stalls them all.
-		patience.Waiting = min(patience.Waiting, 2)
+		stall.Default.Waiting = min(stall.Default.Waiting, 2)
 	} else {
 		result = s.result
 	}
 	result.Seconds = time.Since(start).Seconds()
 	return result
+}
+
+func (r *Runner) canSimulate() bool {
+	return !r.driver.NeedsSockets() && r.options.Cluster.Traits().InMemory
 }
 
 // simulation is a run on a goroutine of its own, so that it can be left behind.
@@ -84,7 +86,7 @@ func (s *simulation) progress() (bubble string, steps uint64) {
 	return "", 0
 }
 
-func (s *simulation) play(t *testing.T, r *Runner, job Job) {
+func (s *simulation) run(t *testing.T, r *Runner, job Job) {
 	defer close(s.done)
 	defer func() {
 		// A goroutine that the operator leaves blocked is a leak, and no promise is about that.

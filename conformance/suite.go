@@ -6,13 +6,11 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/seatrial/seatrial/clusters/memory"
 	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/internal/kube"
-	"github.com/seatrial/seatrial/internal/suggest"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
 )
@@ -23,7 +21,7 @@ type Suite struct {
 	Target string
 	// Operator runs in virtual time. With none, the target's command runs in real time.
 	Operator Operator
-	// Scenarios are names from the catalogue, and paths of files. With none, the whole catalogue is run.
+	// Scenarios are names from the catalog, and paths of files. With none, the whole catalog is run.
 	Scenarios []string
 	// Seeds is how many orders of events to try for each scenario, from seed 1 up; 0 is 1.
 	Seeds int
@@ -82,7 +80,7 @@ func (s Suite) Cases() ([]Case, error) {
 	if targetErr == nil {
 		load = t.LoadScenario
 	}
-	chosen, err := s.choose(load)
+	chosen, err := scenarios.Choose(s.Scenarios, load)
 	if err := errors.Join(targetErr, err); err != nil {
 		return nil, err
 	}
@@ -104,38 +102,14 @@ func (s Suite) Cases() ([]Case, error) {
 	return cases, nil
 }
 
-func (s Suite) choose(load func(file string) (*scenarios.Scenario, error)) ([]*scenarios.Scenario, error) {
-	catalog, err := scenarios.Catalog()
-	if err != nil || len(s.Scenarios) == 0 {
-		return catalog, err
-	}
-	var (
-		names  []string
-		chosen []*scenarios.Scenario
-	)
-	for _, scenario := range catalog {
-		names = append(names, scenario.Name)
-	}
-	for _, name := range s.Scenarios {
-		if i := slices.Index(names, name); i >= 0 {
-			chosen = append(chosen, catalog[i])
-		} else if strings.ContainsAny(name, "./") {
-			scenario, loadErr := load(name)
-			chosen, err = append(chosen, scenario), errors.Join(err, loadErr)
-		} else {
-			err = errors.Join(err, suggest.Unknown("scenario", name, names))
-		}
-	}
-	return chosen, err
-}
-
 // Run plays the scenario with each seed. It returns the first run that does not pass, or else the last, with the
 // warnings of all. A run that a waiver cut short is returned only if no other seed does worse.
 // ctx ends a run in real time. t is used as by Runner.Simulate, and is never failed.
 func (c Case) Run(ctx context.Context, t *testing.T) (result reports.Run) {
+	executor := NewExecutor(c.runner, ExecutorOptions{T: t})
 	var warnings []reports.Warning
 	for seed := range int64(max(1, c.suite.Seeds)) {
-		run := c.play(ctx, t, seed+1)
+		run := executor.execute(ctx, nil, Job{Scenario: c.Scenario, Seed: seed + 1, Out: c.suite.Out, Keep: KeepNotPassed})
 		for _, warning := range run.Warnings {
 			if !slices.Contains(warnings, warning) {
 				warnings = append(warnings, warning)
@@ -151,14 +125,6 @@ func (c Case) Run(ctx context.Context, t *testing.T) (result reports.Run) {
 	}
 	result.Warnings = warnings
 	return result
-}
-
-func (c Case) play(ctx context.Context, t *testing.T, seed int64) reports.Run {
-	job := Job{Scenario: c.Scenario, Seed: seed, Out: c.suite.Out, Brief: true}
-	if c.suite.Operator != nil {
-		return c.runner.Simulate(t, job)
-	}
-	return c.runner.Run(ctx, job)
 }
 
 // Explain is the story of a result, as the command line tells it, with its seed and the place of its files.

@@ -2,13 +2,11 @@ package reports
 
 import (
 	"fmt"
-	"net/url"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/inert"
+	"github.com/seatrial/seatrial/reports/store"
 )
 
 // Cell is one command of a matrix, and how it ended. The runs that it made, if any, bear its name.
@@ -75,12 +73,11 @@ func (c Cell) word() string {
 func (r *Report) addCellCases(suite *junitSuite) {
 	for _, c := range r.Cells {
 		test := junitCase{Name: c.Name, Class: "cells", Time: fmt.Sprintf("%.3f", c.Seconds), Output: c.Command}
-		headline, _, _ := strings.Cut(c.Note, "\n")
-		problem := &junitProblem{Type: string(c.Verdict), Message: headline, Text: c.Note}
+		problem := &junitProblem{Type: string(c.Verdict), Message: firstLine(c.Note), Text: c.Note}
 		switch c.Verdict {
 		case Pass:
 		case Skip:
-			test.Skipped, suite.Skipped = &junitProblem{Message: headline}, suite.Skipped+1
+			test.Skipped, suite.Skipped = &junitProblem{Message: firstLine(c.Note)}, suite.Skipped+1
 		case Fail:
 			test.Failure, suite.Failures = problem, suite.Failures+1
 		default:
@@ -92,8 +89,8 @@ func (r *Report) addCellCases(suite *junitSuite) {
 
 // These bound the cells' part of summary.md, which names the gravest first.
 const (
-	mostCellLines = 40
-	mostCellNotes = 3
+	maxCellLines = 40
+	maxCellNotes = 3
 )
 
 func (r *Report) writeCells(md *strings.Builder) {
@@ -104,7 +101,7 @@ func (r *Report) writeCells(md *strings.Builder) {
 	cells := slices.Clone(r.Cells)
 	slices.SortStableFunc(cells, func(a, b Cell) int { return slices.Index(gravest, a.Verdict) - slices.Index(gravest, b.Verdict) })
 	cells = foldSkips(cells)
-	for _, c := range cells[:min(len(cells), mostCellLines)] {
+	for _, c := range cells[:min(len(cells), maxCellLines)] {
 		fmt.Fprintf(md, "- %s: **%s**", span(c.Name), c.word())
 		if c.Seconds > 0 {
 			fmt.Fprintf(md, ", %s", round(c.Seconds))
@@ -112,16 +109,16 @@ func (r *Report) writeCells(md *strings.Builder) {
 		if c.Seed != 0 {
 			fmt.Fprintf(md, ", seed %d", c.Seed)
 		}
-		if headline, _, _ := strings.Cut(c.Note, "\n"); headline != "" {
+		if headline := firstLine(c.Note); headline != "" {
 			md.WriteString(": " + span(headline))
 		}
 		md.WriteString("\n")
 	}
-	if len(cells) > mostCellLines {
-		fmt.Fprintf(md, "- and %d more\n", len(cells)-mostCellLines)
+	if len(cells) > maxCellLines {
+		fmt.Fprintf(md, "- and %d more\n", len(cells)-maxCellLines)
 	}
 	cells = slices.DeleteFunc(cells, func(c Cell) bool { return c.Verdict == Pass || !strings.Contains(c.Note, "\n") })
-	for _, c := range cells[:min(len(cells), mostCellNotes)] {
+	for _, c := range cells[:min(len(cells), maxCellNotes)] {
 		fmt.Fprintf(md, "\n%s:\n\n%s", span(c.Name), block("$ "+c.Command+"\n"+c.Note))
 	}
 }
@@ -148,15 +145,8 @@ type cellRow struct {
 }
 
 func (r *Report) cellRows() (rows []cellRow) {
-	// An address is never outside the report's folder.
-	address := func(name, below string) string {
-		if !filepath.IsLocal(name) {
-			return ""
-		}
-		return "./" + (&url.URL{Path: path.Join(name, below)}).EscapedPath()
-	}
 	for _, c := range r.Cells {
-		row := cellRow{Cell: c, Word: c.word(), LogPage: address(c.Log, ""), Page: address(c.Dir, "index.html")}
+		row := cellRow{Cell: c, Word: c.word(), LogPage: address(c.Log, ""), Page: address(c.Dir, store.Page)}
 		if c.Seconds > 0 {
 			row.Time = round(c.Seconds).String()
 		}

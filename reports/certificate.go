@@ -1,17 +1,15 @@
 package reports
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/seatrial/seatrial/internal/atomicfile"
 	"github.com/seatrial/seatrial/internal/suggest"
+	"github.com/seatrial/seatrial/reports/store"
 )
 
 // CertificateFormat is the version of certificate.json.
@@ -58,7 +56,7 @@ type Certificate struct {
 	Waivers  []Waiver          `json:"waivers,omitempty"`
 	// Sections has the core, and then each claimed feature that the profile tests.
 	Sections []Section `json:"sections"`
-	// Skipped gives the reason for each scenario of the catalogue that was not run.
+	// Skipped gives the reason for each scenario of the catalog that was not run.
 	Skipped map[string]string `json:"skipped,omitempty"`
 	// NotJudged gives the reason for each invariant that some run did not judge.
 	NotJudged map[string]string `json:"notJudged,omitempty"`
@@ -118,41 +116,23 @@ func (c *Certificate) Save(dir string) error {
 	if err != nil {
 		return err
 	}
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(c); err != nil {
-		return err
-	}
 	report.Score, report.certificate = c.Score, c
 	return cmp.Or(
-		atomicfile.Write(filepath.Join(dir, "certificate.json"), text.Bytes()),
-		atomicfile.Write(filepath.Join(dir, "badge.svg"), c.Badge()),
+		store.WriteJSON(filepath.Join(dir, store.Certificate), c),
+		atomicfile.Write(filepath.Join(dir, store.Badge), c.Badge()),
 		report.Save(dir),
-		report.saveChecksums(dir, "certificate.json", "badge.svg"),
 	)
 }
 
 // LoadCertificate reads the certificate.json in a folder.
 func LoadCertificate(dir string) (*Certificate, error) {
-	path := filepath.Join(dir, "certificate.json")
-	data, err := os.ReadFile(path)
-	if err != nil {
+	var c Certificate
+	file := filepath.Join(dir, store.Certificate)
+	if err := store.ReadJSON(file, "certificate", CertificateFormat, &c); err != nil {
 		return nil, err
 	}
-	var c Certificate
-	scores := []Score{Success, Partial, Failure}
-	// A later format may have changed the other fields, so its number is judged first.
-	switch err := json.Unmarshal(data, &c); {
-	case c.Format > CertificateFormat:
-		return nil, fmt.Errorf("%s: the certificate has format %d, and this release reads up to %d", path, c.Format, CertificateFormat)
-	case err != nil:
-		return nil, fmt.Errorf("%s: %w", path, err)
-	case c.Format < 1:
-		return nil, fmt.Errorf("%s: this is not a certificate: it has no format", path)
-	case !slices.Contains(scores, c.Score):
-		return nil, fmt.Errorf("%s: %w", path, suggest.Unknown("score", c.Score, scores))
+	if scores := []Score{Success, Partial, Failure}; !slices.Contains(scores, c.Score) {
+		return nil, fmt.Errorf("%s: %w", file, suggest.Unknown("score", c.Score, scores))
 	}
 	return &c, nil
 }

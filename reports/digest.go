@@ -86,8 +86,7 @@ func troubleIn(run *Run) []string {
 	if run.Verdict != Error && run.Verdict != Inconclusive {
 		return nil
 	}
-	headline, _, _ := strings.Cut(run.Reason, "\n")
-	return []string{string(run.Verdict) + ": " + headline}
+	return []string{string(run.Verdict) + ": " + firstLine(run.Reason)}
 }
 
 func notJudgedIn(run *Run) []string { return slices.Sorted(maps.Keys(run.NotJudged)) }

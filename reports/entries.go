@@ -15,7 +15,7 @@ func scenarioEntry(_ string, runs []*Run) entry {
 	for _, name := range waivedIn(worst) {
 		notes = append(notes, name+" waived")
 	}
-	if headline, _, _ := strings.Cut(worst.Reason, "\n"); headline != "" {
+	if headline := firstLine(worst.Reason); headline != "" {
 		notes = append(notes, cut(headline, spanBytes))
 	}
 	if len(runs) > 1 {

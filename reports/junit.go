@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/inert"
+	"github.com/seatrial/seatrial/reports/store"
 )
 
 type junitSuite struct {
@@ -46,7 +47,7 @@ func (r Run) caseName() string { return fmt.Sprintf("%s (seed %d)", r.Scenario, 
 
 // CheckJUnit returns an error unless the junit.xml in a folder has the report's runs, and the same ones as failures.
 func (r *Report) CheckJUnit(dir string) error {
-	path := filepath.Join(dir, "junit.xml")
+	path := filepath.Join(dir, store.JUnit)
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return err
@@ -77,21 +78,20 @@ func (r *Report) junit() ([]byte, error) {
 	for _, run := range r.Runs {
 		c := junitCase{Name: run.caseName(), Class: cmp.Or(className(run.Cell), class)}
 		c.Time = fmt.Sprintf("%.3f", run.Seconds)
-		headline, _, _ := strings.Cut(run.Reason, "\n")
 		switch run.Verdict {
 		case Fail:
-			c.Failure = &junitProblem{Message: headline, Text: run.String()}
+			c.Failure = &junitProblem{Message: firstLine(run.Reason), Text: run.String()}
 			if len(run.Violations) > 0 {
 				c.Failure.Type, c.Failure.Message = run.Violations[0].Invariant, run.Violations[0].Message
 			}
 		case Error, Inconclusive:
-			c.Error = &junitProblem{Type: string(run.Verdict), Message: headline, Text: run.Reason}
+			c.Error = &junitProblem{Type: string(run.Verdict), Message: firstLine(run.Reason), Text: run.Reason}
 		case Pass:
 			if len(run.Waived)+len(run.Warnings) > 0 {
 				c.Output = run.String()
 			}
 		case Skip:
-			c.Skipped = &junitProblem{Message: headline}
+			c.Skipped = &junitProblem{Message: firstLine(run.Reason)}
 			if run.CutShort() {
 				c.Skipped.Text = run.String()
 			}

@@ -12,10 +12,10 @@ import (
 
 // These keep summary.md under 64 KiB, which is what a comment on a pull request may have.
 const (
-	mostStories = 6
-	mostItems   = 10
-	spanBytes   = 200
-	blockBytes  = 2500
+	maxStories = 6
+	maxItems   = 10
+	spanBytes  = 200
+	blockBytes = 2500
 	// certificateBytes is for a certificate, whose report has no cells to list.
 	certificateBytes = 6000
 	namesBytes       = 800
@@ -37,7 +37,7 @@ func (r *Report) markdown() []byte {
 	r.writeCells(&md)
 	runs := r.all()
 	violated := groupBy(runs, violatedIn)
-	for _, g := range violated[:min(len(violated), mostStories)] {
+	for _, g := range violated[:min(len(violated), maxStories)] {
 		first := g.Runs[0]
 		v := violation(first.Violations, g.Name)
 		var story strings.Builder
@@ -51,7 +51,7 @@ func (r *Report) markdown() []byte {
 			fmt.Fprintf(&md, "\nAlso in %s\n", span(commas(namesOf(others))))
 		}
 	}
-	list(&md, "Also violated", violated[min(len(violated), mostStories):], counted)
+	list(&md, "Also violated", violated[min(len(violated), maxStories):], counted)
 	list(&md, "Cells disagree", slices.DeleteFunc(groupBy(runs, scenarioOf), func(g group) bool { return !disagree(g.Runs) }), disagreement)
 	list(&md, "No verdict", groupBy(runs, troubleIn), counted)
 	list(&md, "Waived", groupBy(runs, waivedIn), func(g group) string {
@@ -89,7 +89,7 @@ func counted(g group) string {
 
 // disagreement names the odd cells out first, and only so many camps.
 func disagreement(g group) string {
-	const mostCamps = 3
+	const maxCamps = 3
 	var camps []group
 	for _, cell := range groupBy(g.Runs, cellOf) {
 		name := result(cell.Runs)
@@ -101,10 +101,10 @@ func disagreement(g group) string {
 	}
 	slices.SortStableFunc(camps, func(a, b group) int { return len(a.Runs) - len(b.Runs) })
 	var parts []string
-	for _, camp := range camps[:min(len(camps), mostCamps)] {
+	for _, camp := range camps[:min(len(camps), maxCamps)] {
 		parts = append(parts, span(camp.Name)+" in "+span(commas(namesOf(groupBy(camp.Runs, cellOf)))))
 	}
-	if len(camps) > mostCamps {
+	if len(camps) > maxCamps {
 		parts = append(parts, "and more")
 	}
 	return span(g.Name) + ": " + strings.Join(parts, "; ")
@@ -115,11 +115,11 @@ func list(md *strings.Builder, heading string, groups []group, item func(group) 
 		return
 	}
 	fmt.Fprintf(md, "\n### %s\n\n", heading)
-	for _, g := range groups[:min(len(groups), mostItems)] {
+	for _, g := range groups[:min(len(groups), maxItems)] {
 		fmt.Fprintf(md, "- %s\n", item(g))
 	}
-	if len(groups) > mostItems {
-		fmt.Fprintf(md, "- and %d more\n", len(groups)-mostItems)
+	if len(groups) > maxItems {
+		fmt.Fprintf(md, "- and %d more\n", len(groups)-maxItems)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/seatrial/seatrial/internal/webpage"
+	"github.com/seatrial/seatrial/reports/store"
 )
 
 var (
@@ -22,8 +23,8 @@ var (
 	overviewLayout = sync.OnceValue(func() *webpage.Layout { return webpage.New(overviewBody, overviewStyle, "") })
 )
 
-// mostLinks is how many runs are named in one place. A scenario may have thousands of seeds.
-const mostLinks = 12
+// maxLinks is how many runs are named in one place. A scenario may have thousands of seeds.
+const maxLinks = 12
 
 type overview struct {
 	*Report
@@ -112,7 +113,7 @@ func warningCard(g WarningGroup, runs []*Run) card {
 }
 
 func (c *card) linkTo(runs []*Run) {
-	c.More = max(0, len(runs)-mostLinks)
+	c.More = max(0, len(runs)-maxLinks)
 	for _, run := range runs[:len(runs)-c.More] {
 		c.Links = append(c.Links, link{Text: run.label(), Page: run.page()})
 	}
@@ -134,12 +135,15 @@ func findingCards(e *Exploration, runs []*Run) (cards []card) {
 	return cards
 }
 
-// page is the address of the run's timeline, which is never outside the report's folder; empty if it has none.
-func (r *Run) page() string {
-	if !filepath.IsLocal(r.Dir) {
+// page is the address of the run's timeline; empty if it has none.
+func (r *Run) page() string { return address(r.Dir, store.Page) }
+
+// address leads to a file or a folder of the report, and below it. It is empty for a name outside the report's folder.
+func address(name, below string) string {
+	if !filepath.IsLocal(name) {
 		return ""
 	}
-	return "./" + (&url.URL{Path: path.Join(r.Dir, "index.html")}).EscapedPath()
+	return "./" + (&url.URL{Path: path.Join(name, below)}).EscapedPath()
 }
 
 // tables returns that of the scenarios first.

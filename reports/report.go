@@ -2,16 +2,18 @@
 package reports
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
+	"errors"
 	"fmt"
-	"os"
+	"io/fs"
+	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
-	"github.com/seatrial/seatrial/internal/atomicfile"
+	"github.com/seatrial/seatrial/internal/checksums"
 	"github.com/seatrial/seatrial/internal/suggest"
+	"github.com/seatrial/seatrial/reports/store"
 )
 
 // Format is the version of report.json.
@@ -86,6 +88,8 @@ type Run struct {
 	Clues []string `json:"clues,omitempty"`
 	// Reason explains a skip, an inconclusive run or an error.
 	Reason string `json:"reason,omitempty"`
+	// Error tells one error from another. It is empty if none cut the run short, and in format 1.
+	Error RunError `json:"error,omitzero"`
 	// Warnings are what was odd and broke no promise. They change neither the verdict nor the exit status.
 	Warnings []Warning `json:"warnings,omitempty"`
 	// Judged names the invariants that the run gave a chance to fail.
@@ -98,6 +102,32 @@ type Run struct {
 
 // CutShort reports whether a violation that the target waives kept the run from playing all its steps.
 func (r Run) CutShort() bool { return r.Verdict == Skip && len(r.Waived) > 0 }
+
+// Headline is the Reason on one line, without the end of the operator's log.
+func (r Run) Headline() string { return firstLine(cmp.Or(r.Error.Message, r.Reason)) }
+
+// Violates reports whether the run violated an invariant, with no waiver.
+func (r Run) Violates(invariant string) bool { return slices.Contains(violatedIn(&r), invariant) }
+
+// RunError is the first error of a run.
+type RunError struct {
+	Code ErrorCode `json:"code"`
+	// Message leaves out the end of the operator's log, which the run's Reason may quote.
+	Message string `json:"message"`
+}
+
+// ErrorCode says what kind of error ended a run.
+type ErrorCode string
+
+// The codes.
+const (
+	// StepRefused means that the API server or a webhook turned down one of the scenario's own writes.
+	StepRefused ErrorCode = "step-refused"
+	// Hung means that a goroutine kept virtual time from passing.
+	Hung ErrorCode = "hung"
+	// OtherError is any other.
+	OtherError ErrorCode = "other"
+)
 
 // Violation is a broken promise.
 type Violation struct {
@@ -115,9 +145,9 @@ type Violation struct {
 
 // Cause is a sort of request, such as an update of a StatefulSet.
 type Cause struct {
-	// Verb is the API's, or the method of a call to a member.
+	// Verb is the API's, or the method of a call to a member, or "crash".
 	Verb string `json:"verb"`
-	// Kind is that of the object, or else the resource or the path that was asked for.
+	// Kind is that of the object, or else the resource or the path that was asked for, or what the crash printed.
 	Kind string `json:"kind"`
 }
 
@@ -132,14 +162,20 @@ type Line struct {
 }
 
 // Count is how many runs have that verdict.
-func (r *Report) Count(verdict Verdict) int {
-	n := 0
-	for _, run := range r.Runs {
-		if run.Verdict == verdict {
+func (r *Report) Count(verdict Verdict) (n int) {
+	for i := range r.Runs {
+		if r.Runs[i].Verdict == verdict {
 			n++
 		}
 	}
 	return n
+}
+
+// AddError notes something that kept runs from being made or saved. err may be nil.
+func (r *Report) AddError(err error) {
+	if err != nil {
+		r.Error = strings.TrimSpace(r.Error + "\n" + err.Error())
+	}
 }
 
 // ExitStatus is 1 for a violation, else 2 for an error, else 3 if a run was inconclusive or none was made, else 0.
@@ -163,65 +199,49 @@ func (r *Report) ExitStatus() int {
 }
 
 // Save writes report.json, junit.xml, summary.md and index.html into a folder, each whole or not at all.
+// Last comes the list of their checksums, and of those of the files that a verdict rests on.
 func (r *Report) Save(dir string) error {
-	for _, file := range []struct {
-		name   string
-		render func() ([]byte, error)
-	}{
-		{"report.json", r.json},
-		{"junit.xml", r.junit},
-		{"summary.md", func() ([]byte, error) { return r.markdown(), nil }},
-		{"index.html", r.overview},
-	} {
-		data, err := file.render()
-		if err != nil {
-			return fmt.Errorf("%s: %w", file.name, err)
-		}
-		if err := atomicfile.Write(filepath.Join(dir, file.name), data); err != nil {
-			return err
-		}
-	}
-	return r.saveChecksums(dir)
-}
-
-func (r *Report) json() ([]byte, error) {
 	// Readers may loop over these lists without a test for null.
 	saved := *r
 	saved.Format, saved.Runs = Format, append([]Run{}, r.Runs...)
-	for i := range saved.Runs {
-		saved.Runs[i].Rules = cmp.Or(saved.Runs[i].Rules, Rules)
-		saved.Runs[i].Violations = append([]Violation{}, saved.Runs[i].Violations...)
+	names := []string{store.Report, store.JUnit, store.Summary, store.Page}
+	for i, run := range saved.Runs {
+		saved.Runs[i].Rules, saved.Runs[i].Violations = cmp.Or(run.Rules, Rules), append([]Violation{}, run.Violations...)
+		if run.Dir != "" {
+			names = append(names, path.Join(run.Dir, store.Trace), path.Join(run.Dir, store.Scenario))
+		}
 	}
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(saved)
-	return text.Bytes(), err
+	if r.certificate != nil {
+		names = append(names, store.Certificate, store.Badge)
+	}
+	if err := store.WriteJSON(filepath.Join(dir, store.Report), saved); err != nil {
+		return err
+	}
+	junit, junitErr := r.junit()
+	page, pageErr := r.overview()
+	if err := cmp.Or(junitErr, pageErr); err != nil {
+		return err
+	}
+	if err := store.Write(dir, map[string][]byte{store.JUnit: junit, store.Summary: r.markdown(), store.Page: page}); err != nil {
+		return err
+	}
+	return checksums.List{}.Save(dir, names...)
 }
 
 // Load reads the report.json in a folder.
 func Load(dir string) (*Report, error) {
-	path := filepath.Join(dir, "report.json")
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
 	var r Report
-	// A later format may have changed the other fields, so its number is judged first.
-	switch err := json.Unmarshal(data, &r); {
-	case r.Format > Format:
-		return nil, fmt.Errorf("%s: the report has format %d, and this release reads up to %d", path, r.Format, Format)
-	case err != nil:
-		return nil, fmt.Errorf("%s: %w", path, err)
-	case r.Format < 1:
-		return nil, fmt.Errorf("%s: this is not a report: it has no format", path)
+	file := filepath.Join(dir, store.Report)
+	if err := store.ReadJSON(file, "report", Format, &r); errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: this is not the folder of a report, such as reports/out: it has no %s", dir, store.Report)
+	} else if err != nil {
+		return nil, err
 	}
 	// An unknown verdict would count as nothing, and could leave the exit status 0.
 	verdicts := []Verdict{Pass, Fail, Skip, Inconclusive, Error}
 	for i, run := range r.Runs {
 		if !slices.Contains(verdicts, run.Verdict) {
-			return nil, fmt.Errorf("%s: run %d: %w", path, i+1, suggest.Unknown("verdict", run.Verdict, verdicts))
+			return nil, fmt.Errorf("%s: run %d: %w", file, i+1, suggest.Unknown("verdict", run.Verdict, verdicts))
 		}
 		if r.Format == 1 {
 			r.Runs[i].Rules = 1

@@ -100,3 +100,8 @@ func indent(text string) string {
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	return "  " + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n  ") + "\n"
 }
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return line
+}

@@ -7,10 +7,10 @@ import (
 	"testing"
 )
 
-func TestEachFileOfTheCatalogueSuitsAnyTarget(t *testing.T) {
+func TestEachFileOfTheCatalogSuitsAnyTarget(t *testing.T) {
 	files, _ := filepath.Glob("catalog/*")
 	if len(files) < 40 {
-		t.Errorf("the catalogue has %d files, want 40 or more", len(files))
+		t.Errorf("the catalog has %d files, want 40 or more", len(files))
 	}
 	resource := regexp.MustCompile(`\bresource\b`)
 	for _, file := range files {

@@ -35,7 +35,7 @@ func check(s *Scenario, root yamlfile.Node) {
 	// A step that could not be read would make its neighbours look wrong.
 	if wellFormed {
 		checkOrder(s.Steps, steps)
-		if _, err := s.Undisturbed(); s.Compare && err != nil {
+		if _, err := s.Baseline(); s.Compare && err != nil {
 			root.Key("compare").Errorf("there can be no undisturbed run to compare with: %v", err)
 		}
 	}

@@ -2,12 +2,15 @@ package scenarios
 
 import (
 	"embed"
+	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/internal/suggest"
 	"github.com/seatrial/seatrial/internal/yamlfile"
 )
 
@@ -68,4 +71,41 @@ func Parse(name string, data []byte) (*Scenario, error) {
 		return nil, err
 	}
 	return &file.Scenario, nil
+}
+
+// Choose returns the scenarios that some names from the catalog, or paths of files, stand for; with none, the catalog.
+// load reads a file, as Load does.
+func Choose(wanted []string, load func(file string) (*Scenario, error)) ([]*Scenario, error) {
+	all, err := Catalog()
+	if err != nil || len(wanted) == 0 {
+		return all, err
+	}
+	var names []string
+	for _, s := range all {
+		names = append(names, s.Name)
+	}
+	find := func(arg string) (*Scenario, error) {
+		if i := slices.Index(names, arg); i >= 0 {
+			return all[i], nil
+		}
+		if _, err := os.Stat(arg); err == nil || strings.ContainsAny(arg, "./") {
+			return load(arg)
+		}
+		return nil, fmt.Errorf(`%w (there is no such file either; "seatrial list scenarios" shows the catalog)`,
+			suggest.Unknown("scenario", arg, names))
+	}
+	var chosen []*Scenario
+	from := map[string]string{}
+	for _, arg := range wanted {
+		switch s, findErr := find(arg); {
+		case findErr != nil:
+			err = errors.Join(err, findErr)
+		case from[s.Name] == "":
+			chosen, from[s.Name] = append(chosen, s), arg
+		case from[s.Name] != arg:
+			err = errors.Join(err, fmt.Errorf("%s: its name, %s, is also that of %s, and their files would overwrite each other",
+				arg, s.Name, from[s.Name]))
+		}
+	}
+	return chosen, err
 }

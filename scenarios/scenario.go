@@ -1,4 +1,6 @@
-// Package scenarios holds the scenario format, its loader, and the catalogue.
+// Package scenarios holds the scenario format, its loader, and the catalog.
+//
+// Traits, Class and the methods that use them serve the runner and the search, and are not a stable API.
 package scenarios
 
 import (

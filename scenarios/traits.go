@@ -42,6 +42,16 @@ type Traits struct {
 	// Lasting is nil unless it starts a fault that only a heal or its own time ends.
 	Lasting *Lasting
 
+	// Subkind tells a search apart steps of one name that do different things. With none, Variant does.
+	Subkind string
+	// After is how many requests or calls a fault lets through first. Shrinking tries it with none.
+	After *int
+	// Exercises names the invariant that only steps like this one give a chance to fail.
+	Exercises string
+	// DeletesChildren says that the step takes away objects of the operator's. FailsRequests says that the operator
+	// cannot go quiet while the fault lasts, and OnlySlows that its work goes on in spite of the fault.
+	DeletesChildren, FailsRequests, OnlySlows bool
+
 	// Fault, Variant and Counted go into the trace with a fault.
 	Fault   trace.FaultTraits
 	Variant string
@@ -60,23 +70,25 @@ func (s Step) Traits() Traits {
 	case s.Scale != nil:
 		return Traits{Class: SpecChange, Size: s.Scale}
 	case s.Upgrade != "":
-		return Traits{Class: SpecChange}.needing(RollingUpdate, true).needing(Rollback, s.Upgrade == "broken")
+		return Traits{Class: SpecChange, Subkind: s.Upgrade}.needing(RollingUpdate, true).needing(Rollback, s.Upgrade == "broken")
 	case s.Change != "", s.Patch != nil, s.Delete != "":
-		return Traits{Class: SpecChange}
+		return Traits{Class: SpecChange, Subkind: s.Change + s.Delete}
 
 	case s.CreateNeighbour != nil:
 		return Traits{Class: Disturbance, Size: s.CreateNeighbour}
 	case s.DeleteMemberObject != nil:
-		return hindrance(Traits{Member: s.DeleteMemberObject.Member}).needing(HasMemberObject, true)
+		return hindrance(Traits{Member: s.DeleteMemberObject.Member, DeletesChildren: true}).needing(HasMemberObject, true)
 	case s.DeleteChildren != nil:
-		return hindrance(Traits{}).needing(RepairsChildren, true)
+		return hindrance(Traits{Subkind: s.DeleteChildren.Kind, DeletesChildren: true}).needing(RepairsChildren, true)
 	case s.DeleteMachine != "":
-		return Traits{Class: Disturbance}.needing(SelfProtection, true)
+		return Traits{Class: Disturbance, Subkind: s.DeleteMachine}.needing(SelfProtection, true)
 
-	case s.Settle != nil, s.Wait != "", s.Expect != "":
-		return Traits{Class: Wait, Condition: s.Expect}
+	case s.Settle != nil, s.Wait != "":
+		return Traits{Class: Wait, Exercises: when(s.Settle != nil && s.Settle.Of != "", "no-starvation")}
+	case s.Expect != "":
+		return Traits{Class: Wait, Condition: s.Expect, Exercises: "expectation"}
 	case s.Await != nil:
-		return Traits{Class: Wait, Member: s.Await.Member, Condition: s.Await.Condition}.
+		return Traits{Class: Wait, Member: s.Await.Member, Condition: s.Await.Condition, Subkind: s.Await.Is + s.Await.Remote}.
 			needing(Decommission, s.Await.Is == "leaving" || s.Await.Is == "left").
 			needing(RemoteTeardown, s.Await.Remote != "")
 
@@ -111,18 +123,22 @@ func (s Step) Traits() Traits {
 		return Traits{Class: Disturbance, Member: &s.KillPod.Member, Fault: trace.FaultTraits{DeletesPod: true}}
 
 	case s.MemberErrors != nil:
-		return hindrance(Traits{Member: s.MemberErrors.Member, Lasting: &s.MemberErrors.Lasting, Counted: s.MemberErrors.Times > 0})
+		e := s.MemberErrors
+		return hindrance(Traits{Member: e.Member, Lasting: &e.Lasting, Counted: e.Times > 0, After: &e.After, OnlySlows: true})
 	case s.APIOutage != nil:
-		return hindrance(Traits{Lasting: s.APIOutage})
+		return hindrance(Traits{Lasting: s.APIOutage, FailsRequests: true})
 	case s.APIRestart != nil:
 		return hindrance(Traits{Capability: fault.RestartAPI})
 	case s.APIError != nil:
-		return hindrance(Traits{Resource: s.APIError.Resource, Lasting: &s.APIError.Lasting, Counted: s.APIError.Times > 0}).
-			needing(RemoteTeardown, s.APIError.Cluster == trace.Remote)
+		e := s.APIError
+		return hindrance(Traits{
+			Resource: e.Resource, Lasting: &e.Lasting, Counted: e.Times > 0, After: &e.After, FailsRequests: true,
+			Subkind: when(e.Applied, "applied"),
+		}).needing(RemoteTeardown, e.Cluster == trace.Remote)
 	case s.WatchLag != nil:
-		return hindrance(Traits{Resource: s.WatchLag.Resource, Lasting: &s.WatchLag.Lasting})
+		return hindrance(Traits{Resource: s.WatchLag.Resource, Lasting: &s.WatchLag.Lasting, OnlySlows: true})
 	case s.CrashOperator != nil:
-		return hindrance(Traits{Counted: true})
+		return hindrance(Traits{Counted: true, Subkind: when(s.CrashOperator.StaleFor > 0, "stale")})
 	case s.Pause != nil:
 		return hindrance(Traits{Capability: fault.PauseController, Lasting: &s.Pause.Lasting})
 	case s.Remote != nil:
@@ -130,6 +146,13 @@ func (s Step) Traits() Traits {
 		return hindrance(Traits{Lasting: &s.Remote.Lasting, Variant: s.Remote.Is, Fault: effect}).needing(RemoteTeardown, true)
 	}
 	return Traits{}
+}
+
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
 }
 
 func (t Traits) needing(feature Feature, needed bool) Traits {

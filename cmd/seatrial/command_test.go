@@ -64,9 +64,9 @@ var _ = Describe("seatrial", func() {
 
 			Expect(here.seatrial(append(strings.Fields(again), "--out", "reports/out")...).Err).To(ContainSubstring("would overwrite"))
 
-			mended := here.seatrial(append(strings.Fields(again), "--bug=")...)
-			Expect(mended.Status).To(Equal(0))
-			Expect(mended.Out).To(MatchRegexp(`did not come back.\nThe traces first part at line \d+.\n$`))
+			fixed := here.seatrial(append(strings.Fields(again), "--bug=")...)
+			Expect(fixed.Status).To(Equal(0))
+			Expect(fixed.Out).To(MatchRegexp(`did not come back.\nThe traces first part at line \d+.\n$`))
 		})
 
 		It("exits 3 if a fault never fires", func() {

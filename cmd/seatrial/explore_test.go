@@ -50,7 +50,7 @@ var _ = Describe("seatrial explore", Label("explore"), func() {
 		dir := filepath.Join("reports/out", example.Dir)
 		Expect(here.seatrial("replay", dir).Out).To(HaveSuffix("The violation of converges came back.\nThe trace is the same, byte for byte.\n"))
 		Expect(here.seatrial("run", filepath.Join(dir, "scenario.yaml"), "--bug", "resize-lost-on-crash", "--out", "again").Status).To(Equal(1))
-		Expect(here.seatrial("run", filepath.Join(dir, "scenario.yaml"), "--out", "mended").Status).To(BeElementOf(0, 3))
+		Expect(here.seatrial("run", filepath.Join(dir, "scenario.yaml"), "--out", "fixed").Status).To(BeElementOf(0, 3))
 	})
 
 	It("keeps its findings on Ctrl-C", func() {

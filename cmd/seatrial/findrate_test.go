@@ -16,9 +16,9 @@ import (
 )
 
 const (
-	leastFound  = 28
-	mostSeconds = 60
-	mostSteps   = 8
+	leastFound = 28
+	maxSeconds = 60
+	maxSteps   = 8
 )
 
 var (
@@ -49,14 +49,14 @@ func hunt(bug bugs.Bug, seed string, limit ...string) *reports.Example {
 var _ = Describe("The search, with generated scenarios alone", Label("explore"), func() {
 	DescribeTable("finds", func(name string) {
 		bug := bugs.All()[slices.IndexFunc(bugs.All(), func(b bugs.Bug) bool { return b.Name == name })]
-		Expect(hunt(bug, "1", "--runs", "2000")).To(HaveField("Steps", BeNumerically("<=", mostSteps)))
+		Expect(hunt(bug, "1", "--runs", "2000")).To(HaveField("Steps", BeNumerically("<=", maxSteps)))
 	}, Entry(nil, "keep-decommissioned-member"), Entry(nil, "never-recreate-pilots"))
 
 	It("finds most seeded bugs within a minute each", Label("find-rate"), func() {
 		if *findSeeds == "" {
 			Skip("it takes minutes of a quiet machine; run make find-rate")
 		}
-		seeds, limit := strings.Split(*findSeeds, ","), []string{"--budget", fmt.Sprint(mostSeconds, "s")}
+		seeds, limit := strings.Split(*findSeeds, ","), []string{"--budget", fmt.Sprint(maxSeconds, "s")}
 		if *findRuns > 0 {
 			limit = []string{"--runs", strconv.Itoa(*findRuns)}
 		}
@@ -71,13 +71,13 @@ var _ = Describe("The search, with generated scenarios alone", Label("explore"),
 					continue
 				}
 				fmt.Printf(" run %d, %.1f s, %d steps |", example.FoundAfter, example.Seconds, example.Steps)
-				if example.Steps <= mostSteps && (*findRuns > 0 || example.Seconds <= mostSeconds) {
+				if example.Steps <= maxSteps && (*findRuns > 0 || example.Seconds <= maxSeconds) {
 					found[i]++
 				}
 			}
 			fmt.Println()
 		}
-		fmt.Printf("Found in time, and shrunk to %d steps or fewer: %v of %d\n", mostSteps, found, len(bugs.All()))
+		fmt.Printf("Found in time, and shrunk to %d steps or fewer: %v of %d\n", maxSteps, found, len(bugs.All()))
 		Expect(found).To(HaveEach(BeNumerically(">=", leastFound)))
 	})
 })

@@ -25,7 +25,7 @@ const (
 )
 
 var (
-	update  = flag.Bool("update", false, "run every bug against the whole catalogue, and rewrite the table of the bug matrix")
+	update  = flag.Bool("update", false, "run every bug against the whole catalog, and rewrite the table of the bug matrix")
 	cluster = flag.String("cluster", "sim", "where the rows of the bug matrix are checked")
 )
 
@@ -50,7 +50,7 @@ var _ = Describe("The bug matrix", Label("bug-matrix"), Ordered, ContinueOnFailu
 		}
 	})
 
-	It("has a control: with no bug, the whole catalogue passes", func() {
+	It("has a control: with no bug, the whole catalog passes", func() {
 		here := newFolder()
 		Expect(here.seatrial(command...).Status).To(Equal(0))
 		Expect(here.report().Runs).To(HaveEach(Or(HaveField("Verdict", reports.Pass), HaveField("Reason", HavePrefix("kind cannot")))))

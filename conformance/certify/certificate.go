@@ -80,37 +80,29 @@ func certify(claim Claim, header *trace.Header, plan *Plan, runs []evidence) *re
 	return c
 }
 
+// sharedConditions returns the conditions of the runs, which must be the same for all.
 func sharedConditions(runs []evidence) (*trace.Header, *contract.Contract, error) {
-	header, err := sharedHeader(runs)
-	if err != nil {
-		return nil, nil, err
-	}
-	var promises contract.Contract
-	if err := json.Unmarshal(header.Promises, &promises); err != nil {
-		return nil, nil, fmt.Errorf("the promises in the trace's header: %w", err)
-	}
-	return header, &promises, nil
-}
-
-// sharedHeader returns the conditions of the runs, which must be the same for all.
-func sharedHeader(runs []evidence) (*trace.Header, error) {
 	var first *trace.Header
 	for _, run := range runs {
 		switch h := run.header; {
 		case h == nil:
 		case h.Virtual || h.Cluster != "envtest" && h.Cluster != "kind":
-			return nil, fmt.Errorf("%s ran on %s, and a simulator run never certifies", run.Scenario, h.Cluster)
+			return nil, nil, fmt.Errorf("%s ran on %s, and a simulator run never certifies", run.Scenario, h.Cluster)
 		case first == nil:
 			first = h
 		case h.Cluster != first.Cluster || h.Kubernetes != first.Kubernetes || h.Controllers != first.Controllers || h.Members != first.Members ||
 			h.Resource != first.Resource || !bytes.Equal(h.Promises, first.Promises):
-			return nil, fmt.Errorf("%s and %s did not run with the same target on the same cluster", first.Scenario, h.Scenario)
+			return nil, nil, fmt.Errorf("%s and %s did not run with the same target on the same cluster", first.Scenario, h.Scenario)
 		}
 	}
 	if first == nil {
-		return nil, errors.New("no run began")
+		return nil, nil, errors.New("no run began")
 	}
-	return first, nil
+	var promises contract.Contract
+	if err := json.Unmarshal(first.Promises, &promises); err != nil {
+		return nil, nil, fmt.Errorf("the promises in the trace's header: %w", err)
+	}
+	return first, &promises, nil
 }
 
 // checkComplete wants one run for each scenario of the plan, in its order, and a trace behind each verdict.

@@ -44,8 +44,8 @@ func simulated(header *trace.Header, promises *contract.Contract) []string {
 		}
 	}
 	add(header.Members, "database members")
-	add(header.Cluster == "envtest", "nodes and kubelet")
-	add(header.Cluster == "envtest" && header.Controllers != "real",
+	add(!header.RealNodes, "nodes and kubelet")
+	add(!header.RealNodes && header.Controllers != "real",
 		"StatefulSet controller", "garbage collector", "volumes", "other workload controllers")
 	add(promises.Machines != nil, "machines")
 	add(promises.Has(scenarios.RemoteTeardown), "remote cluster")

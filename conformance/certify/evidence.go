@@ -4,16 +4,12 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/conformance/internal/probe"
 	"github.com/seatrial/seatrial/internal/checksums"
 	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/reports/store"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
-)
-
-const (
-	traceFile    = "trace.jsonl"
-	scenarioFile = "scenario.yaml"
 )
 
 // evidence is a run of a report, with what is needed of its trace once that has been read.
@@ -40,9 +36,9 @@ func examine(dir string, run reports.Run) (evidence, *trace.Trace, error) {
 		return e, nil, nil
 	}
 	if !filepath.IsLocal(run.Dir) {
-		return e, nil, fmt.Errorf("%s: the folder of %s, %q, is not inside the report's", filepath.Join(dir, "report.json"), run.Scenario, run.Dir)
+		return e, nil, fmt.Errorf("%s: the folder of %s, %q, is not inside the report's", filepath.Join(dir, store.Report), run.Scenario, run.Dir)
 	}
-	path := filepath.Join(dir, run.Dir, traceFile)
+	path := filepath.Join(dir, run.Dir, store.Trace)
 	t, err := trace.Load(path)
 	if err != nil {
 		return e, nil, err
@@ -52,7 +48,7 @@ func examine(dir string, run reports.Run) (evidence, *trace.Trace, error) {
 	}
 	header := t.Header // a copy, so that the events can be freed
 	e.header = &header
-	e.ready, _ = conformance.ReadinessIn(t) // Judge meets the same error, and makes it the verdict
+	e.ready, _ = probe.Readiness(t) // Judge meets the same error, and makes it the verdict
 	return e, t, nil
 }
 

@@ -11,20 +11,27 @@ import (
 // occasions says which scenarios must exercise an invariant that needs no feature. An operator that only grows may
 // never take a member down, for example, so only a rollout has to put the budget to the test. An invariant that is not
 // listed here is owed in any scenario.
-var occasions = map[string]func(*scenarios.Scenario) bool{
-	"disruption-budget": needs(scenarios.RollingUpdate),
-	"no-starvation":     hasStep(func(step scenarios.Step) bool { return step.Settle != nil && !step.Settles() }),
-	"expectation":       hasStep(func(step scenarios.Step) bool { return step.Expect != "" }),
-	// Members that have no volumes can never start on a spent one, whatever the scenario.
-	"no-resurrection": func(*scenarios.Scenario) bool { return false },
+var occasions = map[string]func(invariant string, s *scenarios.Scenario) bool{
+	"disruption-budget": func(_ string, s *scenarios.Scenario) bool {
+		return slices.Contains(s.Features(), scenarios.RollingUpdate)
+	},
+	"no-starvation": hasStepFor,
+	"expectation":   hasStepFor,
+	// Members that have no volumes can never start on a spent one, so no step is sure to exercise this one.
+	"no-resurrection": hasStepFor,
 }
 
-func needs(feature scenarios.Feature) func(*scenarios.Scenario) bool {
-	return func(s *scenarios.Scenario) bool { return slices.Contains(s.Features(), feature) }
+func hasStepFor(invariant string, s *scenarios.Scenario) bool {
+	return slices.ContainsFunc(s.Steps, func(step scenarios.Step) bool { return step.Traits().Exercises == invariant })
 }
 
-func hasStep(match func(scenarios.Step) bool) func(*scenarios.Scenario) bool {
-	return func(s *scenarios.Scenario) bool { return slices.ContainsFunc(s.Steps, match) }
+// mustExercise reports whether a plan with that scenario must give an invariant a chance to fail in some run.
+func (p *Plan) mustExercise(invariant string, s *scenarios.Scenario) bool {
+	if feature := featureOf(invariant); feature != "" {
+		return p.mustJudge(invariant) && slices.Contains(s.Features(), feature)
+	}
+	occasion, listed := occasions[invariant]
+	return p.mustJudge(invariant) && (!listed || occasion(invariant, s))
 }
 
 // featureOf is empty for an invariant that needs none, and for a target's own.
@@ -46,18 +53,6 @@ func (p *Plan) mustJudge(invariant string) bool {
 		return feature == "" && !isOwn
 	}
 	return feature == "" || p.promises.Has(feature)
-}
-
-// mustExercise reports whether a plan with that scenario must give an invariant a chance to fail in some run.
-func (p *Plan) mustExercise(invariant string, s *scenarios.Scenario) bool {
-	if !p.mustJudge(invariant) {
-		return false
-	}
-	if feature := featureOf(invariant); feature != "" {
-		return needs(feature)(s)
-	}
-	occasion, listed := occasions[invariant]
-	return !listed || occasion(s)
 }
 
 // excusedBy reports whether a waiver counts against the score. In the core profile it must be able to excuse the core.

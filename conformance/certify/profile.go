@@ -1,9 +1,11 @@
-// Package certify scores a saved report, and checks one again. It reads only files, so anyone who has them gets the same result.
+// Package certify scores a saved report, and checks one again. It reads only files, so anyone who has them gets the
+// same result. To certify, run the Jobs of a Plan, save their report, and call Issue. docs/certify.md has the rules.
 package certify
 
 import (
 	"slices"
 
+	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/internal/checksums"
 	"github.com/seatrial/seatrial/internal/suggest"
@@ -31,11 +33,11 @@ type Plan struct {
 	Scenarios []*scenarios.Scenario
 
 	promises *contract.Contract
-	// leftOut gives the reason for each of the catalogue's other scenarios.
+	// leftOut gives the reason for each of the catalog's other scenarios.
 	leftOut map[string]string
 }
 
-// NewPlan chooses from the catalogue.
+// NewPlan chooses from the catalog.
 func NewPlan(profile string, promises *contract.Contract) (*Plan, error) {
 	if profiles := []string{Core, Standard, Extended}; !slices.Contains(profiles, profile) {
 		return nil, suggest.Unknown("profile", profile, profiles)
@@ -53,6 +55,15 @@ func NewPlan(profile string, promises *contract.Contract) (*Plan, error) {
 		}
 	}
 	return p, nil
+}
+
+// Jobs returns the runs that the certificate needs, with their files in a report's folder.
+func (p *Plan) Jobs(out string) (jobs []conformance.Job) {
+	for _, s := range p.Scenarios {
+		// In real time a seed repeats nothing, so there is none to choose.
+		jobs = append(jobs, conformance.Job{Scenario: s, Seed: 1, Out: out})
+	}
+	return jobs
 }
 
 func (p *Plan) whyNot(s *scenarios.Scenario) string {

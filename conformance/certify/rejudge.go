@@ -8,13 +8,14 @@ import (
 
 	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/reports/store"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
 // checkTrace judges a trace again, and notes what the report or the scenario has otherwise.
 func (v *Verification) checkTrace(name string, e *evidence, t *trace.Trace) {
-	run, h, course := e.Run, t.Header, follow(t)
+	run, h, progress := e.Run, t.Header, follow(t)
 	if h.Scenario != run.Scenario || h.Seed != run.Seed {
 		v.problem(name, "the trace is of %s with seed %d, and the report says %s with seed %d",
 			h.Scenario, h.Seed, run.Scenario, run.Seed)
@@ -23,10 +24,10 @@ func (v *Verification) checkTrace(name string, e *evidence, t *trace.Trace) {
 	if !slices.Contains(strings.Split(v.Report.Cluster, ", "), h.Cluster) {
 		v.problem(name, "the trace was made on %s, and the report says %s", h.Cluster, v.Report.Cluster)
 	}
-	if !course.fits(e.scenario) {
-		v.problem(name, "its steps are not those of %s", scenarioFile)
+	if !progress.fits(e.scenario) {
+		v.problem(name, "its steps are not those of %s", store.Scenario)
 	}
-	if !course.ended && run.Verdict == reports.Pass {
+	if !progress.ended && run.Verdict == reports.Pass {
 		v.problem(name, "it stops before the scenario's last settle, and the report says %s", run.Verdict)
 	}
 	if run.Rules == 1 && h.Format > 1 {
@@ -35,7 +36,7 @@ func (v *Verification) checkTrace(name string, e *evidence, t *trace.Trace) {
 
 	again := conformance.Judge(t)
 	// A trace does not say that the harness broke, which voids the verdict on what it has.
-	if run.Verdict == reports.Error && (!course.ended || again.Verdict != reports.Fail) {
+	if run.Verdict == reports.Error && (!progress.ended || again.Verdict != reports.Fail) {
 		return
 	}
 	if !e.hasOtherRules() {
@@ -46,7 +47,7 @@ func (v *Verification) checkTrace(name string, e *evidence, t *trace.Trace) {
 	}
 	e.today = onlyListed(again, run)
 	// No rules have let a run pass that did not settle, unless by a waiver, nor with a violation.
-	if run.Verdict == reports.Pass && (len(run.Violations) > 0 || course.unsettled && len(run.Waived) == 0) {
+	if run.Verdict == reports.Pass && (len(run.Violations) > 0 || progress.unsettled && len(run.Waived) == 0) {
 		v.problem(name, "the run did not settle or broke a promise, and the report says %s", run.Verdict)
 		return
 	}
@@ -97,8 +98,8 @@ func differences(again, stored reports.Run, wholly bool) (found []string) {
 	return found
 }
 
-// course is how far a run got through its scenario.
-type course struct {
+// progress is how far a run got through its scenario.
+type progress struct {
 	steps []string
 	// missed says that a wait was not met, which ends the script early.
 	missed bool
@@ -108,8 +109,8 @@ type course struct {
 	unsettled bool
 }
 
-func follow(t *trace.Trace) course {
-	var c course
+func follow(t *trace.Trace) progress {
+	var c progress
 	implied := false
 	for _, e := range t.Events {
 		switch {
@@ -128,7 +129,7 @@ func follow(t *trace.Trace) course {
 	return c
 }
 
-func (c course) fits(s *scenarios.Scenario) bool {
+func (c progress) fits(s *scenarios.Scenario) bool {
 	steps := s.Steps
 	if c.missed || !c.ended {
 		steps = steps[:min(len(steps), len(c.steps))]

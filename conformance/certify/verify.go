@@ -11,14 +11,8 @@ import (
 	"github.com/seatrial/seatrial/internal/checksums"
 	"github.com/seatrial/seatrial/internal/release"
 	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/reports/store"
 	"github.com/seatrial/seatrial/scenarios"
-)
-
-const (
-	reportFile      = "report.json"
-	certificateFile = "certificate.json"
-	junitFile       = "junit.xml"
-	badgeFile       = "badge.svg"
 )
 
 // Verification is what was found in a report's folder.
@@ -41,17 +35,15 @@ type Verification struct {
 // The error is for a folder that holds no report that it can read.
 func Verify(dir string) (*Verification, error) {
 	report, err := reports.Load(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s: this is not the folder of a report, such as reports/out: it has no %s", dir, reportFile)
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
 	v := &Verification{Report: report, dir: dir}
 	v.sums, err = checksums.Load(dir)
 	v.note(err)
 	v.Problems = append(v.Problems, v.sums.Check(dir)...)
-	v.wantListed(reportFile)
-	if v.sums[junitFile] != "" {
+	v.wantListed(store.Report)
+	if v.sums[store.JUnit] != "" {
 		v.note(report.CheckJUnit(dir))
 	}
 
@@ -64,9 +56,9 @@ func Verify(dir string) (*Verification, error) {
 	if v.Certificate, err = reports.LoadCertificate(dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		v.note(err)
 	}
-	if v.Certificate != nil && v.wantListed(certificateFile) && readable {
+	if v.Certificate != nil && v.wantListed(store.Certificate) && readable {
 		if err := v.checkCertificate(runs); err != nil {
-			v.problem(certificateFile, "%v", err)
+			v.problem(store.Certificate, "%v", err)
 		}
 	}
 	return v, nil
@@ -123,10 +115,10 @@ func (v *Verification) checkRun(run reports.Run) (evidence, error) {
 		}
 		return e, nil
 	}
-	name := path.Join(run.Dir, traceFile)
+	name := path.Join(run.Dir, store.Trace)
 	v.wantListed(name)
-	v.wantListed(path.Join(run.Dir, scenarioFile))
-	file := filepath.Join(v.dir, run.Dir, scenarioFile)
+	v.wantListed(path.Join(run.Dir, store.Scenario))
+	file := filepath.Join(v.dir, run.Dir, store.Scenario)
 	if e.scenarioFile, err = os.ReadFile(file); err == nil {
 		e.scenario, err = scenarios.Parse(file, e.scenarioFile)
 	}

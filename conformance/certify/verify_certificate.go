@@ -13,6 +13,7 @@ import (
 	"github.com/seatrial/seatrial/internal/checksums"
 	"github.com/seatrial/seatrial/internal/release"
 	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/reports/store"
 	"github.com/seatrial/seatrial/scenarios"
 )
 
@@ -21,13 +22,13 @@ var recordedKeys = []string{"cluster", "kubernetes", "simulated", "timeouts", "w
 
 func (v *Verification) checkCertificate(runs []evidence) error {
 	c := v.Certificate
-	if badge, err := os.ReadFile(filepath.Join(v.dir, badgeFile)); err != nil {
+	if badge, err := os.ReadFile(filepath.Join(v.dir, store.Badge)); err != nil {
 		v.note(err)
 	} else if !bytes.Equal(badge, c.Badge()) {
-		v.problem(badgeFile, "this is not the badge of the certificate")
+		v.problem(store.Badge, "this is not the badge of the certificate")
 	}
 	if v.Report.Format > 1 && v.Report.Score != c.Score {
-		v.problem(reportFile, "its score is not the certificate's")
+		v.problem(store.Report, "its score is not the certificate's")
 	}
 	header, promises, err := sharedConditions(runs)
 	if err != nil {
@@ -50,13 +51,13 @@ func (v *Verification) checkCertificate(runs []evidence) error {
 	recorded := certify(claim, header, stored, runs)
 	v.compareKeys(recorded, recordedKeys)
 	if c.Ready.Condition != recorded.Ready.Condition {
-		v.problem(certificateFile, `"ready" is not what the report and the traces give`)
+		v.problem(store.Certificate, `"ready" is not what the report and the traces give`)
 	}
 	if c.Format > 1 {
 		v.compareKeys(recorded, []string{"promisedTimeouts", "budget", "settings", "notExercised", "warnings"})
 	}
 	if !scoreFits(c) {
-		v.problem(certificateFile, "the score is %s, which no release gives for its runs and shortfalls", c.Score)
+		v.problem(store.Certificate, "the score is %s, which no release gives for its runs and shortfalls", c.Score)
 	}
 	judgedToday := slices.Clone(runs)
 	for i := range judgedToday {
@@ -78,7 +79,7 @@ func (v *Verification) issueAgain(claim Claim, plan *Plan, runs []evidence) erro
 		return err
 	}
 	if again.Score != v.Certificate.Score {
-		v.problem(certificateFile, "the score is %s, and the traces give %s", v.Certificate.Score, again.Score)
+		v.problem(store.Certificate, "the score is %s, and the traces give %s", v.Certificate.Score, again.Score)
 	}
 	keys := keysOf(v.Certificate)
 	maps.Copy(keys, keysOf(again))
@@ -86,7 +87,7 @@ func (v *Verification) issueAgain(claim Claim, plan *Plan, runs []evidence) erro
 	v.compareKeys(again, slices.Sorted(maps.Keys(keys)))
 	for i, run := range runs {
 		if run.Dir != "" && !bytes.Equal(run.scenarioFile, plan.Scenarios[i].YAML()) {
-			v.problem(path.Join(run.Dir, scenarioFile), "this is not the catalog's %s", run.Scenario)
+			v.problem(path.Join(run.Dir, store.Scenario), "this is not the catalog's %s", run.Scenario)
 		}
 	}
 	return nil
@@ -109,7 +110,7 @@ func (v *Verification) storedPlan(today *Plan, runs []evidence) (*Plan, error) {
 		plan.Scenarios, files = append(plan.Scenarios, s), append(files, run.scenarioFile...)
 	}
 	if whole && checksums.Of(files) != v.Certificate.Suite.Digest {
-		return nil, fmt.Errorf("the digest of its scenarios is not that of the %s files in the folder", scenarioFile)
+		return nil, fmt.Errorf("the digest of its scenarios is not that of the %s files in the folder", store.Scenario)
 	}
 	return plan, checkComplete(plan, runs)
 }
@@ -138,7 +139,7 @@ func (v *Verification) compareKeys(again *reports.Certificate, keys []string) {
 	stated, derived := keysOf(v.Certificate), keysOf(again)
 	for _, key := range keys {
 		if !bytes.Equal(stated[key], derived[key]) {
-			v.problem(certificateFile, "%q is not what the report and the traces give", key)
+			v.problem(store.Certificate, "%q is not what the report and the traces give", key)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/conformance/internal/generate"
+	"github.com/seatrial/seatrial/conformance/internal/probe"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -35,36 +36,36 @@ var (
 	kinds = []kind{heldChange, metFault, crash, lostAnswer, refusedWrite, failedCall, lag, staleView, earlyChange, refusedRead}
 )
 
-// stretch is a step of a scenario that sets the operator to work, with the waits that follow it.
-type stretch struct {
+// segment is a step of a scenario that sets the operator to work, with the waits that follow it.
+type segment struct {
 	base *scenarios.Scenario
 	// at is the index before which a fault for it is armed.
 	at int
 	// phase is the kind of work: the label of the last change, or of what woke the operator.
 	phase  string
-	acts   []Act
-	points []*point
+	acts   []probe.Act
+	points []*injectionPoint
 }
 
-// point is one way to disturb a stretch.
-type point struct {
-	*stretch
+// injectionPoint is one way to disturb a segment.
+type injectionPoint struct {
+	*segment
 	kind kind
 	// what is the verb and the object. Points of one kind and phase with the same are repeats.
 	what string
-	// before goes in front of the stretch, and instead, if set, replaces all after its first step.
+	// before goes in front of the segment, and instead, if set, replaces all after its first step.
 	before, instead []scenarios.Step
 	// round is how many earlier points it repeats.
 	round int
-	// same says that it is equivalent to an earlier point of the stretch.
+	// same says that it is equivalent to an earlier point of the segment.
 	same bool
 	// key is equal for points that agree up to the next settle, after which nothing tells them apart.
 	key uint64
 }
 
-// stretches splits an undisturbed run. It also returns what the operator asks for as it starts.
-func stretches(base *scenarios.Scenario, acts []Act) (all []*stretch, start []Act) {
-	names, of := labels(base.Steps), make([]*stretch, len(base.Steps))
+// segments splits an undisturbed run. It also returns what the operator asks for as it starts.
+func segments(base *scenarios.Scenario, acts []probe.Act) (all []*segment, start []probe.Act) {
+	names, of := probe.Labels(base.Steps), make([]*segment, len(base.Steps))
 	phase := ""
 	for i, step := range base.Steps {
 		if step.Settles() {
@@ -74,7 +75,7 @@ func stretches(base *scenarios.Scenario, acts []Act) (all []*stretch, start []Ac
 			if step.ChangesSpec() || phase == "" {
 				phase = names[i]
 			}
-			all = append(all, &stretch{base: base, at: i, phase: phase})
+			all = append(all, &segment{base: base, at: i, phase: phase})
 			// A heal would end a fault that was armed before it.
 			if step.Heal != nil {
 				all[len(all)-1].at++
@@ -94,14 +95,14 @@ func stretches(base *scenarios.Scenario, acts []Act) (all []*stretch, start []Ac
 	return all, start
 }
 
-func (s *stretch) add(k kind, what string, same bool, before ...scenarios.Step) *point {
-	p := &point{stretch: s, kind: k, what: what, same: same, before: before}
+func (s *segment) add(k kind, what string, same bool, before ...scenarios.Step) *injectionPoint {
+	p := &injectionPoint{segment: s, kind: k, what: what, same: same, before: before}
 	s.points = append(s.points, p)
 	return p
 }
 
-// with returns the scenario's steps with some of the stretch's points.
-func (s *stretch) with(points ...*point) []scenarios.Step {
+// with returns the scenario's steps with some of the segment's points.
+func (s *segment) with(points ...*injectionPoint) []scenarios.Step {
 	steps, rest := slices.Clone(s.base.Steps[:s.at]), s.base.Steps[s.at:]
 	for _, p := range points {
 		steps = append(steps, p.before...)
@@ -112,21 +113,21 @@ func (s *stretch) with(points ...*point) []scenarios.Step {
 	return append(steps, rest...)
 }
 
-func (p *point) findKey() {
+func (p *injectionPoint) findKey() {
 	steps := p.with(p)
 	// These kinds bring their own ending.
 	if n := slices.IndexFunc(steps[p.at:], scenarios.Step.Settles); n >= 0 && p.kind != staleView && p.kind != heldChange {
 		steps = steps[:p.at+n]
 	}
-	p.key = hash(steps)
+	p.key = probe.Hash(steps)
 }
 
-func (a Act) what() string {
-	return fmt.Sprint(a.Verb, " ", a.Resource, " ", a.Subresource, " ", unnumbered(a.Object), a.Remote)
+func describe(a probe.Act) string {
+	return fmt.Sprint(a.Verb, " ", a.Resource, " ", a.Subresource, " ", probe.Unnumbered(a.Object), a.Remote)
 }
 
-// failure is the fault that strikes one request, given those before it in the stretch.
-func (a Act) failure(earlier []Act, applied bool) scenarios.Step {
+// failure is the fault that strikes one request, given those before it in the segment.
+func failure(a probe.Act, earlier []probe.Act, applied bool) scenarios.Step {
 	e := &scenarios.APIError{Verb: a.Verb, Resource: strings.TrimSuffix(a.Resource+"/"+a.Subresource, "/"), Times: 1, Applied: applied}
 	if a.Remote {
 		e.Cluster = trace.Remote
@@ -139,30 +140,30 @@ func (a Act) failure(earlier []Act, applied bool) scenarios.Step {
 	return scenarios.Step{APIError: e}
 }
 
-// mostActs bounds the points of an operator that never stops asking.
-const mostActs = 2000
+// maxActs bounds the points of an operator that never stops asking.
+const maxActs = 2000
 
 // addRequests adds the points of each request and call.
-func (s *stretch) addRequests() {
-	acts := slices.DeleteFunc(slices.Clone(s.acts), func(a Act) bool { return a.Verb == changed })
+func (s *segment) addRequests() {
+	acts := slices.DeleteFunc(slices.Clone(s.acts), func(a probe.Act) bool { return a.Verb == probe.Changed })
 	// asked is what has been asked since the last write that changed something.
-	asked, routine := map[Act]bool{}, map[string]bool{}
+	asked, routine := map[probe.Act]bool{}, map[string]bool{}
 	writes, calls := 0, 0
-	for i, act := range acts[:min(len(acts), mostActs)] {
-		what := act.what()
+	for i, act := range acts[:min(len(acts), maxActs)] {
+		what := describe(act)
 		act.Step = 0
 		same := asked[act] || routine[act.Verb+act.Resource]
 		switch {
-		case act.Verb == called:
+		case act.Verb == probe.Called:
 			s.add(failedCall, what, same, scenarios.Step{MemberErrors: &scenarios.MemberErrors{After: calls, Times: 1}})
 			calls++
-		case act.writes():
-			s.add(refusedWrite, what, same, act.failure(acts[:i], false))
+		case act.Writes():
+			s.add(refusedWrite, what, same, failure(act, acts[:i], false))
 		default:
-			s.add(refusedRead, what, same, act.failure(acts[:i], false))
+			s.add(refusedRead, what, same, failure(act, acts[:i], false))
 		}
 		if act.Landed {
-			s.add(lostAnswer, what, same || act.Idle, act.failure(acts[:i], true))
+			s.add(lostAnswer, what, same || act.Idle, failure(act, acts[:i], true))
 		}
 		if act.Landed && !act.Routine && !act.Remote {
 			writes++
@@ -178,7 +179,7 @@ func (s *stretch) addRequests() {
 }
 
 // addWatches lags each watched kind that changes, and fails each read that the operator starts with.
-func (s *stretch) addWatches(start, all []Act, lagFor time.Duration) {
+func (s *segment) addWatches(start, all []probe.Act, lagFor time.Duration) {
 	var watched []string
 	for _, act := range all {
 		if act.Verb == "watch" && !act.Remote {
@@ -187,26 +188,26 @@ func (s *stretch) addWatches(start, all []Act, lagFor time.Duration) {
 	}
 	slices.Sort(watched)
 	for _, resource := range slices.Compact(watched) {
-		still := !slices.ContainsFunc(s.acts, func(a Act) bool { return a.Verb == changed && a.Resource == resource })
+		still := !slices.ContainsFunc(s.acts, func(a probe.Act) bool { return a.Verb == probe.Changed && a.Resource == resource })
 		s.add(lag, resource, still, scenarios.Step{WatchLag: &scenarios.WatchLag{Resource: resource, By: time.Second, Lasting: scenarios.Lasting{For: lagFor}}})
 	}
 	for _, act := range start {
-		if act.Verb != changed && act.Verb != called && !act.writes() {
-			s.add(refusedRead, "start "+act.what(), false, act.failure(nil, false), scenarios.Step{CrashOperator: &scenarios.CrashOperator{}})
+		if act.Verb != probe.Changed && act.Verb != probe.Called && !act.Writes() {
+			s.add(refusedRead, "start "+describe(act), false, failure(act, nil, false), scenarios.Step{CrashOperator: &scenarios.CrashOperator{}})
 		}
 	}
 }
 
-func (s *stretch) addMeetings(k kind, meetings []generate.Meeting) {
+func (s *segment) addMeetings(k kind, meetings []generate.Meeting) {
 	for _, m := range meetings {
 		p := s.add(k, "", false, m.Before...)
 		p.instead = m.After
-		p.what = fmt.Sprint(labels(s.with(p))[s.at:], ptr.Equal(m.Before[0].Traits().Member, new(0)))
+		p.what = fmt.Sprint(probe.Labels(s.with(p))[s.at:], ptr.Equal(m.Before[0].Traits().Member, new(0)))
 	}
 }
 
 // addChanges restarts the operator on the spec before this one, has the change meet trouble, and makes each next change after each write.
-func (s *stretch) addChanges(g generate.Generator) {
+func (s *segment) addChanges(g generate.Generator) {
 	steps := s.base.Steps
 	sofar := steps[:s.at+1]
 	if slices.ContainsFunc(sofar, func(step scenarios.Step) bool { return !step.ChangesSpec() && !step.Settles() }) {
@@ -228,13 +229,13 @@ func (s *stretch) addChanges(g generate.Generator) {
 		next = append(next, rest[1:])
 	}
 	writes := 0
-	for _, act := range s.acts[:min(len(s.acts), mostActs)] {
-		if !act.writes() || act.Routine {
+	for _, act := range s.acts[:min(len(s.acts), maxActs)] {
+		if !act.Writes() || act.Routine {
 			continue
 		}
 		writes++
 		for _, change := range next {
-			what := act.what() + labels(slices.Concat(sofar, change))[len(sofar)]
+			what := describe(act) + probe.Labels(slices.Concat(sofar, change))[len(sofar)]
 			s.add(earlyChange, what, !act.Landed || act.Idle).instead = slices.Concat([]scenarios.Step{{Await: &scenarios.Await{Writes: writes}}}, change)
 		}
 	}

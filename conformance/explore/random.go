@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/conformance/internal/probe"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
 )
@@ -19,32 +21,32 @@ const (
 	longest    = 12
 )
 
-// wanderer draws scenarios. It favours what it has tried least, and varies those that reached new states.
-type wanderer struct {
-	*Options
+// randomSearch draws scenarios. It favours what it has tried least, and varies those that reached new states.
+type randomSearch struct {
+	*config
 	random *rand.Rand
 	drawn  int
 	tried  map[uint64]int
 	corpus [][]scenarios.Step
 }
 
-func newWanderer(o *Options) *wanderer {
-	return &wanderer{Options: o, random: rand.New(rand.NewPCG(uint64(o.Seed), uint64(o.Shard.Item(0)))), tried: map[uint64]int{}}
+func newRandomSearch(o *config) *randomSearch {
+	return &randomSearch{config: o, random: rand.New(rand.NewPCG(uint64(o.Seed), uint64(o.Shard.Item(0)))), tried: map[uint64]int{}}
 }
 
 // next returns nil only if the cluster suits nothing that it draws.
-func (w *wanderer) next() *trial {
-	const patience = 100 * candidates
+func (w *randomSearch) next() *trial {
+	const maxDraws = 100 * candidates
 	var best *scenarios.Scenario
 	bestScore, vary := -1.0, len(w.corpus) > 0 && w.random.IntN(4) == 0
-	for n := 0; n < candidates || best == nil && n < patience; n++ {
+	for n := 0; n < candidates || best == nil && n < maxDraws; n++ {
 		s := &scenarios.Scenario{}
 		if vary {
-			s.Steps = w.Generator.Vary(w.random, w.corpus[w.random.IntN(len(w.corpus))])
+			s.Steps = w.generator.Vary(w.random, w.corpus[w.random.IntN(len(w.corpus))])
 		} else {
-			s.Steps = w.Generator.Draw(w.random)
+			s.Steps = w.generator.Draw(w.random)
 		}
-		if score := w.score(s.Steps); score > bestScore && w.Suits(s) && !w.Alone(s) {
+		if score := w.score(s.Steps); score > bestScore && w.fit(s) == conformance.Shared {
 			best, bestScore = s, score
 		}
 	}
@@ -59,14 +61,14 @@ func (w *wanderer) next() *trial {
 	best.Name = fmt.Sprintf("random-%d", number+1)
 	// With few changes the undisturbed runs are soon all known, and comparing is free.
 	best.Compare = len(slices.DeleteFunc(slices.Clone(best.Steps), func(s scenarios.Step) bool { return !s.ChangesSpec() })) <= 2 &&
-		w.Virtual && worthComparing(best.Steps)
+		w.virtual && worthComparing(best.Steps)
 	// No two runs of a search have the same seed, in any shard.
 	seed := 1 + (w.Seed*100_000+int64(number))%math.MaxInt32
-	return &trial{scenario: best, seed: seed, kind: randomKind, detail: States}
+	return &trial{scenario: best, seed: seed, kind: randomKind, digest: probe.Digest{Detail: probe.States}}
 }
 
 // score is how seldom a scenario's rarest combination has been tried. Of equals the shorter wins, so what is simple comes first.
-func (w *wanderer) score(steps []scenarios.Step) float64 {
+func (w *randomSearch) score(steps []scenarios.Step) float64 {
 	least := math.MaxInt
 	for _, combination := range combinations(steps) {
 		least = min(least, w.tried[combination])
@@ -83,15 +85,15 @@ func combinations(steps []scenarios.Step) []uint64 {
 		last, earlier, moment, newest string
 		calm                          bool
 	)
-	for i, name := range labels(steps) {
+	for i, name := range probe.Labels(steps) {
 		switch step := steps[i]; {
 		case step.ChangesSpec():
-			all = append(all, hash(last, moment, name))
+			all = append(all, probe.Hash(last, moment, name))
 			if calm = calm && moment == "settle"; calm {
-				all = append(all, hash(earlier, last, name))
+				all = append(all, probe.Hash(earlier, last, name))
 			}
 			for _, fault := range armed {
-				all = append(all, hash(fault, "before", name))
+				all = append(all, probe.Hash(fault, "before", name))
 			}
 			earlier, last, calm, moment, armed = last, name, moment == "settle", "", nil
 		case step.Await != nil:
@@ -100,14 +102,14 @@ func combinations(steps []scenarios.Step) []uint64 {
 			newest = ""
 		case step.Blocks():
 			if strings.HasPrefix(newest, "hold") || step.Expect != "" {
-				all = append(all, hash(newest, earlier, last, name))
+				all = append(all, probe.Hash(newest, earlier, last, name))
 			}
 			if step.Settles() {
 				moment, armed = name, nil
 			}
 		default:
 			if newest, armed = name, append(armed, name); step.Hold == nil {
-				all = append(all, hash(last, moment == "settle", name))
+				all = append(all, probe.Hash(last, moment == "settle", name))
 			}
 		}
 	}
@@ -115,9 +117,9 @@ func combinations(steps []scenarios.Step) []uint64 {
 	return slices.Compact(all)
 }
 
-func (w *wanderer) learn(t *trial, newStates int) {
+func (w *randomSearch) learn(t *trial, newStates int) {
 	steps := t.scenario.Steps
-	if newStates == 0 || t.run.Verdict != reports.Pass || len(steps) > longest || !w.Generator.Fair(steps) {
+	if newStates == 0 || t.run.Verdict != reports.Pass || len(steps) > longest || !w.generator.Fair(steps) {
 		return
 	}
 	if len(w.corpus) < corpusSize {

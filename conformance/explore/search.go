@@ -1,10 +1,11 @@
 // Package explore looks for the failures that nobody scripted, shrinks them, and groups them by cause.
-// It sees an operator only through the results of runs.
+// It sees an operator only through the runs of a conformance.Executor. docs/explore.md describes the search.
 package explore
 
 import (
 	"context"
 	"errors"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,48 +14,53 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/conformance/contract"
+	"github.com/seatrial/seatrial/conformance/internal/finding"
 	"github.com/seatrial/seatrial/conformance/internal/generate"
+	"github.com/seatrial/seatrial/conformance/internal/probe"
 	"github.com/seatrial/seatrial/internal/shard"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
 )
 
-// Generator composes the scenarios of a random search.
-type Generator = generate.Generator
-
 // Any stands in Options.First for every invariant.
 const Any = "any"
+
+// Shard is one of some equal parts of a search: part Index, from 1, of Of. The zero value is the whole.
+type Shard = shard.Shard
 
 // Options describe a search.
 type Options struct {
 	// Scenarios are searched systematically; with none, the generator's plain ones are.
 	Scenarios []*scenarios.Scenario
-	// Random also draws scenarios from the Generator.
-	Generator generate.Generator
-	Random    bool
-	// Seed is from 1 to math.MaxInt32.
+	// Random also draws scenarios from the generator.
+	Random bool
+	// Seed decides what is tried.
 	Seed  int64
-	Shard shard.Shard
+	Shard Shard
 
 	// Budget and Runs end the search, unless they are 0; Runs is for all shards together. First ends it once that invariant has a finding.
 	Budget time.Duration
 	Runs   int
 	First  string
-	// Overtime is how long runs and shrinking may go on after that.
+	// Overtime is how long runs and shrinking may go on after that. With none, a late failure is not shrunk.
 	Overtime time.Duration
 
-	// Run makes a run, once it has room for it. It is called from several goroutines.
-	Run func(context.Context, conformance.Job, Detail) (reports.Run, Digest)
-	// Suits reports whether a scenario would be run at all, and Alone whether it would hold up the others.
-	Suits, Alone func(*scenarios.Scenario) bool
-	// Parallel is how many runs may go at once. Above Safe, if that is set, one begins only while the cores are idle.
-	Parallel, Safe int
-	// Virtual says that a scenario and a seed decide a run. The search then repeats too.
-	Virtual bool
 	// Out is the folder of the report.
 	Out string
 	// Found is told of each failure of a new kind, before it is shrunk.
 	Found func(run reports.Run, invariant string, explored int)
+}
+
+// config is the options, with what a search needs of its executor.
+type config struct {
+	Options
+	generator generate.Generator
+	execute   func(context.Context, conformance.Job) reports.Run
+	fit       func(*scenarios.Scenario) conformance.Fit
+	parallel  int
+	// virtual says that a scenario and a seed decide a run. The search then repeats too.
+	virtual bool
 }
 
 // trial is one run of a search.
@@ -64,27 +70,25 @@ type trial struct {
 	base *scenarios.Scenario
 	seed int64
 	// kind is empty for a run that shrinks or repeats a failure.
-	kind   string
-	detail Detail
+	kind string
 	// borrowed says that the run is another shard's to count.
 	borrowed bool
 
 	done   bool
 	run    reports.Run
-	digest Digest
+	digest probe.Digest
 	// folder is the one that run.Dir starts from.
 	folder string
 }
 
 // Search is used once.
 type Search struct {
-	Options
-	systematic *systematic
-	wanderer   *wanderer
-	start      time.Time
-	scratch    string
-	folders    atomic.Int64
-	gate       gate
+	config
+	systematic   *systematic
+	randomSearch *randomSearch
+	start        time.Time
+	scratch      string
+	folders      atomic.Int64
 
 	// unjudged and unlearned hold the trials that have begun, in order, until their results are used.
 	unjudged, unlearned []*trial
@@ -94,19 +98,29 @@ type Search struct {
 	tried, unfinished map[string]int
 	// enough says that First has been found.
 	enough bool
-	tally
+	results
 	progress struct{ explored, states, failures, shrinking, extra atomic.Int64 }
 }
 
 // Progress is how far a search has come.
 type Progress struct{ Explored, States, Failures, Shrinking int64 }
 
-// New prepares a search.
-func New(options Options) *Search {
-	s := &Search{Options: options, states: map[uint64]bool{}, tried: map[string]int{}, unfinished: map[string]int{}}
-	s.gate.safe, s.gate.busy = options.Safe, coresAreBusy
-	s.shrinks, s.failures = map[string]int{}, map[string]int{}
-	s.systematic, s.wanderer = newSystematic(&s.Options), newWanderer(&s.Options)
+// New prepares a search. The generator goes by the features and the volumes of the executor's target.
+func New(executor *conformance.Executor, options Options) *Search {
+	t := executor.Target()
+	keepsVolumes := t.Volumes.Scaled != contract.Delete || t.Volumes.Deleted != contract.Delete
+	return newSearch(config{
+		Options: options, generator: generate.Generator{Features: t.Features, KeepsVolumes: keepsVolumes},
+		execute: executor.Run, fit: executor.Fit, parallel: executor.Parallel(), virtual: executor.Virtual(),
+	})
+}
+
+func newSearch(c config) *Search {
+	// A scenario file holds a seed from 1 up.
+	c.Seed = 1 + ((c.Seed-1)%math.MaxInt32+math.MaxInt32)%math.MaxInt32
+	s := &Search{config: c, states: map[uint64]bool{}, tried: map[string]int{}, unfinished: map[string]int{}}
+	s.shrinks, s.failures = map[finding.Symptom]int{}, map[finding.Symptom]int{}
+	s.systematic, s.randomSearch = newSystematic(&s.config), newRandomSearch(&s.config)
 	return s
 }
 
@@ -116,7 +130,8 @@ func (s *Search) Progress() Progress {
 	return Progress{Explored: p.explored.Load(), States: p.states.Load(), Failures: p.failures.Load(), Shrinking: p.shrinking.Load()}
 }
 
-// Explore searches, and puts what it found in the report, even if it is interrupted.
+// Explore searches, and puts what it found in the report, even if it is interrupted. The files of the findings go
+// into Options.Out, which must exist; Report.Save writes the rest.
 func (s *Search) Explore(ctx context.Context, report *reports.Report) (err error) {
 	if s.scratch, err = os.MkdirTemp(s.Out, ".search-"); err != nil {
 		return err
@@ -124,7 +139,7 @@ func (s *Search) Explore(ctx context.Context, report *reports.Report) (err error
 	defer s.systematic.stop()
 	s.start = time.Now()
 	s.loop(ctx)
-	return errors.Join(s.conclude(report), os.RemoveAll(s.scratch))
+	return errors.Join(s.finish(report), os.RemoveAll(s.scratch))
 }
 
 func (s *Search) loop(ctx context.Context) {
@@ -134,7 +149,7 @@ func (s *Search) loop(ctx context.Context) {
 	if s.Budget > 0 {
 		budget = time.After(s.Budget)
 	}
-	arrived, shrunk := make(chan *trial), make(chan *witness)
+	arrived, shrunk := make(chan *trial), make(chan *counterexample)
 	for {
 		s.judgeArrivals(ctx, shrunk)
 		for !s.isOver(ctx) && s.hasRoom() {
@@ -143,7 +158,7 @@ func (s *Search) loop(ctx context.Context) {
 				break
 			}
 			s.flying++
-			go func() { s.play(ctx, t); arrived <- t }()
+			go func() { s.runTrial(ctx, t); arrived <- t }()
 		}
 		if s.flying == 0 && s.progress.shrinking.Load() == 0 {
 			return
@@ -157,8 +172,8 @@ func (s *Search) loop(ctx context.Context) {
 			s.flying--
 		case w := <-shrunk:
 			s.progress.shrinking.Add(-1)
-			s.witnesses = append(s.witnesses, w)
-			if s.enough = s.enough || s.First == Any || w.violates(s.First); s.enough && !s.waits() {
+			s.counterexamples = append(s.counterexamples, w)
+			if s.enough = s.enough || s.First == Any || w.run.Violates(s.First); s.enough && !s.waits() {
 				cancel()
 			}
 		case <-budget:
@@ -175,15 +190,15 @@ func (s *Search) isOver(ctx context.Context) bool {
 func (s *Search) isLate() bool { return s.Budget > 0 && time.Since(s.start) >= s.Budget }
 
 // waits reports whether a shrink has the cores to itself. In real time runs mostly wait, and all go side by side.
-func (s *Search) waits() bool { return s.Virtual && s.progress.shrinking.Load() > 0 }
+func (s *Search) waits() bool { return s.virtual && s.progress.shrinking.Load() > 0 }
 
-func (s *Search) hasRoom() bool { return s.flying < s.Parallel && !s.waits() && !s.hopeless() }
+func (s *Search) hasRoom() bool { return s.flying < s.parallel && !s.waits() && !s.hopeless() }
 
 // judgeArrivals keeps, in virtual time, to the order in which the trials began.
-func (s *Search) judgeArrivals(ctx context.Context, shrunk chan<- *witness) {
+func (s *Search) judgeArrivals(ctx context.Context, shrunk chan<- *counterexample) {
 	held := false
 	s.unjudged = slices.DeleteFunc(s.unjudged, func(t *trial) bool {
-		if held = s.Virtual && held || !t.done || s.waits(); !held {
+		if held = s.virtual && held || !t.done || s.waits(); !held {
 			s.judge(ctx, t, shrunk)
 		}
 		return !held
@@ -193,9 +208,9 @@ func (s *Search) judgeArrivals(ctx context.Context, shrunk chan<- *witness) {
 // propose returns nil if there is nothing to try until more results are in.
 func (s *Search) propose() *trial {
 	// Each choice rests on all results but a fixed number of the newest, and so not on which run ended first.
-	unknown := max(32, 4*s.Parallel)
+	unknown := max(32, 4*s.parallel)
 	s.learn(unknown - 1)
-	if s.Virtual && len(s.unlearned) >= unknown {
+	if s.virtual && len(s.unlearned) >= unknown {
 		return nil
 	}
 	t := s.choose()
@@ -222,7 +237,7 @@ func (s *Search) choose() *trial {
 		t = s.systematic.next()
 	}
 	if t == nil && s.Random {
-		t = s.wanderer.next()
+		t = s.randomSearch.next()
 	}
 	return t
 }
@@ -231,7 +246,7 @@ func (s *Search) choose() *trial {
 func (s *Search) learn(leave int) {
 	left, held := len(s.unlearned), false
 	s.unlearned = slices.DeleteFunc(s.unlearned, func(t *trial) bool {
-		if held = !t.done || s.Virtual && (held || left <= leave); held {
+		if held = !t.done || s.virtual && (held || left <= leave); held {
 			return false
 		}
 		left--
@@ -240,17 +255,15 @@ func (s *Search) learn(leave int) {
 			s.states[state] = true
 		}
 		s.systematic.learn(t)
-		s.wanderer.learn(t, len(s.states)-known)
-		t.digest = Digest{}
+		s.randomSearch.learn(t, len(s.states)-known)
+		t.digest = probe.Digest{}
 		return true
 	})
 	s.progress.states.Store(int64(len(s.states)))
 }
 
-// play makes a trial's run. Only one that fails writes files, into a folder of its own.
-func (s *Search) play(ctx context.Context, t *trial) {
-	s.gate.enter(ctx)
-	defer s.gate.leave()
+// runTrial makes a trial's run. Only one that fails writes files, into a folder of its own.
+func (s *Search) runTrial(ctx context.Context, t *trial) {
 	if t.kind != "" && s.isLate() {
 		return
 	}
@@ -259,7 +272,9 @@ func (s *Search) play(ctx context.Context, t *trial) {
 		scenario.Seed = 0
 	}
 	t.scenario, t.folder = &scenario, filepath.Join(s.scratch, strconv.FormatInt(s.folders.Add(1), 10))
-	t.run, t.digest = s.Run(ctx, conformance.Job{Scenario: t.scenario, Seed: t.seed, Out: t.folder, FailuresOnly: true}, t.detail)
+	t.run = s.execute(ctx, conformance.Job{
+		Scenario: t.scenario, Seed: t.seed, Out: t.folder, Keep: conformance.KeepFailures, Taps: probe.Taps{Digest: &t.digest},
+	})
 	if ctx.Err() != nil && t.run.Verdict == reports.Error {
 		t.run.Verdict = ""
 	}

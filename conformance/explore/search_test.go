@@ -15,7 +15,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/seatrial/seatrial/conformance"
-	"github.com/seatrial/seatrial/conformance/internal/generate"
+	"github.com/seatrial/seatrial/conformance/internal/finding"
+	"github.com/seatrial/seatrial/conformance/internal/probe"
 	"github.com/seatrial/seatrial/internal/atomicfile"
 	"github.com/seatrial/seatrial/internal/shard"
 	"github.com/seatrial/seatrial/reports"
@@ -33,12 +34,13 @@ func parse(t *testing.T, steps string) *scenarios.Scenario {
 
 // pretend stands in for an operator: it answers each change with the same requests, and judges a run by its steps.
 type pretend struct {
-	judge  func(conformance.Job) reports.Run
-	mu     sync.Mutex
-	played []string
+	parallel int
+	judge    func(conformance.Job) reports.Run
+	mu       sync.Mutex
+	played   []string
 }
 
-func (p *pretend) run(_ context.Context, job conformance.Job, detail Detail) (reports.Run, Digest) {
+func (p *pretend) run(_ context.Context, job conformance.Job) reports.Run {
 	// Runs end out of order.
 	time.Sleep(time.Duration(rand.IntN(100)) * time.Microsecond)
 	p.mu.Lock()
@@ -55,38 +57,41 @@ func (p *pretend) run(_ context.Context, job conformance.Job, detail Detail) (re
 			panic(err)
 		}
 	}
-	digest := Digest{States: combinations(job.Scenario.Steps)}
+	digest := job.Taps.Digest
+	digest.States = combinations(job.Scenario.Steps)
 	for i, step := range job.Scenario.Steps {
-		if step.ChangesSpec() && detail == Acts {
+		if step.ChangesSpec() && digest.Detail == probe.Acts {
 			digest.Acts = append(digest.Acts,
-				Act{Step: i, Verb: "get", Resource: "pods", Object: "db-0"}, Act{Step: i, Verb: "get", Resource: "pods", Object: "db-0"},
-				Act{Step: i, Verb: "create", Resource: "services", Object: "db-0", Landed: true},
-				Act{Step: i, Verb: "create", Resource: "services", Object: "db-1", Landed: true},
-				Act{Step: i, Verb: "update", Resource: "statefulsets", Object: "db", Landed: true},
-				Act{Step: i, Verb: "update", Resource: "statefulsets", Object: "db", Landed: true, Idle: true})
+				probe.Act{Step: i, Verb: "get", Resource: "pods", Object: "db-0"}, probe.Act{Step: i, Verb: "get", Resource: "pods", Object: "db-0"},
+				probe.Act{Step: i, Verb: "create", Resource: "services", Object: "db-0", Landed: true},
+				probe.Act{Step: i, Verb: "create", Resource: "services", Object: "db-1", Landed: true},
+				probe.Act{Step: i, Verb: "update", Resource: "statefulsets", Object: "db", Landed: true},
+				probe.Act{Step: i, Verb: "update", Resource: "statefulsets", Object: "db", Landed: true, Idle: true})
 		}
 	}
-	return run, digest
+	return run
 }
 
 func (p *pretend) explore(t *testing.T, o Options) (report *reports.Report, out string) {
 	t.Helper()
-	o.Run, o.Out, o.Seed, o.Virtual, o.Overtime = p.run, t.TempDir(), 1, true, time.Hour
-	o.Parallel, o.Generator = max(o.Parallel, 2), generate.Generator{Features: scenarios.Features()}
-	o.Suits, o.Alone = func(*scenarios.Scenario) bool { return true }, func(*scenarios.Scenario) bool { return false }
+	o.Out, o.Seed, o.Overtime = t.TempDir(), 1, time.Hour
+	c := config{Options: o, execute: p.run, fit: shared, virtual: true, parallel: max(p.parallel, 2)}
+	c.generator.Features = scenarios.Features()
 	report = &reports.Report{}
-	if err := New(o).Explore(t.Context(), report); err != nil {
+	if err := newSearch(c).Explore(t.Context(), report); err != nil {
 		t.Fatal(err)
 	}
 	return report, o.Out
 }
+
+func shared(*scenarios.Scenario) conformance.Fit { return conformance.Shared }
 
 // failsOn violates an invariant in each scenario that has some kinds of step in that order.
 func failsOn(triggers map[string][]string) func(conformance.Job) reports.Run {
 	return func(job conformance.Job) reports.Run {
 		run := reports.Run{Verdict: reports.Pass}
 		for _, invariant := range []string{"converges", "no-leftovers", "one-cluster"} {
-			if trigger := triggers[invariant]; trigger != nil && isSubsequence(trigger, labels(job.Scenario.Steps)) {
+			if trigger := triggers[invariant]; trigger != nil && finding.IsSubsequence(trigger, probe.Labels(job.Scenario.Steps)) {
 				run.Verdict, run.Violations = reports.Fail, append(run.Violations, reports.Violation{Invariant: invariant, Message: "It is wrong."})
 			}
 		}
@@ -105,9 +110,9 @@ func TestASearchKeepsTheWarningsOfRunsThatPass(t *testing.T) {
 }
 
 func TestASearchRepeatsHoweverManyRunsGoAtOnce(t *testing.T) {
-	var few, many pretend
+	var few, many = pretend{}, pretend{parallel: 8}
 	few.explore(t, Options{Random: true, Runs: 300})
-	many.explore(t, Options{Random: true, Runs: 300, Parallel: 8})
+	many.explore(t, Options{Random: true, Runs: 300})
 	slices.Sort(few.played)
 	slices.Sort(many.played)
 	if diff := cmp.Diff(few.played, many.played); diff != "" || len(few.played) != 300 {
@@ -143,10 +148,10 @@ func TestShardsTryBetweenThemWhatTheWholeDoes(t *testing.T) {
 
 func TestDistinctPointsComeBeforeRepeatsAndEquivalentOnesNever(t *testing.T) {
 	base := parse(t, "create: 3")
-	s := newSystematic(&Options{Scenarios: []*scenarios.Scenario{base}, Suits: func(*scenarios.Scenario) bool { return true }})
+	s := newSystematic(&config{Options: Options{Scenarios: []*scenarios.Scenario{base}}, fit: shared})
 	defer s.stop()
 	first := s.undisturbed()
-	first.run, first.digest = new(pretend).run(t.Context(), conformance.Job{Scenario: base}, Acts)
+	first.run = new(pretend).run(t.Context(), conformance.Job{Scenario: base, Taps: probe.Taps{Digest: &first.digest}})
 	s.learn(first)
 	var got []string
 	for _, p := range s.queue {
@@ -171,13 +176,13 @@ func TestFailuresAreShrunkAndGroupedByCause(t *testing.T) {
 	})}
 	report, out := p.explore(t, Options{Random: true, Runs: 300})
 	var got []string
-	for _, finding := range report.Exploration.Findings {
-		for _, example := range finding.Examples {
+	for _, found := range report.Exploration.Findings {
+		for _, example := range found.Examples {
 			s, err := scenarios.Load(filepath.Join(out, example.Dir, "scenario.yaml"))
 			if err != nil {
 				t.Fatal(err)
 			}
-			got = append(got, fmt.Sprint(finding.Invariants, labels(s.Steps), example.Repeats))
+			got = append(got, fmt.Sprint(found.Invariants, probe.Labels(s.Steps), example.Repeats))
 		}
 	}
 	want := []string{
@@ -196,7 +201,7 @@ func TestFailuresAreShrunkAndGroupedByCause(t *testing.T) {
 func TestAnExpectationKeepsTheStepsThatItRestsOn(t *testing.T) {
 	base := parse(t, "create: 3; settle; scale: 4; settle; expect: wanted == 4")
 	p := pretend{judge: func(job conformance.Job) reports.Run {
-		if steps := labels(job.Scenario.Steps); slices.Contains(steps, "expect") && (slices.Contains(steps, "crash-operator") || !slices.Contains(steps, "grow")) {
+		if steps := probe.Labels(job.Scenario.Steps); slices.Contains(steps, "expect") && (slices.Contains(steps, "crash-operator") || !slices.Contains(steps, "grow")) {
 			return reports.Run{Verdict: reports.Fail, Violations: []reports.Violation{{Invariant: "expectation"}}}
 		}
 		return reports.Run{Verdict: reports.Pass}
@@ -208,36 +213,59 @@ func TestAnExpectationKeepsTheStepsThatItRestsOn(t *testing.T) {
 }
 
 func TestErrors(t *testing.T) {
-	breaksOn := func(name, reason string) *pretend {
+	breaksOn := func(name string, code reports.ErrorCode) *pretend {
 		return &pretend{judge: func(job conformance.Job) reports.Run {
-			if slices.Contains(labels(job.Scenario.Steps), name) {
-				return reports.Run{Verdict: reports.Error, Reason: fmt.Sprintf("%s after %d", reason, job.Seed)}
+			if slices.Contains(probe.Labels(job.Scenario.Steps), name) {
+				return reports.Run{Verdict: reports.Error, Error: reports.RunError{Code: code, Message: fmt.Sprint("after ", job.Seed)}}
 			}
 			return reports.Run{Verdict: reports.Pass}
 		}}
 	}
 	o := Options{Random: true, Runs: 200}
-	if report, _ := breaksOn("kill-pod", "the run hung").explore(t, o); report.Explored != 200 || len(report.Runs) != 1 || report.ExitStatus() != 2 {
+	if report, _ := breaksOn("kill-pod", reports.Hung).explore(t, o); report.Explored != 200 || len(report.Runs) != 1 || report.ExitStatus() != 2 {
 		t.Errorf("a hang must be reported once, and not end the search: %+v", report)
 	}
-	if report, _ := breaksOn("create", "the operator exited").explore(t, o); report.Explored > 50 || report.ExitStatus() != 2 {
+	if report, _ := breaksOn("create", reports.OtherError).explore(t, o); report.Explored > 50 || report.ExitStatus() != 2 {
 		t.Errorf("an operator that never starts must end the search: %+v", report)
 	}
-	if report, _ := breaksOn("kill-pod", "the API server refused").explore(t, o); report.Exploration.Inconclusive == 0 || report.ExitStatus() != 0 {
+	if report, _ := breaksOn("kill-pod", reports.StepRefused).explore(t, o); report.Exploration.Inconclusive == 0 || report.ExitStatus() != 0 {
 		t.Errorf("a generated step that is refused must be inconclusive: %+v", report)
 	}
 }
 
-func TestDifferentWritesAtFaultAreDifferentFindings(t *testing.T) {
-	blames := func(steps, write string) Case {
-		story := []reports.Line{{Who: "operator", What: write, AtFault: true}}
-		return Case{Steps: parse(t, steps).Steps, Run: reports.Run{Violations: []reports.Violation{{Invariant: "no-unrequested-destruction", Story: story}}}}
+func TestFailuresAreToldApartByTypedCauses(t *testing.T) {
+	one := func(steps string, v reports.Violation) finding.Case {
+		return finding.Case{Steps: parse(t, steps).Steps, Run: reports.Run{Violations: []reports.Violation{v}}}
 	}
-	findings, kept := Group([]Case{
-		blames("create: 2; scale: 1", "delete Pilot db-0"), blames("create: 3; settle; upgrade: next", "delete Pilot db-2"),
-		blames("create: 2; scale: 1; kill-pod: {member: 0}", "delete PersistentVolumeClaim data-db-0"),
+	blames := func(verb, kind string) reports.Violation {
+		return reports.Violation{Invariant: "i", Cause: reports.Cause{Verb: verb, Kind: kind}}
+	}
+	never := func(reason, message string) reports.Violation {
+		return reports.Violation{Invariant: "i", Reason: reason, Message: message}
+	}
+	for name, c := range map[string]struct {
+		a, b reports.Violation
+		want int
+	}{
+		"one kind of write":        {blames("delete", "Pilot"), blames("delete", "Pilot"), 1},
+		"two kinds of write":       {blames("delete", "Pilot"), blames("delete", "PersistentVolumeClaim"), 2},
+		"one panic":                {blames("crash", "index 3 out of range"), blames("crash", "index 4 out of range"), 1},
+		"two panics":               {blames("crash", "nil map"), blames("crash", "index 4 out of range"), 2},
+		"one reason, in two words": {never("wrong-size", "Too few."), never("wrong-size", "Too many."), 1},
+		"two reasons, in one word": {never("wrong-size", "Wrong."), never("finalizer", "Wrong."), 2},
+		"one message of format 1":  {never("", "db-1 is there."), never("", "db-2 is there."), 1},
+		"two messages of format 1": {never("", "db-1 is there."), never("", "db-1 is gone."), 2},
+	} {
+		findings, _ := finding.Group([]finding.Case{one("create: 2; scale: 1", c.a), one("create: 3; upgrade: next", c.b)})
+		if len(findings) != c.want {
+			t.Errorf("%s: got %+v", name, findings)
+		}
+	}
+	findings, _ := finding.Group([]finding.Case{
+		one("create: 2; scale: 1", blames("delete", "Pilot")),
+		one("create: 2; scale: 1; kill-pod: {member: 0}", blames("delete", "PersistentVolumeClaim")),
 	})
-	if len(findings) != 2 || len(kept) != 2 {
-		t.Errorf("got %+v", findings)
+	if len(findings) != 2 {
+		t.Errorf("a shared trigger hid another write at fault: %+v", findings)
 	}
 }

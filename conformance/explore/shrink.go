@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/conformance/internal/finding"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
 )
@@ -17,25 +19,21 @@ const (
 	repeats = 5
 )
 
-// witness is a failure that has been shrunk as far as there was time for.
-type witness struct {
+// counterexample is a failure that has been shrunk as far as there was time for.
+type counterexample struct {
 	*trial
 	// symptom is that of the failure that it came from.
-	symptom string
+	symptom finding.Symptom
 	// sure says that it fails under two seeds, and so needs to win no race.
 	sure    bool
 	example reports.Example
 }
 
-func (w *witness) violates(invariant string) bool {
-	return slices.ContainsFunc(w.run.Violations, func(v reports.Violation) bool { return v.Invariant == invariant })
+func (w *counterexample) shows(symptom finding.Symptom) bool {
+	return w.symptom == symptom || slices.ContainsFunc(w.run.Violations, func(v reports.Violation) bool { return finding.SymptomOf(v) == symptom })
 }
 
-func (w *witness) shows(symptom string) bool {
-	return w.symptom == symptom || slices.ContainsFunc(w.run.Violations, func(v reports.Violation) bool { return symptomOf(v) == symptom })
-}
-
-func (w *witness) beats(other *witness) bool {
+func (w *counterexample) beats(other *counterexample) bool {
 	if w.sure != other.sure {
 		return w.sure
 	}
@@ -45,7 +43,7 @@ func (w *witness) beats(other *witness) bool {
 // shrinker keeps one violation while it takes away the rest.
 type shrinker struct {
 	*Search
-	witness
+	counterexample
 	original  *trial
 	violation reports.Violation
 	// other is the second seed.
@@ -54,25 +52,25 @@ type shrinker struct {
 	failed map[uint64]bool
 }
 
-func (s *Search) shrink(ctx context.Context, t *trial, v reports.Violation) *witness {
-	k := &shrinker{Search: s, witness: witness{trial: t}, original: t, violation: v, other: max(t.seed, defaultSeed+1), failed: map[uint64]bool{}}
+func (s *Search) shrink(ctx context.Context, t *trial, v reports.Violation) *counterexample {
+	k := &shrinker{Search: s, counterexample: counterexample{trial: t}, original: t, violation: v, other: max(t.seed, defaultSeed+1), failed: map[uint64]bool{}}
 	// If it does not come back, no variant that passes proves anything.
-	if k.probe(ctx) {
+	if k.recheck(ctx) {
 		for progress := true; progress && ctx.Err() == nil; {
 			progress = k.pass(ctx)
 		}
 		k.example.Shrunk = ctx.Err() == nil
 	}
 	if !k.sure && k.example.Shrunk {
-		k.probe(ctx)
+		k.recheck(ctx)
 	}
 	k.example.Sure = k.sure
 	k.repeat(ctx)
-	return &k.witness
+	return &k.counterexample
 }
 
-// probe runs the scenario as it is under both seeds, and reports whether it failed under either.
-func (k *shrinker) probe(ctx context.Context) bool {
+// recheck runs the scenario as it is under both seeds, and reports whether it failed under either.
+func (k *shrinker) recheck(ctx context.Context) bool {
 	seeds := []int64{defaultSeed, k.other}
 	if k.seed != defaultSeed {
 		seeds[1] = k.seed
@@ -88,9 +86,9 @@ func (k *shrinker) probe(ctx context.Context) bool {
 // pass tries each simpler variant once, some side by side, and reports whether it took any.
 func (k *shrinker) pass(ctx context.Context) (progress bool) {
 	for next := 0; ctx.Err() == nil; {
-		all := variants(k.Generator, variant{k.scenario.Steps, k.scenario.Compare})
+		all := variants(k.generator, variant{k.scenario.Steps, k.scenario.Compare})
 		var batch []int
-		for ; next < len(all) && len(batch) < k.Parallel; next++ {
+		for ; next < len(all) && len(batch) < k.parallel; next++ {
 			if !k.failed[all[next].key()] && k.allows(all[next]) {
 				batch = append(batch, next)
 			}
@@ -119,15 +117,15 @@ func (k *shrinker) pass(ctx context.Context) (progress bool) {
 func (k *shrinker) allows(v variant) bool {
 	steps := v.steps
 	s := &scenarios.Scenario{Name: "variant", Compare: v.compare, Steps: steps}
-	if _, err := scenarios.Parse(s.Name, s.YAML()); err != nil || !k.Suits(s) {
+	if _, err := scenarios.Parse(s.Name, s.YAML()); err != nil || k.fit(s) == conformance.Skipped {
 		return false
 	}
 	switch base := k.original.base; {
-	case k.Generator.Fair(k.original.scenario.Steps):
-		return k.Generator.Fair(steps)
+	case k.generator.Fair(k.original.scenario.Steps):
+		return k.generator.Fair(steps)
 	case k.violation.Invariant == "expectation" && base != nil:
 		// Only its author knows which steps an expectation rests on.
-		return isSubsequence(texts(base.Steps), texts(steps))
+		return finding.IsSubsequence(texts(base.Steps), texts(steps))
 	}
 	return true
 }
@@ -144,7 +142,7 @@ func (k *shrinker) try(ctx context.Context, v variant) []*trial {
 			}
 		}
 		return kept
-	case !k.Virtual:
+	case !k.virtual:
 		kept = k.attempts(ctx, v, defaultSeed, k.other)
 	default:
 		if kept = k.attempts(ctx, v, defaultSeed); len(kept) > 0 {
@@ -172,7 +170,7 @@ func (k *shrinker) runs(ctx context.Context, v variant, seeds []int64) []*trial 
 	return sideBySide(seeds, func(seed int64) *trial {
 		t := &trial{scenario: scenario, seed: seed}
 		if ctx.Err() == nil {
-			k.play(ctx, t)
+			k.runTrial(ctx, t)
 			k.progress.extra.Add(1)
 		}
 		if !k.keeps(t) {
@@ -183,7 +181,7 @@ func (k *shrinker) runs(ctx context.Context, v variant, seeds []int64) []*trial 
 }
 
 func (k *shrinker) keeps(t *trial) bool {
-	return slices.ContainsFunc(t.run.Violations, func(v reports.Violation) bool { return causeOf(v) == causeOf(k.violation) })
+	return slices.ContainsFunc(t.run.Violations, func(v reports.Violation) bool { return finding.CauseOf(v) == finding.CauseOf(k.violation) })
 }
 
 // adopt takes the first of some runs. The original's files stay, since another of its violations may need them.
@@ -198,7 +196,7 @@ func (k *shrinker) adopt(runs []*trial) {
 // repeat counts how often the finding comes back. Runs that were picked for failing would not say.
 func (k *shrinker) repeat(ctx context.Context) {
 	seeds := []int64{k.seed}
-	if !k.Virtual {
+	if !k.virtual {
 		seeds = slices.Repeat(seeds, repeats)
 	}
 	for _, t := range k.runs(ctx, variant{k.scenario.Steps, k.scenario.Compare}, seeds) {

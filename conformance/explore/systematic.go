@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/conformance/internal/probe"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
 )
@@ -21,33 +23,33 @@ const (
 
 // systematic plays each scenario undisturbed, then with each of its points, then with pairs of them.
 type systematic struct {
-	*Options
+	*config
 	bases []*scenarios.Scenario
 	// begun and ended count the undisturbed runs, and acts has those of each that passed.
 	begun, ended int
-	acts         map[*scenarios.Scenario][]Act
+	acts         map[*scenarios.Scenario][]probe.Act
 
-	stretches []*stretch
+	segments []*segment
 	// queue holds this shard's points that are left, the most telling first.
-	queue      []*point
+	queue      []*injectionPoint
 	equivalent map[string]int
 	pairs      int
-	nextPair   func() ([]*point, bool)
+	nextPair   func() ([]*injectionPoint, bool)
 	stop       func()
 }
 
-func newSystematic(o *Options) *systematic {
+func newSystematic(o *config) *systematic {
 	bases := slices.Clone(o.Scenarios)
 	if len(bases) == 0 {
-		for _, steps := range o.Generator.Plain() {
-			names := slices.DeleteFunc(labels(steps), func(name string) bool { return name == "settle" })
+		for _, steps := range o.generator.Plain() {
+			names := slices.DeleteFunc(probe.Labels(steps), func(name string) bool { return name == "settle" })
 			bases = append(bases, &scenarios.Scenario{Name: strings.ReplaceAll(strings.Join(names, "-"), " ", "-"), Steps: steps})
 		}
 	}
-	bases = slices.DeleteFunc(bases, func(s *scenarios.Scenario) bool { return !o.Suits(s) })
+	bases = slices.DeleteFunc(bases, func(s *scenarios.Scenario) bool { return o.fit(s) == conformance.Skipped })
 	// Of equivalent points the first is tried, and that should be the cheapest.
 	slices.SortStableFunc(bases, func(a, b *scenarios.Scenario) int { return len(a.Steps) - len(b.Steps) })
-	s := &systematic{Options: o, bases: bases, acts: map[*scenarios.Scenario][]Act{}, equivalent: map[string]int{}}
+	s := &systematic{config: o, bases: bases, acts: map[*scenarios.Scenario][]probe.Act{}, equivalent: map[string]int{}}
 	s.nextPair, s.stop = iter.Pull(s.allPairs)
 	return s
 }
@@ -62,12 +64,12 @@ func (s *systematic) undisturbed() *trial {
 	}
 	base, own := s.bases[s.begun], s.Shard.Owns(uint64(s.begun))
 	s.begun++
-	return &trial{scenario: base, base: base, seed: s.seedFor(base), kind: undisturbedKind, detail: Acts, borrowed: !own}
+	return &trial{scenario: base, base: base, seed: s.seedFor(base), kind: undisturbedKind, digest: probe.Digest{Detail: probe.Acts}, borrowed: !own}
 }
 
 // next returns nil if it has nothing now.
 func (s *systematic) next() *trial {
-	var points []*point
+	var points []*injectionPoint
 	name := pairKind
 	if len(s.queue) > 0 {
 		points, name, s.queue = s.queue[:1], s.queue[0].kind.name, s.queue[1:]
@@ -79,14 +81,14 @@ func (s *systematic) next() *trial {
 		s.pairs--
 	}
 	base, steps := points[0].base, points[0].with(points...)
-	scenario := &scenarios.Scenario{Name: fmt.Sprintf("%.90s.%06x", base.Name, hash(steps)&0xffffff), Needs: base.Needs, Compare: worthComparing(steps), Steps: steps}
-	return &trial{scenario: scenario, base: base, seed: s.seedFor(base), kind: name, detail: States}
+	scenario := &scenarios.Scenario{Name: fmt.Sprintf("%.90s.%06x", base.Name, probe.Hash(steps)&0xffffff), Needs: base.Needs, Compare: worthComparing(steps), Steps: steps}
+	return &trial{scenario: scenario, base: base, seed: s.seedFor(base), kind: name, digest: probe.Digest{Detail: probe.States}}
 }
 
 // worthComparing is false if the resource is gone at the end, since then nothing may be left anyway.
 func worthComparing(steps []scenarios.Step) bool {
-	twin, err := (&scenarios.Scenario{Steps: steps}).Undisturbed()
-	return err == nil && twin.Steps[len(twin.Steps)-1].Delete == ""
+	baseline, err := (&scenarios.Scenario{Steps: steps}).Baseline()
+	return err == nil && baseline.Steps[len(baseline.Steps)-1].Delete == ""
 }
 
 func (s *systematic) learn(t *trial) {
@@ -104,7 +106,7 @@ func (s *systematic) learn(t *trial) {
 
 func (s *systematic) plan() {
 	lagFor := 5 * time.Second
-	if s.Virtual {
+	if s.virtual {
 		lagFor = 30 * time.Second
 	}
 	known := map[uint64]bool{}
@@ -112,14 +114,14 @@ func (s *systematic) plan() {
 		if s.acts[base] == nil {
 			continue
 		}
-		all, start := stretches(base, s.acts[base])
+		all, start := segments(base, s.acts[base])
 		for _, st := range all {
 			st.addRequests()
 			if st.at < len(base.Steps) && base.Steps[st.at].ChangesSpec() {
 				st.addWatches(start, s.acts[base], lagFor)
-				st.addChanges(s.Generator)
+				st.addChanges(s.generator)
 			}
-			st.points = slices.DeleteFunc(st.points, func(p *point) bool {
+			st.points = slices.DeleteFunc(st.points, func(p *injectionPoint) bool {
 				p.findKey()
 				skip := p.same || known[p.key]
 				known[p.key] = known[p.key] || !p.same
@@ -131,11 +133,11 @@ func (s *systematic) plan() {
 			st.acts = nil
 			s.queue = append(s.queue, st.points...)
 		}
-		s.stretches = append(s.stretches, all...)
+		s.segments = append(s.segments, all...)
 	}
 	s.acts = nil
 	byPromise(s.queue)
-	for _, st := range s.stretches {
+	for _, st := range s.segments {
 		st.points = st.points[:0]
 	}
 	for _, p := range s.queue {
@@ -146,48 +148,48 @@ func (s *systematic) plan() {
 		}
 		p.points = append(p.points, p)
 	}
-	s.queue = slices.DeleteFunc(s.queue, func(p *point) bool { return !s.Shard.Owns(p.key) })
+	s.queue = slices.DeleteFunc(s.queue, func(p *injectionPoint) bool { return !s.Shard.Owns(p.key) })
 }
 
 // byPromise puts each kind, verb, object and phase once before any repeat. Within a round, kinds and phases take turns.
-func byPromise(points []*point) {
+func byPromise(points []*injectionPoint) {
 	type group struct {
 		kind        kind
 		phase, what string
 		round       int
 	}
-	places, repeats, turns := map[*point]float64{}, map[group]int{}, map[group]int{}
+	ranks, repeats, turns := map[*injectionPoint]float64{}, map[group]int{}, map[group]int{}
 	for _, p := range points {
 		distinct := group{kind: p.kind, phase: p.phase, what: p.what}
 		p.round = repeats[distinct]
 		turn := group{kind: p.kind, phase: p.phase, round: p.round}
 		repeats[distinct]++
 		turns[turn]++
-		places[p] = float64(turns[turn]) / float64(p.kind.weight)
+		ranks[p] = float64(turns[turn]) / float64(p.kind.weight)
 	}
-	slices.SortStableFunc(points, func(a, b *point) int { return cmp.Or(a.round-b.round, cmp.Compare(places[a], places[b])) })
+	slices.SortStableFunc(points, func(a, b *injectionPoint) int { return cmp.Or(a.round-b.round, cmp.Compare(ranks[a], ranks[b])) })
 }
 
 // hasDistinct reports whether a point is left that repeats no other.
 func (s *systematic) hasDistinct() bool { return len(s.queue) > 0 && s.queue[0].round == 0 }
 
 // ownsPair is false for two points that each give the scenario another ending, and for one whose expectation allows for no other fault.
-func (s *systematic) ownsPair(a, b *point) bool {
+func (s *systematic) ownsPair(a, b *injectionPoint) bool {
 	expects := func(step scenarios.Step) bool { return step.Expect != "" }
 	return (a.instead == nil || b.instead == nil) && s.Shard.Owns(a.key+b.key) && !slices.ContainsFunc(a.instead, expects) && !slices.ContainsFunc(b.instead, expects)
 }
 
-// allPairs yields those within a stretch, the pairs of the most telling points first.
-func (s *systematic) allPairs(yield func([]*point) bool) {
+// allPairs yields those within a segment, the pairs of the most telling points first.
+func (s *systematic) allPairs(yield func([]*injectionPoint) bool) {
 	for second, more := 1, true; more; second++ {
 		more = false
-		for _, st := range s.stretches {
+		for _, st := range s.segments {
 			if second >= len(st.points) {
 				continue
 			}
 			more = true
 			for _, a := range st.points[:second] {
-				if b := st.points[second]; s.ownsPair(a, b) && !yield([]*point{a, b}) {
+				if b := st.points[second]; s.ownsPair(a, b) && !yield([]*injectionPoint{a, b}) {
 					return
 				}
 			}

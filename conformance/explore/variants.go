@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/conformance/internal/generate"
+	"github.com/seatrial/seatrial/conformance/internal/probe"
 	"github.com/seatrial/seatrial/scenarios"
 )
 
@@ -14,14 +15,14 @@ type variant struct {
 	compare bool
 }
 
-func (v variant) key() uint64 { return hash(v.steps, v.compare) }
+func (v variant) key() uint64 { return probe.Hash(v.steps, v.compare) }
 
 // variants returns what is simpler than a scenario, the boldest first. Some may not be valid.
 func variants(g generate.Generator, of variant) []variant {
 	var all []variant
 	steps, n := of.steps, len(of.steps)
 	add := func(simpler []scenarios.Step) {
-		if len(simpler) > 0 && hash(simpler) != hash(steps) {
+		if len(simpler) > 0 && probe.Hash(simpler) != probe.Hash(steps) {
 			all = append(all, variant{steps: simpler, compare: of.compare})
 		}
 	}
@@ -77,10 +78,8 @@ func sizeAfter(steps []scenarios.Step) int {
 		switch {
 		case step.Delete != "":
 			return 0
-		case step.Create != nil:
-			return *step.Create
-		case step.Scale != nil:
-			return *step.Scale
+		case step.ChangesSpec() && step.Traits().Size != nil:
+			return *step.Traits().Size
 		}
 	}
 	return 0
@@ -105,8 +104,7 @@ func lower(n *int, least int) {
 
 // fewerMembers takes one from the bottom, so that the steps still name those at the top.
 func fewerMembers(s *scenarios.Step) {
-	lower(s.Create, 1)
-	lower(s.Scale, 1)
+	lower(s.Traits().Size, 1)
 	lower(s.Traits().Member, 0)
 }
 
@@ -117,15 +115,13 @@ var simplifications = []func(*scenarios.Step){
 			*s.Scale /= 2
 		}
 	},
-	func(s *scenarios.Step) { lower(s.Create, 1); lower(s.Scale, 1) },
+	func(s *scenarios.Step) { lower(s.Traits().Size, 1) },
 	func(s *scenarios.Step) {
 		switch {
 		case s.Delete == "foreground":
 			s.Delete = "background"
-		case s.APIError != nil:
-			s.APIError.After = 0
-		case s.MemberErrors != nil:
-			s.MemberErrors.After = 0
+		case s.Traits().After != nil:
+			*s.Traits().After = 0
 		case s.CrashOperator != nil:
 			s.CrashOperator.AfterWrites = min(s.CrashOperator.AfterWrites, 1)
 		}
@@ -138,13 +134,4 @@ func texts(steps []scenarios.Step) []string {
 		all[i] = step.String()
 	}
 	return all
-}
-
-func isSubsequence(part, whole []string) bool {
-	for _, item := range whole {
-		if len(part) > 0 && part[0] == item {
-			part = part[1:]
-		}
-	}
-	return len(part) == 0
 }

@@ -1,4 +1,6 @@
 // Package merge joins the reports of shards, and of the cells of a matrix.
+//
+// It serves the command "seatrial merge", and is not a stable API.
 package merge
 
 import (
@@ -12,8 +14,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/conformance/explore"
-	"github.com/seatrial/seatrial/internal/checksums"
 	"github.com/seatrial/seatrial/internal/release"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/reports/store"
@@ -75,7 +75,7 @@ func Folders(dirs []string, out string, claim func(store.Due) (release func(), e
 	for _, e := range entries {
 		joined.Runs = append(joined.Runs, e.run)
 		if e.run.Dir != "" {
-			if err := explore.CopyFolder(e.from, filepath.Join(out, e.run.Dir)); err != nil {
+			if err := store.CopyRun(e.from, filepath.Join(out, e.run.Dir)); err != nil {
 				return nil, err
 			}
 		}
@@ -92,27 +92,19 @@ func Folders(dirs []string, out string, claim func(store.Due) (release func(), e
 func load(dirs []string) (parts []part, err error) {
 	for _, dir := range dirs {
 		report, loadErr := reports.Load(dir)
-		if errors.Is(loadErr, fs.ErrNotExist) {
-			loadErr = fmt.Errorf("%s: this is not the folder of a report, such as reports/out: it has no report.json", dir)
-		}
 		if err = errors.Join(err, loadErr); loadErr == nil {
 			parts = append(parts, part{Report: report, dir: dir})
 			err = errors.Join(err, parts[len(parts)-1].check())
 		}
 	}
 	// A search that could not begin has an error and nothing else, and fits either kind.
-	slices.SortStableFunc(parts, func(a, b part) int { return rank(a) - rank(b) })
+	isSearch := func(p part) bool { return p.Exploration != nil }
+	searches := slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return !isSearch(p) })
+	parts = append(searches, slices.DeleteFunc(parts, isSearch)...)
 	if i := slices.IndexFunc(parts, func(p part) bool { return p.Exploration == nil && len(p.Runs) > 0 }); i >= 0 && parts[0].Exploration != nil {
 		err = errors.Join(err, fmt.Errorf("%s is the report of a search, and %s is not; join each kind by itself", parts[0].dir, parts[i].dir))
 	}
 	return parts, err
-}
-
-func rank(p part) int {
-	if p.Exploration != nil {
-		return 0
-	}
-	return 1
 }
 
 // check keeps the joined report's fresh checksums from vouching for files that were changed.
@@ -122,14 +114,13 @@ func (p part) check() error {
 	}
 	for _, run := range p.Runs {
 		if run.Dir != "" && !filepath.IsLocal(run.Dir) {
-			return fmt.Errorf("%s: the folder of %s, %s, is outside the report's", filepath.Join(p.dir, "report.json"), run.Scenario, run.Dir)
+			return fmt.Errorf("%s: the folder of %s, %s, is outside the report's", filepath.Join(p.dir, store.Report), run.Scenario, run.Dir)
 		}
 	}
-	sums, err := checksums.Load(p.dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+	if err := store.CheckSums(p.dir); !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
-	return errors.Join(append(sums.Check(p.dir), err)...)
+	return nil
 }
 
 func listOf(parts []part, field func(part) string) string {
@@ -143,8 +134,8 @@ func listOf(parts []part, field func(part) string) string {
 
 var notInName = regexp.MustCompile(`[^A-Za-z0-9.]+`)
 
-// place gives a run its cell, if the report has several, and a folder that no run of another cell has.
-func (p part) place(run reports.Run, several bool) entry {
+// locate gives a run its cell, if the report has several, and a folder that no run of another cell has.
+func (p part) locate(run reports.Run, several bool) entry {
 	e := entry{run: run, from: filepath.Join(p.dir, run.Dir)}
 	if several && run.Cell == "" {
 		e.run.Cell = p.cell()
@@ -164,7 +155,7 @@ func joinRuns(_ *reports.Report, parts []part, several bool) ([]entry, error) {
 	seenIn := map[identity]string{}
 	for _, p := range parts {
 		for _, run := range p.Runs {
-			e := p.place(run, several)
+			e := p.locate(run, several)
 			id := identity{e.run.Cell, run.Scenario, run.Seed}
 			if earlier, twice := seenIn[id]; twice {
 				return nil, fmt.Errorf("%s and %s both have %s with seed %d, of %s; give each run once", earlier, p.dir, run.Scenario, run.Seed, p.cell())

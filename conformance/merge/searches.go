@@ -7,8 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/seatrial/seatrial/conformance/explore"
+	"github.com/seatrial/seatrial/conformance/internal/finding"
 	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/reports/store"
 	"github.com/seatrial/seatrial/scenarios"
 )
 
@@ -16,7 +17,7 @@ import (
 func joinSearches(joined *reports.Report, parts []part, several bool) ([]entry, error) {
 	sum := &reports.Exploration{Seed: parts[0].Exploration.Seed, Coverage: []reports.Coverage{}, Findings: []reports.Finding{}}
 	joined.Exploration = sum
-	cases := map[string][]explore.Case{}
+	cases := map[string][]finding.Case{}
 	var broken []entry
 	for _, p := range parts {
 		if p.Exploration == nil {
@@ -25,7 +26,7 @@ func joinSearches(joined *reports.Report, parts []part, several bool) ([]entry, 
 		joined.Explored += p.Explored
 		addUp(sum, p.Exploration)
 		for _, run := range p.Runs {
-			e := p.place(run, several)
+			e := p.locate(run, several)
 			if run.Verdict != reports.Fail {
 				if !slices.ContainsFunc(broken, func(earlier entry) bool { return run.Dir != "" && earlier.run.Dir == e.run.Dir }) {
 					broken = append(broken, e)
@@ -42,7 +43,7 @@ func joinSearches(joined *reports.Report, parts []part, several bool) ([]entry, 
 	}
 	var entries []entry
 	for _, cell := range slices.Sorted(maps.Keys(cases)) {
-		findings, kept := explore.Group(cases[cell])
+		findings, kept := finding.Group(cases[cell])
 		sum.Findings = append(sum.Findings, findings...)
 		for _, c := range kept {
 			entries = append(entries, entry{run: c.Run, from: c.Folder})
@@ -69,19 +70,19 @@ func addUp(sum, e *reports.Exploration) {
 }
 
 // caseOf gives a finding's failures to its first example, and ties the others to that.
-func (p part) caseOf(run reports.Run) (explore.Case, error) {
-	scenario, err := scenarios.Load(filepath.Join(p.dir, run.Dir, "scenario.yaml"))
+func (p part) caseOf(run reports.Run) (finding.Case, error) {
+	scenario, err := scenarios.Load(filepath.Join(p.dir, run.Dir, store.Scenario))
 	if err != nil {
-		return explore.Case{}, err
+		return finding.Case{}, err
 	}
-	for _, finding := range p.Exploration.Findings {
-		if i := slices.IndexFunc(finding.Examples, func(e reports.Example) bool { return e.Dir == run.Dir }); i >= 0 {
-			c := explore.Case{Steps: scenario.Steps, Example: finding.Examples[i], Symptom: finding.Examples[0].Dir}
+	for _, found := range p.Exploration.Findings {
+		if i := slices.IndexFunc(found.Examples, func(e reports.Example) bool { return e.Dir == run.Dir }); i >= 0 {
+			c := finding.Case{Steps: scenario.Steps, Example: found.Examples[i], Symptom: finding.Symptom{Reason: found.Examples[0].Dir}}
 			if i == 0 {
-				c.Failures = finding.Failures
+				c.Failures = found.Failures
 			}
 			return c, nil
 		}
 	}
-	return explore.Case{}, fmt.Errorf("%s: no finding has the run %s", filepath.Join(p.dir, "report.json"), cmp.Or(run.Dir, run.Scenario))
+	return finding.Case{}, fmt.Errorf("%s: no finding has the run %s", filepath.Join(p.dir, store.Report), cmp.Or(run.Dir, run.Scenario))
 }

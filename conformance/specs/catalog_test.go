@@ -31,7 +31,7 @@ var _ = Describe("The reference operator in the simulator", Label("sim"), Ordere
 	}
 })
 
-var everyScenario = flag.Bool("real-controllers", false, "run the whole catalogue with the real controllers, and not only a few scenarios")
+var everyScenario = flag.Bool("real-controllers", false, "run the whole catalog with the real controllers, and not only a few scenarios")
 
 var _ = Describe("The reference operator on envtest", Label("envtest"), Ordered, ContinueOnFailure, func() {
 	passesOnEnvtest(false, catalog)
@@ -64,10 +64,11 @@ func passesOnEnvtest(realControllers bool, catalog []*scenarios.Scenario) {
 		runner, err := conformance.NewRunner(conformance.Options{Target: t, Cluster: cluster})
 		Expect(err).NotTo(HaveOccurred())
 
+		executor := conformance.NewExecutor(runner, conformance.ExecutorOptions{})
 		queue := make(chan conformance.Job, len(catalog))
 		for _, alone := range []bool{true, false} {
 			for _, scenario := range catalog {
-				if runner.Alone(scenario) == alone {
+				if (executor.Fit(scenario) == conformance.Exclusive) == alone {
 					results[scenario.Name] = make(chan reports.Run, 1)
 					queue <- conformance.Job{Scenario: scenario, Seed: 1}
 				}

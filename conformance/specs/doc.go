@@ -1,3 +1,3 @@
 // Package specs is the Ginkgo suite that puts the reference operator through the
-// catalogue, in the simulator and on envtest, and the runner through its paces.
+// catalog, in the simulator and on envtest, and the runner through its paces.
 package specs

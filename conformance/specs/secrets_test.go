@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 
 	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/conformance/internal/probe"
 	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/sim/trace"
@@ -39,7 +40,7 @@ var _ = Describe("A user's secret", Label("sim"), func() {
 	play := func(t *target.Target, operator conformance.Operator, steps string) reports.Run {
 		spool.Reset()
 		out := GinkgoT().TempDir()
-		run := simulator(t, operator).Simulate(suite, conformance.Job{Scenario: script(steps), Out: out, Spool: &spool})
+		run := simulator(t, operator).Simulate(suite, conformance.Job{Scenario: script(steps), Out: out, Taps: probe.Taps{Spool: &spool}})
 		dir = filepath.Join(out, run.Dir)
 		return run
 	}

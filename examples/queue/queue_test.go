@@ -21,7 +21,7 @@ func operator(ready readinessFunc) conformance.Operator {
 	}
 }
 
-// The whole catalogue, in virtual time.
+// The whole catalog, in virtual time.
 func TestAsFunction(t *testing.T) {
 	conformance.Test(t, conformance.Suite{Target: "target.yaml", Operator: operator(readiness)})
 }

@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// most keeps the seeds of a search within what a scenario file can hold.
-const most = 10_000
+// maxParts keeps the seeds of a search within what a scenario file can hold.
+const maxParts = 10_000
 
 // Shard is one of some equal parts. The zero value is the whole. It is a pflag.Value.
 type Shard struct {
@@ -25,8 +25,8 @@ func (s *Shard) Set(text string) error {
 	switch {
 	case indexErr != nil || ofErr != nil:
 		return errors.New("it must be I/N, such as 2/4 for the second of four parts")
-	case of < 1 || of > most:
-		return fmt.Errorf("there must be from 1 to %d parts", most)
+	case of < 1 || of > maxParts:
+		return fmt.Errorf("there must be from 1 to %d parts", maxParts)
 	case index < 1 || index > of:
 		return fmt.Errorf("the parts are 1/%d to %d/%d", of, of, of)
 	}

@@ -1,4 +1,3 @@
-// Package store gives a command the folder of its report, alone and with nothing stale in it.
 package store
 
 import (
@@ -10,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/seatrial/seatrial/internal/checksums"
 )
@@ -32,11 +33,8 @@ type Due struct {
 // Claim makes and locks a folder, and sets aside what seatrial wrote there before. It changes
 // nothing if a report, or what else is due, would overwrite somebody's work.
 func Claim(dir string, due Due) (_ *Folder, err error) {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return nil, err
-	}
-	f := &Folder{}
-	if f.lock, err = os.Open(dir); err != nil {
+	f, err := Lock(dir)
+	if err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -44,10 +42,6 @@ func Claim(dir string, due Due) (_ *Folder, err error) {
 			f.Release()
 		}
 	}()
-	// Any other error is that of a file system with no such locks, which is still of use.
-	if errors.Is(syscall.Flock(int(f.lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
-		return nil, fmt.Errorf("another seatrial is writing to %s; wait for it, or name another folder", dir)
-	}
 	ours := written(dir)
 	if err := checkOthers(dir, ours, due); err != nil {
 		return nil, err
@@ -60,16 +54,27 @@ func Claim(dir string, due Due) (_ *Folder, err error) {
 	return f, err
 }
 
+// Lock makes and locks a folder, and leaves its files as they are.
+func Lock(dir string) (*Folder, error) {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return nil, err
+	}
+	lock, err := os.Open(dir)
+	// Any other error is that of a file system with no such locks, which is still of use.
+	if err == nil && errors.Is(syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
+		lock.Close()
+		return nil, fmt.Errorf("another seatrial is writing to %s; wait for it, or name another folder", dir)
+	}
+	return &Folder{lock: lock}, err
+}
+
 // Release lets the next command have the folder.
 func (f *Folder) Release() { f.lock.Close() }
 
 func checkOthers(dir string, ours []string, due Due) (err error) {
-	isOurs := map[string]bool{}
-	for _, name := range ours {
-		isOurs[name] = true
-	}
+	isOurs := sets.New(ours...)
 	refuse := func(name, why string) {
-		if file := filepath.Join(dir, name); !isOurs[name] && exists(file) {
+		if file := filepath.Join(dir, name); !isOurs.Has(name) && exists(file) {
 			err = errors.Join(err, fmt.Errorf("%s %s overwrite it; move it, or name another folder", file, why))
 		}
 	}
@@ -108,7 +113,7 @@ func edited(dir string, ours []string) (names []string) {
 
 // checkWritable finds a full or read-only disk before the runs are made, and not after.
 func checkWritable(dir string) error {
-	file, err := os.CreateTemp(dir, "."+reportFile+".*")
+	file, err := os.CreateTemp(dir, "."+Report+".*")
 	if err == nil {
 		_, err = file.WriteString("\n")
 		err = errors.Join(err, file.Close(), os.Remove(file.Name()))

@@ -1,4 +1,4 @@
-package store
+package store_test
 
 import (
 	"io/fs"
@@ -12,7 +12,11 @@ import (
 
 	"github.com/seatrial/seatrial/internal/atomicfile"
 	"github.com/seatrial/seatrial/reports"
+	. "github.com/seatrial/seatrial/reports/store"
 )
+
+// The archive holds so many earlier reports.
+const archive, kept = ".earlier", 3
 
 type rig struct {
 	*WithT

@@ -14,8 +14,8 @@ import (
 const (
 	// archive is hidden, so that a pattern such as **/junit.xml finds only the present report.
 	archive = ".earlier"
-	// kept is how many earlier reports it holds, besides those that must not be deleted.
-	kept = 3
+	// maxEarlier is how many earlier reports it holds, besides those that must not be deleted.
+	maxEarlier = 3
 )
 
 // setAside moves the files into a new numbered folder of the archive, and drops the oldest there.
@@ -42,7 +42,7 @@ func setAside(dir string, names []string) (to string, err error) {
 			spare = append(spare, folder(number))
 		}
 	}
-	for _, old := range spare[:max(0, len(spare)-kept)] {
+	for _, old := range spare[:max(0, len(spare)-maxEarlier)] {
 		// What cannot be removed is only kept longer.
 		_ = takeAway(old, written(old), func(name string) error { return os.Remove(filepath.Join(old, name)) })
 		os.Remove(old)
@@ -55,7 +55,7 @@ func setAside(dir string, names []string) (to string, err error) {
 func isSpare(dir string) bool {
 	sums, err := checksums.Load(dir)
 	list, statErr := os.Stat(filepath.Join(dir, checksums.File))
-	if err != nil || statErr != nil || exists(filepath.Join(dir, certificateFile)) {
+	if err != nil || statErr != nil || exists(filepath.Join(dir, Certificate)) {
 		return false
 	}
 	return !slices.ContainsFunc(written(dir), func(name string) bool {

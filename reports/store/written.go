@@ -2,7 +2,9 @@ package store
 
 import (
 	"bytes"
+	"encoding/json"
 	"io/fs"
+	"math"
 	"os"
 	"path"
 	"path/filepath"
@@ -11,20 +13,14 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/checksums"
-	"github.com/seatrial/seatrial/reports"
 )
 
-// reportFile is written first and taken away last, since it vouches for the files beside it.
-const reportFile = "report.json"
-
-const certificateFile = "certificate.json"
-
 // certificateFiles are what certify adds to a report. The last vouches for the first.
-var certificateFiles = []string{"badge.svg", certificateFile}
+var certificateFiles = []string{Badge, Certificate}
 
 var (
-	reportFiles = []string{"junit.xml", "summary.md", "index.html", checksums.File, reportFile}
-	runFiles    = []string{"cluster/events.log", "cluster/pods.log", "cluster/kubelet.log", "index.html", "operator.log", "run.json", "trace.jsonl", "scenario.yaml"}
+	reportFiles = []string{JUnit, Summary, Page, checksums.File, Report}
+	runFiles    = []string{"cluster/events.log", "cluster/pods.log", "cluster/kubelet.log", Page, Log, Origin, Trace, Scenario}
 
 	runName = regexp.MustCompile(`.-\d+$`)
 	// These match what a killed command leaves: half a file, and a search's trials.
@@ -41,22 +37,28 @@ func written(dir string) []string {
 	sums, _ := checksums.Load(dir) // with no list, no file is known by its hash
 	// The list also vouches for what is left of a run whose scenario has been moved away.
 	for name := range sums {
-		if folder := path.Dir(name); path.Base(name) == "trace.jsonl" && strings.HasPrefix(folder, "runs/") &&
-			!exists(filepath.Join(dir, folder, "scenario.yaml")) {
+		if folder := path.Dir(name); path.Base(name) == Trace && strings.HasPrefix(folder, "runs/") &&
+			!exists(filepath.Join(dir, folder, Scenario)) {
 			names = append(names, filesOfRun(folder)...)
 		}
 	}
-	if _, err := reports.LoadCertificate(dir); err == nil {
+	if hasKey(filepath.Join(dir, Certificate), "score") {
 		names = append(names, certificateFiles...)
 	}
 	for _, folder := range []string{"confirm", "."} {
-		if report, err := reports.Load(filepath.Join(dir, folder)); err == nil && report.Cluster != "" {
+		if hasKey(filepath.Join(dir, folder, Report), "cluster") {
 			for _, name := range reportFiles {
 				names = append(names, path.Join(folder, name))
 			}
 		}
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return !isPlain(dir, name) })
+}
+
+// hasKey tells a JSON file of seatrial's, which has a format and that key, from another program's of the same name.
+func hasKey(file, key string) bool {
+	var keys map[string]json.RawMessage
+	return ReadJSON(file, "report", math.MaxInt, &keys) == nil && len(keys[key]) > len(`""`)
 }
 
 func filesOfRun(folder string) (names []string) {
@@ -79,18 +81,18 @@ func runFolders(dir string) []string {
 	sums, _ := checksums.Load(dir) // with no list, no file is known by its hash
 	return slices.DeleteFunc(possibleRuns(dir), func(folder string) bool {
 		// A cell with a report of its own was another command's folder.
-		apart := strings.HasPrefix(folder, "cells/") && exists(filepath.Join(dir, folder, "../..", reportFile))
+		apart := strings.HasPrefix(folder, "cells/") && exists(filepath.Join(dir, folder, "../..", Report))
 		return apart || !isRun(dir, folder, sums)
 	})
 }
 
 func isRun(dir, folder string, sums checksums.List) bool {
-	name := path.Join(folder, "scenario.yaml")
+	name := path.Join(folder, Scenario)
 	if !isPlain(dir, name) {
 		return false
 	}
 	scenario, _ := os.ReadFile(filepath.Join(dir, name)) // what cannot be read is left alone
-	hasCompany := isPlain(dir, path.Join(folder, "trace.jsonl")) || isPlain(dir, path.Join(folder, "run.json"))
+	hasCompany := isPlain(dir, path.Join(folder, Trace)) || isPlain(dir, path.Join(folder, Origin))
 	return hasCompany && bytes.Contains(scenario, []byte("seatrial.dev/")) || sums[name] == checksums.Of(scenario)
 }
 

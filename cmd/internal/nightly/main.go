@@ -17,6 +17,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/pflag"
+
+	"github.com/seatrial/seatrial/reports/store"
 )
 
 // night is one use of the matrix.
@@ -69,11 +71,12 @@ func command(ctx context.Context, args []string, terminal io.Writer) (status int
 	if n.cells, err = m.choose(*only, *skip, *extra); err != nil {
 		return 0, err
 	}
-	folder, err := claim(n.out)
+	// A second night must not clear the cells of one that is still running.
+	folder, err := store.Lock(n.out)
 	if err != nil {
 		return 0, err
 	}
-	defer folder.Close()
+	defer folder.Release()
 	switch flags.Arg(0) {
 	case "plan":
 		return 0, n.plan(ctx)
@@ -83,18 +86,6 @@ func command(ctx context.Context, args []string, terminal io.Writer) (status int
 		}
 	}
 	return n.merge(ctx)
-}
-
-// claim keeps a second night from clearing the cells of one that is still running.
-func claim(dir string) (*os.File, error) {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return nil, err
-	}
-	folder, err := os.Open(dir)
-	if err == nil && errors.Is(syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
-		return nil, errors.Join(fmt.Errorf("another night is writing to %s; wait for it, or give another OUT", dir), folder.Close())
-	}
-	return folder, err
 }
 
 func parseSeed(text string) (int64, error) {

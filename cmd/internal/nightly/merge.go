@@ -2,14 +2,13 @@ package main
 
 import (
 	"context"
-	"errors"
 	"os"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/internal/checksums"
 	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/reports/store"
 )
 
 // merge writes the one report, around the cells' folders, and returns its exit status.
@@ -42,7 +41,7 @@ func (n *night) merge(ctx context.Context) (int, error) {
 			n.say("%s", headline)
 		}
 	}
-	n.say("%s%s; see %s", joined.Warnings(), joined.Summary(), n.path("index.html"))
+	n.say("%s%s; see %s", joined.Warnings(), joined.Summary(), n.path(store.Page))
 	return joined.ExitStatus(), nil
 }
 
@@ -56,7 +55,7 @@ func (n *night) join(ctx context.Context, c cell, earlier []reports.Cell) report
 	if err := os.RemoveAll(n.path(c.folder())); err != nil {
 		return c.ended(reports.Error, err.Error())
 	}
-	result := n.play(ctx, c)
+	result := n.runCell(ctx, c)
 	n.show(result)
 	return result
 }
@@ -69,8 +68,7 @@ func (n *night) addRuns(joined *reports.Report, c cell) error {
 		return err
 	}
 	// The joined report's fresh checksums must not vouch for files that were changed on the way.
-	sums, err := checksums.Load(dir)
-	if err := errors.Join(append(sums.Check(dir), err)...); err != nil {
+	if err := store.CheckSums(dir); err != nil {
 		return err
 	}
 	addTo(&joined.Release, report.Release)

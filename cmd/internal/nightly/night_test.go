@@ -12,6 +12,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/reports/store"
 )
 
 // bench is a folder to run fake cells in. Its PATH has only fakes, so no real engine is ever asked.
@@ -199,11 +200,11 @@ func TestAnEarlierResultIsNotTonights(t *testing.T) {
 
 func TestTwoNightsDoNotShareAFolder(t *testing.T) {
 	b := newBench(t, "name: sim, limit: 5m, run: say")
-	folder, err := claim(out)
+	folder, err := store.Lock(out)
 	b.Expect(err).NotTo(HaveOccurred())
-	defer folder.Close()
+	defer folder.Release()
 	_, err = command(t.Context(), []string{"run", "--out", out}, &b.terminal)
-	b.Expect(err).To(MatchError(HavePrefix("another night is writing")))
+	b.Expect(err).To(MatchError(HavePrefix("another seatrial is writing")))
 }
 
 func TestMergeOfSeparateJobs(t *testing.T) {

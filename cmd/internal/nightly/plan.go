@@ -30,7 +30,7 @@ func (n *night) plan(ctx context.Context) error {
 	jobs := []job{}
 	for _, c := range due {
 		if lack := n.lacks(ctx, c); lack != nil {
-			if err := n.store(c.ended(reports.Skip, lack.Error())); err != nil {
+			if err := n.save(c.ended(reports.Skip, lack.Error())); err != nil {
 				return err
 			}
 			continue

@@ -9,8 +9,8 @@ import (
 	"path"
 	"slices"
 
-	"github.com/seatrial/seatrial/internal/atomicfile"
 	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/reports/store"
 )
 
 // A cell's folder holds these beside its own report. It is all that a job of a workflow hands on.
@@ -32,12 +32,8 @@ func folderOf(name string) string { return path.Join("cells", name) }
 
 func (c cell) folder() string { return folderOf(c.name) }
 
-func (n *night) store(result reports.Cell) error {
-	data, err := json.MarshalIndent(stored{Format: reports.Format, Cell: result}, "", "  ")
-	if err := errors.Join(err, os.MkdirAll(n.path(folderOf(result.Name)), 0o755)); err != nil {
-		return err
-	}
-	return atomicfile.Write(n.path(folderOf(result.Name), resultFile), append(data, '\n'))
+func (n *night) save(result reports.Cell) error {
+	return store.WriteJSON(n.path(folderOf(result.Name), resultFile), stored{Format: reports.Format, Cell: result})
 }
 
 // resultOf gives an error for a cell that was to run and left nothing, as when its job was killed.

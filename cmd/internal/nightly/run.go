@@ -19,6 +19,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/child"
 	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/reports/store"
 )
 
 // grace is how long a stopped cell has to write its report, and to delete its cluster.
@@ -47,11 +48,11 @@ func (n *night) run(ctx context.Context) error {
 			result = c.ended(reports.Skip, lack.Error())
 		} else {
 			n.say("run   %s", c.name)
-			result = n.play(ctx, c)
+			result = n.runCell(ctx, c)
 		}
 		n.show(result)
 		// merge reports the cell as an error, and the others may still fit on the disk.
-		if err := n.store(result); err != nil {
+		if err := n.save(result); err != nil {
 			n.say("%v", err)
 		}
 	}
@@ -65,7 +66,7 @@ func (n *night) clear() (due []cell, err error) {
 			due, err = append(due, c), errors.Join(err, os.RemoveAll(n.path(c.folder())))
 		}
 	}
-	for _, name := range []string{"report.json", "junit.xml", "summary.md", "index.html"} {
+	for _, name := range []string{store.Report, store.JUnit, store.Summary, store.Page} {
 		if removeErr := os.Remove(n.path(name)); !errors.Is(removeErr, os.ErrNotExist) {
 			err = errors.Join(err, removeErr)
 		}
@@ -73,7 +74,7 @@ func (n *night) clear() (due []cell, err error) {
 	return due, err
 }
 
-func (n *night) play(ctx context.Context, c cell) reports.Cell {
+func (n *night) runCell(ctx context.Context, c cell) reports.Cell {
 	began, words := time.Now(), n.commandOf(c)
 	var tail child.Tail
 	err := n.execute(ctx, c, words, &tail)

@@ -8,9 +8,9 @@ import (
 	"github.com/seatrial/seatrial/scenarios"
 )
 
-// draft is a scenario that is being drawn. Whatever its course does not allow is left out.
+// draft is a scenario that is being drawn. Whatever its runState does not allow is left out.
 type draft struct {
-	*course
+	*runState
 	random *rand.Rand
 	// coming is the newest change, or the one that is about to be made, and stages are where it takes members.
 	coming scenarios.Step
@@ -101,7 +101,7 @@ func (d *draft) drawChange() scenarios.Step {
 		options = append(options, option[scenarios.Step]{50 + when(!d.resting, 50), scenarios.Step{Scale: new(d.before)}})
 	}
 	options = slices.DeleteFunc(options, func(o option[scenarios.Step]) bool {
-		return !d.allows(o.value) || o.value.Scale != nil && *o.value.Scale > mostMembers
+		return !d.allows(o.value) || o.value.Scale != nil && *o.value.Scale > maxMembers
 	})
 	if d.exists && d.faults > 0 {
 		options = append(options, option[scenarios.Step]{weight: 10})
@@ -166,7 +166,7 @@ func (d *draft) makeChange() (caught bool) {
 func (d *draft) hindered() bool {
 	return slices.ContainsFunc(d.active, func(f scenarios.Step) bool {
 		t := f.Traits()
-		return (t.Class == scenarios.Timing || t.Member == nil) && f.WatchLag == nil && f.MemberErrors == nil
+		return (t.Class == scenarios.Timing || t.Member == nil) && !t.OnlySlows
 	})
 }
 
@@ -192,7 +192,7 @@ func (d *draft) holdToPromises() {
 
 // linger does not wait for quiet from an operator whose requests fail, since it would never come.
 func (d *draft) linger() {
-	if slices.ContainsFunc(d.active, func(f scenarios.Step) bool { return f.APIOutage != nil || f.APIError != nil }) {
+	if slices.ContainsFunc(d.active, func(f scenarios.Step) bool { return f.Traits().FailsRequests }) {
 		d.add(scenarios.Step{Wait: oneOf(d, scenarios.WaitStatus, "1s")})
 	} else {
 		d.add(scenarios.Step{Wait: oneOf(d, scenarios.WaitQuiet, scenarios.WaitQuiet, scenarios.WaitStatus)})

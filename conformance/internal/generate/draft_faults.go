@@ -30,9 +30,9 @@ func (d *draft) disturb() {
 	case fault.KillPod != nil:
 		d.add(awaitMember(fault.KillPod.Member, oneOf(d, "terminating", "pending")))
 	case !d.resting || member >= d.size:
-	case fault.CrashLoop != nil:
-		d.add(awaitMember(member, "crashlooping"))
-	case fault.LoseNode != nil:
+	case fault.Traits().ShowsAs != "":
+		d.add(awaitMember(member, fault.Traits().ShowsAs))
+	case fault.Traits().Fault.DeletesPod:
 		d.add(awaitMember(member, "terminating"))
 	}
 }

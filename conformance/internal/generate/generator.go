@@ -8,8 +8,8 @@ import (
 	"github.com/seatrial/seatrial/scenarios"
 )
 
-// mostMembers keeps generated scenarios quick. Few bugs need more.
-const mostMembers = 5
+// maxMembers keeps generated scenarios quick. Few bugs need more.
+const maxMembers = 5
 
 // Generator composes steps that every correct operator with some features must pass.
 // What it draws from a given source of randomness may change from release to release.
@@ -74,7 +74,7 @@ func (g Generator) Plain() [][]scenarios.Step {
 
 // Draw returns a random scenario.
 func (g Generator) Draw(random *rand.Rand) []scenarios.Step {
-	d := draft{course: &course{Generator: g}, random: random}
+	d := draft{runState: &runState{Generator: g}, random: random}
 	// Nearly every bug that has been reported needs at most two faults.
 	d.faults = draw(&d, option[int]{2, 0}, option[int]{3, 1}, option[int]{4, 2}, option[int]{1, 4})
 	d.episode()
@@ -85,7 +85,7 @@ func (g Generator) Draw(random *rand.Rand) []scenarios.Step {
 func (g Generator) Vary(random *rand.Rand, steps []scenarios.Step) []scenarios.Step {
 	cut := 1 + random.IntN(len(steps))
 	c, _ := g.follow(steps[:cut])
-	d := draft{course: c, random: random, faults: 2}
+	d := draft{runState: c, random: random, faults: 2}
 	if random.IntN(3) > 0 {
 		return d.finish(1 + random.IntN(2))
 	}

@@ -16,7 +16,7 @@ func (g Generator) Meetings(steps []scenarios.Step) (held, faulty []Meeting) {
 	// A draft with no source of randomness takes the first of every choice.
 	begin := func() *draft {
 		c, _ := g.follow(steps[:last])
-		d := &draft{course: c, coming: steps[last]}
+		d := &draft{runState: c, coming: steps[last]}
 		d.stages = d.stagesOf(d.coming)
 		return d
 	}

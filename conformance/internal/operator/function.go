@@ -18,14 +18,20 @@ import (
 	"github.com/seatrial/seatrial/fakes/proxy"
 )
 
-// Env has the fields of conformance.Env.
+// Env is all that an operator in this process may use of the world.
 type Env struct {
-	Config    *rest.Config
+	// Config leads to the API server.
+	Config *rest.Config
+	// Namespace is the run's.
 	Namespace string
-	Getenv    func(string) string
-	Logger    logr.Logger
+	// Getenv gives the target's operator.env, and then the few variables that a process inherits too, such as PATH.
+	Getenv func(string) string
+	// Logger writes the operator's log. A recovered panic counts only if it is logged here.
+	Logger logr.Logger
+	// Transport reaches members and remote clusters.
 	Transport http.RoundTripper
-	Dial      func(ctx context.Context, network, address string) (net.Conn, error)
+	// Dial connects to a member, for protocols other than HTTP. It has the form of net.Dialer's DialContext.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 }
 
 // stopWithin is how long a function gets to return once its context has ended.

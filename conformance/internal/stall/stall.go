@@ -10,12 +10,15 @@ import (
 	"time"
 )
 
-// Patience is how many looks in a row may find no progress. Looks are counted, and not time, since a process may be suspended.
-type Patience struct {
+// Limits say how many looks in a row may find no progress. Looks are counted, and not time, since a process may be suspended.
+type Limits struct {
 	Look time.Duration
 	// Waiting is for goroutines that all wait, and Busy for when one works, which takes long on a loaded machine.
 	Waiting, Busy int
 }
+
+// Default is what every simulation is held to.
+var Default = Limits{Look: time.Second, Waiting: 10, Busy: 120}
 
 // header matches the first line of a goroutine's stack, and takes its state and its bubble.
 var header = regexp.MustCompile(`^goroutine \d+ [^[]*\[([^,\]]+)[^\]]*synctest bubble (\d+)`)
@@ -30,8 +33,8 @@ func Bubble() string {
 }
 
 // Watch returns nil when done is closed, or else the reason why there is no progress. It must be called outside the bubble.
-func Watch(done <-chan struct{}, patience Patience, progress func() (bubble string, steps uint64)) error {
-	ticker := time.NewTicker(patience.Look)
+func Watch(done <-chan struct{}, limits Limits, progress func() (bubble string, steps uint64)) error {
+	ticker := time.NewTicker(limits.Look)
 	defer ticker.Stop()
 	var last uint64
 	for still := 0; ; {
@@ -44,13 +47,13 @@ func Watch(done <-chan struct{}, patience Patience, progress func() (bubble stri
 		if still++; steps != last {
 			last, still = steps, 0
 		}
-		if still < patience.Waiting {
+		if still < limits.Waiting {
 			continue
 		}
 		holders := holdersOf(bubble)
-		if len(holders) > 0 && (still >= patience.Busy || !slices.ContainsFunc(holders, goroutine.isBusy)) {
+		if len(holders) > 0 && (still >= limits.Busy || !slices.ContainsFunc(holders, goroutine.isBusy)) {
 			if _, steps := progress(); steps == last {
-				return explain(holders, time.Duration(still)*patience.Look)
+				return explain(holders, time.Duration(still)*limits.Look)
 			}
 		}
 	}
@@ -79,7 +82,7 @@ func holdersOf(bubble string) []goroutine {
 	return holders
 }
 
-func (g goroutine) mend() string {
+func (g goroutine) fix() string {
 	switch {
 	case g.isBusy():
 		return "never waits: a loop that polls must sleep, and a call to the system must return"
@@ -92,14 +95,14 @@ func (g goroutine) mend() string {
 }
 
 func explain(holders []goroutine, waited time.Duration) error {
-	const most, lines = 3, 25
+	const maxShown, lines = 3, 25
 	var text strings.Builder
-	for _, g := range holders[:min(most, len(holders))] {
+	for _, g := range holders[:min(maxShown, len(holders))] {
 		stack := strings.Split(strings.TrimSpace(g.stack), "\n")
-		fmt.Fprintf(&text, "\nThis one %s.\n  %s", g.mend(), strings.Join(stack[:min(lines, len(stack))], "\n  "))
+		fmt.Fprintf(&text, "\nThis one %s.\n  %s", g.fix(), strings.Join(stack[:min(lines, len(stack))], "\n  "))
 	}
-	if len(holders) > most {
-		fmt.Fprintf(&text, "\nSo do %d more.", len(holders)-most)
+	if len(holders) > maxShown {
+		fmt.Fprintf(&text, "\nSo do %d more.", len(holders)-maxShown)
 	}
 	return fmt.Errorf("virtual time stood still for %s of real time, because a goroutine holds the clock.%s", waited, &text)
 }

@@ -30,7 +30,7 @@ func spin(t *testing.T) (bubble string) {
 
 func TestABusyGoroutineGetsLonger(t *testing.T) {
 	bubble, looks := spin(t), 0
-	err := Watch(nil, Patience{Look: time.Millisecond, Waiting: 2, Busy: 20}, func() (string, uint64) {
+	err := Watch(nil, Limits{Look: time.Millisecond, Waiting: 2, Busy: 20}, func() (string, uint64) {
 		looks++
 		return bubble, 0
 	})
@@ -41,7 +41,7 @@ func TestABusyGoroutineGetsLonger(t *testing.T) {
 
 func TestProgressIsNoStall(t *testing.T) {
 	bubble, done, looks := spin(t), make(chan struct{}), uint64(0)
-	err := Watch(done, Patience{Look: time.Millisecond, Waiting: 3, Busy: 3}, func() (string, uint64) {
+	err := Watch(done, Limits{Look: time.Millisecond, Waiting: 3, Busy: 3}, func() (string, uint64) {
 		if looks++; looks == 30 {
 			close(done)
 		}

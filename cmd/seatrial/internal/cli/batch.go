@@ -2,50 +2,71 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"io"
-	"slices"
-	"sync"
+	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/console"
 	"github.com/seatrial/seatrial/conformance"
-	"github.com/seatrial/seatrial/conformance/explore"
 	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/internal/release"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
 )
 
-// batch is some runs of one operator on one cluster.
-type batch struct {
-	subject subject
-	place   place
-	target  *target.Target
-	// virtual says that the runs are simulated in worker processes.
-	virtual  bool
+// maxParallel keeps a slip in --parallel from exhausting memory.
+const maxParallel = 1024
+
+// batchFlags are those of every command that makes runs.
+type batchFlags struct {
+	subject
+	clusterFlags
 	parallel int
-	progress io.Writer
-	// done is called with each result, one call at a time.
-	done func(reports.Run) error
+	out      string
 }
 
-func newBatch(cmd *cobra.Command, s subject, p place) (*batch, error) {
-	progress := cmd.ErrOrStderr()
-	if s.Target == "" && !cmd.Flags().Changed("target") {
-		s.Target = s.defaultTarget()
+// addFlags is told what the folder of --out is for.
+func (f *batchFlags) addFlags(flags *pflag.FlagSet, contents string) {
+	f.subject.addFlags(flags)
+	f.clusterFlags.addFlags(flags)
+	flags.IntVar(&f.parallel, "parallel", 0, "how many runs to make at once (default: by the number of cores)")
+	flags.StringVar(&f.out, "out", defaultOut, "the folder for "+contents)
+}
+
+// batch is some runs of one operator on one cluster.
+type batch struct {
+	batchFlags
+	cmd    *cobra.Command
+	target *target.Target
+	// virtual says that the runs are simulated in worker processes.
+	virtual bool
+}
+
+func newBatch(cmd *cobra.Command, f batchFlags) (*batch, error) {
+	if f.Target == "" && !cmd.Flags().Changed("target") {
+		f.Target = f.defaultTarget()
 	}
-	placeErr := p.check()
-	t, function, err := s.load()
-	if err := errors.Join(placeErr, err); err != nil {
+	t, function, err := f.load()
+	if f.parallel < 0 || f.parallel > maxParallel {
+		err = errors.Join(err, fmt.Errorf("--parallel must be at least 1, and at most %d", maxParallel))
+	}
+	if err := errors.Join(f.check(), err, checkOut(f.out)); err != nil {
 		return nil, err
 	}
-	p.chooseKubernetes(cmd.Context(), progress)
-	virtual := function != nil && p.Cluster == onSim
-	return &batch{subject: s, place: p, target: t, virtual: virtual, parallel: p.width(virtual), progress: progress}, nil
+	f.chooseKubernetes(cmd.Context(), cmd.ErrOrStderr())
+	return &batch{batchFlags: f, cmd: cmd, target: t, virtual: function != nil && f.Cluster == onSim}, nil
+}
+
+// operatorName is how the terminal and a certificate name the operator.
+func (b *batch) operatorName() string {
+	if b.Bug != "" {
+		return b.target.Name + " with the bug " + b.Bug
+	}
+	return b.target.Name
 }
 
 // loadScenario checks a file against the target too. b is nil if the target could not be read.
@@ -56,74 +77,51 @@ func (b *batch) loadScenario(file string) (*scenarios.Scenario, error) {
 	return b.target.LoadScenario(file)
 }
 
-// run makes the runs, and reports those that were made even if it is interrupted.
-func (b *batch) run(ctx context.Context, jobs []conformance.Job) *reports.Report {
-	return b.with(ctx, func(report *reports.Report, p *pool) error { return b.fill(ctx, report, p, jobs) })
+// run makes the runs, and reports those that were made even if it is interrupted. show is given each result.
+func (b *batch) run(jobs []conformance.Job, show func(reports.Run)) *reports.Report {
+	ctx, sofar := b.cmd.Context(), &progress{due: len(jobs)}
+	return b.withExecutor(func(executor *conformance.Executor, report *reports.Report) (err error) {
+		defer console.Follow(b.cmd.ErrOrStderr(), func(time.Duration) string { return sofar.status(ctx.Err() != nil) })()
+		report.Runs = executor.RunAll(ctx, jobs, func(run reports.Run) {
+			if sofar.note(run); run.Verdict != "" {
+				show(run)
+				err = cmp.Or(err, b.saveOrigin(run))
+			}
+		})
+		return err
+	})
 }
 
-// with lends the cluster to some work, and returns the report that the work filled in.
-func (b *batch) with(ctx context.Context, work func(*reports.Report, *pool) error) *reports.Report {
-	report := &reports.Report{Release: release.Version(), Target: b.target.Name, Cluster: b.place.Cluster}
-	stop := console.Follow(b.progress, func(time.Duration) string { return "starting " + b.place.title() })
-	cluster, err := b.place.start(ctx, b.target, b.progress)
+// withExecutor lends the cluster to some work, and returns the report that the work filled in.
+func (b *batch) withExecutor(work func(*conformance.Executor, *reports.Report) error) *reports.Report {
+	ctx, notes := b.cmd.Context(), b.cmd.ErrOrStderr()
+	report := &reports.Report{Release: release.Version(), Target: b.target.Name, Cluster: b.Cluster}
+	stop := console.Follow(notes, func(time.Duration) string { return "starting " + b.title() })
+	cluster, err := b.start(ctx, b.target, notes)
 	stop()
 	if err == nil {
-		report.Kubernetes, report.Controllers = cluster.Traits().Kubernetes, cluster.Traits().Controllers
-		var p *pool
-		if p, err = newPool(b, cluster); err == nil {
-			err = work(report, p)
-			p.close()
+		var executor *conformance.Executor
+		if executor, err = b.newExecutor(cluster); err == nil {
+			report = executor.NewReport()
+			err = work(executor, report)
+			executor.Close()
 		}
-		stop = console.Follow(b.progress, func(time.Duration) string { return "stopping " + b.place.title() })
+		stop = console.Follow(notes, func(time.Duration) string { return "stopping " + b.title() })
 		err = errors.Join(err, cluster.Close())
 		stop()
 	}
 	if ctx.Err() != nil {
 		err = errors.New("interrupted")
 	}
-	addError(report, err)
+	report.AddError(err)
 	return report
 }
 
-func (b *batch) fill(ctx context.Context, report *reports.Report, p *pool, jobs []conformance.Job) (err error) {
-	var (
-		queue   = schedule(p.runner, jobs)
-		results = make([]reports.Run, len(jobs))
-		lanes   sync.WaitGroup
-		mu      sync.Mutex
-		sofar   = &tally{due: len(jobs)}
-	)
-	defer console.Follow(b.progress, func(time.Duration) string { return sofar.status(ctx.Err() != nil) })()
-	for range min(b.parallel, len(jobs)) {
-		lanes.Go(func() {
-			for i := range queue {
-				sofar.begin(jobs[i].Scenario.Name)
-				result, _ := p.run(ctx, jobs[i], explore.Nothing)
-				sofar.end(jobs[i].Scenario.Name, result.Verdict)
-				if result.Verdict == "" {
-					return
-				}
-				mu.Lock()
-				results[i], err = result, cmp.Or(err, b.done(result))
-				mu.Unlock()
-			}
-		})
+func (b *batch) newExecutor(cluster clusters.Cluster) (*conformance.Executor, error) {
+	runner, err := conformance.NewRunner(conformance.Options{Target: b.target, Cluster: cluster})
+	options := conformance.ExecutorOptions{Parallel: cmp.Or(b.parallel, b.width(b.virtual))}
+	if b.virtual && err == nil {
+		options.Worker, err = b.ownCommand("worker", "--target="+b.Target, "--kubernetes="+b.Kubernetes)
 	}
-	lanes.Wait()
-	report.Runs = slices.DeleteFunc(results, func(r reports.Run) bool { return r.Verdict == "" })
-	return err
-}
-
-// schedule puts last the runs that need the cluster alone, so that they hold up no others.
-func schedule(runner *conformance.Runner, jobs []conformance.Job) <-chan int {
-	queue := make(chan int, len(jobs))
-	for _, alone := range []bool{false, true} {
-		for i, job := range jobs {
-			if runner.Alone(job.Scenario) == alone {
-				queue <- i
-			}
-		}
-	}
-	close(queue)
-	return queue
+	return conformance.NewExecutor(runner, options), err
 }

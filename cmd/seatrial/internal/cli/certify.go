@@ -10,20 +10,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/conformance/certify"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/reports/store"
 )
 
-// certifySeed is fixed: in real time a seed repeats nothing, so there is nothing to choose.
-const certifySeed = 1
-
 type certifyFlags struct {
-	subject
-	place
-	profile, version, out string
-	parallel              int
+	batchFlags
+	profile, version string
 }
 
 func certifyCommand() *cobra.Command {
@@ -42,20 +36,20 @@ harness; 3 anything else that is not a success.`,
 		RunE: f.run,
 	}
 	flags := cmd.Flags()
-	f.subject.addFlags(flags)
-	f.place.addFlags(flags)
+	f.addFlags(flags, "the certificate, the report and the files of each run")
 	cluster := flags.Lookup("cluster")
 	f.Cluster, cluster.DefValue, cluster.Usage = onEnvtest, onEnvtest, "where to run: envtest or kind"
 	flags.StringVar(&f.profile, "profile", certify.Standard, "core; standard, which adds the claimed features; or extended, which adds the rest that needs no feature")
 	flags.StringVar(&f.version, "operator-version", "", "the version that the certificate names (default: from the binary's Go build information)")
-	flags.IntVar(&f.parallel, "parallel", 0, "how many runs to make at once (default: by the number of cores)")
-	flags.StringVar(&f.out, "out", filepath.Join("reports", "out"), "the folder for the certificate, the report and the files of each run")
 	return cmd
 }
 
 func (f *certifyFlags) run(cmd *cobra.Command, _ []string) error {
-	b, err := newBatch(cmd, f.subject, f.place)
-	if err := errors.Join(f.check(), err); err != nil {
+	b, err := newBatch(cmd, f.batchFlags)
+	if f.Cluster == onSim {
+		err = errors.Join(errors.New(`--cluster sim: a simulator run never certifies; use envtest or kind, or "seatrial run"`), err)
+	}
+	if err != nil {
 		return err
 	}
 	plan, err := certify.NewPlan(f.profile, &b.target.Contract)
@@ -66,16 +60,16 @@ func (f *certifyFlags) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", cmp.Or(f.Target, b.subject.Target), err)
 	}
-	var jobs []conformance.Job
-	for _, s := range plan.Scenarios {
-		jobs = append(jobs, conformance.Job{Scenario: s, Seed: certifySeed, Out: f.out})
-	}
+	jobs := plan.Jobs(f.out)
 	release, err := claim(cmd, f.out, store.Due{Certificate: true, Run: foldersOf(jobs...)})
 	if err != nil {
 		return err
 	}
 	defer release()
-	report := f.play(cmd, b, jobs)
+	terminal := newTerminal(cmd.OutOrStdout(), f.out, 1)
+	terminal.begin(b, len(jobs), jobs[0].Seed)
+	report := b.run(jobs, terminal.show)
+	terminal.end(report, report.Save(f.out))
 	c, err := certify.Issue(f.out, certify.Claim{
 		Issued: time.Now().UTC().Truncate(time.Second), Operator: operator, Suite: plan.Suite(), Profile: f.profile, OwnRBAC: len(b.target.Operator.RBAC) > 0,
 	})
@@ -84,23 +78,16 @@ func (f *certifyFlags) run(cmd *cobra.Command, _ []string) error {
 	}
 	if report.Error != "" {
 		report.Error = "no certificate: " + report.Error
-		return conclude(cmd, report)
+		return exitWith(cmd, report)
 	}
 	if err := c.Save(f.out); err != nil {
 		return err
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "\n%ssee %s\n", c, filepath.Join(f.out, "certificate.json"))
+	fmt.Fprintf(cmd.OutOrStdout(), "\n%ssee %s\n", c, filepath.Join(f.out, store.Certificate))
 	if report.ExitStatus() == 0 && c.Score != reports.Success {
 		return exitStatus(3)
 	}
-	return conclude(cmd, report)
-}
-
-func (f *certifyFlags) check() error {
-	if f.Cluster == onSim {
-		return errors.New(`--cluster sim: a simulator run never certifies; use envtest or kind, or "seatrial run"`)
-	}
-	return checkPlacement(f.parallel, f.out)
+	return exitWith(cmd, report)
 }
 
 func (f *certifyFlags) identify(b *batch) (reports.Build, error) {
@@ -108,24 +95,5 @@ func (f *certifyFlags) identify(b *batch) (reports.Build, error) {
 	if err != nil {
 		return reports.Build{}, err
 	}
-	name := b.target.Name
-	if f.Bug != "" {
-		name += " with the bug " + f.Bug
-	}
-	return certify.Identify(name, operator.Command[0], strings.TrimSpace(f.version))
-}
-
-func (f *certifyFlags) play(cmd *cobra.Command, b *batch, jobs []conformance.Job) *reports.Report {
-	if f.parallel > 0 {
-		b.parallel = f.parallel
-	}
-	terminal := newTerminal(cmd.OutOrStdout(), f.out, 1)
-	terminal.begin(b, len(jobs), certifySeed)
-	b.done = func(run reports.Run) error {
-		terminal.show(run)
-		return saveOrigin(f.out, run, b)
-	}
-	report := b.run(cmd.Context(), jobs)
-	terminal.end(report, report.Save(f.out))
-	return report
+	return certify.Identify(b.operatorName(), operator.Command[0], strings.TrimSpace(f.version))
 }

@@ -33,7 +33,7 @@ func TestEachCommandHasExamplesThatParse(t *testing.T) {
 	}
 }
 
-func TestAMistakeGetsItsMend(t *testing.T) {
+func TestAMistakeGetsItsFix(t *testing.T) {
 	for line, want := range map[string]string{
 		"rnu":                `unknown command "rnu"; did you mean "run"?`,
 		"certfy --target x":  `unknown command "certfy"; did you mean "certify"?`,

@@ -53,7 +53,7 @@ func addCompletion(root *cobra.Command) {
 	}
 }
 
-// completeScenario offers the catalogue. Where no name fits, the shell offers files.
+// completeScenario offers the catalog. Where no name fits, the shell offers files.
 func completeScenario(_ *cobra.Command, args []string, prefix string) (names []string, _ cobra.ShellCompDirective) {
 	catalog, _ := scenarios.Catalog() // a shell has no place for an error
 	for _, s := range catalog {

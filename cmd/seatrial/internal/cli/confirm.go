@@ -10,29 +10,27 @@ import (
 
 	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/reports/store"
 	"github.com/seatrial/seatrial/scenarios"
 )
 
-const (
-	scenarioName = "scenario.yaml"
-	// confirmations is how often each example is played. In real time a race may need more than one try.
-	confirmations = 3
-)
+// confirmations is how often each example is played. In real time a race may need more than one try.
+const confirmations = 3
 
 // confirm plays a search's examples on envtest. Those runs get a report of their own, in the folder confirm.
 // kubernetes is the flag of the search; with none, sim and envtest have the same default.
 func confirm(cmd *cobra.Command, s subject, kubernetes string, report *reports.Report, out string) error {
-	b, err := newBatch(cmd, s, place{Cluster: onEnvtest, Kubernetes: kubernetes})
+	folder := filepath.Join(out, "confirm")
+	b, err := newBatch(cmd, batchFlags{subject: s, clusterFlags: clusterFlags{Cluster: onEnvtest, Kubernetes: kubernetes}, out: folder})
 	if err != nil {
 		return fmt.Errorf("--confirm: %w", err)
 	}
-	folder := filepath.Join(out, "confirm")
 	var jobs []conformance.Job
 	for _, run := range report.Runs {
 		if run.Verdict != reports.Fail {
 			continue
 		}
-		scenario, err := scenarios.Load(filepath.Join(out, run.Dir, scenarioName))
+		scenario, err := scenarios.Load(filepath.Join(out, run.Dir, store.Scenario))
 		if err != nil {
 			return fmt.Errorf("--confirm: %w", err)
 		}
@@ -40,9 +38,8 @@ func confirm(cmd *cobra.Command, s subject, kubernetes string, report *reports.R
 			jobs = append(jobs, conformance.Job{Scenario: scenario, Seed: 1 + i, Out: folder})
 		}
 	}
-	fmt.Fprintf(cmd.ErrOrStderr(), "confirming on %s: %s\n", b.place.title(), count(len(jobs), "run"))
-	b.done = func(run reports.Run) error { return saveOrigin(folder, run, b) }
-	played := b.run(cmd.Context(), jobs)
+	fmt.Fprintf(cmd.ErrOrStderr(), "confirming on %s: %s\n", b.title(), count(len(jobs), "run"))
+	played := b.run(jobs, func(reports.Run) {})
 
 	for _, finding := range report.Exploration.Findings {
 		for i, example := range finding.Examples {
@@ -64,9 +61,7 @@ func repeatsOf(failure reports.Run, runs []reports.Run) *reports.Repeats {
 			continue
 		}
 		repeats.Tried++
-		if slices.ContainsFunc(run.Violations, func(v reports.Violation) bool {
-			return slices.ContainsFunc(failure.Violations, func(found reports.Violation) bool { return found.Invariant == v.Invariant })
-		}) {
+		if slices.ContainsFunc(failure.Violations, func(v reports.Violation) bool { return run.Violates(v.Invariant) }) {
 			repeats.CameBack++
 		}
 	}

@@ -64,7 +64,7 @@ func showFindings(w io.Writer, findings []doctor.Finding) {
 		if f.Ready {
 			fmt.Fprintf(w, "%s  %-*s  %s\n", console.Paint(w, console.Green, "ok"), width, f.Name, f.Detail)
 		} else {
-			fmt.Fprintf(w, "%s  %-*s  %s\n%*smend: %s\n", console.Paint(w, console.Yellow, "no"), width, f.Name, f.Detail, width+6, "", f.Mend)
+			fmt.Fprintf(w, "%s  %-*s  %s\n%*smend: %s\n", console.Paint(w, console.Yellow, "no"), width, f.Name, f.Detail, width+6, "", f.Fix)
 		}
 	}
 }

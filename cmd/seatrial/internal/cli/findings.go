@@ -11,6 +11,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/reports/store"
 	"github.com/seatrial/seatrial/scenarios"
 )
 
@@ -50,7 +51,7 @@ func (t *terminal) showExample(report *reports.Report, example reports.Example) 
 		return
 	}
 	t.show(report.Runs[i])
-	file := filepath.Join(t.out, example.Dir, scenarioName)
+	file := filepath.Join(t.out, example.Dir, store.Scenario)
 	if s, err := scenarios.Load(file); err == nil {
 		fmt.Fprintf(t.w, "  steps     %s\n", shellescape.Quote(file))
 		for _, step := range s.Steps {

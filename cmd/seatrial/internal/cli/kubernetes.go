@@ -13,7 +13,7 @@ import (
 
 // chooseKubernetes gives the simulator the version that envtest has on this machine, unless a flag names another.
 // StatefulSets roll differently from one version to the next, so two defaults would give two verdicts.
-func (p *place) chooseKubernetes(ctx context.Context, notes io.Writer) {
+func (p *clusterFlags) chooseKubernetes(ctx context.Context, notes io.Writer) {
 	if p.Kubernetes != "" || p.Cluster != onSim {
 		return
 	}

@@ -21,7 +21,7 @@ func listCommand() *cobra.Command {
 	choices := []string{"scenarios", "invariants", "bugs", "features"}
 	cmd := &cobra.Command{
 		Use:   "list " + strings.Join(choices, "|"),
-		Short: "List the catalogue, the invariants, the seeded bugs or the features",
+		Short: "List the catalog, the invariants, the seeded bugs or the features",
 		Example: `  seatrial list scenarios
   seatrial list bugs --json`,
 		ValidArgs: choices,

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +21,7 @@ The exit status is that of the joined report. A missing shard makes it 2, unless
   seatrial merge on-sim on-envtest-1.34 on-envtest-1.37`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := checkPlacement(0, out); err != nil {
+			if err := checkOut(out); err != nil {
 				return err
 			}
 			for _, dir := range args {
@@ -38,7 +37,7 @@ The exit status is that of the joined report. A missing shard makes it 2, unless
 			fmt.Fprintf(cmd.OutOrStdout(), "%s on %s: %s\n", report.Target, report.Cluster, count(len(args), "report"))
 			if report.Exploration != nil {
 				terminal.showSearch(report)
-				return conclude(cmd, report)
+				return exitWith(cmd, report)
 			}
 			for _, run := range report.Runs {
 				if run.Verdict != reports.Pass && run.Verdict != reports.Skip || run.CutShort() {
@@ -46,9 +45,9 @@ The exit status is that of the joined report. A missing shard makes it 2, unless
 				}
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "%s%s%s\n", remarks(terminal.w, report), report.Summary(), terminal.see())
-			return conclude(cmd, report)
+			return exitWith(cmd, report)
 		},
 	}
-	cmd.Flags().StringVar(&out, "out", filepath.Join("reports", "out"), "the folder for the joined report")
+	cmd.Flags().StringVar(&out, "out", defaultOut, "the folder for the joined report")
 	return cmd
 }

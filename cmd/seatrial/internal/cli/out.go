@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -12,6 +14,15 @@ import (
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/reports/store"
 )
+
+var defaultOut = filepath.Join("reports", "out")
+
+func checkOut(out string) error {
+	if out == "" {
+		return errors.New("--out needs a folder")
+	}
+	return nil
+}
 
 // claim takes the folder of --out, for a report and what else is due. Call it once the input is known to be good.
 func claim(cmd *cobra.Command, out string, due store.Due) (release func(), err error) {
@@ -41,7 +52,7 @@ func describeEarlier(dir string) string {
 func foldersOf(jobs ...conformance.Job) func(folder string) bool {
 	folders := map[string]bool{}
 	for _, job := range jobs {
-		folders[fmt.Sprintf("runs/%s-%d", job.Scenario.Name, job.Seed)] = true
+		folders[store.RunDir(job.Scenario.Name, job.Seed)] = true
 	}
 	return func(folder string) bool { return folders[folder] }
 }

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -20,13 +19,7 @@ import (
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
-const traceFile = "trace.jsonl"
-
-type replayFlags struct {
-	subject
-	place
-	out string
-}
+type replayFlags struct{ batchFlags }
 
 func replayCommand() *cobra.Command {
 	var f replayFlags
@@ -41,7 +34,7 @@ The operator, the cluster and the seed are the recorded ones, unless a flag give
 		RunE: f.run,
 	}
 	f.subject.addFlags(cmd.Flags())
-	f.place.addFlags(cmd.Flags())
+	f.clusterFlags.addFlags(cmd.Flags())
 	for _, name := range []string{"target", "cluster"} {
 		cmd.Flags().Lookup(name).DefValue = ""
 	}
@@ -55,26 +48,27 @@ func (f *replayFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	recorded, err := readRecorded(filepath.Join(dir, traceFile))
+	recorded, err := readRecorded(filepath.Join(dir, store.Trace))
 	// The simulator's default has changed, so a run that names no version gets that of its trace.
 	if o.Cluster == onSim {
 		o.Kubernetes = cmp.Or(o.Kubernetes, recorded.kubernetes)
 	}
 	f.fillIn(o, cmd.Flags())
-	b, batchErr := newBatch(cmd, f.subject, f.place)
-	scenario, scenarioErr := scenarios.Load(filepath.Join(dir, "scenario.yaml"))
+	scenario, scenarioErr := scenarios.Load(filepath.Join(dir, store.Scenario))
+	if f.out == "" {
+		var tempErr error
+		if f.out, tempErr = os.MkdirTemp("", "seatrial-replay-"); tempErr != nil {
+			return tempErr
+		}
+		defer os.RemoveAll(f.out)
+	}
+	b, batchErr := newBatch(cmd, f.batchFlags)
 	if err := errors.Join(batchErr, scenarioErr, err); err != nil {
 		return err
 	}
 	out := f.out
-	if out != "" && sameFolder(out, filepath.Join(dir, "..", "..")) {
+	if sameFolder(out, filepath.Join(dir, "..", "..")) {
 		return fmt.Errorf("--out %s: the replay would overwrite the recorded run and its report; name another folder", out)
-	}
-	if out == "" {
-		if out, err = os.MkdirTemp("", "seatrial-replay-"); err != nil {
-			return err
-		}
-		defer os.RemoveAll(out)
 	}
 	job := conformance.Job{Scenario: scenario, Seed: o.Seed, Out: out}
 	release, err := claim(cmd, out, store.Due{Run: foldersOf(job)})
@@ -86,22 +80,20 @@ func (f *replayFlags) run(cmd *cobra.Command, args []string) error {
 	w := cmd.OutOrStdout()
 	terminal := newTerminal(w, out, 1)
 	terminal.begin(b, 1, o.Seed)
-	b.done = func(run reports.Run) error {
+	report := b.run([]conformance.Job{job}, func(run reports.Run) {
 		terminal.print(run)
 		compareViolations(w, recorded.result, run)
-		if replayed, err := os.ReadFile(filepath.Join(out, run.Dir, traceFile)); err == nil && len(recorded.lines) > 0 {
+		if replayed, err := os.ReadFile(filepath.Join(out, run.Dir, store.Trace)); err == nil && len(recorded.lines) > 0 {
 			compareTraces(w, recorded.lines, replayed, b.virtual)
 		}
-		return saveOrigin(out, run, b)
-	}
-	report := b.run(cmd.Context(), []conformance.Job{job})
+	})
 	if was, is := seriesOf(recorded.kubernetes), seriesOf(report.Kubernetes); was != is && was != "" && is != "" {
 		fmt.Fprintf(cmd.ErrOrStderr(), "note: the run was recorded on Kubernetes %s, and replayed on %s\n", was, is)
 	}
 	if err := report.Save(out); err != nil {
 		return err
 	}
-	return conclude(cmd, report)
+	return exitWith(cmd, report)
 }
 
 func sameFolder(a, b string) bool {
@@ -146,7 +138,7 @@ func readRecorded(path string) (recording, error) {
 func compareViolations(w io.Writer, was, is reports.Run) {
 	for _, v := range was.Violations {
 		outcome := "did not come back"
-		if slices.ContainsFunc(is.Violations, func(again reports.Violation) bool { return again.Invariant == v.Invariant }) {
+		if is.Violates(v.Invariant) {
 			outcome = "came back"
 		}
 		fmt.Fprintf(w, "The violation of %s %s.\n", v.Invariant, outcome)

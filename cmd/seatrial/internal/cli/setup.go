@@ -20,7 +20,7 @@ func setupCommand() *cobra.Command {
   seatrial setup --kubernetes 1.35 --controllers real`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := (&place{Cluster: onEnvtest, Controllers: controllers}).check(); err != nil {
+			if err := (&clusterFlags{Cluster: onEnvtest, Controllers: controllers}).check(); err != nil {
 				return err
 			}
 			options.Controllers, options.Progress = controllers == realControllers, cmd.ErrOrStderr()

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/pflag"
 
@@ -76,7 +77,7 @@ func (s *subject) load() (*target.Target, conformance.Operator, error) {
 }
 
 // ownCommand starts this program again, as one of its hidden commands.
-func (s *subject) ownCommand(name string) ([]string, error) {
+func (s *subject) ownCommand(args ...string) ([]string, error) {
 	self, err := os.Executable()
-	return []string{self, name, "--bug=" + s.Bug}, err
+	return slices.Concat([]string{self}, args, []string{"--bug=" + s.Bug}), err
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/seatrial/seatrial/internal/inert"
 	"github.com/seatrial/seatrial/internal/shard"
 	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/reports/store"
 )
 
 // storiesEach is how many stories are told for one invariant. One bug often fails dozens of scenarios.
@@ -56,14 +57,10 @@ func (t *terminal) share(s shard.Shard, jobs []conformance.Job) {
 
 // headline says what is tested, where, and how.
 func (t *terminal) headline(b *batch, how string) {
-	operator := b.target.Name
-	if b.subject.Bug != "" {
-		operator += " with the bug " + b.subject.Bug
-	}
 	if t.shard.Of > 0 {
 		how += ", shard " + t.shard.String()
 	}
-	fmt.Fprintf(t.w, "%s on %s: %s\n", operator, b.place.title(), how)
+	fmt.Fprintf(t.w, "%s on %s: %s\n", b.operatorName(), b.title(), how)
 }
 
 func (t *terminal) begin(b *batch, scenarios int, seed int64) {
@@ -94,8 +91,7 @@ func (t *terminal) show(run reports.Run) {
 	}
 	// An operator that cannot start fails every run in the same way.
 	if t.told[string(run.Verdict)]++; run.Verdict == reports.Error && t.told[string(run.Verdict)] > storiesEach {
-		run.Reason, _, _ = strings.Cut(run.Reason, "\n")
-		run.Reason, _, _ = strings.Cut(run.Reason, "; its log")
+		run.Reason = run.Headline()
 	}
 	t.print(run)
 	if run.Dir == "" || run.Verdict == reports.Pass {
@@ -136,7 +132,7 @@ func (t *terminal) fold(run reports.Run) bool {
 
 // end sums up a report. unsaved is the error from saving it, and is added to it.
 func (t *terminal) end(report *reports.Report, unsaved error) {
-	addError(report, unsaved)
+	report.AddError(unsaved)
 	if len(report.Runs) == 0 {
 		return
 	}
@@ -170,7 +166,7 @@ func (t *terminal) see() string {
 
 // page is the path of the page in a folder of the report; empty if there is none.
 func (t *terminal) page(dir string) string {
-	path := filepath.Join(t.out, dir, "index.html")
+	path := filepath.Join(t.out, dir, store.Page)
 	if _, err := os.Stat(path); err != nil {
 		return ""
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 
-// explainMistakes makes a command, and those under it, answer a wrong command line with the mend.
+// explainMistakes makes a command, and those under it, answer a wrong command line with the fix.
 func explainMistakes(cmd *cobra.Command) {
 	cmd.SetFlagErrorFunc(explainFlag)
 	switch check := cmd.Args; {

@@ -6,22 +6,15 @@ import (
 
 	"github.com/seatrial/seatrial/clusters/memory"
 	"github.com/seatrial/seatrial/cmd/internal/referenceop"
-	"github.com/seatrial/seatrial/cmd/seatrial/internal/worker"
 	"github.com/seatrial/seatrial/conformance"
 )
 
-// workerLine starts a worker for that operator and that version of the simulator.
-func workerLine(s subject, p place) ([]string, error) {
-	line, err := s.ownCommand("worker")
-	return append(line, "--kubernetes="+p.Kubernetes), err
-}
-
 func workerCommand() *cobra.Command {
 	var kubernetes string
-	s := subject{Target: referenceTarget}
+	var s subject
 	cmd := &cobra.Command{
 		Use:    "worker",
-		Short:  "Make simulated runs of the reference operator for another seatrial process",
+		Short:  "Make simulated runs for another seatrial process",
 		Hidden: true,
 		Args:   cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
@@ -36,12 +29,12 @@ func workerCommand() *cobra.Command {
 			}
 			runner, err := conformance.NewRunner(conformance.Options{Target: t, Cluster: cluster, Operator: function})
 			if err == nil {
-				worker.Serve(runner)
+				runner.ServeWorker()
 			}
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&s.Bug, "bug", "", "the seeded bug")
+	s.addFlags(cmd.Flags())
 	cmd.Flags().StringVar(&kubernetes, "kubernetes", "", "the version of Kubernetes")
 	return cmd
 }

@@ -13,15 +13,15 @@ import (
 type Finding struct {
 	Name  string `json:"name"`
 	Ready bool   `json:"ready"`
-	// Detail is what was found or is lacking, and Mend what to do about that.
+	// Detail is what was found or is lacking, and Fix what to do about that.
 	Detail string `json:"detail"`
-	Mend   string `json:"mend,omitempty"`
+	Fix    string `json:"mend,omitempty"`
 }
 
 func ready(name, detail string) Finding { return Finding{Name: name, Ready: true, Detail: detail} }
 
-func lacking(name, detail, mend string) Finding {
-	return Finding{Name: name, Detail: detail, Mend: mend}
+func lacking(name, detail, fix string) Finding {
+	return Finding{Name: name, Detail: detail, Fix: fix}
 }
 
 // Examine returns the findings, of which the first is about the simulator.

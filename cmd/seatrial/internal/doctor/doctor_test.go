@@ -12,7 +12,7 @@ import (
 )
 
 func finding(name string, ready bool, text string) types.GomegaMatcher {
-	field := map[bool]string{true: "Detail", false: "Mend"}[ready]
+	field := map[bool]string{true: "Detail", false: "Fix"}[ready]
 	return And(HaveField("Name", name), HaveField("Ready", ready), HaveField(field, ContainSubstring(text)))
 }
 

@@ -40,11 +40,11 @@ func controlPlanes(ctx context.Context) (findings []Finding) {
 	if len(managed) > 0 {
 		return append(findings, ready(realControllers, "for "+strings.Join(managed, ", ")))
 	}
-	mend := "seatrial setup --controllers real"
+	fix := "seatrial setup --controllers real"
 	if !onPath("micromamba") && !onPath("go") {
-		mend = "install micromamba or Go; then " + mend
+		fix = "install micromamba or Go; then " + fix
 	}
-	return append(findings, lacking(realControllers, "no "+binaries.ControllerManager+" is set up", mend))
+	return append(findings, lacking(realControllers, "no "+binaries.ControllerManager+" is set up", fix))
 }
 
 // assets gives no version, since only running kube-apiserver would tell it.

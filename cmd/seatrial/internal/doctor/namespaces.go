@@ -32,13 +32,13 @@ func inCluster(proc fs.FS, user int) Finding {
 		}
 		return ready(name, "root may make namespaces")
 	}
-	for _, bar := range []struct{ setting, is, mend string }{
+	for _, bar := range []struct{ setting, is, fix string }{
 		{"user.max_user_namespaces", "0", "15000"},
 		{"kernel.unprivileged_userns_clone", "0", "1"},
 		{"kernel.apparmor_restrict_unprivileged_userns", "1", "0"},
 	} {
 		if value, _ := fs.ReadFile(proc, "sys/"+strings.ReplaceAll(bar.setting, ".", "/")); strings.TrimSpace(string(value)) == bar.is {
-			return lacking(name, "user namespaces are barred: "+bar.setting+" is "+bar.is, "sudo sysctl "+bar.setting+"="+bar.mend)
+			return lacking(name, "user namespaces are barred: "+bar.setting+" is "+bar.is, "sudo sysctl "+bar.setting+"="+bar.fix)
 		}
 	}
 	if filtered.Match(status) {

@@ -14,11 +14,13 @@ import (
 	"github.com/go-logr/logr"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/seatrial/seatrial/clusters/memory"
-	"github.com/seatrial/seatrial/cmd/internal/referenceop"
-	"github.com/seatrial/seatrial/cmd/seatrial/internal/worker"
 	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/conformance/internal/stall"
+	"github.com/seatrial/seatrial/conformance/internal/worker"
 	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/reference"
 	"github.com/seatrial/seatrial/reports"
@@ -61,7 +63,9 @@ func TestMain(m *testing.M) {
 }
 
 func serve(mishap func()) error {
-	referenceop.UseLogger(logr.Discard())
+	log.SetLogger(logr.Discard())
+	klog.SetLogger(logr.Discard())
+	stall.Default = stall.Limits{Look: 50 * time.Millisecond, Waiting: 10, Busy: 10_000}
 	// As in the real command, a goroutine that waits for signals keeps the runtime from calling a hang a deadlock.
 	go time.Sleep(time.Hour)
 	t, err := target.LoadFS(reference.Files, "target.yaml")
@@ -72,19 +76,21 @@ func serve(mishap func()) error {
 	if err != nil {
 		return err
 	}
-	correct, _ := referenceop.Function("")
 	runner, err := conformance.NewRunner(conformance.Options{Target: t, Cluster: cluster, Operator: func(ctx context.Context, env conformance.Env) error {
 		defer time.AfterFunc(10*time.Minute, mishap).Stop()
-		return correct(ctx, env)
+		return reference.Run(ctx, reference.Options{
+			Config: env.Config, Namespace: env.Namespace, Getenv: env.Getenv, Logger: env.Logger, Transport: env.Transport,
+		})
 	}})
 	if err == nil {
-		worker.Serve(runner)
+		runner.ServeWorker()
 	}
 	return err
 }
 
-func newWorker(mishap string) *worker.Worker {
-	return &worker.Worker{Command: []string{os.Args[0], "worker", mishap}, Patience: time.Minute}
+func newWorker(mishap string) *conformance.Executor {
+	// Run leaves all to the worker, and so needs no runner here.
+	return conformance.NewExecutor(nil, conformance.ExecutorOptions{Worker: []string{os.Args[0], "worker", mishap}})
 }
 
 func TestWorker(t *testing.T) {
@@ -97,7 +103,7 @@ var _ = Describe("A worker", func() {
 	short := &scenarios.Scenario{Name: "short", Steps: []scenarios.Step{{Create: &one}}}
 	long := &scenarios.Scenario{Name: "long", Steps: []scenarios.Step{{Create: &one}, {Wait: "1h"}}}
 
-	run := func(w *worker.Worker) (result reports.Run, log string) {
+	run := func(w *conformance.Executor) (result reports.Run, log string) {
 		DeferCleanup(w.Close)
 		out := GinkgoT().TempDir()
 		result = w.Run(context.Background(), conformance.Job{Scenario: long, Out: out})
@@ -111,7 +117,6 @@ var _ = Describe("A worker", func() {
 		Expect(kept.Events).To(ContainElement(HaveField("Member", And(Not(BeNil()), HaveField("Act", trace.Founded)))))
 
 		By("going on with the next run")
-		w.Patience = time.Minute
 		Expect(w.Run(context.Background(), conformance.Job{Scenario: short}).Verdict).To(Equal(reports.Pass))
 		data, err := os.ReadFile(filepath.Join(out, result.Dir, "operator.log"))
 		Expect(err).NotTo(HaveOccurred())
@@ -133,7 +138,7 @@ var _ = Describe("A worker", func() {
 	It("makes a run that killed it again, for the evidence that a search does not keep", func() {
 		w := newWorker("panic")
 		DeferCleanup(w.Close)
-		result := w.Run(context.Background(), conformance.Job{Scenario: long, Out: GinkgoT().TempDir(), FailuresOnly: true})
+		result := w.Run(context.Background(), conformance.Job{Scenario: long, Out: GinkgoT().TempDir(), Keep: conformance.KeepFailures})
 		Expect(result.Violations).To(ConsistOf(HaveField("Invariant", "no-crash")))
 	})
 
@@ -147,7 +152,8 @@ var _ = Describe("A worker", func() {
 
 	DescribeTable("is replaced after as many runs as it may make", func(most int, want ...reports.Verdict) {
 		w := newWorker("tire")
-		w.MostRuns = most
+		DeferCleanup(func(before int) { worker.MaxOrders = before }, worker.MaxOrders)
+		worker.MaxOrders = most
 		DeferCleanup(w.Close)
 		var got []reports.Verdict
 		for range want {
@@ -162,14 +168,13 @@ var _ = Describe("A worker", func() {
 	It("reports a hang as an error, with the stacks", func() {
 		w := newWorker("hang")
 		Expect(w.Run(context.Background(), conformance.Job{Scenario: short}).Verdict).To(Equal(reports.Pass))
-		w.Patience = 3 * time.Second
 		result, log := run(w)
-		Expect(result).To(And(HaveField("Verdict", reports.Error), HaveField("Reason", ContainSubstring("the run hung"))))
+		Expect(result).To(And(HaveField("Verdict", reports.Error), HaveField("Error.Code", reports.Hung)))
 		Expect(log).To(ContainSubstring("sync.(*Mutex).Lock"))
 	})
 })
 
-// BenchmarkCatalog runs the catalogue in one worker, with a new seed each round.
+// BenchmarkCatalog runs the catalog in one worker, with a new seed each round.
 // A run's time covers starting the operator, the scenario and judging.
 func BenchmarkCatalog(b *testing.B) {
 	catalog, err := scenarios.Catalog()

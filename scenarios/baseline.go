@@ -6,12 +6,12 @@ import (
 	"slices"
 )
 
-// Undisturbed returns the scenario that Compare holds this one to: its changes of the spec, each followed by a settle.
+// Baseline returns the scenario that Compare holds this one to: its changes of the spec, each followed by a settle.
 // The error says why there can be none.
-func (s *Scenario) Undisturbed() (*Scenario, error) {
+func (s *Scenario) Baseline() (*Scenario, error) {
 	// A size that is taken back may be one for which there was never meant to be room.
-	const mostInPassing = 12
-	twin := &Scenario{Name: "undisturbed"}
+	const maxInPassing = 12
+	baseline := &Scenario{Name: "undisturbed"}
 	for i, step := range s.Steps {
 		if !step.ChangesSpec() {
 			continue
@@ -21,11 +21,11 @@ func (s *Scenario) Undisturbed() (*Scenario, error) {
 		switch {
 		case step.Upgrade == "broken":
 			return nil, errors.New("the broken version never settles")
-		case inPassing && (step.Patch != nil || step.Change != "" && step.Change != GrowVolume || step.Scale != nil && *step.Scale > mostInPassing):
+		case inPassing && (step.Patch != nil || step.Change != "" && step.Change != GrowVolume || step.Scale != nil && *step.Scale > maxInPassing):
 			return nil, fmt.Errorf("nothing shows that %q can settle; put a settle after it", step.String())
 		}
-		twin.Steps = append(twin.Steps, step, Step{Settle: &Settle{}})
+		baseline.Steps = append(baseline.Steps, step, Step{Settle: &Settle{}})
 	}
-	twin.Steps = twin.Steps[:max(len(twin.Steps)-1, 0)]
-	return twin, nil
+	baseline.Steps = baseline.Steps[:max(len(baseline.Steps)-1, 0)]
+	return baseline, nil
 }

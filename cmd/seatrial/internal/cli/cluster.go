@@ -33,8 +33,8 @@ const (
 	realControllers      = "real"
 )
 
-// place is the cluster, as the command line names it.
-type place struct {
+// clusterFlags is the cluster, as the command line names it.
+type clusterFlags struct {
 	Cluster    string `json:"cluster"`
 	Kubernetes string `json:"kubernetes,omitempty"`
 	// Controllers is empty for the cluster's own kind: real on kind, and simulated elsewhere.
@@ -44,7 +44,7 @@ type place struct {
 	name, nodeImage string
 }
 
-func (p *place) addFlags(flags *pflag.FlagSet) {
+func (p *clusterFlags) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&p.Cluster, "cluster", onSim, "where to run: sim, envtest or kind")
 	flags.StringVar(&p.Kubernetes, "kubernetes", "", "the version of Kubernetes, such as 1.35 (default: "+
 		kube.DefaultVersion+"; on sim and envtest that of KUBEBUILDER_ASSETS, if it is set)")
@@ -54,7 +54,7 @@ func (p *place) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&p.nodeImage, "node-image", "", "kind: the image of its nodes")
 }
 
-func (p *place) check() error {
+func (p *clusterFlags) check() error {
 	choices, controllers := []string{onSim, onEnvtest, onKind}, []string{simulatedControllers, realControllers}
 	switch {
 	case !slices.Contains(choices, p.Cluster):
@@ -75,7 +75,7 @@ func (p *place) check() error {
 	return nil
 }
 
-func (p *place) start(ctx context.Context, t *target.Target, progress io.Writer) (clusters.Cluster, error) {
+func (p *clusterFlags) start(ctx context.Context, t *target.Target, progress io.Writer) (clusters.Cluster, error) {
 	install := t.Manifests.ClusterWide
 	switch p.Cluster {
 	case onEnvtest:
@@ -91,8 +91,8 @@ func (p *place) start(ctx context.Context, t *target.Target, progress io.Writer)
 	return memory.NewFor(p.Kubernetes, install)
 }
 
-// title is how the terminal names the place.
-func (p *place) title() string {
+// title is how the terminal names the cluster.
+func (p *clusterFlags) title() string {
 	name := p.Cluster
 	if p.Kubernetes != "" {
 		name += " " + p.Kubernetes
@@ -104,7 +104,7 @@ func (p *place) title() string {
 }
 
 // width is how many runs are made at once by default. One in real time mostly waits.
-func (p *place) width(virtual bool) int {
+func (p *clusterFlags) width(virtual bool) int {
 	switch cores := runtime.GOMAXPROCS(0); {
 	case virtual:
 		return cores

@@ -5,36 +5,40 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/seatrial/seatrial/conformance/internal/finding"
+	"github.com/seatrial/seatrial/conformance/internal/probe"
 	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/reports/store"
 )
 
 const (
-	// mostErrors is how many runs that ended in different errors are reported.
-	mostErrors = 5
-	// mostShrinks is how many failures with one symptom are shrunk, in search of a shorter or a surer example.
-	mostShrinks = 3
+	// maxErrors is how many runs that ended in different errors are reported.
+	maxErrors = 5
+	// maxShrinks is how many failures with one symptom are shrunk, in search of a shorter or a surer example.
+	maxShrinks = 3
 )
 
-// tally is what the results so far come to.
-type tally struct {
+// results is what the runs so far come to.
+type results struct {
 	explored, inconclusive, errors int
 	broken                         []*trial
-	witnesses                      []*witness
+	counterexamples                []*counterexample
 	warnings                       reports.Warnings
 	// failures counts them by their first symptom, and shrinks those that were shrunk.
-	shrinks, failures map[string]int
+	shrinks, failures map[finding.Symptom]int
 }
 
 // hopeless reports whether every run has ended in an error, as they do if the operator cannot start.
-func (t *tally) hopeless() bool { return t.errors >= mostErrors && t.errors == t.explored }
+func (t *results) hopeless() bool { return t.errors >= maxErrors && t.errors == t.explored }
 
-func (s *Search) judge(ctx context.Context, t *trial, shrunk chan<- *witness) {
+func (s *Search) judge(ctx context.Context, t *trial, shrunk chan<- *counterexample) {
 	if t.run.Verdict == "" || t.borrowed || s.enough {
 		t.discard()
-		s.cut(t)
+		if !t.borrowed {
+			s.unfinished[t.kind]++
+		}
 		return
 	}
 	s.explored++
@@ -47,12 +51,12 @@ func (s *Search) judge(ctx context.Context, t *trial, shrunk chan<- *witness) {
 		s.progress.failures.Add(1)
 		s.triage(ctx, t, shrunk)
 	// A change that the search thought up may be one that the resource's schema or webhook forbids.
-	case verdict != reports.Error, t.kind != undisturbedKind && strings.Contains(t.run.Reason, "the API server refused"):
+	case verdict != reports.Error, t.kind != undisturbedKind && t.run.Error.Code == reports.StepRefused:
 		s.inconclusive++
 		t.discard()
 	default:
 		s.errors++
-		if len(s.broken) < mostErrors && !slices.ContainsFunc(s.broken, func(b *trial) bool { return errorOf(b) == errorOf(t) }) {
+		if len(s.broken) < maxErrors && !slices.ContainsFunc(s.broken, func(b *trial) bool { return errorOf(b) == errorOf(t) }) {
 			s.broken = append(s.broken, t)
 		} else {
 			t.discard()
@@ -60,26 +64,15 @@ func (s *Search) judge(ctx context.Context, t *trial, shrunk chan<- *witness) {
 	}
 }
 
-// cut notes a trial of this shard's that was begun and has no result.
-func (s *Search) cut(t *trial) {
-	if !t.borrowed {
-		s.unfinished[t.kind]++
-	}
-}
-
-func errorOf(t *trial) string {
-	line, _, _ := strings.Cut(t.run.Reason, "\n")
-	line, _, _ = strings.Cut(line, "; its log")
-	return unnumbered(line)
-}
+func errorOf(t *trial) string { return probe.Unnumbered(t.run.Headline()) }
 
 // triage shrinks a failure for each of its symptoms that is new, or that it may show better.
-func (s *Search) triage(ctx context.Context, t *trial, shrunk chan<- *witness) {
+func (s *Search) triage(ctx context.Context, t *trial, shrunk chan<- *counterexample) {
 	var pursued []reports.Violation
 	for _, v := range t.run.Violations {
-		symptom := symptomOf(v)
+		symptom := finding.SymptomOf(v)
 		best, known := s.bestFor(symptom), s.shrinks[symptom]
-		if best == nil && known == 0 || best != nil && known < mostShrinks && s.Virtual && (!best.sure || len(t.scenario.Steps) < len(best.scenario.Steps)) {
+		if best == nil && known == 0 || best != nil && known < maxShrinks && s.virtual && (!best.sure || len(t.scenario.Steps) < len(best.scenario.Steps)) {
 			if best == nil && s.Found != nil {
 				s.Found(t.run, v.Invariant, s.explored)
 			}
@@ -87,7 +80,7 @@ func (s *Search) triage(ctx context.Context, t *trial, shrunk chan<- *witness) {
 			pursued = append(pursued, v)
 		}
 	}
-	s.failures[symptomOf(t.run.Violations[0])]++
+	s.failures[finding.SymptomOf(t.run.Violations[0])]++
 	if len(pursued) == 0 {
 		t.discard()
 		return
@@ -95,24 +88,24 @@ func (s *Search) triage(ctx context.Context, t *trial, shrunk chan<- *witness) {
 	s.progress.shrinking.Add(int64(len(pursued)))
 	found := s.explored
 	go func() {
-		var last *witness
+		var last *counterexample
 		for _, v := range pursued {
 			// Violations that come together often shrink together.
-			if last == nil || !last.shows(symptomOf(v)) {
+			if last == nil || !last.shows(finding.SymptomOf(v)) {
 				last = s.shrink(ctx, t, v)
 				last.example.FoundAfter, last.example.Seconds = found, time.Since(s.start).Seconds()
 			}
 			w := *last
-			w.symptom = symptomOf(v)
+			w.symptom = finding.SymptomOf(v)
 			shrunk <- &w
 		}
 	}()
 }
 
-// bestFor returns the best witness that shows a symptom, or was shrunk from a failure that did; or nil.
-func (s *Search) bestFor(symptom string) *witness {
-	var best *witness
-	for _, w := range s.witnesses {
+// bestFor returns the best counterexample that shows a symptom, or was shrunk from a failure that did; or nil.
+func (s *Search) bestFor(symptom finding.Symptom) *counterexample {
+	var best *counterexample
+	for _, w := range s.counterexamples {
 		if w.shows(symptom) && (best == nil || w.beats(best)) {
 			best = w
 		}
@@ -120,27 +113,27 @@ func (s *Search) bestFor(symptom string) *witness {
 	return best
 }
 
-// conclude moves the files of the findings into place, and fills in the report.
-func (s *Search) conclude(report *reports.Report) error {
+// finish moves the files of the findings into place, and fills in the report.
+func (s *Search) finish(report *reports.Report) error {
 	s.learn(0)
-	cases := make([]Case, len(s.witnesses))
-	for i, w := range s.witnesses {
-		cases[i] = Case{Run: w.run, Steps: w.scenario.Steps, Example: w.example, Folder: w.folder, Symptom: w.symptom}
+	cases := make([]finding.Case, len(s.counterexamples))
+	for i, w := range s.counterexamples {
+		cases[i] = finding.Case{Run: w.run, Steps: w.scenario.Steps, Example: w.example, Folder: w.folder, Symptom: w.symptom}
 	}
 	for symptom, n := range s.failures {
-		if i := slices.Index(s.witnesses, s.bestFor(symptom)); i >= 0 {
+		if i := slices.Index(s.counterexamples, s.bestFor(symptom)); i >= 0 {
 			cases[i].Failures += n
 		}
 	}
-	findings, kept := Group(cases)
+	findings, kept := finding.Group(cases)
 	for _, t := range s.broken {
-		kept = append(kept, Case{Run: t.run, Folder: t.folder})
+		kept = append(kept, finding.Case{Run: t.run, Folder: t.folder})
 	}
 	var err error
 	for _, c := range kept {
 		report.Runs = append(report.Runs, c.Run)
 		if c.Run.Dir != "" {
-			err = errors.Join(err, CopyFolder(filepath.Join(c.Folder, c.Run.Dir), filepath.Join(s.Out, c.Run.Dir)))
+			err = errors.Join(err, store.CopyRun(filepath.Join(c.Folder, c.Run.Dir), filepath.Join(s.Out, c.Run.Dir)))
 		}
 	}
 	report.Explored = s.explored

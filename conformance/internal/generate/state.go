@@ -10,8 +10,8 @@ import (
 
 const markerIsGone = "!facts.joinMarker"
 
-// course is where some steps leave a run, whichever correct operator it has. It knows what may fairly come next.
-type course struct {
+// runState is where some steps leave a run, whichever correct operator it has. It knows what may fairly come next.
+type runState struct {
 	Generator
 	steps []scenarios.Step
 
@@ -29,9 +29,9 @@ type course struct {
 	newcomers map[int]bool
 }
 
-// follow returns the course after some steps, and whether each was fair where it stood.
-func (g Generator) follow(steps []scenarios.Step) (c *course, fair bool) {
-	c, fair = &course{Generator: g}, true
+// follow returns the runState after some steps, and whether each was fair where it stood.
+func (g Generator) follow(steps []scenarios.Step) (c *runState, fair bool) {
+	c, fair = &runState{Generator: g}, true
 	for _, step := range steps {
 		fair = fair && c.allows(step)
 		c.take(step)
@@ -40,7 +40,7 @@ func (g Generator) follow(steps []scenarios.Step) (c *course, fair bool) {
 }
 
 // allows reports whether every correct operator with the generator's features can be held to its promises after a step.
-func (c *course) allows(step scenarios.Step) bool {
+func (c *runState) allows(step scenarios.Step) bool {
 	alone := scenarios.Scenario{Steps: []scenarios.Step{step}}
 	switch {
 	case slices.ContainsFunc(alone.Features(), c.lacks), step.Patch != nil:
@@ -64,7 +64,7 @@ func (c *course) allows(step scenarios.Step) bool {
 	return true
 }
 
-func (c *course) allowsChange(step scenarios.Step) bool {
+func (c *runState) allowsChange(step scenarios.Step) bool {
 	switch {
 	case step.Create != nil:
 		// Volumes that were kept remember a cluster of the old size.
@@ -84,7 +84,7 @@ func (c *course) allowsChange(step scenarios.Step) bool {
 	return true
 }
 
-func (c *course) allowsSize(size int) bool {
+func (c *runState) allowsSize(size int) bool {
 	switch {
 	case size == c.size, size < c.size && c.lacks(scenarios.ScaleIn):
 		return false
@@ -97,22 +97,22 @@ func (c *course) allowsSize(size int) bool {
 	return !c.lacks(scenarios.Decommission) || 2*size > c.largest
 }
 
-func (c *course) canEnd() bool { return !c.exists || !c.broken && !c.remoteGone }
+func (c *runState) canEnd() bool { return !c.exists || !c.broken && !c.remoteGone }
 
 // obstructs reports whether a fault may keep the cluster from settling.
-func (c *course) obstructs(f scenarios.Step) bool {
+func (c *runState) obstructs(f scenarios.Step) bool {
 	t := f.Traits()
 	canBePassed := t.Fault.BlocksStart && !c.lacks(scenarios.CancelsScaleUp) && c.exists && *t.Member >= max(c.size, c.settled)
 	return t.Lasting.For == 0 && !canBePassed
 }
 
 // owesMarker reports whether the join marker must go once the newcomers are ready: an old member that crashes is no reason to keep it.
-func (c *course) owesMarker() bool {
+func (c *runState) owesMarker() bool {
 	return !c.lacks(scenarios.JoinMarker) && c.newcomers != nil &&
 		!slices.ContainsFunc(c.active, func(f scenarios.Step) bool { return f.CrashLoop == nil || f.CrashLoop.Member >= c.before })
 }
 
-func (c *course) take(step scenarios.Step) {
+func (c *runState) take(step scenarios.Step) {
 	c.steps = append(c.steps, step)
 	switch {
 	case step.ChangesSpec():
@@ -128,7 +128,7 @@ func (c *course) take(step scenarios.Step) {
 		})
 	case step.CreateNeighbour != nil:
 		c.neighbour = true
-	case step.DeleteChildren != nil, step.DeleteMemberObject != nil:
+	case step.Traits().DeletesChildren:
 		c.newcomers = nil
 	case step.Traits().Fault.Permanent:
 		c.remoteGone, c.newcomers = true, nil
@@ -140,11 +140,11 @@ func (c *course) take(step scenarios.Step) {
 	}
 }
 
-func (c *course) change(step scenarios.Step) {
+func (c *runState) change(step scenarios.Step) {
 	c.newcomers = nil
 	switch {
 	case step.Create != nil:
-		*c = course{Generator: c.Generator, steps: c.steps, active: c.active, exists: true, size: *step.Create, largest: *step.Create}
+		*c = runState{Generator: c.Generator, steps: c.steps, active: c.active, exists: true, size: *step.Create, largest: *step.Create}
 	case step.Scale != nil:
 		if c.resting && 0 < c.size && c.size < *step.Scale {
 			c.newcomers = map[int]bool{}

@@ -1,4 +1,4 @@
-package conformance
+package probe
 
 import (
 	"github.com/seatrial/seatrial/conformance/internal/model"
@@ -6,8 +6,8 @@ import (
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
-// ReadinessIn says which values the target's ready took in a trace. One that never changes says nothing of the operator.
-func ReadinessIn(t *trace.Trace) (reports.Readiness, error) {
+// Readiness says which values the target's ready took in a trace. One that never changes says nothing of the operator.
+func Readiness(t *trace.Trace) (reports.Readiness, error) {
 	s, err := model.New(t.Header)
 	if err != nil {
 		return reports.Readiness{}, err

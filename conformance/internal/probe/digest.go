@@ -1,6 +1,8 @@
-package explore
+// Package probe reads from a run what a search or a certificate needs besides the verdict.
+package probe
 
 import (
+	"io"
 	"maps"
 	"net/http"
 	"slices"
@@ -10,11 +12,18 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 
-	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
 )
+
+// Taps are what seatrial's own tools take from a run. Either may be nil.
+type Taps struct {
+	// Spool gets each event as it happens, so that a process that dies leaves its evidence.
+	Spool io.Writer
+	// Digest is filled in as far as its Detail asks.
+	Digest *Digest
+}
 
 // Detail is how much of a trace a search wants to know.
 type Detail int
@@ -28,6 +37,7 @@ const (
 
 // Digest is what a search needs of a trace. It is small enough to leave a worker with every run.
 type Digest struct {
+	Detail Detail
 	// States are hashes of the situations in which something happened.
 	States []uint64 `json:",omitempty"`
 	Acts   []Act    `json:",omitempty"`
@@ -35,8 +45,8 @@ type Digest struct {
 
 // The verbs of an Act that is no request to an API server.
 const (
-	called  = "call"
-	changed = "change"
+	Called  = "call"
+	Changed = "change"
 )
 
 // Act is a request of the operator's, a call of its to a member, or a change that a watch would bring it.
@@ -50,21 +60,19 @@ type Act struct {
 	Landed, Idle bool `json:",omitempty"`
 }
 
-func (a Act) writes() bool {
-	return a.Verb != called && a.Verb != changed && (&trace.Request{Verb: a.Verb}).Writes()
+// Writes reports whether the act is a request to change something.
+func (a Act) Writes() bool {
+	return a.Verb != Called && a.Verb != Changed && (&trace.Request{Verb: a.Verb}).Writes()
 }
 
-// Watch returns the job with an observer that fills in the digest.
-func (d *Digest) Watch(job conformance.Job, detail Detail) conformance.Job {
-	job.Observe = func(t *trace.Trace) {
-		if detail >= States {
-			d.States = statesOf(job.Scenario.Steps, t)
-		}
-		if detail >= Acts {
-			d.Acts = actsOf(t)
-		}
+// Fill reads the trace of a scenario's steps. It does nothing to a nil Digest.
+func (d *Digest) Fill(steps []scenarios.Step, t *trace.Trace) {
+	if d != nil && d.Detail >= States {
+		d.States = statesOf(steps, t)
 	}
-	return job
+	if d != nil && d.Detail >= Acts {
+		d.Acts = actsOf(t)
+	}
 }
 
 // situation holds what is unusual about each member.
@@ -107,7 +115,7 @@ func (s situation) sum() []string {
 func statesOf(steps []scenarios.Step, t *trace.Trace) []uint64 {
 	var (
 		now    = situation{pods: map[string]string{}, members: map[string]string{}}
-		names  = labels(steps)
+		names  = Labels(steps)
 		states = map[uint64]bool{}
 		index  int
 		phase  string
@@ -116,14 +124,14 @@ func statesOf(steps []scenarios.Step, t *trace.Trace) []uint64 {
 		switch e := &t.Events[i]; {
 		case e.Step != nil && !e.Step.Implied:
 			if steps[index].ChangesSpec() {
-				states[hash(phase, now.sum(), names[index])] = true
+				states[Hash(phase, now.sum(), names[index])] = true
 				phase = names[index]
 			}
 			index++
 		case e.Fault != nil && e.Fault.State == trace.Fired:
-			states[hash(phase, now.sum(), e.Fault.Kind, e.Fault.Variant)] = true
+			states[Hash(phase, now.sum(), e.Fault.Kind, e.Fault.Variant)] = true
 		case e.Request != nil && e.Actor == trace.ByOperator && e.Request.Writes() && !e.Request.IsHousekeeping() && !e.Request.Injected:
-			states[hash(phase, now.sum(), e.Request.Verb, e.Request.Resource, e.Request.Subresource, e.Request.Code)] = true
+			states[Hash(phase, now.sum(), e.Request.Verb, e.Request.Resource, e.Request.Subresource, e.Request.Code)] = true
 		default:
 			now.apply(e)
 		}
@@ -151,13 +159,13 @@ func actsOf(t *trace.Trace) []Act {
 		case e.Step != nil:
 			step++
 		case e.Call != nil:
-			acts = append(acts, Act{Step: step, Verb: called, Object: e.Call.Method + " " + e.Call.Path})
+			acts = append(acts, Act{Step: step, Verb: Called, Object: e.Call.Method + " " + e.Call.Path})
 		case e.Change != nil && e.Cluster == trace.Main:
 			plural, _ := meta.UnsafeGuessKindToResource(kube.KindOf(e.Change.Object))
 			if kube.KindOf(e.Change.Object).Kind == t.Header.Resource.Kind {
 				plural.Resource = t.Header.Resource.Plural
 			}
-			acts = append(acts, Act{Step: step, Verb: changed, Resource: plural.Resource})
+			acts = append(acts, Act{Step: step, Verb: Changed, Resource: plural.Resource})
 		case r != nil && e.Actor == trace.ByOperator && !r.Broke && !r.Injected && (e.Cluster == trace.Main || e.Cluster == trace.Remote):
 			act := Act{
 				Step: step, Verb: r.Verb, Resource: r.Resource, Subresource: r.Subresource, Object: r.Name,

@@ -1,17 +1,13 @@
-package explore
+// Package finding groups the failures of a search by their cause.
+package finding
 
 import (
 	"cmp"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/seatrial/seatrial/internal/atomicfile"
+	"github.com/seatrial/seatrial/conformance/internal/probe"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
-	"github.com/seatrial/seatrial/sim/trace"
 )
 
 // Case is a shrunk failure.
@@ -21,39 +17,41 @@ type Case struct {
 	Example reports.Example
 	// Failures is how many runs failed in this way, and Symptom that of the one that it was shrunk from, if it is known.
 	Failures int
-	Symptom  string
+	Symptom  Symptom
 	// Folder is the one that Run.Dir starts from.
 	Folder string
 }
 
-// causeOf is what shrinking keeps: the invariant, and the verb and kind of the write at fault, or the panic.
-func causeOf(v reports.Violation) string {
-	if v.Invariant == "no-crash" {
-		return v.Invariant + " " + unnumbered(v.Message)
-	}
-	for _, line := range v.Story {
-		if words := strings.Fields(line.What); line.AtFault && line.Who == trace.ByOperator {
-			return v.Invariant + " " + strings.Join(words[:min(len(words), 2)], " ")
-		}
-	}
-	return v.Invariant
+// Symptom tells failures apart. Two that have the same are taken to have one cause.
+type Symptom struct {
+	Invariant string
+	Cause     reports.Cause
+	Reason    string
 }
 
-// symptomOf tells apart failures that have not been shrunk. Where no write is at fault, it goes by what never happened.
-func symptomOf(v reports.Violation) string {
-	if cause := causeOf(v); cause != v.Invariant {
-		return cause
-	}
-	return v.Invariant + " " + unnumbered(v.Message)
+// CauseOf is what shrinking keeps: the invariant, and the verb and kind of the write at fault, or the crash.
+func CauseOf(v reports.Violation) Symptom {
+	return Symptom{Invariant: v.Invariant, Cause: reports.Cause{Verb: v.Cause.Verb, Kind: probe.Unnumbered(v.Cause.Kind)}}
 }
 
-func (c Case) symptoms() []string {
-	var all []string
-	if c.Symptom != "" {
+// SymptomOf tells apart failures that have not been shrunk. Where no write is at fault, it goes by what never happened.
+func SymptomOf(v reports.Violation) Symptom {
+	symptom := CauseOf(v)
+	if v.Cause.Verb == "" {
+		// A report of format 1 has only the message.
+		symptom.Reason = cmp.Or(v.Reason, probe.Unnumbered(v.Message))
+	}
+	return symptom
+}
+
+// Symptoms are those of the case's violations, and of the failure that it came from.
+func (c Case) Symptoms() []Symptom {
+	var all []Symptom
+	if c.Symptom != (Symptom{}) {
 		all = append(all, c.Symptom)
 	}
 	for _, v := range c.Run.Violations {
-		all = append(all, symptomOf(v))
+		all = append(all, SymptomOf(v))
 	}
 	return all
 }
@@ -61,7 +59,7 @@ func (c Case) symptoms() []string {
 // trigger is what a case does to the cluster, without the steps that only choose the moment.
 func (c Case) trigger() []string {
 	var trigger []string
-	for i, name := range labels(c.Steps) {
+	for i, name := range probe.Labels(c.Steps) {
 		switch step := c.Steps[i]; {
 		case step.Delete != "":
 			trigger = append(trigger, step.Name())
@@ -75,17 +73,17 @@ func (c Case) trigger() []string {
 // explains reports whether another case is taken to have this one's cause: it shows the same
 // symptom, or it cannot do without all that brings this one about, and blames no other write.
 func (c Case) explains(other Case) bool {
-	if slices.ContainsFunc(other.symptoms(), func(symptom string) bool { return slices.Contains(c.symptoms(), symptom) }) {
+	if slices.ContainsFunc(other.Symptoms(), func(symptom Symptom) bool { return slices.Contains(c.Symptoms(), symptom) }) {
 		return true
 	}
 	for _, mine := range c.Run.Violations {
 		for _, theirs := range other.Run.Violations {
-			if mine.Invariant == theirs.Invariant && causeOf(mine) != mine.Invariant && causeOf(theirs) != theirs.Invariant {
+			if mine.Invariant == theirs.Invariant && mine.Cause.Verb != "" && theirs.Cause.Verb != "" {
 				return false
 			}
 		}
 	}
-	return isSubsequence(c.trigger(), other.trigger())
+	return IsSubsequence(c.trigger(), other.trigger())
 }
 
 // Group sorts cases into findings, and returns those that the findings need: for each invariant, the surest and shortest.
@@ -105,21 +103,21 @@ func Group(cases []Case) (findings []reports.Finding, kept []Case) {
 	findings = []reports.Finding{}
 	for _, group := range groups {
 		slices.SortStableFunc(group, func(a, b Case) int { return cmp.Or(doubt(a)-doubt(b), len(a.Steps)-len(b.Steps)) })
-		var finding reports.Finding
+		var found reports.Finding
 		for _, c := range group {
-			finding.Failures += c.Failures
-			known := len(finding.Invariants)
+			found.Failures += c.Failures
+			known := len(found.Invariants)
 			for _, v := range c.Run.Violations {
-				if !slices.Contains(finding.Invariants, v.Invariant) {
-					finding.Invariants = append(finding.Invariants, v.Invariant)
+				if !slices.Contains(found.Invariants, v.Invariant) {
+					found.Invariants = append(found.Invariants, v.Invariant)
 				}
 			}
-			if len(finding.Invariants) > known {
+			if len(found.Invariants) > known {
 				c.Example.Dir, c.Example.Steps = c.Run.Dir, len(c.Steps)
-				finding.Examples, kept = append(finding.Examples, c.Example), append(kept, c)
+				found.Examples, kept = append(found.Examples, c.Example), append(kept, c)
 			}
 		}
-		findings = append(findings, finding)
+		findings = append(findings, found)
 	}
 	return findings, kept
 }
@@ -135,20 +133,12 @@ func doubt(c Case) int {
 	return 0
 }
 
-// CopyFolder copies a run's files over those of an earlier run of the same name.
-func CopyFolder(from, to string) error {
-	return filepath.WalkDir(from, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() {
-			return err
+// IsSubsequence reports whether the whole has the items of the part in their order, perhaps with others between.
+func IsSubsequence(part, whole []string) bool {
+	for _, item := range whole {
+		if len(part) > 0 && part[0] == item {
+			part = part[1:]
 		}
-		data, err := os.ReadFile(path)
-		if err != nil {
-			return err
-		}
-		name, err := filepath.Rel(from, path)
-		if err != nil {
-			return err
-		}
-		return atomicfile.Write(filepath.Join(to, name), data)
-	})
+	}
+	return len(part) == 0
 }

@@ -1,0 +1,78 @@
+package conformance
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/seatrial/seatrial/conformance/internal/convergence"
+	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/scenarios"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+// baseline is a run of the same changes without faults. It is made once, since a search compares thousands of runs with the same few.
+type baseline struct {
+	once    sync.Once
+	history convergence.History
+	result  reports.Run
+}
+
+// baselineKey has a seed of its own, so that no trace depends on which job came first.
+type baselineKey struct {
+	scenario string
+	seed     int64
+	virtual  bool
+	patient  bool
+}
+
+// withBaseline gives a job that compares its end state what to compare it with.
+func (r *Runner) withBaseline(job Job, virtual bool, run func(Job) reports.Run) Job {
+	if !job.Scenario.Compare || r.whySkip(job.Scenario) != "" {
+		return job
+	}
+	scenario, _ := job.Scenario.Baseline() // the job has been checked
+	var baselines [2]*baseline
+	var both sync.WaitGroup
+	for i := range baselines {
+		fetch := func() {
+			baselines[i] = r.baseline(scenario, baselineKey{string(scenario.YAML()), int64(i + 1), virtual, job.patient}, run)
+		}
+		if virtual {
+			fetch()
+		} else {
+			both.Go(fetch)
+		}
+	}
+	both.Wait()
+	for _, t := range baselines {
+		if t.result.Verdict != reports.Pass || len(t.history) != (len(scenario.Steps)+1)/2 {
+			job.baseline = &trace.Undisturbed{Failure: t.failure()}
+			return job
+		}
+	}
+	job.baseline = convergence.Expect(job.Scenario, baselines[0].history, baselines[1].history)
+	return job
+}
+
+func (r *Runner) baseline(scenario *scenarios.Scenario, key baselineKey, run func(Job) reports.Run) *baseline {
+	known, _ := r.baselines.LoadOrStore(key, &baseline{})
+	t, _ := known.(*baseline)
+	t.once.Do(func() {
+		t.result = run(Job{Scenario: scenario, Seed: key.seed, Observe: func(recorded *trace.Trace) { t.history = convergence.ReadHistory(recorded) }})
+		// An interrupt says nothing of the next try.
+		if t.result.Verdict == reports.Error {
+			r.baselines.Delete(key)
+		}
+	})
+	return t
+}
+
+func (t *baseline) failure() string {
+	if violations := slices.Concat(t.result.Violations, t.result.Waived); len(violations) > 0 {
+		return "they violate " + violations[0].Invariant
+	}
+	reason, _, _ := strings.Cut(t.result.Reason, "\n")
+	return cmp.Or(reason, "they do not settle")
+}
