@@ -71,10 +71,11 @@ func where(runs []*Run, keep func(*Run) bool) []*Run {
 
 func cellOf(run *Run) []string     { return []string{run.Cell} }
 func scenarioOf(run *Run) []string { return []string{run.Scenario} }
-func violatedIn(run *Run) []string { return invariantsOf(run.Violations) }
-func waivedIn(run *Run) []string   { return invariantsOf(run.Waived) }
+func violatedIn(run *Run) []string { return InvariantsOf(run.Violations) }
+func waivedIn(run *Run) []string   { return InvariantsOf(run.Waived) }
 
-func invariantsOf(violations []Violation) (names []string) {
+// InvariantsOf names the invariant of each violation.
+func InvariantsOf(violations []Violation) (names []string) {
 	for _, v := range violations {
 		names = append(names, v.Invariant)
 	}

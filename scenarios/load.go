@@ -19,16 +19,10 @@ var catalog embed.FS
 
 // Catalog returns the built-in scenarios: the core, then those that need features, each by name.
 func Catalog() ([]*Scenario, error) {
-	names, err := fs.Glob(catalog, "catalog/*.yaml")
-	if err != nil {
-		return nil, err
-	}
+	names, _ := fs.Glob(catalog, "catalog/*.yaml") // the pattern is sound
 	var all []*Scenario
 	for _, name := range names {
-		data, err := catalog.ReadFile(name)
-		if err != nil {
-			return nil, err
-		}
+		data, _ := catalog.ReadFile(name) // the glob has just found it
 		s, err := Parse(path.Base(name), data)
 		if err != nil {
 			return nil, err

@@ -22,8 +22,3 @@ func Identify(name, program, version string) (reports.Build, error) {
 	info, _ := buildinfo.ReadFile(path) // it need not be written in Go
 	return reports.Build{Name: name, Version: cmp.Or(version, release.VersionIn(info)), Program: filepath.Base(path), Digest: digest}, err
 }
-
-// Suite describes this program, and the scenarios of the plan.
-func (p *Plan) Suite() reports.Build {
-	return reports.Build{Name: "seatrial", Version: release.Version(), Digest: p.digest()}
-}

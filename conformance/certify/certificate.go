@@ -38,11 +38,7 @@ func Issue(dir string, claim Claim) (*reports.Certificate, error) {
 }
 
 func issue(claim Claim, runs []evidence) (*reports.Certificate, error) {
-	header, promises, err := sharedConditions(runs)
-	if err != nil {
-		return nil, err
-	}
-	plan, err := NewPlan(claim.Profile, promises)
+	header, plan, err := planOf(claim.Profile, runs)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +63,7 @@ func certify(claim Claim, header *trace.Header, plan *Plan, runs []evidence) *re
 	for _, run := range runs {
 		all.Runs = append(all.Runs, run.Run)
 		c.Runs = append(c.Runs, reports.CertifiedRun{
-			Scenario: run.Scenario, Verdict: run.Verdict, Violated: invariantsOf(run.Violations), Waived: invariantsOf(run.Waived), Dir: run.Dir, Trace: run.digest,
+			Scenario: run.Scenario, Verdict: run.Verdict, Violated: reports.InvariantsOf(run.Violations), Waived: reports.InvariantsOf(run.Waived), Dir: run.Dir, Trace: run.digest,
 		})
 		c.Ready.SeenFalse, c.Ready.SeenTrue = c.Ready.SeenFalse || run.ready.SeenFalse, c.Ready.SeenTrue || run.ready.SeenTrue
 		maps.Copy(c.NotJudged, run.NotJudged)
@@ -80,8 +76,8 @@ func certify(claim Claim, header *trace.Header, plan *Plan, runs []evidence) *re
 	return c
 }
 
-// sharedConditions returns the conditions of the runs, which must be the same for all.
-func sharedConditions(runs []evidence) (*trace.Header, *contract.Contract, error) {
+// planOf returns the conditions of the runs, which must be the same for all, and a profile's plan under them.
+func planOf(profile string, runs []evidence) (*trace.Header, *Plan, error) {
 	var first *trace.Header
 	for _, run := range runs {
 		switch h := run.header; {
@@ -102,7 +98,8 @@ func sharedConditions(runs []evidence) (*trace.Header, *contract.Contract, error
 	if err := json.Unmarshal(first.Promises, &promises); err != nil {
 		return nil, nil, fmt.Errorf("the promises in the trace's header: %w", err)
 	}
-	return first, &promises, nil
+	plan, err := NewPlan(profile, &promises)
+	return first, plan, err
 }
 
 // checkComplete wants one run for each scenario of the plan, in its order, and a trace behind each verdict.

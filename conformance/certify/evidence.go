@@ -51,11 +51,3 @@ func examine(dir string, run reports.Run) (evidence, *trace.Trace, error) {
 	e.ready, _ = probe.Readiness(t) // Judge meets the same error, and makes it the verdict
 	return e, t, nil
 }
-
-func invariantsOf(violations []reports.Violation) []string {
-	var names []string
-	for _, v := range violations {
-		names = append(names, v.Invariant)
-	}
-	return names
-}

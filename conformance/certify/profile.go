@@ -8,7 +8,9 @@ import (
 	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/internal/checksums"
+	"github.com/seatrial/seatrial/internal/release"
 	"github.com/seatrial/seatrial/internal/suggest"
+	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
 )
 
@@ -125,4 +127,9 @@ func (p *Plan) sectionsOf(s *scenarios.Scenario) []string {
 		return []string{Extended}
 	}
 	return names
+}
+
+// Suite describes this program, and the scenarios of the plan.
+func (p *Plan) Suite() reports.Build {
+	return reports.Build{Name: "seatrial", Version: release.Version(), Digest: p.digest()}
 }

@@ -78,7 +78,7 @@ func onlyListed(again, stored reports.Run) reports.Run {
 func differences(again, stored reports.Run, wholly bool) (found []string) {
 	if again.Verdict != stored.Verdict {
 		text := fmt.Sprintf("the verdict on it is %s, and the report says %s", again.Verdict, stored.Verdict)
-		if violated := invariantsOf(slices.Concat(again.Violations, stored.Violations)); len(violated) > 0 {
+		if violated := reports.InvariantsOf(slices.Concat(again.Violations, stored.Violations)); len(violated) > 0 {
 			text += " (" + strings.Join(violated, ", ") + ")"
 		}
 		return []string{text}
@@ -88,8 +88,8 @@ func differences(again, stored reports.Run, wholly bool) (found []string) {
 			found = append(found, fmt.Sprintf("it has %v %s, and the report says %v", derived, what, stated))
 		}
 	}
-	compare("violated", invariantsOf(again.Violations), invariantsOf(stored.Violations))
-	compare("waived", invariantsOf(again.Waived), invariantsOf(stored.Waived))
+	compare("violated", reports.InvariantsOf(again.Violations), reports.InvariantsOf(stored.Violations))
+	compare("waived", reports.InvariantsOf(again.Waived), reports.InvariantsOf(stored.Waived))
 	if wholly {
 		compare("not judged", slices.Sorted(maps.Keys(again.NotJudged)), slices.Sorted(maps.Keys(stored.NotJudged)))
 		compare("judged", again.Judged, stored.Judged)

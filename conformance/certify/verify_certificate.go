@@ -30,11 +30,7 @@ func (v *Verification) checkCertificate(runs []evidence) error {
 	if v.Report.Format > 1 && v.Report.Score != c.Score {
 		v.problem(store.Report, "its score is not the certificate's")
 	}
-	header, promises, err := sharedConditions(runs)
-	if err != nil {
-		return err
-	}
-	plan, err := NewPlan(c.Profile, promises)
+	header, plan, err := planOf(c.Profile, runs)
 	if err != nil {
 		return err
 	}
@@ -117,21 +113,17 @@ func (v *Verification) storedPlan(today *Plan, runs []evidence) (*Plan, error) {
 
 // scoreFits holds a certificate to what has been true of the score in every release.
 func scoreFits(c *reports.Certificate) bool {
-	count := func(verdict reports.Verdict) (n int) {
-		for _, run := range c.Runs {
-			if run.Verdict == verdict {
-				n++
-			}
-		}
-		return n
+	counts := map[reports.Verdict]int{}
+	for _, run := range c.Runs {
+		counts[run.Verdict]++
 	}
 	switch {
-	case count(reports.Fail) > 0 || count(reports.Pass) == 0:
+	case counts[reports.Fail] > 0 || counts[reports.Pass] == 0:
 		return c.Score == reports.Failure
 	case len(c.Shortfalls) > 0:
 		return c.Score == reports.Partial
 	}
-	return c.Score == reports.Success && count(reports.Pass) == len(c.Runs) && c.Ready.SeenFalse && c.Ready.SeenTrue &&
+	return c.Score == reports.Success && counts[reports.Pass] == len(c.Runs) && c.Ready.SeenFalse && c.Ready.SeenTrue &&
 		!slices.ContainsFunc(c.Sections, func(s reports.Section) bool { return s.Score != reports.Success })
 }
 

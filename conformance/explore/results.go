@@ -35,7 +35,7 @@ func (t *results) hopeless() bool { return t.errors >= maxErrors && t.errors == 
 
 func (s *Search) judge(ctx context.Context, t *trial, shrunk chan<- *counterexample) {
 	if t.run.Verdict == "" || t.borrowed || s.enough {
-		t.discard()
+		discard(t)
 		if !t.borrowed {
 			s.unfinished[t.kind]++
 		}
@@ -53,13 +53,13 @@ func (s *Search) judge(ctx context.Context, t *trial, shrunk chan<- *counterexam
 	// A change that the search thought up may be one that the resource's schema or webhook forbids.
 	case verdict != reports.Error, t.kind != undisturbedKind && t.run.Error.Code == reports.StepRefused:
 		s.inconclusive++
-		t.discard()
+		discard(t)
 	default:
 		s.errors++
 		if len(s.broken) < maxErrors && !slices.ContainsFunc(s.broken, func(b *trial) bool { return errorOf(b) == errorOf(t) }) {
 			s.broken = append(s.broken, t)
 		} else {
-			t.discard()
+			discard(t)
 		}
 	}
 }
@@ -82,7 +82,7 @@ func (s *Search) triage(ctx context.Context, t *trial, shrunk chan<- *counterexa
 	}
 	s.failures[finding.SymptomOf(t.run.Violations[0])]++
 	if len(pursued) == 0 {
-		t.discard()
+		discard(t)
 		return
 	}
 	s.progress.shrinking.Add(int64(len(pursued)))

@@ -279,10 +279,3 @@ func (s *Search) runTrial(ctx context.Context, t *trial) {
 		t.run.Verdict = ""
 	}
 }
-
-// discard removes a trial's files. What it cannot remove goes with the scratch folder.
-func (t *trial) discard() {
-	if t.run.Dir != "" {
-		_ = os.RemoveAll(t.folder)
-	}
-}

@@ -3,6 +3,7 @@ package explore
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"sync"
 
@@ -101,7 +102,7 @@ func (k *shrinker) pass(ctx context.Context) (progress bool) {
 		for n, i := range batch {
 			switch {
 			case taken:
-				discardAll(results[n])
+				discard(results[n]...)
 			case len(results[n]) == 0:
 				k.failed[all[i].key()] = true
 			default:
@@ -150,7 +151,7 @@ func (k *shrinker) try(ctx context.Context, v variant) []*trial {
 		}
 	}
 	if len(kept) < 2 {
-		discardAll(kept)
+		discard(kept...)
 		return nil
 	}
 	return kept
@@ -174,7 +175,7 @@ func (k *shrinker) runs(ctx context.Context, v variant, seeds []int64) []*trial 
 			k.progress.extra.Add(1)
 		}
 		if !k.keeps(t) {
-			t.discard()
+			discard(t)
 		}
 		return t
 	})
@@ -187,10 +188,10 @@ func (k *shrinker) keeps(t *trial) bool {
 // adopt takes the first of some runs. The original's files stay, since another of its violations may need them.
 func (k *shrinker) adopt(runs []*trial) {
 	if k.trial != k.original {
-		k.discard()
+		discard(k.trial)
 	}
 	k.trial = runs[0]
-	discardAll(runs[1:])
+	discard(runs[1:]...)
 }
 
 // repeat counts how often the finding comes back. Runs that were picked for failing would not say.
@@ -205,14 +206,17 @@ func (k *shrinker) repeat(ctx context.Context) {
 		}
 		if k.keeps(t) {
 			k.example.Repeats.CameBack++
-			t.discard()
+			discard(t)
 		}
 	}
 }
 
-func discardAll(trials []*trial) {
+// discard removes the files of trials. What it cannot remove goes with the scratch folder.
+func discard(trials ...*trial) {
 	for _, t := range trials {
-		t.discard()
+		if t.run.Dir != "" {
+			_ = os.RemoveAll(t.folder)
+		}
 	}
 }
 

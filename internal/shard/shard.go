@@ -46,20 +46,10 @@ func (s Shard) String() string {
 func (Shard) Type() string { return "I/N" }
 
 // Owns reports whether the item with that number is this part's.
-func (s Shard) Owns(item uint64) bool { return s.Of == 0 || item%uint64(s.Of) == uint64(s.Index-1) }
+func (s Shard) Owns(item uint64) bool { return item%uint64(max(s.Of, 1)) == uint64(s.Item(0)) }
 
 // Share is how many of the first items are this part's.
-func (s Shard) Share(items int) int {
-	if s.Of == 0 {
-		return items
-	}
-	return (items + s.Of - s.Index) / s.Of
-}
+func (s Shard) Share(items int) int { return (items + s.Of - s.Index) / max(s.Of, 1) }
 
 // Item is the number of this part's nth item, from 0.
-func (s Shard) Item(n int) int {
-	if s.Of == 0 {
-		return n
-	}
-	return n*s.Of + s.Index - 1
-}
+func (s Shard) Item(n int) int { return n*max(s.Of, 1) + max(s.Index, 1) - 1 }

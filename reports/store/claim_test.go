@@ -85,7 +85,7 @@ func TestSetsACertificateAside(t *testing.T) {
 	r.Expect(r.files()).To(BeEmpty())
 
 	r.runAgain(kept + 2)
-	r.Expect(archived(r.dir)).To(Equal([]int{1, 4, 5, 6}))
+	r.Expect(Archived(r.dir)).To(Equal([]int{1, 4, 5, 6}))
 	r.Expect(reports.LoadCertificate(filepath.Join(r.dir, archive, "1"))).To(HaveField("Score", reports.Success))
 	r.Expect(filepath.Join(r.dir, archive, "1/runs/a-1/trace.jsonl")).To(BeARegularFile())
 }
@@ -140,7 +140,7 @@ func TestKeepsTheLastFewAndWhatWasAddedToThem(t *testing.T) {
 			r.write(archive + "/1/runs/a-1/notes.txt")
 		}
 	}
-	r.Expect(archived(r.dir)).To(Equal([]int{1, 3, 4, 5}))
+	r.Expect(Archived(r.dir)).To(Equal([]int{1, 3, 4, 5}))
 	r.Expect(rig{r.WithT, filepath.Join(r.dir, archive, "1")}.files()).To(ConsistOf("runs/a-1/notes.txt"))
 }
 

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -39,7 +38,8 @@ func (n *night) save(result reports.Cell) error {
 // resultOf gives an error for a cell that was to run and left nothing, as when its job was killed.
 func (n *night) resultOf(c cell) reports.Cell {
 	file := n.path(c.folder(), resultFile)
-	data, err := os.ReadFile(file)
+	var s stored
+	err := store.ReadJSON(file, "result", reports.Format, &s)
 	if errors.Is(err, fs.ErrNotExist) {
 		result := c.ended(reports.Error, "it was to run, and left no result")
 		if _, err := os.Stat(n.path(c.folder(), logFile)); err == nil {
@@ -47,15 +47,11 @@ func (n *night) resultOf(c cell) reports.Cell {
 		}
 		return result
 	}
-	var s stored
-	if err == nil {
-		err = json.Unmarshal(data, &s)
-	}
-	if err == nil && (s.Format < 1 || s.Format > reports.Format || s.Name != c.name || !slices.Contains(verdicts, s.Verdict)) {
-		err = fmt.Errorf("this is not a result of %s, in a format up to %d", c.name, reports.Format)
+	if err == nil && (s.Name != c.name || !slices.Contains(verdicts, s.Verdict)) {
+		err = fmt.Errorf("%s: this is not a result of %s", file, c.name)
 	}
 	if err != nil {
-		return c.ended(reports.Error, fmt.Sprintf("%s: %v", file, err))
+		return c.ended(reports.Error, err.Error())
 	}
 	return s.Cell
 }

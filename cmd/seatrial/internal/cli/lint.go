@@ -18,7 +18,7 @@ import (
 )
 
 func lintCommand() *cobra.Command {
-	var s subject
+	var named string
 	cmd := &cobra.Command{
 		Use:   "lint FILE...",
 		Short: "Check scenario and target files, starting nothing",
@@ -30,7 +30,7 @@ or else the only one among the files, or else, if they have none, ` + targetFile
   seatrial lint --target orders.yaml mine.yaml`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, files []string) error {
-			against, problems := targetForLint(s.Target, files)
+			against, problems := targetForLint(named, files)
 			for _, file := range files {
 				if summary, err := lint(file, against); err != nil {
 					problems = errors.Join(problems, err)
@@ -41,7 +41,7 @@ or else the only one among the files, or else, if they have none, ` + targetFile
 			return problems
 		},
 	}
-	cmd.Flags().StringVar(&s.Target, "target", "", `the target to check scenarios against: a file, or "reference"`)
+	cmd.Flags().StringVar(&named, "target", "", `the target to check scenarios against: a file, or "reference"`)
 	return cmd
 }
 

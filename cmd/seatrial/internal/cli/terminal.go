@@ -37,14 +37,19 @@ type terminal struct {
 	start time.Time
 	told  map[string]int
 	// results counts each scenario's runs by verdict, so that its seeds fold into one line.
-	results map[string]*reports.Report
+	results map[outcome]int
 	shard   shard.Shard
 	// due counts each scenario's runs in this shard.
 	due map[string]int
 }
 
+type outcome struct {
+	scenario string
+	verdict  reports.Verdict
+}
+
 func newTerminal(w io.Writer, out string, seeds int) *terminal {
-	return &terminal{w: w, out: out, seeds: seeds, start: time.Now(), told: map[string]int{}, results: map[string]*reports.Report{}}
+	return &terminal{w: w, out: out, seeds: seeds, start: time.Now(), told: map[string]int{}, results: map[outcome]int{}}
 }
 
 // share says which of the runs are made here.
@@ -103,31 +108,32 @@ func (t *terminal) show(run reports.Run) {
 	fmt.Fprintf(t.w, "  again     seatrial replay %s\n", shellescape.Quote(filepath.Join(t.out, run.Dir)))
 }
 
-// print colours each verdict, and the line of a story that is at fault. All other lines are indented.
 func (t *terminal) print(run reports.Run) {
-	var text strings.Builder
-	for line := range strings.SplitSeq(strings.TrimSuffix(run.String(), "\n"), "\n") {
+	fmt.Fprint(t.w, paint(t.w, verdictColours[run.Verdict], run.String()))
+}
+
+// paint colours the first word of each line that is not indented, and the line of a story that is at fault.
+func paint(w io.Writer, colour console.Colour, text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
 		if label, rest, _ := strings.Cut(line, " "); label != "" {
-			line = console.Paint(t.w, verdictColours[run.Verdict], label) + " " + rest
+			lines[i] = console.Paint(w, colour, label) + " " + rest
 		} else if strings.HasPrefix(line, "  > ") {
-			line = console.Paint(t.w, console.Red, line)
+			lines[i] = console.Paint(w, console.Red, line)
 		}
-		text.WriteString(line + "\n")
 	}
-	fmt.Fprint(t.w, text.String())
+	return strings.Join(lines, "\n")
 }
 
 // fold reports whether a run needs no lines of its own, and sums up its scenario if it is the last.
 func (t *terminal) fold(run reports.Run) bool {
-	if t.results[run.Scenario] == nil {
-		t.results[run.Scenario] = &reports.Report{}
-	}
-	sofar := t.results[run.Scenario]
-	sofar.Runs = append(sofar.Runs, reports.Run{Verdict: run.Verdict})
-	if due := t.due[run.Scenario]; sofar.Count(reports.Pass) == due {
+	key := outcome{run.Scenario, run.Verdict}
+	t.results[key]++
+	sofar := t.results[key]
+	if due := t.due[run.Scenario]; run.Verdict == reports.Pass && sofar == due {
 		fmt.Fprintf(t.w, "%s    %s  %s\n", console.Paint(t.w, console.Green, "ok"), run.Scenario, count(due, "seed"))
 	}
-	return run.Verdict == reports.Pass || run.Verdict == reports.Skip && sofar.Count(reports.Skip) > 1
+	return run.Verdict == reports.Pass || run.Verdict == reports.Skip && sofar > 1
 }
 
 // end sums up a report. unsaved is the error from saving it, and is added to it.
@@ -142,18 +148,12 @@ func (t *terminal) end(report *reports.Report, unsaved error) {
 
 // remarks are what changes no verdict: the warnings, and the invariants that had no chance to fail.
 func remarks(w io.Writer, report *reports.Report) string {
-	var text strings.Builder
-	for line := range strings.Lines(report.Warnings().String()) {
-		if label, rest, _ := strings.Cut(line, " "); label != "" {
-			line = console.Paint(w, console.Yellow, label) + " " + rest
-		}
-		text.WriteString(line)
-	}
+	text := paint(w, console.Yellow, report.Warnings().String())
 	// A search keeps only its failures, which say nothing of what the other runs exercised.
 	if names := report.NotExercised(); len(names) > 0 && report.Exploration == nil {
-		fmt.Fprintf(&text, "not exercised: %s\n", inert.Text(strings.Join(names, ", ")))
+		text += "not exercised: " + inert.Text(strings.Join(names, ", ")) + "\n"
 	}
-	return text.String()
+	return text
 }
 
 // see points to the report's page, if it could be written.
