@@ -1,4 +1,6 @@
 // Package clusters is the contract between the runner and the place where a run happens.
+//
+// This package is not stable: its Go API may change in any release.
 package clusters
 
 import (

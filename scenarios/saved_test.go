@@ -41,7 +41,7 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 		"CR":                   with("\n", "\r"),
 		"byte order mark":      "\uFEFF" + clean,
 		"UTF-16 from Windows":  inUTF16("\uFEFF"+with("\n", "\r\n"), binary.LittleEndian),
-		"UTF-16 with no mark":  inUTF16(clean, binary.BigEndian),
+		"UTF-16, big-endian":   inUTF16("\uFEFF"+clean, binary.BigEndian),
 		"comments":             "# first\n" + with("\n", "  # why\n"),
 		"empty documents":      "---\n---\n" + clean + "...\n---\n# nothing\n",
 		"an anchor and merge":  with("{member: 1", "&fault {member: 1", "{member: 2, for: 5s}", "{<<: *fault, member: 2}"),

@@ -19,7 +19,7 @@ import (
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/internal/kube/live"
 	"github.com/seatrial/seatrial/sim/controllers"
-	"github.com/seatrial/seatrial/sim/internal/census"
+	"github.com/seatrial/seatrial/sim/internal/watchall"
 )
 
 // keptErrors bounds what Stop reports, since one cause may fail many objects.
@@ -60,7 +60,7 @@ func (c *Cluster) start(ctx context.Context, config *rest.Config) error {
 	if err != nil {
 		return err
 	}
-	if err := unattended(ctx, api); err != nil {
+	if err := refuseRealCluster(ctx, api); err != nil {
 		return err
 	}
 	version, err := versionOf(ctx, config)
@@ -76,7 +76,7 @@ func (c *Cluster) start(ctx context.Context, config *rest.Config) error {
 			c.errs = append(c.errs, err)
 		}
 	})
-	watches, err := census.Start(ctx, config, c.controllers)
+	watches, err := watchall.Start(ctx, config, c.controllers)
 	if err != nil {
 		return err
 	}
@@ -98,8 +98,8 @@ func (c *Cluster) Stop() error {
 	return errors.Join(c.errs...)
 }
 
-// unattended keeps the controllers out of a real cluster, where they would bind pods to nodes that do not exist.
-func unattended(ctx context.Context, api kube.API) error {
+// refuseRealCluster keeps the controllers out of a real cluster, where they would bind pods to nodes that do not exist.
+func refuseRealCluster(ctx context.Context, api kube.API) error {
 	leases, err := api.List(ctx, coordinationv1.SchemeGroupVersion.WithKind("Lease"), metav1.NamespaceAll)
 	for _, lease := range leases {
 		namespace, name := lease.GetNamespace(), lease.GetName()

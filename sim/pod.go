@@ -30,23 +30,25 @@ const (
 func (c *Cluster) Pod(namespace, name string) Pod { return Pod{c, namespace, name} }
 
 // Crash ends the pod's containers, and crashes each restart, so that they go into CrashLoopBackOff.
-func (p Pod) Crash() { p.disturb(func(f *controllers.NamedFaults) { f.CrashLoop = true }) }
+func (p Pod) Crash() { p.changeFaults(func(f *controllers.NamedFaults) { f.CrashLoop = true }) }
 
 // Hold stops the pod when it comes to a stage. It panics if that is none of the constants.
 func (p Pod) Hold(at Stage) {
 	if at != Pending && at != Unready && at != Terminating {
 		panic(fmt.Sprintf("sim: a pod can be held at Pending, Unready or Terminating, not at %q", at))
 	}
-	p.disturb(func(f *controllers.NamedFaults) {
+	p.changeFaults(func(f *controllers.NamedFaults) {
 		f.HoldPending = f.HoldPending || at == Pending
 		f.Unready = f.Unready || at == Unready
 		f.HoldTerminating = f.HoldTerminating || at == Terminating
 	})
 }
 
-// Heal ends the crashes, with their back-off, and all holds. It does not mend a broken image.
-func (p Pod) Heal() { p.disturb(func(f *controllers.NamedFaults) { *f = controllers.NamedFaults{} }) }
+// Heal ends the crashes, with their back-off, and all holds. It does not fix a broken image.
+func (p Pod) Heal() {
+	p.changeFaults(func(f *controllers.NamedFaults) { *f = controllers.NamedFaults{} })
+}
 
-func (p Pod) disturb(change func(*controllers.NamedFaults)) {
-	p.cluster.controllers.Disturb(p.namespace, p.name, change)
+func (p Pod) changeFaults(change func(*controllers.NamedFaults)) {
+	p.cluster.controllers.ChangeFaults(p.namespace, p.name, change)
 }

@@ -101,10 +101,10 @@ func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Session,
 	if err != nil {
 		return nil, err
 	}
-	s := &space{Space: simulation, plane: c.plane, run: run}
+	s := &session{Session: simulation, plane: c.plane, run: run}
 	if c.server.RealControllers {
 		// The operator cannot be blamed for what a dead controller leaves undone.
-		return &managedSpace{space: s, unwatch: c.plane.OnControllersExit(run.Fail)}, nil
+		return &managedSession{session: s, unwatch: c.plane.OnControllersExit(run.Fail)}, nil
 	}
 	return s, nil
 }
@@ -114,18 +114,18 @@ func (c *cluster) Close() error {
 	return c.plane.Stop()
 }
 
-type space struct {
-	*simulated.Space
+type session struct {
+	*simulated.Session
 	plane *controlplane.Plane
 	run   clusters.Run
 }
 
-func (s *space) RestartAPI(ctx context.Context) error {
+func (s *session) RestartAPI(ctx context.Context) error {
 	return s.run.Engine.Aside(func() error { return s.plane.RestartAPI(ctx) })
 }
 
 // Close leaves the namespace where it is: nothing moves in it any more, and it goes with the control plane.
-func (s *space) Close(context.Context, string) error {
+func (s *session) Close(context.Context, string) error {
 	s.Stop()
 	return nil
 }

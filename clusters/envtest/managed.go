@@ -5,15 +5,15 @@ import (
 	"errors"
 )
 
-// managedSpace is a space whose controllers are those of kube-controller-manager.
-type managedSpace struct {
-	*space
+// managedSession is a space whose controllers are those of kube-controller-manager.
+type managedSession struct {
+	*session
 	paused  bool
 	unwatch func() bool
 }
 
 // PauseController freezes all of kube-controller-manager.
-func (s *managedSpace) PauseController(_ context.Context, paused bool) error {
+func (s *managedSession) PauseController(_ context.Context, paused bool) error {
 	if paused == s.paused {
 		return nil // a pause in force may be another run's
 	}
@@ -21,7 +21,7 @@ func (s *managedSpace) PauseController(_ context.Context, paused bool) error {
 	return s.plane.PauseControllers(paused)
 }
 
-func (s *managedSpace) Close(ctx context.Context, dir string) error {
+func (s *managedSession) Close(ctx context.Context, dir string) error {
 	s.unwatch()
-	return errors.Join(s.PauseController(ctx, false), s.space.Close(ctx, dir))
+	return errors.Join(s.PauseController(ctx, false), s.session.Close(ctx, dir))
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // CallMember goes through the API server's proxy for pods, since pod addresses mean nothing outside the node.
-func (s *space) CallMember(pod string, port int, request *http.Request) (*http.Response, error) {
+func (s *session) CallMember(pod string, port int, request *http.Request) (*http.Response, error) {
 	proxied := request.Clone(request.Context())
 	address := *s.cluster.url
 	address.Path = fmt.Sprintf("/api/v1/namespaces/%s/pods/%s:%d/proxy/%s", s.namespace, pod, port, strings.TrimPrefix(request.URL.Path, "/"))
@@ -39,4 +39,4 @@ func (s *space) CallMember(pod string, port int, request *http.Request) (*http.R
 }
 
 // PublishEndpoints has nothing to do, since the real controller does.
-func (s *space) PublishEndpoints() {}
+func (s *session) PublishEndpoints() {}

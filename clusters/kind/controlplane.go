@@ -20,7 +20,7 @@ const (
 	apiServer         component = "kube-apiserver"
 	controllerManager component = "kube-controller-manager"
 
-	componentPatience = 3 * time.Minute
+	componentTimeout = 3 * time.Minute
 )
 
 func (c component) manifest() string { return "/etc/kubernetes/manifests/" + string(c) + ".yaml" }
@@ -36,7 +36,7 @@ func (n node) stop(ctx context.Context, c component) error {
 	if err := n.move(ctx, c.manifest(), c.parked()); err != nil {
 		return err
 	}
-	return await.Until(ctx, componentPatience, string(c)+" to stop", func(ctx context.Context) error {
+	return await.Until(ctx, componentTimeout, string(c)+" to stop", func(ctx context.Context) error {
 		pids, err := n.run(ctx, "sh", "-c", `pidof "$0" || [ $? = 1 ]`, string(c))
 		if err == nil && len(pids) > 0 {
 			return errors.New("it still runs")
@@ -53,7 +53,7 @@ func (c *cluster) startAPI(ctx context.Context) error {
 	if err := c.node.start(ctx, apiServer); err != nil {
 		return err
 	}
-	return await.Until(ctx, componentPatience, "kube-apiserver to be ready", func(ctx context.Context) error {
+	return await.Until(ctx, componentTimeout, "kube-apiserver to be ready", func(ctx context.Context) error {
 		return c.client.Discovery().RESTClient().Get().AbsPath("/readyz").Do(ctx).Error()
 	})
 }
@@ -71,7 +71,7 @@ func (c *cluster) startControllers(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return await.Until(ctx, componentPatience, "kube-controller-manager to work", func(ctx context.Context) error {
+	return await.Until(ctx, componentTimeout, "kube-controller-manager to work", func(ctx context.Context) error {
 		switch _, err := configMaps.Get(ctx, orphan.Name, metav1.GetOptions{}); {
 		case apierrors.IsNotFound(err):
 			return nil

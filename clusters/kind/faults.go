@@ -14,8 +14,8 @@ import (
 	"github.com/seatrial/seatrial/internal/kube"
 )
 
-// standing is a fault that lasts. Chaos Mesh picks its pods once, so it is renewed for new ones.
-type standing struct {
+// lastingFault is a fault that lasts. Chaos Mesh picks its pods once, so it is renewed for new ones.
+type lastingFault struct {
 	// fault is nil for a partition with nobody on one side.
 	fault chaosmesh.Fault
 	pods  []*corev1.Pod
@@ -23,13 +23,13 @@ type standing struct {
 	lost bool
 }
 
-func (f *standing) includes(pod *corev1.Pod) bool {
+func (f *lastingFault) includes(pod *corev1.Pod) bool {
 	return f != nil && slices.ContainsFunc(f.pods, func(p *corev1.Pod) bool { return p.UID == pod.UID })
 }
 
 func never() bool { return false }
 
-func (s *space) SetFaults(ctx context.Context, ordinal int, faults fault.Member) error {
+func (s *session) SetFaults(ctx context.Context, ordinal int, faults fault.Member) error {
 	holds := faults.HoldPending || faults.HoldJoining || faults.HoldLeaving || faults.HoldTerminating
 	if reason, cannot := s.cluster.Traits().Cannot[fault.HoldMembers]; holds && cannot {
 		return fmt.Errorf("kind cannot %s: %s", fault.HoldMembers, reason)
@@ -57,12 +57,12 @@ func (s *space) SetFaults(ctx context.Context, ordinal int, faults fault.Member)
 				return err
 			}
 		}
-		return s.align(ctx)
+		return s.syncFaults(ctx)
 	})
 }
 
-// align makes the faults hold for the pods that are there now.
-func (s *space) align(ctx context.Context) error {
+// syncFaults makes the faults hold for the pods that are there now.
+func (s *session) syncFaults(ctx context.Context) error {
 	now := s.snapshot()
 	if err := errors.Join(s.provideImages(ctx, now), s.giveOrders(now), s.growVolumes(ctx, now)); err != nil {
 		return err
@@ -84,7 +84,7 @@ func (s *space) align(ctx context.Context) error {
 
 // crashMembers kills running containers, whose successors already have orders to crash.
 // Then it orders out any that the watch did not yet show as running.
-func (s *space) crashMembers(ctx context.Context, now snapshot) error {
+func (s *session) crashMembers(ctx context.Context, now snapshot) error {
 	for ordinal, faults := range s.faults {
 		if !faults.CrashLoop || s.crashed[ordinal] {
 			continue
@@ -112,7 +112,7 @@ func (s *space) crashMembers(ctx context.Context, now snapshot) error {
 }
 
 // failPods is the crash loop for a target's own images.
-func (s *space) failPods(ctx context.Context, now snapshot) error {
+func (s *session) failPods(ctx context.Context, now snapshot) error {
 	for uid, failure := range s.failures {
 		if _, ordinal, _ := kube.SplitOrdinal(failure.pods[0].Name); now.byUID[uid] == nil || !s.faults[ordinal].CrashLoop {
 			if err := s.cluster.chaos.Remove(ctx, failure.fault, never); err != nil {
@@ -127,8 +127,8 @@ func (s *space) failPods(ctx context.Context, now snapshot) error {
 		}
 		fault := chaosmesh.FailPod(pod.Pod)
 		if err := s.cluster.chaos.Inject(ctx, fault, func() bool { return s.current(pod.Pod) == nil }); err == nil {
-			s.failures[pod.UID] = &standing{fault: fault, pods: []*corev1.Pod{pod.Pod}}
-		} else if !errors.Is(err, chaosmesh.ErrMoot) {
+			s.failures[pod.UID] = &lastingFault{fault: fault, pods: []*corev1.Pod{pod.Pod}}
+		} else if !errors.Is(err, chaosmesh.ErrObsolete) {
 			return err
 		}
 	}
@@ -136,7 +136,7 @@ func (s *space) failPods(ctx context.Context, now snapshot) error {
 }
 
 // partition begins, renews or ends the partition of one ordinal. The new one holds before the old one goes.
-func (s *space) partition(ctx context.Context, ordinal int) error {
+func (s *session) partition(ctx context.Context, ordinal int) error {
 	old := s.partitions[ordinal]
 	if !s.faults[ordinal].Partitioned {
 		delete(s.partitions, ordinal)
@@ -153,13 +153,13 @@ func (s *space) partition(ctx context.Context, ordinal int) error {
 				those = append(those, pod.Pod)
 			}
 		}
-		next := &standing{pods: slices.Concat(these, those)}
+		next := &lastingFault{pods: slices.Concat(these, those)}
 		if old != nil && !slices.ContainsFunc(next.pods, func(pod *corev1.Pod) bool { return !old.includes(pod) }) {
 			return nil
 		}
 		if len(these) > 0 && len(those) > 0 {
 			next.fault = chaosmesh.Partition(these, those)
-			if err := s.cluster.chaos.Inject(ctx, next.fault, s.anyStopped(next.pods...)); errors.Is(err, chaosmesh.ErrMoot) {
+			if err := s.cluster.chaos.Inject(ctx, next.fault, s.anyStopped(next.pods...)); errors.Is(err, chaosmesh.ErrObsolete) {
 				continue
 			} else if err != nil {
 				return err
@@ -170,8 +170,8 @@ func (s *space) partition(ctx context.Context, ordinal int) error {
 	}
 }
 
-// end does not wait for a pod that is down: Chaos Mesh mends its network when it runs again.
-func (s *space) end(ctx context.Context, partition *standing) error {
+// end does not wait for a pod that is down: Chaos Mesh fixes its network when it runs again.
+func (s *session) end(ctx context.Context, partition *lastingFault) error {
 	if partition == nil || partition.fault == nil {
 		return nil
 	}
@@ -184,9 +184,9 @@ func (s *space) end(ctx context.Context, partition *standing) error {
 }
 
 // once injects a fault that does not last, and removes its object.
-func (s *space) once(ctx context.Context, fault chaosmesh.Fault, moot func() bool) error {
-	switch err := s.cluster.chaos.Inject(ctx, fault, moot); {
-	case errors.Is(err, chaosmesh.ErrMoot):
+func (s *session) once(ctx context.Context, fault chaosmesh.Fault, obsolete func() bool) error {
+	switch err := s.cluster.chaos.Inject(ctx, fault, obsolete); {
+	case errors.Is(err, chaosmesh.ErrObsolete):
 		return nil
 	case err != nil:
 		return err
@@ -194,7 +194,7 @@ func (s *space) once(ctx context.Context, fault chaosmesh.Fault, moot func() boo
 	return s.cluster.chaos.Remove(context.WithoutCancel(ctx), fault, never)
 }
 
-func (s *space) withdrawAll(ctx context.Context) error {
+func (s *session) withdrawAll(ctx context.Context) error {
 	var errs []error
 	for _, f := range slices.AppendSeq(slices.Collect(maps.Values(s.partitions)), maps.Values(s.failures)) {
 		if f.fault != nil {
@@ -204,7 +204,7 @@ func (s *space) withdrawAll(ctx context.Context) error {
 	return errors.Join(errs...)
 }
 
-func (s *space) anyStopped(pods ...*corev1.Pod) func() bool {
+func (s *session) anyStopped(pods ...*corev1.Pod) func() bool {
 	return func() bool {
 		return slices.ContainsFunc(pods, func(pod *corev1.Pod) bool { return !running(s.current(pod)) })
 	}

@@ -34,8 +34,8 @@ import (
 	"github.com/seatrial/seatrial/internal/kube/live"
 )
 
-// patience is added to every wait: volumes are provisioned, pods start and probes pass one after another.
-const patience = 90 * time.Second
+// podDelay is added to every wait: volumes are provisioned, pods start and probes pass one after another.
+const podDelay = 90 * time.Second
 
 // Options say which cluster to start.
 type Options struct {
@@ -113,7 +113,7 @@ func Start(ctx context.Context, options Options) (clusters.Cluster, error) {
 
 func (c *cluster) Traits() clusters.Traits {
 	traits := clusters.Traits{
-		Name: "kind", Kubernetes: c.version, Members: c.images != nil, RealNodes: true, PodDelay: patience,
+		Name: "kind", Kubernetes: c.version, Members: c.images != nil, RealNodes: true, PodDelay: podDelay,
 		Cannot: map[fault.Capability]string{
 			fault.LoseSeveralNodes: "it has one node to spare",
 			fault.LackRoom:         "its node would really start them",

@@ -15,7 +15,7 @@ import (
 )
 
 // saveLogs writes the namespace's events, its containers' output and the kubelet's lines about it.
-func (s *space) saveLogs(ctx context.Context, dir string) error {
+func (s *session) saveLogs(ctx context.Context, dir string) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
@@ -32,7 +32,7 @@ func (s *space) saveLogs(ctx context.Context, dir string) error {
 }
 
 // onNodes joins the output of a script, to which $0 is the namespace.
-func (s *space) onNodes(ctx context.Context, script string) (output []byte, err error) {
+func (s *session) onNodes(ctx context.Context, script string) (output []byte, err error) {
 	for _, n := range s.nodes() {
 		part, runErr := n.run(ctx, "sh", "-c", script, s.namespace)
 		output, err = append(output, part...), errors.Join(err, runErr)
@@ -40,7 +40,7 @@ func (s *space) onNodes(ctx context.Context, script string) (output []byte, err 
 	return output, err
 }
 
-func (s *space) events(ctx context.Context) ([]byte, error) {
+func (s *session) events(ctx context.Context) ([]byte, error) {
 	list, err := s.cluster.client.CoreV1().Events(s.namespace).List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return nil, err

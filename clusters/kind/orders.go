@@ -14,7 +14,7 @@ import (
 )
 
 // provideImages tags the member program as soon as a set names a tag, which is well before a pod needs it.
-func (s *space) provideImages(ctx context.Context, now snapshot) error {
+func (s *session) provideImages(ctx context.Context, now snapshot) error {
 	for _, object := range now.objects {
 		set, ok := object.(*appsv1.StatefulSet)
 		if !ok || s.cluster.images == nil {
@@ -32,7 +32,7 @@ func (s *space) provideImages(ctx context.Context, now snapshot) error {
 }
 
 // giveOrders tells the members of their faults and their peers.
-func (s *space) giveOrders(now snapshot) error {
+func (s *session) giveOrders(now snapshot) error {
 	if s.cluster.images == nil {
 		return nil
 	}
@@ -53,11 +53,8 @@ func (s *space) giveOrders(now snapshot) error {
 		if order.Data == "" {
 			orders.Volumes = append(orders.Volumes, order.Volume)
 		}
-		faults := s.faults[pod.ordinal]
-		order.HoldPending, order.HoldTerminating = faults.HoldPending, faults.HoldTerminating
-		order.HoldJoining, order.HoldLeaving = faults.HoldJoining, faults.HoldLeaving
-		order.CrashNow = s.crashed[pod.ordinal]
-		order.CrashAtStart = faults.CrashLoop || slices.ContainsFunc(pod.Spec.Containers, func(c corev1.Container) bool { return s.run.Broken(c.Image) })
+		order.Member, order.CrashNow = s.faults[pod.ordinal], s.crashed[pod.ordinal]
+		order.CrashAtStart = order.CrashLoop || slices.ContainsFunc(pod.Spec.Containers, func(c corev1.Container) bool { return s.run.Broken(c.Image) })
 		// A new pod meets nobody until every partition has been renewed to include it.
 		order.Address = pod.Status.PodIP
 		for _, partition := range s.partitions {
@@ -75,7 +72,7 @@ func (s *space) giveOrders(now snapshot) error {
 }
 
 // place says where a member belongs. It reports false until the watch has brought its set, its owners and its claim.
-func (s *space) place(now snapshot, pod memberPod) (order membernode.Order, ok bool) {
+func (s *session) place(now snapshot, pod memberPod) (order membernode.Order, ok bool) {
 	program := slices.IndexFunc(pod.Spec.Containers, func(c corev1.Container) bool { return s.cluster.images.covers(c.Image) })
 	if pod.set == nil || program < 0 {
 		return order, false

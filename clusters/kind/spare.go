@@ -17,10 +17,10 @@ type spare struct {
 	equipped bool
 }
 
-func (s *space) hasSpare() bool { return len(s.run.Loses) > 0 }
+func (s *session) hasSpare() bool { return len(s.run.Loses) > 0 }
 
 // nodes are those that the run can use now.
-func (s *space) nodes() []node {
+func (s *session) nodes() []node {
 	if s.hasSpare() && !s.faults[s.run.Loses[0]].NodeLost {
 		return []node{s.cluster.node, s.cluster.spare.node}
 	}
@@ -51,7 +51,7 @@ func (c *cluster) reserveSpare(ctx context.Context, namespace string, ordinal in
 }
 
 // loseSpare is a power cut: the kubelet says no farewell, and no member gets a signal that it could handle.
-func (s *space) loseSpare(ctx context.Context) error {
+func (s *session) loseSpare(ctx context.Context) error {
 	spare := s.cluster.spare
 	// A pod comes back with a new network, so its partitions must be made anew.
 	for _, partition := range s.partitions {
@@ -79,7 +79,7 @@ func (c *cluster) bootSpare(ctx context.Context) error {
 	if err := c.spare.power(ctx, "start"); err != nil {
 		return err
 	}
-	return await.Until(ctx, componentPatience, c.spare.String()+" to start", func(ctx context.Context) error {
+	return await.Until(ctx, componentTimeout, c.spare.String()+" to start", func(ctx context.Context) error {
 		now, err := c.runningOnSpare(ctx)
 		for id, pod := range now {
 			if dead[id] != "" {
@@ -112,7 +112,7 @@ func (c *cluster) runningOnSpare(ctx context.Context) (map[string]string, error)
 
 // awaitSpare returns when the node takes pods, and faults can reach them.
 func (c *cluster) awaitSpare(ctx context.Context) error {
-	if err := await.Until(ctx, componentPatience, c.spare.String()+" to take pods", func(ctx context.Context) error {
+	if err := await.Until(ctx, componentTimeout, c.spare.String()+" to take pods", func(ctx context.Context) error {
 		n, err := c.client.CoreV1().Nodes().Get(ctx, c.spare.String(), metav1.GetOptions{})
 		if err == nil && len(n.Spec.Taints) > 0 {
 			return fmt.Errorf("it has the taint %s", n.Spec.Taints[0].Key)

@@ -69,7 +69,7 @@ func (c *cluster) start(ctx context.Context, exists bool) (err error) {
 	if err := c.connect(ctx); err != nil {
 		return err
 	}
-	if err := c.equip(ctx); err != nil {
+	if err := c.install(ctx); err != nil {
 		return err
 	}
 	c.say("Kubernetes %s is ready", c.version)
@@ -167,7 +167,7 @@ func (c *cluster) config() (*rest.Config, error) {
 
 // tune waits until the system's pods have started, because a restart of the runtime can leave a starting one frozen.
 func (c *cluster) tune(ctx context.Context, n node) error {
-	if err := await.Until(ctx, componentPatience, "the system's pods to start", func(ctx context.Context) error {
+	if err := await.Until(ctx, componentTimeout, "the system's pods to start", func(ctx context.Context) error {
 		pods, err := c.client.CoreV1().Pods(metav1.NamespaceSystem).List(ctx, metav1.ListOptions{FieldSelector: "status.phase=Pending,spec.nodeName=" + n.String()})
 		if err == nil && len(pods.Items) > 0 {
 			return fmt.Errorf("%s is pending", pods.Items[0].Name)
@@ -190,8 +190,8 @@ func (c *cluster) loadImages(ctx context.Context, n node) error {
 	return loading.Wait()
 }
 
-// equip may be repeated: a reused cluster keeps what it has, and recovers from a run that was cut short.
-func (c *cluster) equip(ctx context.Context) error {
+// install may be repeated: a reused cluster keeps what it has, and recovers from a run that was cut short.
+func (c *cluster) install(ctx context.Context) error {
 	config, err := c.config()
 	if err != nil {
 		return err

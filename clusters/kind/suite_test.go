@@ -28,7 +28,7 @@ func TestKind(t *testing.T) {
 		t.Skip("this makes a kind cluster: set SEATRIAL_TEST_KIND=1")
 	}
 	RegisterFailHandler(Fail)
-	SetDefaultEventuallyTimeout(patience)
+	SetDefaultEventuallyTimeout(podDelay)
 	SetDefaultEventuallyPollingInterval(100 * time.Millisecond)
 	SetDefaultConsistentlyDuration(3 * time.Second)
 	SetDefaultConsistentlyPollingInterval(100 * time.Millisecond)

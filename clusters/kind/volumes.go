@@ -21,7 +21,7 @@ func (c *cluster) allowGrowth(ctx context.Context) error {
 }
 
 // growVolumes stands in for the resizer: it reports the size that a claim asks for.
-func (s *space) growVolumes(ctx context.Context, now snapshot) error {
+func (s *session) growVolumes(ctx context.Context, now snapshot) error {
 	for _, object := range now.objects {
 		claim, ok := object.(*corev1.PersistentVolumeClaim)
 		if !ok || claim.Status.Phase != corev1.ClaimBound {
@@ -32,7 +32,7 @@ func (s *space) growVolumes(ctx context.Context, now snapshot) error {
 			continue
 		}
 		patch := fmt.Appendf(nil, `{"status": {"capacity": {"storage": %q}}}`, size)
-		if err := await.Until(ctx, componentPatience, claim.Name+" to grow", func(ctx context.Context) error {
+		if err := await.Until(ctx, componentTimeout, claim.Name+" to grow", func(ctx context.Context) error {
 			_, err := kube.PatchVersion(ctx, s.run.Recorded("volume-controller", s.cluster.api), claim, patch)
 			if apierrors.IsConflict(err) { // the watch brings what won
 				return nil

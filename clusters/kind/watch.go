@@ -18,7 +18,7 @@ import (
 )
 
 // observe hides Chaos Mesh's bookkeeping from the run.
-func (s *space) observe(change kube.Change) {
+func (s *session) observe(change kube.Change) {
 	if chaosmesh.Owns(kube.KindOf(change.Object)) {
 		return
 	}
@@ -34,14 +34,14 @@ func (s *space) observe(change kube.Change) {
 	}
 }
 
-func (s *space) gap(kind schema.GroupVersionKind) {
+func (s *session) gap(kind schema.GroupVersionKind) {
 	if !chaosmesh.Owns(kind) {
 		s.run.Watch.Gap(kind)
 	}
 }
 
 // follow applies the faults to pods as they come and go.
-func (s *space) follow(ctx context.Context) {
+func (s *session) follow(ctx context.Context) {
 	for {
 		select {
 		case <-ctx.Done():
@@ -49,7 +49,7 @@ func (s *space) follow(ctx context.Context) {
 		case <-s.news:
 		}
 		s.mu.Lock()
-		err := s.align(ctx)
+		err := s.syncFaults(ctx)
 		s.mu.Unlock()
 		if err != nil && ctx.Err() == nil {
 			s.run.Fail(err)
@@ -73,17 +73,17 @@ type memberPod struct {
 	set *appsv1.StatefulSet
 }
 
-func (s *space) snapshot() snapshot {
+func (s *session) snapshot() snapshot {
 	s.seenMu.Lock()
 	defer s.seenMu.Unlock()
 	now := snapshot{objects: s.seen.All(), byUID: map[types.UID]kube.Object{}}
 	for _, object := range now.objects {
 		now.byUID[object.GetUID()] = object
 		pod, isPod := object.(*corev1.Pod)
-		if !isPod || pod.Labels[appsv1.StatefulSetPodNameLabel] != pod.Name {
+		if !isPod {
 			continue
 		}
-		if set, ordinal, ok := kube.SplitOrdinal(pod.Name); ok {
+		if set, ordinal, ok := kube.SplitPodName(pod); ok {
 			now.members = append(now.members, memberPod{pod, ordinal, kube.Get[*appsv1.StatefulSet](&s.seen, kube.StatefulSetKind, s.namespace, set)})
 		}
 	}
@@ -91,7 +91,7 @@ func (s *space) snapshot() snapshot {
 }
 
 // current returns the newest state of a pod, or nil if it is gone.
-func (s *space) current(pod *corev1.Pod) *corev1.Pod {
+func (s *session) current(pod *corev1.Pod) *corev1.Pod {
 	s.seenMu.Lock()
 	defer s.seenMu.Unlock()
 	current, _ := s.seen.ByUID(pod.UID).(*corev1.Pod)

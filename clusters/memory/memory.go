@@ -52,20 +52,20 @@ func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Session,
 	if err != nil {
 		return nil, err
 	}
-	return &space{Space: simulation, server: server}, nil
+	return &session{Session: simulation, server: server}, nil
 }
 
-type space struct {
-	*simulated.Space
+type session struct {
+	*simulated.Session
 	server *apiserver.Server
 }
 
-func (s *space) RestartAPI(context.Context) error {
+func (s *session) RestartAPI(context.Context) error {
 	s.server.Restart()
 	return nil
 }
 
-func (s *space) Close(context.Context, string) error {
+func (s *session) Close(context.Context, string) error {
 	s.Stop()
 	s.server.Close()
 	return nil

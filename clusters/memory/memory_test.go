@@ -45,11 +45,11 @@ func TestAPodDoesNotOvertakeTheReconcileThatMadeIt(t *testing.T) {
 						}
 					}},
 				}
-				space, err := cluster.Open(t.Context(), run)
+				session, err := cluster.Open(t.Context(), run)
 				g.Expect(err).NotTo(HaveOccurred())
-				defer space.Close(t.Context(), "")
-				g.Expect(space.API().Create(t.Context(), podWithProbe(space.Namespace(), c.delay))).NotTo(BeNil())
-				go sendRequests(t, space, c.requests, c.gap)
+				defer session.Close(t.Context(), "")
+				g.Expect(session.API().Create(t.Context(), podWithProbe(session.Namespace(), c.delay))).NotTo(BeNil())
+				go sendRequests(t, session, c.requests, c.gap)
 
 				g.Expect(run.Engine.Run(t.Context(), began.Add(time.Minute), func() bool { return false })).To(BeFalse())
 				g.Expect(readyAfter).To(Equal(c.readyAfter))
@@ -67,8 +67,8 @@ func podWithProbe(namespace string, delay int32) *corev1.Pod {
 	}
 }
 
-func sendRequests(t *testing.T, space clusters.Session, count int, gap time.Duration) {
-	server, transport := space.Server()
+func sendRequests(t *testing.T, session clusters.Session, count int, gap time.Duration) {
+	server, transport := session.Server()
 	for range count {
 		response, err := (&http.Client{Transport: transport}).Get(server.JoinPath("/version").String())
 		if err != nil {

@@ -14,8 +14,8 @@ import (
 	"github.com/seatrial/seatrial/internal/yamlfile"
 )
 
-// leastHeartbeat keeps heartbeats from filling a trace.
-const leastHeartbeat = 100 * time.Millisecond
+// minHeartbeat keeps heartbeats from filling a trace.
+const minHeartbeat = 100 * time.Millisecond
 
 func (t *Target) checkMembers(members yamlfile.Node) {
 	m := t.Members
@@ -33,8 +33,8 @@ func (t *Target) checkMembers(members yamlfile.Node) {
 	}
 	if at := members.Key("heartbeat"); m.Heartbeat != nil && at.Sound() {
 		at.Key("patch").Check(expr.Heartbeat.CheckTemplate(m.Heartbeat.Patch))
-		if m.Heartbeat.Every < leastHeartbeat {
-			at.Key("every").Errorf("every must be %s or more", leastHeartbeat)
+		if m.Heartbeat.Every < minHeartbeat {
+			at.Key("every").Errorf("every must be %s or more", minHeartbeat)
 		}
 	}
 	if m.Object == nil && (m.JoinWhen != "" || m.LeaveWhen != "" || len(m.Reports) > 0 || len(m.Triggers) > 0 || m.Heartbeat != nil) {

@@ -27,7 +27,7 @@ type fake struct {
 	ready   func(bool)
 
 	queued, stopped, wasReady bool
-	started, dismissed        bool
+	started, leaveRequested   bool
 	cancelTimer               func()
 }
 
@@ -65,8 +65,7 @@ func (m *fake) step() {
 
 func (m *fake) view() View {
 	f := m.fleet
-	faults := f.faults[m.ordinal]
-	view := View{Set: m.statefulSet(), First: true, HoldJoining: faults.HoldJoining, HoldLeaving: faults.HoldLeaving, Started: m.started, Dismissed: m.dismissed}
+	view := View{Set: m.statefulSet(), First: true, Faults: f.faults[m.ordinal], Started: m.started, LeaveRequested: m.leaveRequested}
 	if view.Set != nil {
 		view.Resource = f.topOwner(view.Set)
 	}
@@ -75,11 +74,11 @@ func (m *fake) view() View {
 	}
 	for _, peer := range f.running {
 		if m.reaches(peer) {
-			view.Peers = append(view.Peers, peer.volume.memory)
+			view.Peers = append(view.Peers, peer.volume.saved)
 		}
 	}
 	for _, v := range f.volumes {
-		if v.family == m.volume.family && v.memory.serves() {
+		if v.family == m.volume.family && v.saved.serves() {
 			view.First = false
 		}
 	}
@@ -92,11 +91,11 @@ func (m *fake) reaches(peer *fake) bool {
 }
 
 func (m *fake) answer(request Request) (Reply, error) {
-	reply, err := m.fleet.options.Spec.Answer(m.view().State(m.volume.memory), request)
+	reply, err := m.fleet.options.Spec.Answer(m.view().State(m.volume.saved), request)
 	if err != nil {
 		m.fleet.options.Fail(fmt.Errorf("member %s: %w", m.pod.Name, err))
 	} else if reply.Does != "" {
-		m.started, m.dismissed = m.started || reply.Does == Start, m.dismissed || reply.Does == Leave
+		m.started, m.leaveRequested = m.started || reply.Does == Start, m.leaveRequested || reply.Does == Leave
 		m.fleet.wakeAll()
 	}
 	return reply, err
@@ -110,7 +109,7 @@ func (m *fake) stop() {
 	// A peer whose step is still queued must not miss that it left, and count its seat for ever.
 	for _, peer := range f.running {
 		if m.reaches(peer) {
-			_ = peer.process.hear(m.volume.memory) // a fake's Remember has no error
+			_ = peer.process.mergePeers(m.volume.saved) // a fake's Save has no error
 		}
 	}
 	f.wakeAll()
@@ -120,8 +119,8 @@ func (m *fake) statefulSet() *appsv1.StatefulSet {
 	return kube.Get[*appsv1.StatefulSet](m.fleet.options.Cache, kube.StatefulSetKind, m.pod.Namespace, m.set)
 }
 
-func (m *fake) Remember(memory Memory) error {
-	m.volume.memory = memory
+func (m *fake) Save(saved PersistentState) error {
+	m.volume.saved = saved
 	m.fleet.wakeAll()
 	return nil
 }

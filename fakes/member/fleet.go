@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/engine"
 	"github.com/seatrial/seatrial/sim/trace"
@@ -34,16 +35,11 @@ type FleetOptions struct {
 	Fail    func(error)
 }
 
-// Faults are the holds and faults that act inside the database.
-type Faults struct {
-	HoldJoining, HoldLeaving, Partitioned bool
-}
-
 // Fleet runs a fake member in each simulated pod of a StatefulSet, as steps of an engine.
 type Fleet struct {
 	ctx     context.Context //nolint:containedctx // steps take no arguments
 	options FleetOptions
-	faults  map[int]Faults
+	faults  map[int]fault.Member
 	volumes map[types.UID]*volume
 	// families has, by the name of a set, the last owner that it was seen to have.
 	families map[string]string
@@ -53,38 +49,38 @@ type Fleet struct {
 type volume struct {
 	// family keeps apart the members of two resources in one namespace.
 	family string
-	memory Memory
+	saved  PersistentState
 }
 
 // NewFleet returns a fleet with no members yet.
 func NewFleet(ctx context.Context, options FleetOptions) *Fleet {
-	f := &Fleet{ctx: ctx, options: options, faults: map[int]Faults{}, volumes: map[types.UID]*volume{}, families: map[string]string{}}
+	f := &Fleet{ctx: ctx, options: options, faults: map[int]fault.Member{}, volumes: map[types.UID]*volume{}, families: map[string]string{}}
 	options.Cache.OnChange(f.observe)
 	return f
 }
 
-// Disturb sets the faults of the members with that ordinal.
-func (f *Fleet) Disturb(ordinal int, faults Faults) {
+// SetFaults sets the faults of the members with that ordinal.
+func (f *Fleet) SetFaults(ordinal int, faults fault.Member) {
 	f.faults[ordinal] = faults
 	f.wakeAll()
 }
 
 // Start runs a pod's containers. A pod that is no member is simply ready.
 func (f *Fleet) Start(pod *corev1.Pod, ready func(bool)) (stop func()) {
-	setName, ordinal, ok := kube.SplitOrdinal(pod.Name)
-	if !ok || pod.Labels[appsv1.StatefulSetPodNameLabel] != pod.Name || !f.options.Spec.Selects(pod.Labels) {
+	setName, ordinal, ok := kube.SplitPodName(pod)
+	if !ok || !f.options.Spec.Selects(pod.Labels) {
 		ready(true)
 		return func() {}
 	}
 	m := &fake{fleet: f, pod: pod, set: setName, ordinal: ordinal, ready: ready, started: !f.options.Spec.Can(Start), cancelTimer: func() {}}
 	m.volume = f.volumeOf(m)
-	m.volume.memory.Name, m.volume.memory.Address = pod.Name, pod.Status.PodIP
+	m.volume.saved.Name, m.volume.saved.Address = pod.Name, pod.Status.PodIP
 	work := realWork
 	if f.options.Engine.IsVirtual() {
 		work = virtualWork
 	}
 	var err error
-	if m.process, err = Boot(f.options.Spec, m, m.volume.memory, work); err != nil {
+	if m.process, err = Boot(f.options.Spec, m, m.volume.saved, work); err != nil {
 		f.options.Fail(err)
 		return func() {}
 	}
@@ -122,7 +118,7 @@ func (f *Fleet) volumeOf(m *fake) *volume {
 		key = claims[max(0, slices.IndexFunc(claims, func(uid types.UID) bool { return f.volumes[uid] != nil }))]
 	}
 	if f.volumes[key] == nil {
-		f.volumes[key] = &volume{family: cmp.Or(f.families[m.set], m.set), memory: Memory{ID: string(key), Index: index}}
+		f.volumes[key] = &volume{family: cmp.Or(f.families[m.set], m.set), saved: PersistentState{ID: string(key), Index: index}}
 	}
 	return f.volumes[key]
 }
@@ -144,9 +140,9 @@ func (f *Fleet) observe(before, after kube.Object) {
 	for _, m := range f.running {
 		// A pod's status may show its address only after its containers have started.
 		if changedPod != nil && changedPod.UID == m.pod.UID {
-			_ = m.process.MoveTo(changedPod.Status.PodIP) // a fake's Remember has no error
+			_ = m.process.MoveTo(changedPod.Status.PodIP) // a fake's Save has no error
 		}
-		if isMemberObject && m.pod.Name == pod || isSet && m.volume.memory.Phase == Joining {
+		if isMemberObject && m.pod.Name == pod || isSet && m.volume.saved.Phase == Joining {
 			m.wake()
 		}
 	}

@@ -8,14 +8,15 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 
 	"github.com/seatrial/seatrial/internal/expr"
+	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
 // Host is where a member runs: a simulated pod, or a container.
 type Host interface {
-	// Remember stores the memory on the volume.
-	Remember(Memory) error
+	// Save stores the memory on the volume.
+	Save(PersistentState) error
 	// Journal records an act for the trace. The host fills in the pod.
 	Journal(trace.Member) error
 	// Patch is kube.API's.
@@ -29,20 +30,19 @@ type View struct {
 	Set      *appsv1.StatefulSet
 	Resource kube.Object
 	// Peers are the other members that answer.
-	Peers []Memory
+	Peers []PersistentState
 	// First says that no cluster is known to exist, so that one may be founded.
-	First bool
-
-	HoldJoining, HoldLeaving bool
-	// Started and Dismissed say that a request to this container has done Start, or Leave.
-	Started, Dismissed bool
+	First  bool
+	Faults fault.Member
+	// Started and LeaveRequested say that a request to this container has done Start, or Leave.
+	Started, LeaveRequested bool
 }
 
 // Process is one life of a member's process. The fake and the real program share it.
 type Process struct {
-	spec   Spec
-	host   Host
-	memory Memory
+	spec  Spec
+	host  Host
+	saved PersistentState
 	// work is how long joining or leaving takes, and until when the current one is done.
 	work  time.Duration
 	until time.Time
@@ -56,28 +56,28 @@ type Process struct {
 }
 
 // Boot starts a member on what its volume remembers; for an empty volume that is only an ID and an Index.
-func Boot(spec Spec, host Host, memory Memory, work time.Duration) (*Process, error) {
-	p := &Process{spec: spec, host: host, memory: memory, work: work, until: time.Now().Add(work), working: true}
+func Boot(spec Spec, host Host, saved PersistentState, work time.Duration) (*Process, error) {
+	p := &Process{spec: spec, host: host, saved: saved, work: work, until: time.Now().Add(work), working: true}
 	if spec.Startup > 0 {
 		p.startupEnd = time.Now().Add(spec.Startup)
 	}
-	if err := host.Remember(memory); err != nil {
+	if err := host.Save(saved); err != nil {
 		return nil, err
 	}
-	return p, host.Journal(trace.Member{Act: trace.Booted, ID: memory.ID, Database: memory.Database, Found: trace.MemberAct(memory.Phase)})
+	return p, host.Journal(trace.Member{Act: trace.Booted, ID: saved.ID, Database: saved.Database, Found: saved.Phase})
 }
 
-// Memory is what the member tells its peers.
-func (p *Process) Memory() Memory { return p.memory }
+// PersistentState is what the member tells its peers.
+func (p *Process) PersistentState() PersistentState { return p.saved }
 
 // MoveTo gives the member its pod's address, which may be known only after it has started.
 func (p *Process) MoveTo(address string) error {
-	if address == "" || address == p.memory.Address {
+	if address == "" || address == p.saved.Address {
 		return nil
 	}
-	next := p.memory
+	next := p.saved
 	next.Address = address
-	return p.become(next, "")
+	return p.transition(next, "")
 }
 
 // Ready is the answer to its readiness probe.
@@ -87,7 +87,7 @@ func (p *Process) Ready() bool { return p.ready }
 // 0 only once a Step has seen that time out, so a slow Step cannot lose the next one.
 func (p *Process) Busy() time.Duration {
 	next := p.nextBeat
-	if p.working && (p.memory.Phase == Joining || p.memory.Phase == Leaving) && (next.IsZero() || p.until.Before(next)) {
+	if p.working && (p.saved.Phase == Joining || p.saved.Phase == Leaving) && (next.IsZero() || p.until.Before(next)) {
 		next = p.until
 	}
 	if !p.startupEnd.IsZero() && (next.IsZero() || p.startupEnd.Before(next)) {
@@ -119,25 +119,25 @@ func (p *Process) Step(ctx context.Context, view View) error {
 }
 
 func (p *Process) probe(view *View) (err error) {
-	p.ready = p.startupEnd.IsZero() && p.memory.serves() && (p.spec.Quorum != ForReadiness || p.memory.hasQuorum(view.Peers))
+	p.ready = p.startupEnd.IsZero() && p.saved.serves() && (p.spec.Quorum != ForReadiness || p.saved.hasQuorum(view.Peers))
 	if p.ready && p.spec.ReadyWhen != "" {
 		p.ready, err = expr.Sidecar.Holds(p.spec.ReadyWhen, p.vars(view))
 	}
 	return err
 }
 
-func (p *Process) hear(peers ...Memory) error {
-	if heard, news := p.memory.heardFrom(peers); news {
-		return p.become(heard, "")
+func (p *Process) mergePeers(peers ...PersistentState) error {
+	if merged, changed := p.saved.mergedWith(peers); changed {
+		return p.transition(merged, "")
 	}
 	return nil
 }
 
 func (p *Process) advance(ctx context.Context, view *View) error {
-	if err := p.hear(view.Peers...); err != nil {
+	if err := p.mergePeers(view.Peers...); err != nil {
 		return err
 	}
-	phase := p.memory.Phase
+	phase := p.saved.Phase
 	if phase == Left {
 		return nil
 	}
@@ -148,7 +148,7 @@ func (p *Process) advance(ctx context.Context, view *View) error {
 	switch {
 	case err != nil:
 		return err
-	case asked || view.Dismissed:
+	case asked || view.LeaveRequested:
 		return p.begin(ctx, view, Leaving)
 	case phase == Joining:
 		return p.join(view)
@@ -164,7 +164,7 @@ func (p *Process) advance(ctx context.Context, view *View) error {
 // begin reports first and acts second. The report carries a resourceVersion,
 // so a member never acts on an object that the operator has changed since.
 func (p *Process) begin(ctx context.Context, view *View, phase Phase) error {
-	next := p.memory
+	next := p.saved
 	next.Phase = phase
 	if report := p.spec.Reports[phase]; report != nil {
 		if view.Object == nil {
@@ -179,24 +179,24 @@ func (p *Process) begin(ctx context.Context, view *View, phase Phase) error {
 		}
 	}
 	p.until, p.working = time.Now().Add(p.work), true
-	return p.become(next, trace.MemberAct(phase))
+	return p.transition(next, phase)
 }
 
 func (p *Process) join(view *View) error {
-	if view.HoldJoining || p.working || view.Set == nil {
+	if view.Faults.HoldJoining || p.working || view.Set == nil {
 		return nil
 	}
 	first, end := kube.Ordinals(view.Set)
-	peer, found := sponsor(view.Peers)
+	peer, found := seedMember(view.Peers)
 	if !found {
 		if view.First {
 			return p.found(end - first)
 		}
 		return nil
 	}
-	next := p.memory
+	next := p.saved
 	next.Phase, next.Database, next.Founders = Joined, peer.Database, peer.Founders
-	next, _ = next.heardFrom(view.Peers)
+	next, _ = next.mergedWith(view.Peers)
 	if p.spec.JoinMarker != "" && !next.isFounder() {
 		vars := expr.Vars{"statefulSet": expr.Object(view.Set), "resource": expr.Object(view.Resource), "wanted": end - first}
 		marked, err := expr.Resource.Holds(p.spec.JoinMarker, vars)
@@ -210,37 +210,37 @@ func (p *Process) join(view *View) error {
 	if p.spec.Quorum != "" && !next.hasQuorum(view.Peers) {
 		return nil
 	}
-	next, _ = next.with(next.seat(false))
-	return p.become(next, trace.Joined)
+	next, _ = next.with(next.entry(false))
+	return p.transition(next, trace.Joined)
 }
 
 func (p *Process) found(founders int) error {
-	next := p.memory
+	next := p.saved
 	next.Phase, next.Database, next.Founders = Joined, next.ID, founders
-	next.Roster = []Seat{next.seat(false)}
-	return p.become(next, trace.Founded)
+	next.MemberList = []MemberEntry{next.entry(false)}
+	return p.transition(next, trace.Founded)
 }
 
 func (p *Process) leave(view *View) error {
-	if view.HoldLeaving || p.working {
+	if view.Faults.HoldLeaving || p.working {
 		return nil
 	}
-	next := p.memory
+	next := p.saved
 	if next.serves() {
 		if p.spec.Quorum != "" && !next.hasQuorum(view.Peers) {
 			return nil
 		}
-		next, _ = next.with(next.seat(true))
+		next, _ = next.with(next.entry(true))
 	}
 	next.Phase = Left
-	return p.become(next, trace.Left)
+	return p.transition(next, trace.Left)
 }
 
-func (p *Process) become(next Memory, act trace.MemberAct) error {
-	if err := p.host.Remember(next); err != nil {
+func (p *Process) transition(next PersistentState, act trace.MemberAct) error {
+	if err := p.host.Save(next); err != nil {
 		return err
 	}
-	p.memory = next
+	p.saved = next
 	if act == "" {
 		return nil
 	}

@@ -51,8 +51,8 @@ type Reply struct {
 	Does   Act
 }
 
-// mostBody is how much of a request's body an expression gets to see.
-const mostBody = 1 << 20
+// maxBody is how much of a request's body an expression gets to see.
+const maxBody = 1 << 20
 
 // Ports lists those at which the operator may call a member.
 func (s Spec) Ports() []int {
@@ -119,7 +119,7 @@ func ReadRequest(port int, r *http.Request) (Request, error) {
 		return request, nil
 	}
 	defer r.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(r.Body, mostBody))
+	body, err := io.ReadAll(io.LimitReader(r.Body, maxBody))
 	request.Body = string(body)
 	return request, err
 }

@@ -20,10 +20,10 @@ var answering = member.Spec{
 }
 
 func TestAnswer(t *testing.T) {
-	self := member.Memory{ID: "a", Index: 2, Name: "db-2", Address: "127.0.0.4", Phase: member.Joined, Database: "x", Roster: []member.Seat{
+	self := member.PersistentState{ID: "a", Index: 2, Name: "db-2", Address: "127.0.0.4", Phase: member.Joined, Database: "x", MemberList: []member.MemberEntry{
 		{ID: "gone", Index: 3, Name: "db-3", Left: true}, {ID: "down", Name: "db-0"}, {ID: "b", Index: 1, Name: "db-1"},
 	}}
-	state := member.View{Peers: []member.Memory{
+	state := member.View{Peers: []member.PersistentState{
 		{ID: "b", Index: 1, Name: "db-1", Address: "127.0.0.3", Phase: member.Joined, Database: "x"},
 		{ID: "waits", Index: 4}, {ID: "stranger", Index: 5, Phase: member.Joined, Database: "y"},
 	}}.State(self)

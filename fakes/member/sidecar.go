@@ -16,7 +16,7 @@ func (p *Process) tend(ctx context.Context, view *View) error {
 		p.nextBeat = time.Time{}
 		return nil
 	}
-	if err := p.keepApplied(ctx, view, p.spec.Reports[p.memory.Phase]); err != nil {
+	if err := p.keepApplied(ctx, view, p.spec.Reports[p.saved.Phase]); err != nil {
 		return err
 	}
 	for _, trigger := range p.spec.Triggers {
@@ -32,7 +32,7 @@ func (p *Process) tend(ctx context.Context, view *View) error {
 }
 
 func (p *Process) vars(view *View) expr.Vars {
-	return varsOf(func() State { return view.State(p.memory) })
+	return varsOf(func() State { return view.State(p.saved) })
 }
 
 func (p *Process) keepApplied(ctx context.Context, view *View, template []byte) error {

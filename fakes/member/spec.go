@@ -14,6 +14,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/expr"
 	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/sim/trace"
 )
 
 // Spec is how members deal with their operator: the members section of a
@@ -69,15 +70,15 @@ type Heartbeat struct {
 	Patch json.RawMessage `json:"patch" file:"required"`
 }
 
-// Phase is how far a member has come. A new volume has none.
-type Phase string
+// Phase is how far a member has come, named as in the trace. A new volume has none.
+type Phase = trace.MemberAct
 
 // A member goes through these in order, though it may be asked to leave before it has joined.
 const (
-	Joining Phase = "joining"
-	Joined  Phase = "joined"
-	Leaving Phase = "leaving"
-	Left    Phase = "left"
+	Joining = trace.Joining
+	Joined  = trace.Joined
+	Leaving = trace.Leaving
+	Left    = trace.Left
 )
 
 // Quorum says what needs a majority of the members. The default is nothing.

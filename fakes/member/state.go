@@ -33,18 +33,18 @@ type State struct {
 }
 
 // State is what a member with that memory knows, given what it sees.
-func (v View) State(memory Memory) State {
-	state := State{Member: memory.info(), object: v.Object}
+func (v View) State(saved PersistentState) State {
+	state := State{Member: saved.info(), object: v.Object}
 	state.Members = []Info{state.Member}
 	for _, peer := range v.Peers {
-		if peer.Phase != "" && (peer.Database == "" || memory.Database == "" || peer.Database == memory.Database) {
+		if peer.Phase != "" && (peer.Database == "" || saved.Database == "" || peer.Database == saved.Database) {
 			state.Members = append(state.Members, peer.info())
 		}
 	}
-	for _, seat := range memory.Roster {
-		if !slices.ContainsFunc(state.Members, func(i Info) bool { return i.ID == seat.ID }) {
-			silent := Info{ID: seat.ID, Index: seat.Index, Name: seat.Name, Database: memory.Database, Phase: Joined}
-			if seat.Left {
+	for _, entry := range saved.MemberList {
+		if !slices.ContainsFunc(state.Members, func(i Info) bool { return i.ID == entry.ID }) {
+			silent := Info{ID: entry.ID, Index: entry.Index, Name: entry.Name, Database: saved.Database, Phase: Joined}
+			if entry.Left {
 				silent.Phase = Left
 			}
 			state.Members = append(state.Members, silent)
@@ -54,7 +54,7 @@ func (v View) State(memory Memory) State {
 	return state
 }
 
-func (m Memory) info() Info {
+func (m PersistentState) info() Info {
 	return Info{ID: m.ID, Index: m.Index, Name: m.Name, Address: m.Address, Database: m.Database, Phase: m.Phase, Up: true}
 }
 

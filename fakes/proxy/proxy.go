@@ -1,6 +1,8 @@
 // Package proxy stands between an operator and an API server. It records the
 // operator's requests, disturbs them, and keeps runs that share a server apart.
 // It does not look inside upgraded connections, such as exec or a watch over a WebSocket.
+//
+// This package is not stable: its Go API may change in any release.
 package proxy
 
 import (

@@ -126,11 +126,13 @@ func names(objects []kube.Object) string {
 	return strings.Join(all, " ")
 }
 
-func (r *rig) made() string { return names(must(r.main.List(r.Context(), kube.SecretKind, namespace))) }
+func (r *rig) made() string {
+	return names(must(r.main.List(r.Context(), corev1.SchemeGroupVersion.WithKind("Secret"), namespace)))
+}
 
 // client reaches db's cluster as an operator would, with what the installer left.
 func (r *rig) client() *kubernetes.Clientset {
-	secret := must(r.main.Get(r.Context(), kube.Ref{Kind: kube.SecretKind, Namespace: namespace, Name: "db-kubeconfig"})).(*corev1.Secret)
+	secret := must(r.main.Get(r.Context(), kube.Ref{Kind: corev1.SchemeGroupVersion.WithKind("Secret"), Namespace: namespace, Name: "db-kubeconfig"})).(*corev1.Secret)
 	config := must(clientcmd.RESTConfigFromKubeConfig(secret.Data["value"]))
 	if r.engine.IsVirtual() {
 		config.Transport = r.Transport(strings.TrimPrefix(config.Host, "http://"))

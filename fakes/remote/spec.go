@@ -1,6 +1,8 @@
 // Package remote gives each resource a second cluster, and plays the installer
 // that builds it. The cluster is an API server in memory with no controllers,
 // so nothing in it moves unless the operator moves it.
+//
+// This package is not stable: its Go API may change in any release.
 package remote
 
 import "encoding/json"

@@ -34,9 +34,9 @@ var realControllers = []string{
 // manager is one start of kube-controller-manager.
 type manager struct {
 	*child.Process
-	workers   int
-	log       child.Tail
-	dismissed atomic.Bool
+	workers  int
+	log      child.Tail
+	stopping atomic.Bool
 }
 
 // StartControllers starts kube-controller-manager, and returns once it works. Its garbage collector is slow
@@ -54,10 +54,10 @@ func (p *Plane) StartControllers(ctx context.Context, workers int) error {
 func (p *Plane) PauseControllers(paused bool) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.manager == nil || p.manager.dismissed.Load() {
+	if p.manager == nil || p.manager.stopping.Load() {
 		return errors.New(binaries.ControllerManager + " is not running")
 	}
-	if err := context.Cause(p.managerLife); err != nil {
+	if err := context.Cause(p.managerCtx); err != nil {
 		return err
 	}
 	p.paused = paused
@@ -66,7 +66,7 @@ func (p *Plane) PauseControllers(paused bool) error {
 
 // OnControllersExit calls fail, on a goroutine of its own, if kube-controller-manager has ended by itself or does so before stop.
 func (p *Plane) OnControllersExit(fail func(error)) (stop func() bool) {
-	return context.AfterFunc(p.managerLife, func() { fail(context.Cause(p.managerLife)) })
+	return context.AfterFunc(p.managerCtx, func() { fail(context.Cause(p.managerCtx)) })
 }
 
 func (p *Plane) applyPause() error {
@@ -99,8 +99,8 @@ func (p *Plane) startManager(ctx context.Context, workers int) (err error) {
 	}
 	p.manager = m
 	go func() {
-		if err := m.Wait(); !m.dismissed.Load() {
-			p.endManagerLife(fmt.Errorf("%s ended (%w); its log ends:%s", binaries.ControllerManager, cmp.Or(err, errors.New("exit status 0")), &m.log))
+		if err := m.Wait(); !m.stopping.Load() {
+			p.cancelManager(fmt.Errorf("%s ended (%w); its log ends:%s", binaries.ControllerManager, cmp.Or(err, errors.New("exit status 0")), &m.log))
 		}
 	}()
 	if err := p.awaitManager(ctx); err != nil {
@@ -112,7 +112,7 @@ func (p *Plane) startManager(ctx context.Context, workers int) (err error) {
 
 func (p *Plane) killManager() {
 	if p.manager != nil {
-		p.manager.dismissed.Store(true)
+		p.manager.stopping.Store(true)
 		p.manager.Kill()
 	}
 }
@@ -123,16 +123,16 @@ func (p *Plane) awaitManager(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	id, baits := uuid.NewUUID(), client.CoreV1().ConfigMaps(metav1.NamespaceDefault)
-	bait := &corev1.ConfigMap{}
-	bait.Name = string(id)
-	bait.OwnerReferences = []metav1.OwnerReference{{APIVersion: "v1", Kind: "Secret", Name: "absent", UID: id}}
-	if _, err := baits.Create(ctx, bait, metav1.CreateOptions{}); err != nil {
+	id, configMaps := uuid.NewUUID(), client.CoreV1().ConfigMaps(metav1.NamespaceDefault)
+	orphan := &corev1.ConfigMap{}
+	orphan.Name = string(id)
+	orphan.OwnerReferences = []metav1.OwnerReference{{APIVersion: "v1", Kind: "Secret", Name: "absent", UID: id}}
+	if _, err := configMaps.Create(ctx, orphan, metav1.CreateOptions{}); err != nil {
 		return err
 	}
 	err = wait.PollUntilContextTimeout(ctx, 25*time.Millisecond, startTimeout, false, func(ctx context.Context) (bool, error) {
-		_, err := baits.Get(ctx, bait.Name, metav1.GetOptions{})
-		return apierrors.IsNotFound(err), context.Cause(p.managerLife)
+		_, err := configMaps.Get(ctx, orphan.Name, metav1.GetOptions{})
+		return apierrors.IsNotFound(err), context.Cause(p.managerCtx)
 	})
 	if wait.Interrupted(err) && ctx.Err() == nil {
 		return fmt.Errorf("%s collected no garbage in %s; its log ends:%s", binaries.ControllerManager, startTimeout, &p.manager.log)

@@ -41,9 +41,9 @@ type Plane struct {
 	folder, version string
 	config          *rest.Config
 	kubeconfig      []byte
-	// managerLife ends, with the cause, when kube-controller-manager does so unasked.
-	managerLife    context.Context //nolint:containedctx // it is a signal, and bounds no call
-	endManagerLife context.CancelCauseFunc
+	// managerCtx ends, with the cause, when kube-controller-manager does so unasked.
+	managerCtx    context.Context //nolint:containedctx // it is a signal, and bounds no call
+	cancelManager context.CancelCauseFunc
 
 	mu           sync.Mutex
 	stopped      bool
@@ -63,7 +63,7 @@ func Start(ctx context.Context, options Options) (*Plane, error) {
 		return nil, err
 	}
 	p := &Plane{folder: folder}
-	p.managerLife, p.endManagerLife = context.WithCancelCause(context.Background())
+	p.managerCtx, p.cancelManager = context.WithCancelCause(context.Background())
 	if p.version, err = binaries.Inspect(ctx, folder); err != nil {
 		return nil, err
 	}

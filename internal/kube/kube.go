@@ -29,7 +29,6 @@ var (
 	ClaimKind       = corev1.SchemeGroupVersion.WithKind("PersistentVolumeClaim")
 	NamespaceKind   = corev1.SchemeGroupVersion.WithKind("Namespace")
 	NodeKind        = corev1.SchemeGroupVersion.WithKind("Node")
-	SecretKind      = corev1.SchemeGroupVersion.WithKind("Secret")
 	StatefulSetKind = appsv1.SchemeGroupVersion.WithKind("StatefulSet")
 	RevisionKind    = appsv1.SchemeGroupVersion.WithKind("ControllerRevision")
 )

@@ -42,3 +42,9 @@ func PodReady(pod *corev1.Pod) bool {
 
 // Terminating reports whether obj's deletion has been accepted.
 func Terminating(obj Object) bool { return obj.GetDeletionTimestamp() != nil }
+
+// SplitPodName returns the StatefulSet that made a pod, and the pod's ordinal. It reports false for any other pod.
+func SplitPodName(pod *corev1.Pod) (set string, ordinal int, ok bool) {
+	set, ordinal, ok = SplitOrdinal(pod.Name)
+	return set, ordinal, ok && pod.Labels[appsv1.StatefulSetPodNameLabel] == pod.Name
+}

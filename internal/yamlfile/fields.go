@@ -4,7 +4,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // field is a struct field as a file has it. The json tag gives its key, and the
@@ -23,20 +22,7 @@ type field struct {
 	choice              string
 }
 
-// knownFields spares the reflection when a run words each of its steps. Callers do not change the lists.
-var knownFields sync.Map
-
 func fieldsOf(t reflect.Type) []field {
-	known, _ := knownFields.Load(t)
-	fields, ok := known.([]field)
-	if !ok {
-		fields = readFields(t)
-		knownFields.Store(t, fields)
-	}
-	return fields
-}
-
-func readFields(t reflect.Type) []field {
 	var fields []field
 	for _, sf := range reflect.VisibleFields(t) {
 		key, _, _ := strings.Cut(sf.Tag.Get("json"), ",")

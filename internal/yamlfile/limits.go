@@ -29,7 +29,7 @@ var errTooDeep = fmt.Errorf("the value is nested deeper than the limit of %d lev
 
 // A meter adds up the documents of a file.
 type meter struct {
-	mostValues                     int
+	valueLimit                     int
 	values, aliasValues, aliasText int
 }
 
@@ -44,8 +44,8 @@ func (m *meter) add(node, alias *yaml.Node, depth int) (int, error) {
 	switch {
 	case depth > maxDepth:
 		return line, errTooDeep
-	case m.values > m.mostValues:
-		return line, fmt.Errorf("the file has more keys and values than the limit of %d", m.mostValues)
+	case m.values > m.valueLimit:
+		return line, fmt.Errorf("the file has more keys and values than the limit of %d", m.valueLimit)
 	case m.aliasValues > maxAliasValues:
 		return line, fmt.Errorf("the file's aliases expand to more keys and values than the limit of %d", maxAliasValues)
 	case m.aliasText > maxAliasText:

@@ -66,7 +66,7 @@ func isComment(line string) bool { return strings.HasPrefix(strings.TrimSpace(li
 // syntaxError never quotes the file, which may hold a Secret.
 func syntaxError(name string, lines []string, err error) error {
 	if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "\x00") }); i >= 0 {
-		return fmt.Errorf("%s:%d: the line has a zero byte, so this is not text in UTF-8 or UTF-16; save the file as UTF-8", name, i+1)
+		return fmt.Errorf("%s:%d: the line has a zero byte, so this is not text in UTF-8; save the file as UTF-8", name, i+1)
 	}
 	if i := slices.IndexFunc(lines, func(line string) bool { return !utf8.ValidString(line) }); i >= 0 {
 		return fmt.Errorf("%s:%d: the line is not valid UTF-8; save the file as UTF-8", name, i+1)

@@ -70,7 +70,7 @@ func withoutPath(err error) error {
 
 // Parse reads every document of a manifest.
 func Parse(name string, data []byte) (*File, error) {
-	return parse(name, data, meter{mostValues: maxManifestValues})
+	return parse(name, data, meter{valueLimit: maxManifestValues})
 }
 
 func parse(name string, data []byte, size meter) (*File, error) {
@@ -97,7 +97,7 @@ func parse(name string, data []byte, size meter) (*File, error) {
 
 // ParseOne reads a scenario or a target: exactly one document.
 func ParseOne(name string, data []byte) (Node, error) {
-	f, err := parse(name, data, meter{mostValues: maxValues})
+	f, err := parse(name, data, meter{valueLimit: maxValues})
 	switch {
 	case err != nil:
 		return Node{}, err

@@ -29,7 +29,6 @@ func TestValues(t *testing.T) {
 		"---\n# nothing\n---\na: 1\n...\n":          `{"a":1}`,
 		`{a: yes, b: "yes", c: off, d: 2024-01-02}`: `{"a":true,"b":"yes","c":false,"d":"2024-01-02"}`,
 		"a: &x {p: 1, q: 2}\nb: {<<: *x, q: 3}":     `{"a":{"p":1,"q":2},"b":{"p":1,"q":3}}`,
-		"a\x00:\x00 \x00\xe9\x00":                   `{"a":"é"}`,
 		"\uFEFF---\n\uFEFF---\n\uFEFFa: 1":          `{"a":1}`,
 		"%YAML 1.2\n---\na: 1":                      `{"a":1}`,
 		"a:\t1\t# tabs that do not indent":          `{"a":1}`,
@@ -49,7 +48,7 @@ func TestProblems(t *testing.T) {
 	const (
 		tagged = `a value starts with "!", which YAML reads as a tag; put the value in quotes`
 		unseen = " starts or ends with a no-break or invisible space, as text from a web page may; YAML needs plain spaces"
-		zero   = "the line has a zero byte, so this is not text in UTF-8 or UTF-16; save the file as UTF-8"
+		zero   = "the line has a zero byte, so this is not text in UTF-8; save the file as UTF-8"
 	)
 	for text, want := range map[string]string{
 		"# only this\n":                           "f:1: the file is empty",
@@ -74,6 +73,8 @@ func TestProblems(t *testing.T) {
 		"<<: 3":                                   `f:1: "<<" can merge only mappings`,
 		"a: {{ .Values.a }}":                      "f:1: a key must be a single value, not a mapping; render a template first, or put the value in quotes",
 		"\xff\xfe\x00\x00a\x00\x00\x00":           "f:1: " + zero,
+		"a\x00:\x00 \x00b\x00":                    "f:1: " + zero,
+		"\uFEFFa: 1\nb: caf\xe9":                  "f:2: the line is not valid UTF-8; save the file as UTF-8",
 		"a: &x ! y":                               "f:1: " + tagged,
 		"a: “orders:2”":                           "f:1: a value is in curly quotes, as a word processor makes them; YAML needs straight ones",
 		"a: x\u00a0":                              "f:1: a value" + unseen,

@@ -17,12 +17,6 @@ var usualPatch = map[string]string{"1.34": "1.34.3", "1.35": patchlevel.Pin("1.3
 
 var releaseForm = regexp.MustCompile(`^v?(1\.\d+)(\.(?:0|[1-9]\d{0,3}))?$`)
 
-// CheckRelease returns the error that CompileFor would give for a release.
-func CheckRelease(release string) error {
-	_, err := parseRelease(release)
-	return err
-}
-
 func parseRelease(release string) (*version.Version, error) {
 	parts := releaseForm.FindStringSubmatch(release)
 	switch {

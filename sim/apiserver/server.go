@@ -5,6 +5,8 @@
 // It has no authentication, authorization, admission webhooks or controllers,
 // and validates built-in kinds only in part. What it cannot serve faithfully it
 // refuses with status 501. docs/simulator-api.md has the details.
+//
+// This package is not stable: its Go API may change in any release.
 package apiserver
 
 import (

@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/internal/kube"
-	"github.com/seatrial/seatrial/sim/controllers"
 )
 
 // BenchmarkLifeCycle includes the engine and the in-memory API server.
@@ -30,9 +30,9 @@ func lifeCycle(w *world) {
 	w.create(database(3, deletingClaims))
 	w.settle()
 	w.scale(5)
-	w.Disturb(1, controllers.PodFaults{CrashLoop: true})
+	w.SetFaults(1, fault.Member{CrashLoop: true})
 	w.wait(5 * time.Minute)
-	w.Disturb(1, controllers.PodFaults{})
+	w.SetFaults(1, fault.Member{})
 	w.settle()
 	w.scale(3)
 	w.settle()

@@ -1,20 +1,28 @@
 // Package controllers simulates, for one namespace, the parts of Kubernetes that act on an API server: the
 // StatefulSet controller, the scheduler and kubelets, storage, the garbage collector and namespace deletion.
 // All of it runs as steps of an engine. docs/simulator-controllers.md has the delays and the limits.
+//
+// This package is not stable: its Go API may change in any release.
 package controllers
 
 import (
 	"context"
 	"fmt"
+	"strconv"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/engine"
+	"github.com/seatrial/seatrial/sim/internal/budget"
 	"github.com/seatrial/seatrial/sim/internal/control"
+	"github.com/seatrial/seatrial/sim/internal/deployment"
+	"github.com/seatrial/seatrial/sim/internal/endpoints"
 	"github.com/seatrial/seatrial/sim/internal/garbage"
+	"github.com/seatrial/seatrial/sim/internal/job"
 	"github.com/seatrial/seatrial/sim/internal/kubelet"
 	"github.com/seatrial/seatrial/sim/internal/statefulset"
 	"github.com/seatrial/seatrial/sim/internal/volumes"
@@ -42,7 +50,7 @@ type Options struct {
 	// OperatorActive returns when the operator was last at work, so that pods in real time do not overtake it.
 	// It may be nil.
 	OperatorActive func() time.Time
-	// Fail gets an error that retrying cannot mend.
+	// Fail gets an error that retrying cannot fix.
 	Fail func(error)
 }
 
@@ -53,27 +61,17 @@ type Program interface {
 	Start(pod *corev1.Pod, ready func(bool)) (stop func())
 }
 
-// PodFaults are what is wrong with a pod. The zero value is a healthy pod.
-type PodFaults struct {
-	// HoldPending keeps a pod that has not started Pending.
-	HoldPending bool
-	// HoldTerminating keeps a deleted pod, with its program running.
-	HoldTerminating bool
-	// CrashLoop ends the program, and crashes every restart before the program is started.
-	CrashLoop bool
-	// NodeLost stops the program and silences the kubelet. The node returns with its volumes.
-	NodeLost bool
-}
-
 // Controllers are the running controllers. Their methods belong to the goroutine that owns the engine.
 type Controllers struct {
 	sets      *statefulset.Controller
 	nodes     *kubelet.Nodes
-	workloads *workloads
+	endpoints *endpoints.Controller
 }
 
 // Start starts the controllers. They stop when ctx ends, or with the engine.
-func Start(ctx context.Context, o Options) *Controllers {
+func Start(ctx context.Context, o Options) *Controllers { return start(ctx, o, ordinalOf) }
+
+func start(ctx context.Context, o Options, faultKey func(*corev1.Pod) string) *Controllers {
 	var behaviour statefulset.Behaviour
 	var storage volumes.Behaviour
 	if v, err := version.ParseGeneric(o.Kubernetes); err != nil {
@@ -81,11 +79,13 @@ func Start(ctx context.Context, o Options) *Controllers {
 	} else if !o.NodesOnly {
 		behaviour, storage = statefulset.BehaviourOf(v), volumes.BehaviourOf(v)
 	}
-	pace := brisk
+	pace := realPace
 	if o.Engine.IsVirtual() {
-		pace = faithful
+		pace = virtualPace
 	}
-	pods := kubelet.Options{Timing: pace.pods, Run: readyAtOnce, Broken: o.Broken, OperatorActive: o.OperatorActive}
+	pods := kubelet.Options{
+		Timing: pace.pods, Run: readyAtOnce, Broken: o.Broken, FaultKey: faultKey, OperatorActive: o.OperatorActive,
+	}
 	if o.Program != nil {
 		pods.Run = o.Program.Start
 	}
@@ -95,22 +95,41 @@ func Start(ctx context.Context, o Options) *Controllers {
 
 	env := control.Env{Engine: o.Engine, Cache: o.Cache, API: o.API, Namespace: o.Namespace, Fail: o.Fail}
 	volumes.Start(ctx, env, pace.storage, storage)
+	c := &Controllers{}
 	if o.NodesOnly {
-		return &Controllers{nodes: kubelet.Start(ctx, env, pods), workloads: startEndpoints(ctx, env)}
+		// kube-controller-manager can make no EndpointSlices for pods on loopback.
+		c.nodes, c.endpoints = kubelet.Start(ctx, env, pods), endpoints.New(ctx, env)
+		return c
 	}
-	others := startWorkloads(ctx, env, pods.Broken)
+	c.endpoints = endpoints.New(ctx, env)
+	job.Start(ctx, env, pace.job, pods.Broken)
+	deployment.Start(ctx, env)
+	budget.Start(ctx, env)
 	if !o.NoCollector {
 		garbage.StartCollector(ctx, env)
 	}
 	garbage.StartNamespace(ctx, env)
-	return &Controllers{sets: statefulset.Start(ctx, env, behaviour), nodes: kubelet.Start(ctx, env, pods), workloads: others}
+	c.sets, c.nodes = statefulset.Start(ctx, env, behaviour), kubelet.Start(ctx, env, pods)
+	return c
 }
 
-// Disturb sets all the faults of the StatefulSet pods with that ordinal, present and future.
-// A program that the faults end has been stopped when it returns.
-func (c *Controllers) Disturb(ordinal int, faults PodFaults) {
-	c.nodes.Disturb(ordinal, kubelet.Faults(faults))
+// SetFaults sets all the faults of the StatefulSet pods with that ordinal, present and future.
+// A program that the faults end has been stopped when SetFaults returns.
+func (c *Controllers) SetFaults(ordinal int, faults fault.Member) {
+	c.nodes.SetFaults(strconv.Itoa(ordinal), faults)
 }
+
+// ordinalOf is empty for a pod that no StatefulSet made.
+func ordinalOf(pod *corev1.Pod) string {
+	if _, ordinal, ok := kube.SplitPodName(pod); ok {
+		return strconv.Itoa(ordinal)
+	}
+	return ""
+}
+
+// PublishEndpoints gives Services their EndpointSlices from now on. Until then there are none, since they
+// cost a write for each change of a pod and few operators read them.
+func (c *Controllers) PublishEndpoints() { c.endpoints.Enable() }
 
 // Pause stops or resumes the StatefulSet controller.
 func (c *Controllers) Pause(paused bool) { c.sets.Pause(paused) }

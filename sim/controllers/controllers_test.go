@@ -13,8 +13,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/internal/kube"
-	"github.com/seatrial/seatrial/sim/controllers"
 )
 
 // storm changes a set and disturbs its pods at random, heals them, and returns the size that it last asked for.
@@ -40,11 +40,11 @@ func storm(w *world, random *rand.Rand) (replicas int) {
 				w.delete(kube.PodKind, pod.Name, background)
 			}
 		default:
-			w.Disturb(ordinal, controllers.PodFaults{HoldPending: toss(), HoldTerminating: toss(), CrashLoop: toss(), NodeLost: toss()})
+			w.SetFaults(ordinal, fault.Member{HoldPending: toss(), HoldTerminating: toss(), CrashLoop: toss(), NodeLost: toss()})
 		}
 	}
 	for ordinal := range 4 {
-		w.Disturb(ordinal, controllers.PodFaults{})
+		w.SetFaults(ordinal, fault.Member{})
 	}
 	return replicas
 }

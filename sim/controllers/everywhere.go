@@ -10,12 +10,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/watch"
 
+	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/internal/imageref"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/engine"
 	"github.com/seatrial/seatrial/sim/internal/control"
 	"github.com/seatrial/seatrial/sim/internal/garbage"
-	"github.com/seatrial/seatrial/sim/internal/kubelet"
 )
 
 // Everywhere is the controllers of all of a server's namespaces, in real time, with one garbage collector for them and
@@ -24,24 +24,24 @@ type Everywhere struct {
 	ctx     context.Context //nolint:containedctx // steps take no arguments
 	options Options
 	all     kube.Cache
-	// spaces outlast their namespaces, to delete what the watch brings late.
-	spaces map[string]*space
+	// namespaces outlast their namespaces, to delete what the watch brings late.
+	namespaces map[string]*namespaceState
 }
 
-// space is one namespace, and the program of its pods.
-type space struct {
+// namespaceState is one namespace, and the program of its pods.
+type namespaceState struct {
 	cache       kube.Cache
 	controllers *Controllers
 	// gone says that the namespace was deleted, and has not been seen again.
 	gone bool
-	// By the name of a pod: whether it is held unready, and the switch of its program while that runs.
-	unready  map[string]bool
-	switches map[string]func(bool)
+	// Both maps are by the name of a pod. A function in setReady is there while the pod's program runs.
+	faults   map[string]NamedFaults
+	setReady map[string]func(bool)
 }
 
-// NewEverywhere returns controllers that know nothing yet. They follow that version of Kubernetes, and tell fail of what retrying cannot mend.
+// NewEverywhere returns controllers that know nothing yet. They follow that version of Kubernetes, and tell fail of what retrying cannot fix.
 func NewEverywhere(ctx context.Context, api kube.API, kubernetes string, fail func(error)) *Everywhere {
-	e := &Everywhere{ctx: ctx, spaces: map[string]*space{}, options: Options{
+	e := &Everywhere{ctx: ctx, namespaces: map[string]*namespaceState{}, options: Options{
 		Engine: engine.Real(), API: func(string) kube.API { return api }, Kubernetes: kubernetes, NoCollector: true, Broken: taggedBroken, Fail: fail,
 	}}
 	garbage.StartCollector(ctx, control.Env{Engine: e.options.Engine, Cache: &e.all, API: e.options.API, Everywhere: true, Fail: fail})
@@ -58,7 +58,7 @@ func (e *Everywhere) Observe(change kube.Change) {
 func (e *Everywhere) ObserveList(kind schema.GroupVersionKind, revision uint64, present sets.Set[types.UID]) {
 	e.options.Engine.Post("watch", 0, func() {
 		known := e.all.OfKind(kind)
-		for _, s := range e.spaces {
+		for _, s := range e.namespaces {
 			known = append(known, s.cache.OfKind(kind)...)
 		}
 		for _, obj := range known {
@@ -79,22 +79,21 @@ func (e *Everywhere) Run() {
 
 // NamedFaults are what is wrong with the pods of one name.
 type NamedFaults struct {
-	PodFaults
+	fault.Member
 	// Unready keeps a running pod from being ready.
 	Unready bool
 }
 
-// Disturb changes the faults of the pods with that name, present and future. It waits for Run to do so, or to end.
-func (e *Everywhere) Disturb(namespace, name string, change func(*NamedFaults)) {
-	_ = e.options.Engine.Call("watch", func() { // once Run has ended, there is nothing to disturb
-		s := e.space(namespace)
-		s.controllers.nodes.DisturbPod(name, func(f *kubelet.Faults) {
-			faults := NamedFaults{PodFaults: PodFaults(*f), Unready: s.unready[name]}
-			change(&faults)
-			*f, s.unready[name] = kubelet.Faults(faults.PodFaults), faults.Unready
-		})
-		if ready := s.switches[name]; ready != nil {
-			ready(!s.unready[name])
+// ChangeFaults changes the faults of the pods with that name, present and future. It waits for Run to do so, or to end.
+func (e *Everywhere) ChangeFaults(namespace, name string, change func(*NamedFaults)) {
+	_ = e.options.Engine.Call("watch", func() { // once Run has ended, there is nothing to change
+		s := e.stateOf(namespace)
+		faults := s.faults[name]
+		change(&faults)
+		s.faults[name] = faults
+		s.controllers.nodes.SetFaults(name, faults.Member)
+		if ready := s.setReady[name]; ready != nil {
+			ready(!s.faults[name].Unready)
 		}
 	})
 }
@@ -102,7 +101,7 @@ func (e *Everywhere) Disturb(namespace, name string, change func(*NamedFaults)) 
 func (e *Everywhere) apply(change kube.Change) {
 	e.all.Apply(change)
 	if namespace, ok := change.Object.(*corev1.Namespace); ok {
-		s := e.space(namespace.Name)
+		s := e.stateOf(namespace.Name)
 		s.cache.Apply(change)
 		s.gone = s.cache.Get(kube.RefOf(namespace)) == nil
 		return
@@ -111,7 +110,7 @@ func (e *Everywhere) apply(change kube.Change) {
 	if home == "" {
 		return
 	}
-	s := e.space(home)
+	s := e.stateOf(home)
 	if s.gone && change.Type != watch.Deleted {
 		// The object may be of a new namespace with the old name, which the watch has yet to bring.
 		if namespace, err := e.options.API("namespace-controller").Get(e.ctx, kube.Ref{Kind: kube.NamespaceKind, Name: home}); err == nil {
@@ -121,24 +120,24 @@ func (e *Everywhere) apply(change kube.Change) {
 	s.cache.Apply(change)
 }
 
-func (e *Everywhere) space(namespace string) *space {
-	s := e.spaces[namespace]
+func (e *Everywhere) stateOf(namespace string) *namespaceState {
+	s := e.namespaces[namespace]
 	if s == nil {
-		s = &space{unready: map[string]bool{}, switches: map[string]func(bool){}}
+		s = &namespaceState{faults: map[string]NamedFaults{}, setReady: map[string]func(bool){}}
 		options := e.options
 		options.Cache, options.Namespace, options.Program = &s.cache, namespace, s
-		s.controllers = Start(e.ctx, options)
+		s.controllers = start(e.ctx, options, (*corev1.Pod).GetName)
 		s.controllers.PublishEndpoints()
-		e.spaces[namespace] = s
+		e.namespaces[namespace] = s
 	}
 	return s
 }
 
 // Start implements Program.
-func (s *space) Start(pod *corev1.Pod, ready func(bool)) (stop func()) {
-	s.switches[pod.Name] = ready
-	ready(!s.unready[pod.Name])
-	return func() { delete(s.switches, pod.Name) }
+func (s *namespaceState) Start(pod *corev1.Pod, ready func(bool)) (stop func()) {
+	s.setReady[pod.Name] = ready
+	ready(!s.faults[pod.Name].Unready)
+	return func() { delete(s.setReady, pod.Name) }
 }
 
 func taggedBroken(image string) bool { return imageref.HasVersion(image, "broken") }

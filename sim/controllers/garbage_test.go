@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/internal/kube"
-	"github.com/seatrial/seatrial/sim/controllers"
 )
 
 var _ = Describe("Garbage collection", func() {
@@ -89,10 +89,10 @@ var _ = Describe("Garbage collection", func() {
 			w.create(database(2))
 			w.create(configMap("loose"))
 			w.settle()
-			w.Disturb(1, controllers.PodFaults{HoldTerminating: true})
+			w.SetFaults(1, fault.Member{HoldTerminating: true})
 			w.delete(kube.NamespaceKind, w.namespace, background)
 			held = w.settle()
-			w.Disturb(1, controllers.PodFaults{})
+			w.SetFaults(1, fault.Member{})
 			v = w.settle()
 		})
 		Expect(held.names(kube.PodKind)).To(ConsistOf("db-1"))

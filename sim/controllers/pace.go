@@ -10,20 +10,23 @@ import (
 type pace struct {
 	pods    kubelet.Timing
 	storage volumes.Timing
+	// job is how long a Job runs.
+	job time.Duration
 }
 
-// faithful is the pace of Kubernetes, for virtual time.
-var faithful = pace{
+// virtualPace is the pace of Kubernetes, for virtual time.
+var virtualPace = pace{
 	pods: kubelet.Timing{
 		Schedule: time.Second, Start: 2 * time.Second, Stop: 3 * time.Second, Init: time.Second, Probes: true,
 		FirstBackOff: 10 * time.Second, LongestBackOff: 300 * time.Second,
 		MonitorGrace: 50 * time.Second, TolerationSecond: time.Second,
 	},
 	storage: volumes.Timing{Bind: time.Second, Grow: 5 * time.Second},
+	job:     10 * time.Second,
 }
 
-// brisk is the pace for real time.
-var brisk = pace{
+// realPace is the pace for real time.
+var realPace = pace{
 	pods: kubelet.Timing{
 		Schedule: 10 * time.Millisecond, Start: 30 * time.Millisecond, Stop: 50 * time.Millisecond,
 		// The lulls outlast the pauses of a client that is limited to 20 requests a second, and to 5.
@@ -33,4 +36,5 @@ var brisk = pace{
 		MonitorGrace: 500 * time.Millisecond, TolerationSecond: 10 * time.Millisecond,
 	},
 	storage: volumes.Timing{Grow: 50 * time.Millisecond},
+	job:     100 * time.Millisecond,
 }

@@ -10,8 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/internal/kube"
-	"github.com/seatrial/seatrial/sim/controllers"
 )
 
 var _ = Describe("A pod", func() {
@@ -48,11 +48,11 @@ var _ = Describe("A pod", func() {
 		simulate(&world{}, func(w *world) {
 			w.create(database(1))
 			w.settle()
-			w.Disturb(0, controllers.PodFaults{HoldPending: true})
-			w.Disturb(1, controllers.PodFaults{HoldPending: true})
+			w.SetFaults(0, fault.Member{HoldPending: true})
+			w.SetFaults(1, fault.Member{HoldPending: true})
 			w.scale(2)
 			held = w.settle()
-			w.Disturb(1, controllers.PodFaults{})
+			w.SetFaults(1, fault.Member{})
 			released = w.wait(5 * time.Second)
 		})
 		Expect(held.ready()).To(ConsistOf("db-0"))
@@ -66,10 +66,10 @@ var _ = Describe("A pod", func() {
 		w := simulate(&world{}, func(w *world) {
 			w.create(database(1))
 			w.settle()
-			w.Disturb(0, controllers.PodFaults{HoldTerminating: true})
+			w.SetFaults(0, fault.Member{HoldTerminating: true})
 			w.delete(kube.PodKind, "db-0", background)
 			held, programs = w.settle(), len(w.running)
-			w.Disturb(0, controllers.PodFaults{})
+			w.SetFaults(0, fault.Member{})
 			w.settle()
 		})
 		Expect(programs).To(Equal(1))
@@ -81,7 +81,7 @@ var _ = Describe("A pod", func() {
 		w := simulate(&world{}, func(w *world) {
 			w.create(database(1))
 			pod := w.settle().pod("db-0")
-			w.Disturb(0, controllers.PodFaults{HoldTerminating: true})
+			w.SetFaults(0, fault.Member{HoldTerminating: true})
 			w.check(w.api.Delete(context.Background(), kube.RefOf(pod), *metav1.NewDeleteOptions(0)))
 			w.settle()
 		})
@@ -94,10 +94,10 @@ var _ = Describe("A pod", func() {
 		w := simulate(&world{}, func(w *world) {
 			w.create(database(1))
 			w.settle()
-			w.Disturb(0, controllers.PodFaults{CrashLoop: true})
+			w.SetFaults(0, fault.Member{CrashLoop: true})
 			programs = len(w.running)
 			looping = w.wait(10 * time.Minute)
-			w.Disturb(0, controllers.PodFaults{})
+			w.SetFaults(0, fault.Member{})
 			healed = w.wait(time.Second)
 		})
 		Expect(programs).To(BeZero())
@@ -118,10 +118,10 @@ var _ = Describe("A pod", func() {
 		simulate(&world{}, func(w *world) {
 			w.create(database(1))
 			w.settle()
-			w.Disturb(0, controllers.PodFaults{NodeLost: true})
+			w.SetFaults(0, fault.Member{NodeLost: true})
 			programs = len(w.running)
 			unnoticed, tolerated, evicted = w.wait(49*time.Second), w.wait(300*time.Second), w.wait(time.Hour)
-			w.Disturb(0, controllers.PodFaults{})
+			w.SetFaults(0, fault.Member{})
 			returned = w.settle()
 		})
 		Expect(programs).To(BeZero())
@@ -139,9 +139,9 @@ var _ = Describe("A pod", func() {
 		w := simulate(&world{}, func(w *world) {
 			w.create(database(1))
 			w.settle()
-			w.Disturb(0, controllers.PodFaults{NodeLost: true})
+			w.SetFaults(0, fault.Member{NodeLost: true})
 			w.wait(2 * time.Minute)
-			w.Disturb(0, controllers.PodFaults{})
+			w.SetFaults(0, fault.Member{})
 			v = w.settle()
 		})
 		Expect(w.departures()).To(BeEmpty())

@@ -8,8 +8,8 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/internal/kube"
-	"github.com/seatrial/seatrial/sim/controllers"
 )
 
 var _ = Describe("A StatefulSet", func() {
@@ -38,7 +38,7 @@ var _ = Describe("A StatefulSet", func() {
 	})
 
 	It("is not replaced after a revert until somebody deletes its broken pod", func() {
-		var reverted, mended view
+		var reverted, fixed view
 		simulate(&world{}, func(w *world) {
 			w.create(database(2))
 			w.settle()
@@ -47,11 +47,11 @@ var _ = Describe("A StatefulSet", func() {
 			w.setImage("db:1")
 			reverted = w.settle()
 			w.delete(kube.PodKind, "db-1", background)
-			mended = w.settle()
+			fixed = w.settle()
 		})
 		Expect(reverted.ready()).To(ConsistOf("db-0"))
-		Expect(mended.ready()).To(ConsistOf("db-0", "db-1"))
-		Expect(mended.names(kube.RevisionKind)).To(HaveLen(2))
+		Expect(fixed.ready()).To(ConsistOf("db-0", "db-1"))
+		Expect(fixed.names(kube.RevisionKind)).To(HaveLen(2))
 	})
 
 	// Kubernetes 1.37 makes a pod below status.currentReplicas on the old revision, and deletes it as unavailable.
@@ -60,7 +60,7 @@ var _ = Describe("A StatefulSet", func() {
 			w := simulate(&world{}, func(w *world) {
 				w.create(database(3, parallel, func(set *appsv1.StatefulSet) { set.Spec.UpdateStrategy.Type = "RollingUpdate" }))
 				w.settle()
-				w.Disturb(ordinal, controllers.PodFaults{CrashLoop: true})
+				w.SetFaults(ordinal, fault.Member{CrashLoop: true})
 				w.settle()
 				w.setImage("db:2")
 				w.wait(10 * time.Second)
@@ -75,7 +75,7 @@ var _ = Describe("A StatefulSet", func() {
 			var v view
 			simulate(&world{kubernetes: kubernetes}, func(w *world) {
 				w.create(database(3, parallel))
-				w.Disturb(0, controllers.PodFaults{CrashLoop: true})
+				w.SetFaults(0, fault.Member{CrashLoop: true})
 				w.settle()
 				w.setImage("db:2")
 				v = w.settle()
@@ -101,10 +101,10 @@ var _ = Describe("A StatefulSet", func() {
 			w.create(database(2, deletingClaims))
 			before = w.settle()
 			w.scale(1)
-			w.Disturb(1, controllers.PodFaults{HoldTerminating: true})
+			w.SetFaults(1, fault.Member{HoldTerminating: true})
 			w.settle()
 			w.scale(2)
-			w.Disturb(1, controllers.PodFaults{})
+			w.SetFaults(1, fault.Member{})
 			after = w.settle()
 		})
 		Expect(after.ready()).To(HaveLen(2))

@@ -16,8 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/watch"
 
+	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/internal/kube"
-	"github.com/seatrial/seatrial/sim/controllers"
 )
 
 // settled lets all come to rest, and returns the objects of type T.
@@ -200,7 +200,7 @@ var _ = DescribeTable("A disruption budget over three pods, before and after one
 			for range 2 {
 				s := settled(w, &policyv1.PodDisruptionBudget{})[0].Status
 				statuses = append(statuses, fmt.Sprint(s.ObservedGeneration, s.ExpectedPods, s.CurrentHealthy, s.DesiredHealthy, s.DisruptionsAllowed))
-				w.Disturb(1, controllers.PodFaults{CrashLoop: true})
+				w.SetFaults(1, fault.Member{CrashLoop: true})
 			}
 		})
 		Expect(statuses).To(Equal([]string{fmt.Sprint(1, 3, 3, healthy, before), fmt.Sprint(1, 3, 2, healthy, after)}))

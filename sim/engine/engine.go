@@ -1,5 +1,7 @@
 // Package engine runs the steps of one run, one at a time: in real time, or in
 // virtual time and a seeded order. Whatever only steps touch needs no lock.
+//
+// This package is not stable: its Go API may change in any release.
 package engine
 
 import (

@@ -17,7 +17,7 @@ func (slowServer) RoundTrip(*http.Request) (*http.Response, error) {
 
 func TestTheOperatorIsAtWorkUntilItsRequestIsAnswered(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := &Space{operator: activity{next: slowServer{}}}
+		s := &Session{operator: activity{next: slowServer{}}}
 		_, transport := s.Server()
 		began := time.Now()
 		go transport.RoundTrip(&http.Request{}) //nolint:errcheck,bodyclose // it has no error and no body

@@ -8,7 +8,7 @@ import (
 )
 
 // CallMember implements clusters.Session.
-func (s *Space) CallMember(pod string, port int, request *http.Request) (*http.Response, error) {
+func (s *Session) CallMember(pod string, port int, request *http.Request) (*http.Response, error) {
 	defer s.operator.begin()()
 	call, err := member.ReadRequest(port, request)
 	if err != nil {
@@ -25,4 +25,4 @@ func (s *Space) CallMember(pod string, port int, request *http.Request) (*http.R
 }
 
 // PublishEndpoints implements clusters.Session.
-func (s *Space) PublishEndpoints() { s.controllers.PublishEndpoints() }
+func (s *Session) PublishEndpoints() { s.controllers.PublishEndpoints() }

@@ -15,8 +15,8 @@ import (
 const (
 	// markPort is bound, at an address that no pod gets, to tell other runs and other processes that a block is in use.
 	markPort = 17000
-	// mostDraws ends the search if some program holds that port at every address.
-	mostDraws = 8
+	// maxDraws ends the search if some program holds that port at every address.
+	maxDraws = 8
 )
 
 // nameFor names a run's namespace. Pod addresses follow from it, and runs in real time share this machine's loopback.
@@ -29,7 +29,7 @@ func nameFor(run clusters.Run) (namespace string, release func()) {
 
 // reserve draws names until it has one whose first block of pod addresses is free.
 func reserve(draw func() string) (namespace string, release func()) {
-	for range mostDraws {
+	for range maxDraws {
 		namespace = draw()
 		at := netip.AddrPortFrom(kube.BlockAddress(namespace, 0, kube.BlockHosts+1), markPort)
 		mark, err := net.ListenUDP("udp4", net.UDPAddrFromAddrPort(at))

@@ -8,8 +8,8 @@ import (
 	"golang.org/x/net/dns/dnsmessage"
 )
 
-// mostAnswers fit in the 512 bytes that every resolver takes.
-const mostAnswers = 14
+// maxAnswers fit in the 512 bytes that every resolver takes.
+const maxAnswers = 14
 
 // ServeDNS answers questions until conn is closed. It asks nobody else: a name for which lookup has no address does not exist.
 // It has no SRV records, and tells askedSRV of each question for one.
@@ -47,7 +47,7 @@ func answer(query dnsmessage.Message, lookup func(string) []netip.Addr) dnsmessa
 	if len(found) == 0 {
 		reply.RCode = dnsmessage.RCodeNameError
 	}
-	for _, address := range found[:min(len(found), mostAnswers)] {
+	for _, address := range found[:min(len(found), maxAnswers)] {
 		reply.Answers = append(reply.Answers, dnsmessage.Resource{
 			Header: dnsmessage.ResourceHeader{Name: question.Name, Class: dnsmessage.ClassINET},
 			Body:   &dnsmessage.AResource{A: address.As4()},

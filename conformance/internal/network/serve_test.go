@@ -17,22 +17,24 @@ import (
 
 func TestServeHTTP(t *testing.T) {
 	for name, c := range map[string]struct {
-		says     string
-		patience time.Duration
-		isHTTP   bool
-		hears    string
+		says    string
+		timeout time.Duration
+		isHTTP  bool
+		hears   string
 	}{
 		"a request":             {"POST /a HTTP/1.1\r\nHost: x\r\nContent-Length: 2\r\n\r\nhi", 0, true, "/a hi"},
 		"one that fails":        {"GET /fail HTTP/1.1\r\nHost: x\r\n\r\n", 0, true, ""},
+		"a body cut short":      {"POST /a HTTP/1.1\r\nHost: x\r\nTransfer-Encoding: chunked\r\n\r\nzz\r\n", 0, true, ""},
+		"half a line":           {"PING", time.Second, false, ""},
 		"a binary protocol":     {"\x16\x03\x01", 0, false, ""},
-		"another text protocol": {"PING\r\n", 0, false, ""},
+		"another text protocol": {"PING\r\n", 0, false, "400 Bad Request"},
 		"waiting for a word":    {"", time.Second, false, ""},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			client, server := Pipe()
 			defer client.Close()
 			fmt.Fprint(client, c.says)
-			isHTTP := ServeHTTP(server, c.patience, func(request *http.Request) (*http.Response, error) {
+			isHTTP := ServeHTTP(server, c.timeout, func(request *http.Request) (*http.Response, error) {
 				if request.URL.Path == "/fail" {
 					return nil, errors.New("down")
 				}

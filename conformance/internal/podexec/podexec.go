@@ -19,10 +19,12 @@ import (
 	"k8s.io/streaming/pkg/httpstream"
 	"k8s.io/streaming/pkg/httpstream/spdy"
 	"k8s.io/streaming/pkg/httpstream/wsstream"
+
+	"github.com/seatrial/seatrial/conformance/internal/network"
 )
 
-// patience is how long a client may take to open its streams, and to hang up.
-const patience = 30 * time.Second
+// timeout is how long a client may take to open its streams, and to hang up.
+const timeout = 30 * time.Second
 
 // Result is what a command printed, and how it ended.
 type Result struct {
@@ -35,8 +37,8 @@ func Respond(request *http.Request, result Result) (*http.Response, error) {
 	theirs, ours := net.Pipe()
 	// The WebSocket library logs an error whenever the server is the one that closes.
 	silent := logr.NewContext(context.Background(), logr.Discard())
-	server := http.Server{Handler: result, ReadHeaderTimeout: patience, BaseContext: func(net.Listener) context.Context { return silent }}
-	go server.Serve(&once{Conn: ours}) //nolint:errcheck // it ends at the second Accept, and the connection lives on
+	server := http.Server{Handler: result, ReadHeaderTimeout: timeout, BaseContext: func(net.Listener) context.Context { return silent }}
+	go server.Serve(network.ListenOnce(ours)) //nolint:errcheck // it ends at the second Accept, and the connection lives on
 	transport := http.Transport{DisableKeepAlives: true, DialContext: func(context.Context, string, string) (net.Conn, error) { return draining{theirs}, nil }}
 	local := request.Clone(request.Context())
 	local.URL.Scheme = "http"
@@ -55,23 +57,6 @@ func (c draining) Write(data []byte) (int, error) {
 	return n, err
 }
 
-// once listens for just one connection.
-type once struct {
-	net.Conn
-	accepted bool
-}
-
-func (l *once) Accept() (net.Conn, error) {
-	if l.accepted {
-		return nil, net.ErrClosed
-	}
-	l.accepted = true
-	return l.Conn, nil
-}
-
-func (l *once) Addr() net.Addr { return l.LocalAddr() }
-func (l *once) Close() error   { return nil }
-
 func (r Result) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	if wsstream.IsWebSocketRequest(request) {
 		r.overWebSocket(w, request)
@@ -86,7 +71,7 @@ func (r Result) overWebSocket(w http.ResponseWriter, request *http.Request) {
 		remotecommand.StreamErr: wsstream.WriteChannel, remotecommand.StreamResize: wsstream.IgnoreChannel,
 	}}
 	conn := wsstream.NewConn(map[string]wsstream.ChannelProtocolConfig{remotecommand.StreamProtocolV5Name: config, remotecommand.StreamProtocolV4Name: config})
-	conn.SetIdleTimeout(patience)
+	conn.SetIdleTimeout(timeout)
 	_, channels, err := conn.Open(w, request)
 	if err != nil {
 		return // the client has been told
@@ -112,7 +97,7 @@ func (r Result) overSPDY(w http.ResponseWriter, request *http.Request) {
 		return nil
 	})
 	if conn != nil {
-		conn.SetIdleTimeout(patience)
+		conn.SetIdleTimeout(timeout)
 		<-conn.CloseChan()
 		conn.Close()
 	}

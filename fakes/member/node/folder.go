@@ -3,6 +3,8 @@
 //
 // Members learn their peers' addresses from the orders, not from DNS, so they
 // cannot reveal a missing Service. Their nodes all need to be on one machine.
+//
+// This package is not stable: its Go API may change in any release.
 package node
 
 import (
@@ -17,6 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/fakes/member"
+	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -47,7 +50,7 @@ type Order struct {
 	// Address is its IP address. A member without one neither asks its peers nor is asked.
 	Address string
 
-	HoldPending, HoldJoining, HoldLeaving, HoldTerminating bool
+	fault.Member
 	// CrashAtStart ends a new process before it has done anything, and CrashNow a running one.
 	CrashAtStart, CrashNow bool
 }

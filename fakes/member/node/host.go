@@ -29,33 +29,33 @@ type host struct {
 	spec  member.Spec
 	order Order
 
-	memory atomic.Pointer[member.Memory]
+	saved atomic.Pointer[member.PersistentState]
 	// view is that of the last step.
 	view atomic.Pointer[member.View]
 
-	ready, started, dismissed atomic.Bool
+	ready, started, leaveRequested atomic.Bool
 }
 
-func (h *host) memoryFile() string {
+func (h *host) stateFile() string {
 	if h.order.Data == "" {
 		return h.folder.path("volume-" + string(h.order.Volume))
 	}
 	return filepath.Join(h.order.Data, "member.json")
 }
 
-func (h *host) recall() (member.Memory, error) {
-	memory := member.Memory{ID: string(h.order.Volume), Index: h.order.Index}
-	err := loadJSON(h.memoryFile(), &memory)
-	memory.Name, memory.Address = h.pod, h.order.Address
-	return memory, err
+func (h *host) load() (member.PersistentState, error) {
+	saved := member.PersistentState{ID: string(h.order.Volume), Index: h.order.Index}
+	err := loadJSON(h.stateFile(), &saved)
+	saved.Name, saved.Address = h.pod, h.order.Address
+	return saved, err
 }
 
-func (h *host) Remember(memory member.Memory) error {
-	if err := storeJSON(h.memoryFile(), memory); err != nil {
+func (h *host) Save(saved member.PersistentState) error {
+	if err := storeJSON(h.stateFile(), saved); err != nil {
 		return err
 	}
-	h.memory.Store(&memory)
-	return storeJSON(h.servingFile(h.order.Volume), memory.Database != "" && memory.Phase != member.Left)
+	h.saved.Store(&saved)
+	return storeJSON(h.servingFile(h.order.Volume), saved.Database != "" && saved.Phase != member.Left)
 }
 
 func (h *host) Journal(event trace.Member) error {

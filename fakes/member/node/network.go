@@ -38,7 +38,7 @@ func (h *host) listen() (stop func(), err error) {
 			w.WriteHeader(http.StatusServiceUnavailable)
 			return
 		}
-		_ = json.NewEncoder(w).Encode(h.memory.Load()) // the peer asks again
+		_ = json.NewEncoder(w).Encode(h.saved.Load()) // the peer asks again
 	})
 
 	var servers []*http.Server
@@ -68,7 +68,7 @@ func (h *host) routes(port int) http.HandlerFunc {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
-		reply, err := h.spec.Answer(h.view.Load().State(*h.memory.Load()), request)
+		reply, err := h.spec.Answer(h.view.Load().State(*h.saved.Load()), request)
 		if err != nil {
 			http.Error(w, h.fail(err).Error(), http.StatusInternalServerError)
 			return
@@ -77,7 +77,7 @@ func (h *host) routes(port int) http.HandlerFunc {
 		case member.Start:
 			h.started.Store(true)
 		case member.Leave:
-			h.dismissed.Store(true)
+			h.leaveRequested.Store(true)
 		}
 		w.WriteHeader(reply.Status)
 		_, _ = w.Write(reply.Body) // the caller sees that
@@ -85,7 +85,7 @@ func (h *host) routes(port int) http.HandlerFunc {
 }
 
 // askPeers returns the memories of the resource's other members that answer.
-func (h *host) askPeers(ctx context.Context, orders Orders) (peers []member.Memory) {
+func (h *host) askPeers(ctx context.Context, orders Orders) (peers []member.PersistentState) {
 	if orders.Pods[h.uid].Address == "" {
 		return nil
 	}
@@ -98,10 +98,10 @@ func (h *host) askPeers(ctx context.Context, orders Orders) (peers []member.Memo
 			continue
 		}
 		asking.Go(func() {
-			if memory, ok := ask(ctx, uid, peer.Address); ok {
+			if saved, ok := ask(ctx, uid, peer.Address); ok {
 				mu.Lock()
 				defer mu.Unlock()
-				peers = append(peers, memory)
+				peers = append(peers, saved)
 			}
 		})
 	}
@@ -109,19 +109,19 @@ func (h *host) askPeers(ctx context.Context, orders Orders) (peers []member.Memo
 	return peers
 }
 
-func ask(ctx context.Context, uid types.UID, address string) (memory member.Memory, ok bool) {
+func ask(ctx context.Context, uid types.UID, address string) (saved member.PersistentState, ok bool) {
 	url := "http://" + net.JoinHostPort(address, strconv.Itoa(port)) + "/peer/" + string(uid)
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
-		return memory, false
+		return saved, false
 	}
 	response, err := peerClient.Do(request)
 	if err != nil {
-		return memory, false
+		return saved, false
 	}
 	defer response.Body.Close()
-	ok = response.StatusCode == http.StatusOK && json.NewDecoder(response.Body).Decode(&memory) == nil
-	return memory, ok
+	ok = response.StatusCode == http.StatusOK && json.NewDecoder(response.Body).Decode(&saved) == nil
+	return saved, ok
 }
 
 // peerClient ignores the proxy variables that a pod may have been given.

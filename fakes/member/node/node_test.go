@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/fakes/member"
+	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
@@ -53,7 +54,7 @@ func TestAMemberThatMayNotStartDoesNothing(t *testing.T) {
 		want  error
 	}{
 		"crashing":            {t.Context(), Order{CrashAtStart: true}, errCrash},
-		"deleted, while held": {terminated, Order{HoldPending: true}, nil},
+		"deleted, while held": {terminated, Order{Member: fault.Member{HoldPending: true}}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := &host{uid: "pod", folder: newFolder(t)}
@@ -76,16 +77,16 @@ func TestFirstOnlyWhileNoVolumeServes(t *testing.T) {
 	old, fresh := &host{folder: folder, order: Order{Volume: "old"}}, &host{folder: folder, order: Order{Volume: "fresh"}}
 	for _, test := range []struct {
 		name    string
-		old     member.Memory
+		old     member.PersistentState
 		volumes []types.UID
 		want    bool
 	}{
-		{"the other is joining", member.Memory{Phase: member.Joining}, []types.UID{"old", "fresh"}, true},
-		{"the other has joined", member.Memory{Phase: member.Joined, Database: "a"}, []types.UID{"old", "fresh"}, false},
-		{"its volume is gone", member.Memory{Phase: member.Joined, Database: "a"}, []types.UID{"fresh"}, true},
-		{"it has left", member.Memory{Phase: member.Left, Database: "a"}, []types.UID{"old", "fresh"}, true},
+		{"the other is joining", member.PersistentState{Phase: member.Joining}, []types.UID{"old", "fresh"}, true},
+		{"the other has joined", member.PersistentState{Phase: member.Joined, Database: "a"}, []types.UID{"old", "fresh"}, false},
+		{"its volume is gone", member.PersistentState{Phase: member.Joined, Database: "a"}, []types.UID{"fresh"}, true},
+		{"it has left", member.PersistentState{Phase: member.Left, Database: "a"}, []types.UID{"old", "fresh"}, true},
 	} {
-		must(t, errors.Join(old.Remember(test.old), folder.Give(Orders{Volumes: test.volumes})))
+		must(t, errors.Join(old.Save(test.old), folder.Give(Orders{Volumes: test.volumes})))
 		first, release, err := fresh.claimFirst()
 		must(t, err)
 		release()

@@ -90,11 +90,11 @@ func (h *host) awaitStart(terminate context.Context) (bool, error) {
 }
 
 func (h *host) live(terminate context.Context) error {
-	memory, err := h.recall()
+	saved, err := h.load()
 	if err != nil {
 		return err
 	}
-	process, err := member.Boot(h.spec, h, memory, work)
+	process, err := member.Boot(h.spec, h, saved, work)
 	if err != nil {
 		return err
 	}
@@ -130,8 +130,8 @@ func (h *host) live(terminate context.Context) error {
 func (h *host) step(ctx context.Context, process *member.Process, orders Orders) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
-	view := member.View{Peers: h.askPeers(ctx, orders), Object: h.object(ctx), Started: h.started.Load(), Dismissed: h.dismissed.Load()}
-	if process.Memory().Phase == member.Joining {
+	view := member.View{Peers: h.askPeers(ctx, orders), Object: h.object(ctx), Started: h.started.Load(), LeaveRequested: h.leaveRequested.Load()}
+	if process.PersistentState().Phase == member.Joining {
 		// The marker is judged on the resource too, so without that the member waits.
 		if view.Resource = h.get(ctx, orders.Pods[h.uid].Resource); view.Resource != nil {
 			view.Set, _ = h.get(ctx, h.order.Set).(*appsv1.StatefulSet)
@@ -147,7 +147,7 @@ func (h *host) step(ctx context.Context, process *member.Process, orders Orders)
 		return err
 	}
 	order := orders.Pods[h.uid]
-	view.HoldJoining, view.HoldLeaving = order.HoldJoining, order.HoldLeaving
+	view.Faults = order.Member
 	h.view.Store(&view)
 	if err := process.MoveTo(order.Address); err != nil {
 		return err

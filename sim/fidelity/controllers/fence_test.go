@@ -18,11 +18,11 @@ import (
 
 const (
 	sentinel = "sentinel"
-	// patience only turns a hang into a message.
-	patience = 5 * time.Minute
+	// timeout only turns a hang into a message.
+	timeout = 5 * time.Minute
 )
 
-// fence tells how far the real controllers have got. It spoils one sentinel of each kind, and waits until they are mended.
+// fence tells how far the real controllers have got. It spoils one sentinel of each kind, and waits until they are fixed.
 // A watch keeps its order, and each controller has one worker on a first-in, first-out queue. So by then the manager's
 // caches and this process's watch hold every earlier write, and all work that was queued before is done.
 type fence struct {
@@ -99,7 +99,7 @@ func (f *fence) runIfAllWait() {
 }
 
 func (f *fence) run() error {
-	ctx, cancel := context.WithTimeout(f.ctx, patience)
+	ctx, cancel := context.WithTimeout(f.ctx, timeout)
 	defer cancel()
 	f.round++
 	var sentinels errgroup.Group
@@ -116,7 +116,7 @@ func (f *fence) run() error {
 			}
 			return f.record.await(ctx, "the sentinel "+kind.Kind, func(objects []kube.Object) bool {
 				return slices.ContainsFunc(objects, func(obj kube.Object) bool {
-					return obj.GetUID() == spoilt.GetUID() && kube.Revision(obj) > kube.Revision(spoilt) && mended(obj)
+					return obj.GetUID() == spoilt.GetUID() && kube.Revision(obj) > kube.Revision(spoilt) && fixed(obj)
 				})
 			})
 		})
@@ -124,7 +124,7 @@ func (f *fence) run() error {
 	return sentinels.Wait()
 }
 
-func mended(obj kube.Object) bool {
+func fixed(obj kube.Object) bool {
 	collected := len(obj.GetOwnerReferences()) == 1
 	switch typed := obj.(type) {
 	case *appsv1.StatefulSet:

@@ -66,7 +66,7 @@ func (k *kubernetes) play(q sequence) ([]moment, error) {
 		Gap:     func(kind schema.GroupVersionKind) { fail(errors.New("the watch lost changes to a " + kind.Kind)) },
 	})()
 	_, moments, err := play(s, r, q.script(), func(last step) error {
-		ctx, cancel := context.WithTimeout(ctx, patience)
+		ctx, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
 		if err := awaitUnqueued(ctx, r, last); err != nil {
 			return err

@@ -22,8 +22,8 @@ import (
 
 const (
 	manager = "endpointslice-controller.k8s.io"
-	// mostEndpoints is all that an API server lets a slice hold.
-	mostEndpoints = 1000
+	// maxEndpoints is all that an API server lets a slice hold.
+	maxEndpoints = 1000
 )
 
 var (
@@ -84,7 +84,7 @@ func (s State) fill(slice *discoveryv1.EndpointSlice) *discoveryv1.EndpointSlice
 		if slice.Endpoints == nil {
 			slice.Ports = ports(s.Service, pod)
 		}
-		if len(slice.Endpoints) < mostEndpoints {
+		if len(slice.Endpoints) < maxEndpoints {
 			slice.Endpoints = append(slice.Endpoints, endpoint(s.Service, pod))
 		}
 	}

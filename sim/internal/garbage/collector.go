@@ -19,18 +19,18 @@ type collector struct {
 	loop       *control.Loop
 	dependents *control.Index[kube.Object]
 	// absent holds the owners that a live read did not find. A UID never comes back.
-	absent map[sought]bool
+	absent map[ownerKey]bool
 }
 
-// sought is an owner as the dependents of one namespace look for it.
-type sought struct {
+// ownerKey is an owner as the dependents of one namespace look for it.
+type ownerKey struct {
 	namespace string
 	uid       types.UID
 }
 
 // StartCollector starts the garbage collector.
 func StartCollector(ctx context.Context, env control.Env) {
-	c := &collector{env: env, absent: map[sought]bool{}}
+	c := &collector{env: env, absent: map[ownerKey]bool{}}
 	c.loop = control.NewLoop(ctx, env, "garbage-collector", c.sync)
 	c.dependents = control.NewIndex(env, func(obj kube.Object) []string {
 		var uids []string
@@ -45,7 +45,7 @@ func StartCollector(ctx context.Context, env control.Env) {
 func (c *collector) observe(before, after kube.Object) {
 	obj := control.Latest(before, after)
 	if after == nil && obj.GetNamespace() == "" {
-		c.absent[sought{uid: obj.GetUID()}] = true
+		c.absent[ownerKey{uid: obj.GetUID()}] = true
 	}
 	beginsToWait := after != nil && waits(after) && (before == nil || !waits(before))
 	if after == nil || beginsToWait {
@@ -80,7 +80,7 @@ func (c *collector) sync(ref kube.Ref) error {
 	if obj == nil {
 		return nil
 	}
-	state := State{Object: obj, Owners: map[types.UID]Standing{}, Dependents: c.dependents.Get(string(obj.GetUID()))}
+	state := State{Object: obj, Owners: map[types.UID]OwnerState{}, Dependents: c.dependents.Get(string(obj.GetUID()))}
 	for _, dependent := range state.Dependents {
 		if waits(obj) && blocks(dependent, obj) && !kube.Terminating(dependent) {
 			c.loop.Add(kube.RefOf(dependent))
@@ -89,7 +89,7 @@ func (c *collector) sync(ref kube.Ref) error {
 	if !kube.Terminating(obj) {
 		for _, owner := range obj.GetOwnerReferences() {
 			var err error
-			if state.Owners[owner.UID], err = c.standing(owner, obj.GetNamespace()); err != nil {
+			if state.Owners[owner.UID], err = c.ownerState(owner, obj.GetNamespace()); err != nil {
 				return err
 			}
 		}
@@ -97,8 +97,8 @@ func (c *collector) sync(ref kube.Ref) error {
 	return c.loop.Do(Plan(state)...)
 }
 
-func (c *collector) standing(ref metav1.OwnerReference, namespace string) (Standing, error) {
-	owner, key := c.env.Cache.ByUID(ref.UID), sought{namespace, ref.UID}
+func (c *collector) ownerState(ref metav1.OwnerReference, namespace string) (OwnerState, error) {
+	owner, key := c.env.Cache.ByUID(ref.UID), ownerKey{namespace, ref.UID}
 	if owner != nil && owner.GetNamespace() != "" && owner.GetNamespace() != namespace {
 		owner = nil
 	}

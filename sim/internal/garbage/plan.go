@@ -13,12 +13,12 @@ import (
 	"github.com/seatrial/seatrial/sim/internal/control"
 )
 
-// Standing is what an owner means for its dependents.
-type Standing int
+// OwnerState is what an owner means for its dependents.
+type OwnerState int
 
 const (
 	// Present keeps them.
-	Present Standing = iota
+	Present OwnerState = iota
 	// Waiting is an owner in foreground deletion.
 	Waiting
 	// Absent is an owner that a live read did not find, or that went with its kind.
@@ -29,7 +29,7 @@ const (
 type State struct {
 	Object kube.Object
 	// Owners has the standing of those of the object's owners that are not Present.
-	Owners     map[types.UID]Standing
+	Owners     map[types.UID]OwnerState
 	Dependents []kube.Object
 }
 

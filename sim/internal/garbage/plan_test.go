@@ -50,7 +50,7 @@ func story(actions []control.Action) string {
 	return strings.Join(told, ", ")
 }
 
-var standings = map[types.UID]Standing{"gone": Absent, "waiting": Waiting}
+var standings = map[types.UID]OwnerState{"gone": Absent, "waiting": Waiting}
 
 func TestPlan(t *testing.T) {
 	const orphan, foreground = metav1.FinalizerOrphanDependents, metav1.FinalizerDeleteDependents

@@ -74,8 +74,8 @@ func completions(job *batchv1.Job) int32 {
 func finish(job *batchv1.Job, broken bool, now metav1.Time) {
 	status := &job.Status
 	if broken {
-		const mostFailures = 1 << 10 // the limit may be the largest int32
-		status.Failed = min(ptr.Deref(job.Spec.BackoffLimit, 6), mostFailures) + 1
+		const maxFailures = 1 << 10 // the limit may be the largest int32
+		status.Failed = min(ptr.Deref(job.Spec.BackoffLimit, 6), maxFailures) + 1
 		setCondition(status, batchv1.JobFailureTarget, corev1.ConditionTrue, batchv1.JobReasonBackoffLimitExceeded, now)
 		setCondition(status, batchv1.JobFailed, corev1.ConditionTrue, batchv1.JobReasonBackoffLimitExceeded, now)
 		return

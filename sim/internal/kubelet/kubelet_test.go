@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/sim/internal/control"
 )
 
@@ -35,7 +36,7 @@ func scheduled(changes ...func(*State)) State {
 }
 
 func running(s *State) {
-	s.Life = Life{Mounted: true, Accepted: epoch, Starts: 1, Running: true, StartedAt: epoch, Images: "db", Answer: true, Ready: true}
+	s.Lifecycle = Lifecycle{Mounted: true, Accepted: epoch, Starts: 1, Running: true, StartedAt: epoch, Images: "db", Answer: true, Ready: true}
 	s.Pod.Status = *s.status(epoch)
 }
 
@@ -45,7 +46,7 @@ func deleted(grace int64) func(*State) {
 	}
 }
 
-func with(faults Faults) func(*State) { return func(s *State) { s.Faults = faults } }
+func with(faults fault.Member) func(*State) { return func(s *State) { s.Faults = faults } }
 
 func claim(phase corev1.PersistentVolumeClaimPhase, deletion *metav1.Time) func(*State) {
 	return func(s *State) {
@@ -57,7 +58,7 @@ func claim(phase corev1.PersistentVolumeClaimPhase, deletion *metav1.Time) func(
 }
 
 func kubelet(s *State, now time.Time) []control.Action {
-	s.Life = Advance(*s, now)
+	s.Lifecycle = Advance(*s, now)
 	return Plan(*s, now)
 }
 
@@ -129,8 +130,8 @@ func TestKubelet(t *testing.T) {
 	answers := func(ready bool, probe *corev1.Probe) func(*State) {
 		return func(s *State) {
 			s.Pod.Spec.Containers[0].ReadinessProbe = probe
-			s.Life.Ready, s.Life.Answer, s.Life.AnsweredAt = !ready, ready, epoch
-			s.Life.StartedAt = epoch.Add(-4 * time.Second)
+			s.Lifecycle.Ready, s.Lifecycle.Answer, s.Lifecycle.AnsweredAt = !ready, ready, epoch
+			s.Lifecycle.StartedAt = epoch.Add(-4 * time.Second)
 			s.Pod.Status = *s.status(epoch)
 		}
 	}
@@ -138,7 +139,7 @@ func TestKubelet(t *testing.T) {
 		{"starts in one write", scheduled(), "2 Running"},
 		{"waits for a claim to be bound", scheduled(claim(corev1.ClaimPending, nil)), "0 ContainerCreating"},
 		{"does not mount a terminating claim", scheduled(claim(corev1.ClaimBound, &metav1.Time{Time: epoch})), "0 ContainerCreating"},
-		{"holds a pod that is bound but has not started", scheduled(with(Faults{HoldPending: true})), "0 ContainerCreating"},
+		{"holds a pod that is bound but has not started", scheduled(with(fault.Member{HoldPending: true})), "0 ContainerCreating"},
 		{"is silent at rest", scheduled(running), ""},
 		{"takes the program's word without a probe", scheduled(running, answers(false, nil)), "0 Running"},
 		{"notices readiness at the next probe", scheduled(running, answers(true, &corev1.Probe{})), "6 Running Ready"},
@@ -148,12 +149,12 @@ func TestKubelet(t *testing.T) {
 		{"restarts for a new image", scheduled(running, newImage), "0 Running Completed, 2 Running #1"},
 		{"ends a deleted pod, which is ready until then", scheduled(running, deleted(30)), "3 Succeeded Completed, 3 delete"},
 		{"within its grace period", scheduled(running, deleted(1)), "1 Succeeded Completed, 1 delete"},
-		{"but not while it is held", scheduled(running, deleted(30), with(Faults{HoldTerminating: true})), ""},
-		{"nor on a lost node", scheduled(running, deleted(30), with(Faults{NodeLost: true})), ""},
+		{"but not while it is held", scheduled(running, deleted(30), with(fault.Member{HoldTerminating: true})), ""},
+		{"nor on a lost node", scheduled(running, deleted(30), with(fault.Member{NodeLost: true})), ""},
 		{"does not delete again what a finalizer keeps", scheduled(running, deleted(0)), "0 Succeeded Completed"},
 		{"fails a pod that may not restart", scheduled(broken, never), "2 Failed Error"},
 		{
-			"backs off from 10 to 300 seconds", scheduled(running, with(Faults{CrashLoop: true})),
+			"backs off from 10 to 300 seconds", scheduled(running, with(fault.Member{CrashLoop: true})),
 			"0 Running Error, 2 CrashLoopBackOff #1, 12 CrashLoopBackOff #2, 32 CrashLoopBackOff #3, 72 CrashLoopBackOff #4, " +
 				"152 CrashLoopBackOff #5, 312 CrashLoopBackOff #6, 612 CrashLoopBackOff #7, 912 CrashLoopBackOff #8",
 		},
@@ -172,14 +173,14 @@ func TestScheduler(t *testing.T) {
 		{"waits quietly for a claim to be bound", scheduled(claim(corev1.ClaimPending, nil)), ""},
 		{"rejects a terminating claim", scheduled(claim(corev1.ClaimBound, &metav1.Time{Time: epoch})), "1 Pending Unschedulable"},
 		{"rejects a missing claim", scheduled(missing), "1 Pending Unschedulable"},
-		{"has no node for a held pod", scheduled(with(Faults{HoldPending: true})), "1 Pending Unschedulable"},
-		{"nor while the node is lost", scheduled(with(Faults{NodeLost: true})), "1 Pending Unschedulable"},
+		{"has no node for a held pod", scheduled(with(fault.Member{HoldPending: true})), "1 Pending Unschedulable"},
+		{"nor while the node is lost", scheduled(with(fault.Member{NodeLost: true})), "1 Pending Unschedulable"},
 		{"leaves a gated pod", scheduled(gated), ""},
 	})
 }
 
 func TestLostNode(t *testing.T) {
-	lost := with(Faults{NodeLost: true})
+	lost := with(fault.Member{NodeLost: true})
 	tolerates := func(key string, seconds *int64) func(*State) {
 		return func(s *State) {
 			s.Pod.Spec.Tolerations = []corev1.Toleration{{Key: key, Operator: corev1.TolerationOpExists, TolerationSeconds: seconds}}

@@ -11,14 +11,14 @@ import (
 
 // noticedAt is when the kubelet comes to believe the program's answer, if the answer stays.
 func (s *State) noticedAt() time.Time {
-	life := &s.Life
+	lifecycle := &s.Lifecycle
 	if !s.Timing.Probes {
-		if !life.Answer {
-			return life.AnsweredAt
+		if !lifecycle.Answer {
+			return lifecycle.AnsweredAt
 		}
 		yield := s.Timing.BeforeReady
 		yield.Max = min(yield.Max, s.probeDelay())
-		return later(life.AnsweredAt, yield.until(life.StartedAt, s.OperatorActive))
+		return later(lifecycle.AnsweredAt, yield.until(lifecycle.StartedAt, s.OperatorActive))
 	}
 	var verdicts []time.Time
 	for _, container := range s.lasting() {
@@ -27,23 +27,23 @@ func (s *State) noticedAt() time.Time {
 		}
 	}
 	switch {
-	case life.Answer: // a pod is ready once all of its containers are
-		return slices.MaxFunc(append(verdicts, life.AnsweredAt, life.StartedAt.Add(s.probeDelay())), time.Time.Compare)
+	case lifecycle.Answer: // a pod is ready once all of its containers are
+		return slices.MaxFunc(append(verdicts, lifecycle.AnsweredAt, lifecycle.StartedAt.Add(s.probeDelay())), time.Time.Compare)
 	case len(verdicts) == 0:
-		return life.AnsweredAt
+		return lifecycle.AnsweredAt
 	}
 	return slices.MinFunc(verdicts, time.Time.Compare)
 }
 
 // verdictAt is when a readiness probe has got the program's answer often enough.
 func (s *State) verdictAt(probe *corev1.Probe) time.Time {
-	life := &s.Life
+	lifecycle := &s.Lifecycle
 	period, needed := time.Duration(cmp.Or(probe.PeriodSeconds, 10))*time.Second, cmp.Or(probe.FailureThreshold, 3)
-	if life.Answer {
+	if lifecycle.Answer {
 		needed = cmp.Or(probe.SuccessThreshold, 1)
 	}
-	first := life.StartedAt.Add(initialDelay(probe))
-	missed := (max(0, life.AnsweredAt.Sub(first)) + period - 1) / period
+	first := lifecycle.StartedAt.Add(initialDelay(probe))
+	missed := (max(0, lifecycle.AnsweredAt.Sub(first)) + period - 1) / period
 	return first.Add(period * time.Duration(int64(missed)+int64(needed)-1))
 }
 
@@ -61,9 +61,9 @@ func (s *State) probeDelay() (delay time.Duration) {
 // startedUpAt is when a container of the pod counts as started. A sidecar has passed its startup probe before that.
 func (s *State) startedUpAt(container *corev1.Container) time.Time {
 	if !s.Timing.Probes || isSidecar(container) {
-		return s.Life.StartedAt
+		return s.Lifecycle.StartedAt
 	}
-	return s.Life.StartedAt.Add(initialDelay(container.StartupProbe))
+	return s.Lifecycle.StartedAt.Add(initialDelay(container.StartupProbe))
 }
 
 // lasting returns the containers that run for as long as the pod does.

@@ -13,8 +13,8 @@ import (
 
 // eager is the kubelet of a program that says it is ready as soon as it starts.
 func eager(s *State, now time.Time) []control.Action {
-	if s.Life = Advance(*s, now); s.Life.Running && !s.Life.Answer {
-		s.Life.Answer, s.Life.AnsweredAt = true, now
+	if s.Lifecycle = Advance(*s, now); s.Lifecycle.Running && !s.Lifecycle.Answer {
+		s.Lifecycle.Answer, s.Lifecycle.AnsweredAt = true, now
 	}
 	return kubelet(s, now)
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/seatrial/seatrial/internal/fault"
 )
 
 // Timing is how long things take.
@@ -27,16 +29,13 @@ type Timing struct {
 	TolerationSecond time.Duration
 }
 
-// Faults are what is wrong with a pod and its node.
-type Faults struct{ HoldPending, HoldTerminating, CrashLoop, NodeLost bool }
-
 // State is all that one sync of a pod looks at.
 type State struct {
 	Pod *corev1.Pod
 	// Claims are the pod's, by the order of its volumes. One that does not exist is nil.
 	Claims []*corev1.PersistentVolumeClaim
 	Timing Timing
-	Faults Faults
+	Faults fault.Member
 	// Broken says that the image of a container or a sidecar crashes at every start.
 	Broken bool
 	// BrokenInit names the first init container whose image does so.
@@ -46,12 +45,12 @@ type State struct {
 	// Seen is when the pod appeared, and LostAt when its node was lost.
 	Seen, LostAt time.Time
 	// Address is the pod's, once it has started.
-	Address string
-	Life    Life
+	Address   string
+	Lifecycle Lifecycle
 }
 
-// Life is what a node knows of a pod's containers.
-type Life struct {
+// Lifecycle is what a node knows of a pod's containers.
+type Lifecycle struct {
 	// Mounted says that the pod has got its volumes.
 	Mounted bool
 	// Accepted is when the kubelet first saw the pod, and StartAt when the containers next start, if that is planned.

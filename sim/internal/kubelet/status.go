@@ -14,19 +14,19 @@ import (
 
 // status is the pod's status with the kubelet's part brought up to date.
 func (s *State) status(now time.Time) *corev1.PodStatus {
-	life, status := &s.Life, editable(s.Pod)
-	started := life.Starts > 0
+	lifecycle, status := &s.Lifecycle, editable(s.Pod)
+	started := lifecycle.Starts > 0
 	switch {
-	case life.Ended && started && life.Last.Code == exitStopped:
+	case lifecycle.Ended && started && lifecycle.Last.Code == exitStopped:
 		status.Phase = corev1.PodSucceeded
-	case life.Ended:
+	case lifecycle.Ended:
 		status.Phase = corev1.PodFailed
-	case life.initialized():
+	case lifecycle.initialized():
 		status.Phase = corev1.PodRunning
 	}
 	status.ObservedGeneration = s.Pod.Generation
 	if status.StartTime == nil {
-		status.StartTime = ptr.To(stamp(life.Accepted))
+		status.StartTime = ptr.To(stamp(lifecycle.Accepted))
 	}
 	if started && status.PodIP == "" {
 		status.PodIP, status.PodIPs = s.Address, []corev1.PodIP{{IP: s.Address}}
@@ -36,28 +36,28 @@ func (s *State) status(now time.Time) *corev1.PodStatus {
 	status.InitContainerStatuses, status.ContainerStatuses = s.initContainerStatuses(now), nil
 	for i := range s.Pod.Spec.Containers {
 		container := s.waitingStatus(&s.Pod.Spec.Containers[i])
-		if life.initialized() {
+		if lifecycle.initialized() {
 			container = s.containerStatus(&s.Pod.Spec.Containers[i], now)
 		}
 		status.ContainerStatuses = append(status.ContainerStatuses, container)
 	}
 
 	unready := "ContainersNotReady"
-	if life.Ended {
+	if lifecycle.Ended {
 		unready = map[corev1.PodPhase]string{corev1.PodSucceeded: "PodCompleted", corev1.PodFailed: "PodFailed"}[status.Phase]
 	}
 	setCondition(status, corev1.PodScheduled, true, "", now)
-	setCondition(status, corev1.PodReadyToStartContainers, started && !life.Ended, "", now)
-	setCondition(status, corev1.PodInitialized, life.initialized() || len(s.Pod.Spec.InitContainers) == 0, "ContainersNotInitialized", now)
-	setCondition(status, corev1.ContainersReady, life.Ready, unready, now)
+	setCondition(status, corev1.PodReadyToStartContainers, started && !lifecycle.Ended, "", now)
+	setCondition(status, corev1.PodInitialized, lifecycle.initialized() || len(s.Pod.Spec.InitContainers) == 0, "ContainersNotInitialized", now)
+	setCondition(status, corev1.ContainersReady, lifecycle.Ready, unready, now)
 	gated := slices.ContainsFunc(s.Pod.Spec.ReadinessGates, func(gate corev1.PodReadinessGate) bool {
 		condition := control.Condition(status, gate.ConditionType)
 		return condition == nil || condition.Status != corev1.ConditionTrue
 	})
-	if life.Ready && gated {
+	if lifecycle.Ready && gated {
 		unready = "ReadinessGatesNotReady"
 	}
-	setCondition(status, corev1.PodReady, life.Ready && !gated, unready, now)
+	setCondition(status, corev1.PodReady, lifecycle.Ready && !gated, unready, now)
 	return status
 }
 
@@ -72,35 +72,35 @@ func (s *State) waitingStatus(container *corev1.Container) corev1.ContainerStatu
 	}
 }
 
-// containerStatus is that of a container whose starts and exits the pod's Life counts.
+// containerStatus is that of a container whose starts and exits the pod's Lifecycle counts.
 func (s *State) containerStatus(container *corev1.Container, now time.Time) corev1.ContainerStatus {
-	life := &s.Life
-	startedUp := life.Running && !now.Before(s.startedUpAt(container))
-	status := corev1.ContainerStatus{Name: container.Name, Image: container.Image, Ready: life.Ready, Started: &startedUp}
+	lifecycle := &s.Lifecycle
+	startedUp := lifecycle.Running && !now.Before(s.startedUpAt(container))
+	status := corev1.ContainerStatus{Name: container.Name, Image: container.Image, Ready: lifecycle.Ready, Started: &startedUp}
 	// The program answers through the containers that have a probe, or through all if none has.
 	if !hasProbe(container) && slices.ContainsFunc(s.lasting(), hasProbe) {
 		status.Ready = startedUp
 	}
-	status.RestartCount = life.Starts - 1
+	status.RestartCount = lifecycle.Starts - 1
 	status.ContainerID = s.containerID(container, status.RestartCount)
-	status.LastTerminationState.Terminated = life.Last.terminated()
+	status.LastTerminationState.Terminated = lifecycle.Last.terminated()
 	switch {
-	case life.Running:
-		status.State.Running = &corev1.ContainerStateRunning{StartedAt: stamp(life.StartedAt)}
-	case life.BackOff > 0 && !life.Ended:
+	case lifecycle.Running:
+		status.State.Running = &corev1.ContainerStateRunning{StartedAt: stamp(lifecycle.StartedAt)}
+	case lifecycle.BackOff > 0 && !lifecycle.Ended:
 		status.State.Waiting = &corev1.ContainerStateWaiting{
 			Reason:  "CrashLoopBackOff",
-			Message: fmt.Sprintf("back-off %s restarting failed container %s", life.BackOff, container.Name),
+			Message: fmt.Sprintf("back-off %s restarting failed container %s", lifecycle.BackOff, container.Name),
 		}
 	default:
-		status.State.Terminated, status.LastTerminationState.Terminated = life.Last.terminated(), life.BeforeLast.terminated()
+		status.State.Terminated, status.LastTerminationState.Terminated = lifecycle.Last.terminated(), lifecycle.BeforeLast.terminated()
 	}
 	return status
 }
 
 func (s *State) initContainerStatuses(now time.Time) (statuses []corev1.ContainerStatus) {
-	life := &s.Life
-	reached := life.Starts > 0
+	lifecycle := &s.Lifecycle
+	reached := lifecycle.Starts > 0
 	for i := range s.Pod.Spec.InitContainers {
 		container := &s.Pod.Spec.InitContainers[i]
 		status := corev1.ContainerStatus{
@@ -109,14 +109,14 @@ func (s *State) initContainerStatuses(now time.Time) (statuses []corev1.Containe
 		switch {
 		case !reached:
 			status = s.waitingStatus(container)
-		case container.Name == life.FailedInit:
+		case container.Name == lifecycle.FailedInit:
 			status, reached = s.containerStatus(container, now), false
-		case isSidecar(container) && life.initialized():
+		case isSidecar(container) && lifecycle.initialized():
 			status = s.containerStatus(container, now)
-		case isSidecar(container) && !life.Ended:
-			status.Started, status.State.Running = ptr.To(true), &corev1.ContainerStateRunning{StartedAt: stamp(life.Accepted)}
+		case isSidecar(container) && !lifecycle.Ended:
+			status.Started, status.State.Running = ptr.To(true), &corev1.ContainerStateRunning{StartedAt: stamp(lifecycle.Accepted)}
 		default:
-			status.State.Terminated = Exit{Code: exitStopped, Started: life.Accepted, Finished: life.Accepted}.terminated()
+			status.State.Terminated = Exit{Code: exitStopped, Started: lifecycle.Accepted, Finished: lifecycle.Accepted}.terminated()
 		}
 		statuses = append(statuses, status)
 	}

@@ -24,11 +24,11 @@ import (
 	"github.com/seatrial/seatrial/internal/kube"
 )
 
-// patience covers the back-off of Chaos Mesh's watches after a restart of the API server.
-const patience = 90 * time.Second
+// timeout covers the back-off of Chaos Mesh's watches after a restart of the API server.
+const timeout = 90 * time.Second
 
-// ErrMoot says that a fault's pods changed before it was confirmed. It has been withdrawn.
-var ErrMoot = errors.New("the fault's pods have changed")
+// ErrObsolete says that a fault's pods changed before it was confirmed. It has been withdrawn.
+var ErrObsolete = errors.New("the fault's pods have changed")
 
 // Client makes faults. It keeps them in Chaos Mesh's namespace, out of the operator's sight.
 type Client struct{ api client.Client }
@@ -51,7 +51,7 @@ func (c *Client) Installed(ctx context.Context) (bool, error) {
 
 // AwaitServing waits for the webhooks, which answer some time after their pod is ready.
 func (c *Client) AwaitServing(ctx context.Context) error {
-	return await.Until(ctx, patience, "Chaos Mesh to accept a fault", func(ctx context.Context) error {
+	return await.Until(ctx, timeout, "Chaos Mesh to accept a fault", func(ctx context.Context) error {
 		probe := KillPod(&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "none"}})
 		probe.SetNamespace(namespace)
 		probe.SetName("probe")
@@ -61,7 +61,7 @@ func (c *Client) AwaitServing(ctx context.Context) error {
 
 // AwaitDaemon waits until faults can reach the pods of a node.
 func (c *Client) AwaitDaemon(ctx context.Context, node string) error {
-	return await.Until(ctx, patience, "Chaos Mesh's daemon on "+node, func(ctx context.Context) error {
+	return await.Until(ctx, timeout, "Chaos Mesh's daemon on "+node, func(ctx context.Context) error {
 		var daemons corev1.PodList
 		if err := c.api.List(ctx, &daemons, client.InNamespace(namespace), client.MatchingFields{"spec.nodeName": node},
 			client.MatchingLabels{"app.kubernetes.io/component": "chaos-daemon"}); err != nil {
@@ -76,18 +76,18 @@ func (c *Client) AwaitDaemon(ctx context.Context, node string) error {
 
 // Inject creates a fault, and returns when Chaos Mesh says that it is in effect or when moot is true.
 // After an error the fault is withdrawn.
-func (c *Client) Inject(ctx context.Context, fault Fault, moot func() bool) error {
+func (c *Client) Inject(ctx context.Context, fault Fault, obsolete func() bool) error {
 	fault.SetNamespace(namespace)
 	fault.SetName("seatrial-" + rand.String(8))
 	created, gaveUp := false, false
-	err := await.Until(ctx, patience, "Chaos Mesh to inject "+fault.GetName(), func(ctx context.Context) error {
+	err := await.Until(ctx, timeout, "Chaos Mesh to inject "+fault.GetName(), func(ctx context.Context) error {
 		if !created {
 			if err := c.api.Create(ctx, fault); client.IgnoreAlreadyExists(err) != nil {
 				return err
 			}
 			created = true
 		}
-		gaveUp = moot()
+		gaveUp = obsolete()
 		if err := c.api.Get(ctx, client.ObjectKeyFromObject(fault), fault); err != nil {
 			return err
 		}
@@ -102,7 +102,7 @@ func (c *Client) Inject(ctx context.Context, fault Fault, moot func() bool) erro
 	}
 	withdrawErr := c.Withdraw(context.WithoutCancel(ctx), fault)
 	if err == nil && withdrawErr == nil {
-		return ErrMoot
+		return ErrObsolete
 	}
 	return errors.Join(err, withdrawErr)
 }
@@ -131,20 +131,20 @@ func injected(status *v1alpha1.ChaosStatus) error {
 
 // Withdraw deletes a fault. Chaos Mesh then undoes it in its own time.
 func (c *Client) Withdraw(ctx context.Context, fault Fault) error {
-	return await.Until(ctx, patience, "the deletion of "+fault.GetName(), func(ctx context.Context) error {
+	return await.Until(ctx, timeout, "the deletion of "+fault.GetName(), func(ctx context.Context) error {
 		return client.IgnoreNotFound(c.api.Delete(ctx, fault))
 	})
 }
 
 // Remove withdraws a fault, and returns when Chaos Mesh has undone it or when moot is true.
-func (c *Client) Remove(ctx context.Context, fault Fault, moot func() bool) error {
+func (c *Client) Remove(ctx context.Context, fault Fault, obsolete func() bool) error {
 	if err := c.Withdraw(ctx, fault); err != nil {
 		return err
 	}
-	return await.Until(ctx, patience, "Chaos Mesh to undo "+fault.GetName(), func(ctx context.Context) error {
+	return await.Until(ctx, timeout, "Chaos Mesh to undo "+fault.GetName(), func(ctx context.Context) error {
 		err := c.api.Get(ctx, client.ObjectKeyFromObject(fault), fault)
 		switch {
-		case apierrors.IsNotFound(err) || moot():
+		case apierrors.IsNotFound(err) || obsolete():
 			return nil
 		case err != nil:
 			return err

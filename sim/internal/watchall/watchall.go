@@ -1,5 +1,5 @@
-// Package census reports every object of a real API server, and then every change, also of kinds that are defined later.
-package census
+// Package watchall reports every object of a real API server, and then every change, also of kinds that are defined later.
+package watchall
 
 import (
 	"context"
@@ -28,29 +28,29 @@ const startTimeout = time.Minute
 
 var definitionKind = apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition")
 
-// Observer is told what a census finds, from many goroutines.
+// Observer is told what a Watcher finds, from many goroutines.
 type Observer interface {
 	Observe(change kube.Change)
 	// ObserveList says that, at a revision, a kind had no objects but those present.
 	ObserveList(kind schema.GroupVersionKind, revision uint64, present sets.Set[types.UID])
 }
 
-// Census is one watch of each kind.
-type Census struct {
+// Watcher is one watch of each kind.
+type Watcher struct {
 	ctx      context.Context //nolint:containedctx // watches start from a handler
 	client   dynamic.Interface
 	observer Observer
 	running  sync.WaitGroup
 
 	mu        sync.Mutex
-	followers map[schema.GroupResource]*follower
+	informers map[schema.GroupResource]*resourceInformer
 }
 
 // Start returns once observer has been told of all objects of the built-in kinds. It is told more
 // until ctx ends. Even after an error, the caller must end ctx.
-func Start(ctx context.Context, config *rest.Config, observer Observer) (*Census, error) {
+func Start(ctx context.Context, config *rest.Config, observer Observer) (*Watcher, error) {
 	// client-go would log each watch that breaks.
-	c := &Census{ctx: logr.NewContext(ctx, logr.Discard()), observer: observer, followers: map[schema.GroupResource]*follower{}}
+	c := &Watcher{ctx: logr.NewContext(ctx, logr.Discard()), observer: observer, informers: map[schema.GroupResource]*resourceInformer{}}
 	var err error
 	if c.client, err = dynamic.NewForConfig(config); err != nil {
 		return nil, err
@@ -61,7 +61,7 @@ func Start(ctx context.Context, config *rest.Config, observer Observer) (*Census
 	if err != nil {
 		return nil, fmt.Errorf("asking the API server for its kinds: %w", err)
 	}
-	var first []*follower
+	var first []*resourceInformer
 	for _, resource := range resources {
 		first = append(first, c.follow(resource))
 	}
@@ -74,7 +74,7 @@ func Start(ctx context.Context, config *rest.Config, observer Observer) (*Census
 }
 
 // Wait returns when the context has ended and all watches are closed.
-func (c *Census) Wait() { c.running.Wait() }
+func (c *Watcher) Wait() { c.running.Wait() }
 
 // builtIn leaves custom resources to their definitions, and aggregated APIs, which have no server under envtest, alone.
 func builtIn(ctx context.Context, config *rest.Config) ([]resource, error) {
@@ -101,10 +101,10 @@ func builtIn(ctx context.Context, config *rest.Config) ([]resource, error) {
 }
 
 // follow starts to watch a resource, in place of any other version of it.
-func (c *Census) follow(resource resource) *follower {
+func (c *Watcher) follow(resource resource) *resourceInformer {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if f := c.followers[resource.GroupResource()]; f != nil {
+	if f := c.informers[resource.GroupResource()]; f != nil {
 		if f.resource == resource {
 			return f
 		}
@@ -112,7 +112,7 @@ func (c *Census) follow(resource resource) *follower {
 	}
 	ctx, stop := context.WithCancel(c.ctx)
 	f := newFollower(c.client, resource, stop, c.report, c.observer.ObserveList)
-	c.followers[resource.GroupResource()] = f
+	c.informers[resource.GroupResource()] = f
 	c.running.Go(func() {
 		defer close(f.stopped)
 		f.informer.RunWithContext(ctx)
@@ -121,10 +121,10 @@ func (c *Census) follow(resource resource) *follower {
 }
 
 // forget stops watching a resource whose definition went at that revision, and with it all its objects.
-func (c *Census) forget(resource schema.GroupResource, revision uint64) {
+func (c *Watcher) forget(resource schema.GroupResource, revision uint64) {
 	c.mu.Lock()
-	f := c.followers[resource]
-	delete(c.followers, resource)
+	f := c.informers[resource]
+	delete(c.informers, resource)
 	c.mu.Unlock()
 	if f != nil {
 		f.stop()
@@ -137,7 +137,7 @@ func (c *Census) forget(resource schema.GroupResource, revision uint64) {
 	}
 }
 
-func (c *Census) report(change kube.Change) {
+func (c *Watcher) report(change kube.Change) {
 	c.observer.Observe(change)
 	if kube.KindOf(change.Object) != definitionKind {
 		return

@@ -29,8 +29,8 @@ type Server struct {
 	RealControllers bool
 }
 
-// Space is a clusters.Session but for RestartAPI and Close, which depend on the server.
-type Space struct {
+// Session is a clusters.Session but for RestartAPI and Close, which depend on the server.
+type Session struct {
 	server      Server
 	run         clusters.Run
 	namespace   string
@@ -42,9 +42,9 @@ type Space struct {
 }
 
 // Open makes the namespace and starts the simulation in it.
-func Open(ctx context.Context, server Server, run clusters.Run) (*Space, error) {
+func Open(ctx context.Context, server Server, run clusters.Run) (*Session, error) {
 	namespace, release := nameFor(run)
-	s := &Space{server: server, run: run, namespace: namespace, operator: activity{next: server.Transport}}
+	s := &Session{server: server, run: run, namespace: namespace, operator: activity{next: server.Transport}}
 	life, end := context.WithCancel(ctx)
 	api := func(actor string) kube.API { return run.Recorded(actor, server.API) }
 	s.fleet = member.NewFleet(life, member.FleetOptions{
@@ -70,33 +70,31 @@ func Open(ctx context.Context, server Server, run clusters.Run) (*Space, error) 
 }
 
 // Stop ends the simulation.
-func (s *Space) Stop() { s.stop() }
+func (s *Session) Stop() { s.stop() }
 
 // Namespace implements clusters.Session.
-func (s *Space) Namespace() string { return s.namespace }
+func (s *Session) Namespace() string { return s.namespace }
 
 // API implements clusters.Session.
-func (s *Space) API() kube.API { return s.server.API }
+func (s *Session) API() kube.API { return s.server.API }
 
 // Server implements clusters.Session.
-func (s *Space) Server() (*url.URL, http.RoundTripper) { return s.server.URL, &s.operator }
+func (s *Session) Server() (*url.URL, http.RoundTripper) { return s.server.URL, &s.operator }
 
 // SetFaults implements clusters.Session.
-func (s *Space) SetFaults(_ context.Context, ordinal int, f fault.Member) error {
-	s.fleet.Disturb(ordinal, member.Faults{HoldJoining: f.HoldJoining, HoldLeaving: f.HoldLeaving, Partitioned: f.Partitioned})
-	s.controllers.Disturb(ordinal, controllers.PodFaults{
-		HoldPending: f.HoldPending, HoldTerminating: f.HoldTerminating, CrashLoop: f.CrashLoop, NodeLost: f.NodeLost,
-	})
+func (s *Session) SetFaults(_ context.Context, ordinal int, f fault.Member) error {
+	s.fleet.SetFaults(ordinal, f)
+	s.controllers.SetFaults(ordinal, f)
 	return nil
 }
 
 // KillPod implements clusters.Session.
-func (s *Space) KillPod(ctx context.Context, pod *corev1.Pod) error {
+func (s *Session) KillPod(ctx context.Context, pod *corev1.Pod) error {
 	return s.run.Recorded(trace.ByScenario, s.server.API).Delete(ctx, kube.RefOf(pod), *metav1.NewPreconditionDeleteOptions(string(pod.UID)))
 }
 
 // PauseController implements clusters.Session.
-func (s *Space) PauseController(_ context.Context, paused bool) error {
+func (s *Session) PauseController(_ context.Context, paused bool) error {
 	s.controllers.Pause(paused)
 	return nil
 }

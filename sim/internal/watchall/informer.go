@@ -1,4 +1,4 @@
-package census
+package watchall
 
 import (
 	"context"
@@ -27,8 +27,8 @@ type resource struct {
 
 func (r resource) kind() schema.GroupVersionKind { return r.GroupVersion().WithKind(r.kindName) }
 
-// follower is the informer of one resource. That it merges changes does not matter to controllers.
-type follower struct {
+// resourceInformer is the informer of one resource. That it merges changes does not matter to controllers.
+type resourceInformer struct {
 	resource resource
 	store    cache.Store
 	informer cache.Controller
@@ -46,8 +46,8 @@ func (plainLister) IsWatchListSemanticsUnSupported() bool { return true }
 
 func newFollower(client dynamic.Interface, resource resource, stop func(), changed func(kube.Change),
 	listed func(schema.GroupVersionKind, uint64, sets.Set[types.UID]),
-) *follower {
-	f := &follower{resource: resource, stop: stop, stopped: make(chan struct{}), changed: changed, denied: make(chan error, 1)}
+) *resourceInformer {
+	f := &resourceInformer{resource: resource, stop: stop, stopped: make(chan struct{}), changed: changed, denied: make(chan error, 1)}
 	objects := client.Resource(resource.GroupVersionResource)
 	f.store, f.informer = cache.NewInformerWithOptions(cache.InformerOptions{
 		ObjectType: &unstructured.Unstructured{},
@@ -84,7 +84,7 @@ func uidsOf(list *unstructured.UnstructuredList) sets.Set[types.UID] {
 }
 
 // await returns once the first list has been told.
-func (f *follower) await(ctx context.Context) error {
+func (f *resourceInformer) await(ctx context.Context) error {
 	select {
 	case <-f.informer.HasSyncedChecker().Done():
 		return nil
@@ -95,7 +95,7 @@ func (f *follower) await(ctx context.Context) error {
 	}
 }
 
-func (f *follower) tell(what watch.EventType, item any) {
+func (f *resourceInformer) tell(what watch.EventType, item any) {
 	if missed, ok := item.(cache.DeletedFinalStateUnknown); ok {
 		item = missed.Obj
 	}

@@ -27,7 +27,7 @@ import (
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
-type space struct {
+type session struct {
 	cluster   *cluster
 	run       clusters.Run
 	namespace string
@@ -46,18 +46,18 @@ type space struct {
 	faults map[int]fault.Member
 	// crashed has the ordinals whose running members Chaos Mesh has had its turn at.
 	crashed    map[int]bool
-	partitions map[int]*standing
-	failures   map[types.UID]*standing
+	partitions map[int]*lastingFault
+	failures   map[types.UID]*lastingFault
 	orders     membernode.Orders
 }
 
 func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Session, error) {
 	namespace := clusters.NamespacePrefix + rand.String(8)
 	folder := membernode.Folder(filepath.Join(c.home.shared(), namespace))
-	s := &space{
+	s := &session{
 		cluster: c, run: run, namespace: namespace, folder: folder, journal: journal{folder: folder, run: run},
 		news:   make(chan struct{}, 1),
-		faults: map[int]fault.Member{}, crashed: map[int]bool{}, partitions: map[int]*standing{}, failures: map[types.UID]*standing{},
+		faults: map[int]fault.Member{}, crashed: map[int]bool{}, partitions: map[int]*lastingFault{}, failures: map[types.UID]*lastingFault{},
 	}
 	if err := folder.Make(); err != nil {
 		return nil, err
@@ -68,7 +68,7 @@ func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Session,
 	following.Go(func() { s.follow(life) })
 	following.Go(func() { s.journal.follow(life) })
 	s.stop = func() { unsubscribe(); end(); following.Wait() }
-	if err := s.furnish(ctx); err != nil {
+	if err := s.createNamespace(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("making the run's namespace: %w", err), s.Close(ctx, ""))
 	}
 	if s.hasSpare() {
@@ -79,8 +79,8 @@ func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Session,
 	return s, nil
 }
 
-// furnish returns when pods can be made without a first failure and its back-off.
-func (s *space) furnish(ctx context.Context) error {
+// createNamespace returns when pods can be made without a first failure and its back-off.
+func (s *session) createNamespace(ctx context.Context) error {
 	objects := []kube.Object{&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.namespace}}}
 	if s.cluster.images != nil {
 		objects = append(objects, s.memberRights()...)
@@ -90,7 +90,7 @@ func (s *space) furnish(ctx context.Context) error {
 			return err
 		}
 	}
-	return await.Until(ctx, componentPatience, "its service account", func(ctx context.Context) error {
+	return await.Until(ctx, componentTimeout, "its service account", func(ctx context.Context) error {
 		core := s.cluster.client.CoreV1()
 		_, accountErr := core.ServiceAccounts(s.namespace).Get(ctx, "default", metav1.GetOptions{})
 		_, certificateErr := core.ConfigMaps(s.namespace).Get(ctx, "kube-root-ca.crt", metav1.GetOptions{})
@@ -99,7 +99,7 @@ func (s *space) furnish(ctx context.Context) error {
 }
 
 // memberRights let members read their set's owner, whatever its kind, and report through their own objects.
-func (s *space) memberRights() []kube.Object {
+func (s *session) memberRights() []kube.Object {
 	meta := metav1.ObjectMeta{Namespace: s.namespace, Name: "seatrial-member"}
 	all := []string{rbacv1.ResourceAll}
 	role := &rbacv1.Role{ObjectMeta: meta, Rules: []rbacv1.PolicyRule{{Verbs: []string{"get"}, APIGroups: all, Resources: all}}}
@@ -114,13 +114,13 @@ func (s *space) memberRights() []kube.Object {
 	}}
 }
 
-func (s *space) Namespace() string { return s.namespace }
+func (s *session) Namespace() string { return s.namespace }
 
-func (s *space) API() kube.API { return s.cluster.api }
+func (s *session) API() kube.API { return s.cluster.api }
 
-func (s *space) Server() (*url.URL, http.RoundTripper) { return s.cluster.url, s.cluster.transport }
+func (s *session) Server() (*url.URL, http.RoundTripper) { return s.cluster.url, s.cluster.transport }
 
-func (s *space) RestartAPI(ctx context.Context) error {
+func (s *session) RestartAPI(ctx context.Context) error {
 	return s.run.Engine.Aside(func() error {
 		if err := s.cluster.node.stop(ctx, apiServer); err != nil {
 			return errors.Join(err, s.cluster.node.start(context.WithoutCancel(ctx), apiServer))
@@ -130,7 +130,7 @@ func (s *space) RestartAPI(ctx context.Context) error {
 }
 
 // PauseController stops all of kube-controller-manager.
-func (s *space) PauseController(ctx context.Context, paused bool) error {
+func (s *session) PauseController(ctx context.Context, paused bool) error {
 	if paused == s.paused {
 		return nil
 	}
@@ -145,7 +145,7 @@ func (s *space) PauseController(ctx context.Context, paused bool) error {
 }
 
 // Close does not wait for the namespace to go.
-func (s *space) Close(ctx context.Context, dir string) error {
+func (s *session) Close(ctx context.Context, dir string) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 	defer cancel()
 	s.stop()
@@ -164,7 +164,7 @@ func (s *space) Close(ctx context.Context, dir string) error {
 }
 
 // deleteNamespace also removes the finalizers of the operator, which is no longer there to do it.
-func (s *space) deleteNamespace(ctx context.Context) error {
+func (s *session) deleteNamespace(ctx context.Context) error {
 	api := s.cluster.api
 	errs := []error{client.IgnoreNotFound(api.Delete(ctx, kube.Ref{Kind: kube.NamespaceKind, Name: s.namespace}, metav1.DeleteOptions{}))}
 	for _, object := range s.snapshot().objects {
@@ -176,9 +176,9 @@ func (s *space) deleteNamespace(ctx context.Context) error {
 	return errors.Join(errs...)
 }
 
-func (s *space) KillPod(ctx context.Context, pod *corev1.Pod) error {
+func (s *session) KillPod(ctx context.Context, pod *corev1.Pod) error {
 	return s.run.Engine.Aside(func() error {
-		api := s.run.Recorded(trace.ByScenario, podKiller{API: s.cluster.api, space: s, pod: pod})
+		api := s.run.Recorded(trace.ByScenario, podKiller{API: s.cluster.api, session: s, pod: pod})
 		return api.Delete(ctx, kube.RefOf(pod), *metav1.NewPreconditionDeleteOptions(string(pod.UID)))
 	})
 }
@@ -186,8 +186,8 @@ func (s *space) KillPod(ctx context.Context, pod *corev1.Pod) error {
 // podKiller deletes through Chaos Mesh, behind an API, so that the trace names the scenario as the author.
 type podKiller struct {
 	kube.API
-	space *space
-	pod   *corev1.Pod
+	session *session
+	pod     *corev1.Pod
 }
 
 func (k podKiller) Delete(ctx context.Context, ref kube.Ref, options metav1.DeleteOptions) error {
@@ -196,5 +196,5 @@ func (k podKiller) Delete(ctx context.Context, ref kube.Ref, options metav1.Dele
 	if err := k.API.Delete(ctx, ref, options); err != nil {
 		return err
 	}
-	return k.space.once(ctx, chaosmesh.KillPod(k.pod), never)
+	return k.session.once(ctx, chaosmesh.KillPod(k.pod), never)
 }

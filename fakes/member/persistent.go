@@ -1,0 +1,102 @@
+package member
+
+import (
+	"slices"
+	"strings"
+)
+
+// PersistentState is what a member's volume remembers, and what it tells its peers.
+type PersistentState struct {
+	// ID is made when the volume is first used.
+	ID string `json:"id"`
+	// Index is the member's place in its StatefulSet, from 0.
+	Index int `json:"index"`
+	// Name and Address are those of its latest pod.
+	Name    string `json:"name,omitempty"`
+	Address string `json:"address,omitempty"`
+	Phase   Phase  `json:"phase,omitempty"`
+	// Database is the ID of the member that founded its cluster.
+	Database string `json:"database,omitempty"`
+	// Founders is the size that the cluster was founded with. Those members need no join marker.
+	Founders int `json:"founders,omitempty"`
+	// MemberList has a seat for everyone who ever joined, by ID. It only grows, so copies merge in any order.
+	MemberList []MemberEntry `json:"roster,omitempty"`
+}
+
+// MemberEntry is one member's entry in a roster.
+type MemberEntry struct {
+	ID    string `json:"id"`
+	Index int    `json:"index"`
+	Name  string `json:"name,omitempty"`
+	Left  bool   `json:"left,omitempty"`
+}
+
+func (m PersistentState) entry(left bool) MemberEntry {
+	return MemberEntry{ID: m.ID, Index: m.Index, Name: m.Name, Left: left}
+}
+
+// serves reports whether the member is part of a cluster now.
+func (m PersistentState) serves() bool { return m.Database != "" && m.Phase != Left }
+
+// with returns m with those seats merged in, and whether that was news.
+func (m PersistentState) with(entries ...MemberEntry) (PersistentState, bool) {
+	changed := false
+	for _, entry := range entries {
+		i, known := slices.BinarySearchFunc(m.MemberList, entry.ID, func(s MemberEntry, id string) int { return strings.Compare(s.ID, id) })
+		if known && (m.MemberList[i].Left || !entry.Left) {
+			continue
+		}
+		if !changed {
+			m.MemberList, changed = slices.Clone(m.MemberList), true
+		}
+		if known {
+			m.MemberList[i] = entry
+		} else {
+			m.MemberList = slices.Insert(m.MemberList, i, entry)
+		}
+	}
+	return m, changed
+}
+
+// mergedWith returns m with all that the peers of its cluster know, and whether that was news.
+func (m PersistentState) mergedWith(peers []PersistentState) (PersistentState, bool) {
+	changed := false
+	for _, peer := range peers {
+		if m.Database != "" && peer.Database == m.Database && !slices.Equal(peer.MemberList, m.MemberList) {
+			var more bool
+			m, more = m.with(peer.MemberList...)
+			changed = changed || more
+		}
+	}
+	return m, changed
+}
+
+// hasQuorum reports whether m and its peers are a majority of its roster.
+func (m PersistentState) hasQuorum(peers []PersistentState) bool {
+	entries, present := 0, 0
+	for _, entry := range m.MemberList {
+		if entry.Left {
+			continue
+		}
+		entries++
+		if entry.ID == m.ID || slices.ContainsFunc(peers, func(p PersistentState) bool { return p.ID == entry.ID }) {
+			present++
+		}
+	}
+	return 2*present > entries
+}
+
+// isFounder reports whether the cluster was founded with a place for m that nobody has taken yet.
+func (m PersistentState) isFounder() bool {
+	return m.Index < m.Founders && !slices.ContainsFunc(m.MemberList, func(s MemberEntry) bool { return s.Index == m.Index })
+}
+
+// seedMember is the peer whose cluster a new member joins: the lowest one that serves.
+func seedMember(peers []PersistentState) (found PersistentState, ok bool) {
+	for _, peer := range peers {
+		if peer.serves() && (!ok || peer.Index < found.Index) {
+			found, ok = peer, true
+		}
+	}
+	return found, ok
+}
