@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 )
 
-// mapper is the stock mapper with a memory. A cache of one namespace asks for the kind's scope at every read,
+// mapper is the stock mapper with a cache. A cache of one namespace asks for the kind's scope at every read,
 // and the stock mapper searches all groups each time.
 type mapper struct {
 	meta.RESTMapper

@@ -19,7 +19,6 @@ import (
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/internal/kube/live"
 	"github.com/seatrial/seatrial/sim/controllers"
-	"github.com/seatrial/seatrial/sim/internal/watchall"
 )
 
 // keptErrors bounds what Stop reports, since one cause may fail many objects.
@@ -38,7 +37,7 @@ type Cluster struct {
 // Attach starts the controllers, which take up the objects that exist already, and follow the server's version
 // of Kubernetes. They run until ctx ends or [Cluster.Stop] is called. config needs an administrator's rights.
 //
-// It refuses a server on which real controllers or kubelets hold a Lease. Attach to a server only once at a time.
+// Attach refuses a server on which real controllers or kubelets hold a Lease. Attach to a server only once at a time.
 func Attach(ctx context.Context, config *rest.Config) (*Cluster, error) {
 	if config == nil {
 		return nil, errors.New("sim.Attach needs the *rest.Config of a running API server, and got nil")
@@ -53,9 +52,6 @@ func Attach(ctx context.Context, config *rest.Config) (*Cluster, error) {
 }
 
 func (c *Cluster) start(ctx context.Context, config *rest.Config) error {
-	config = rest.CopyConfig(config)
-	config.QPS, config.RateLimiter, config.Timeout = -1, nil, 0
-	config.WarningHandler, config.WarningHandlerWithContext = nil, rest.NoWarnings{}
 	api, err := live.NewAPI(config)
 	if err != nil {
 		return err
@@ -76,7 +72,7 @@ func (c *Cluster) start(ctx context.Context, config *rest.Config) error {
 			c.errs = append(c.errs, err)
 		}
 	})
-	watches, err := watchall.Start(ctx, config, c.controllers)
+	watches, err := live.WatchAll(ctx, config, c.controllers)
 	if err != nil {
 		return err
 	}

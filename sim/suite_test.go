@@ -16,22 +16,23 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/seatrial/seatrial/internal/controlplane"
+	"github.com/seatrial/seatrial/internal/controlplane/binaries"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/internal/kube/live"
 )
 
 var (
-	binaries string
-	config   *rest.Config
-	api      kube.API
+	binariesDir string
+	config      *rest.Config
+	api         kube.API
 )
 
 // TestMain shows envtest, in the example, where the binaries are.
 func TestMain(m *testing.M) {
-	found, err := controlplane.Setup(context.Background(), controlplane.SetupOptions{Progress: os.Stderr})
+	found, err := binaries.Find(context.Background(), binaries.Options{Progress: os.Stderr})
 	check(err)
-	binaries = found.Dir
-	check(os.Setenv("KUBEBUILDER_ASSETS", binaries))
+	binariesDir = found.Dir
+	check(os.Setenv("KUBEBUILDER_ASSETS", binariesDir))
 	os.Exit(m.Run())
 }
 
@@ -42,7 +43,7 @@ func TestSim(t *testing.T) {
 }
 
 var _ = BeforeSuite(func(ctx SpecContext) {
-	plane := must(controlplane.Start(ctx, controlplane.Options{Binaries: binaries}))
+	plane := must(controlplane.Start(ctx, controlplane.Options{Binaries: binariesDir}))
 	DeferCleanup(plane.Stop)
 	config, api = plane.Config(), must(live.NewAPI(plane.Config()))
 })

@@ -15,6 +15,7 @@ import (
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/internal/simulated"
 	"github.com/seatrial/seatrial/internal/controlplane"
+	"github.com/seatrial/seatrial/internal/controlplane/binaries"
 	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/internal/kube/live"
@@ -44,7 +45,7 @@ type cluster struct {
 
 // Start gets the binaries if it must, and starts the control plane.
 func Start(ctx context.Context, options Options) (clusters.Cluster, error) {
-	found, err := controlplane.Setup(ctx, controlplane.SetupOptions{
+	found, err := binaries.Find(ctx, binaries.Options{
 		Kubernetes: options.Kubernetes, Controllers: options.RealControllers, Progress: options.Progress,
 	})
 	if err != nil {
@@ -104,7 +105,7 @@ func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Session,
 	s := &session{Session: simulation, plane: c.plane, run: run}
 	if c.server.RealControllers {
 		// The operator cannot be blamed for what a dead controller leaves undone.
-		return &managedSession{session: s, unwatch: c.plane.OnControllersExit(run.Fail)}, nil
+		s.unwatch = c.plane.OnControllersExit(run.Fail)
 	}
 	return s, nil
 }
@@ -118,14 +119,33 @@ type session struct {
 	*simulated.Session
 	plane *controlplane.Plane
 	run   clusters.Run
+	// unwatch is nil unless kube-controller-manager runs, and paused says that this run has frozen that process.
+	unwatch func() bool
+	paused  bool
 }
 
 func (s *session) RestartAPI(ctx context.Context) error {
 	return s.run.Engine.Aside(func() error { return s.plane.RestartAPI(ctx) })
 }
 
+// PauseController freezes all of kube-controller-manager, where that runs.
+func (s *session) PauseController(ctx context.Context, paused bool) error {
+	if s.unwatch == nil {
+		return s.Session.PauseController(ctx, paused)
+	}
+	if paused == s.paused {
+		return nil // a pause in force may be another run's
+	}
+	s.paused = paused
+	return s.plane.PauseControllers(paused)
+}
+
 // Close leaves the namespace where it is: nothing moves in it any more, and it goes with the control plane.
-func (s *session) Close(context.Context, string) error {
-	s.Stop()
-	return nil
+func (s *session) Close(ctx context.Context, _ string) error {
+	defer s.Stop()
+	if s.unwatch == nil {
+		return nil
+	}
+	s.unwatch()
+	return s.PauseController(ctx, false)
 }

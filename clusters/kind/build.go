@@ -35,14 +35,11 @@ func memberBinary(ctx context.Context, scratch string) (string, error) {
 }
 
 func buildMember(ctx context.Context, path, linker string, env ...string) error {
-	var output child.Tail
 	cmd := exec.Command("go", "build", "-ldflags=-s -w "+linker, "-o", path, memberPackage)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = sourceDir(), &output, &output
+	cmd.Dir = sourceDir()
 	cmd.Env = append(append(os.Environ(), "GOOS=linux", "GOARCH="+runtime.GOARCH), env...)
-	if err := child.Run(ctx, cmd); err != nil {
-		return fmt.Errorf("go build: %w%s", err, &output)
-	}
-	return nil
+	_, err := child.Output(ctx, cmd)
+	return err
 }
 
 // sourceDir is where this package was compiled from, in a checkout or in the module cache; if that is gone, the current folder.

@@ -23,7 +23,7 @@ func (s *session) CallMember(pod string, port int, request *http.Request) (*http
 	if err != nil || response.StatusCode < http.StatusBadRequest {
 		return response, err
 	}
-	// A Status is the API server's own word that it did not get through.
+	// A Status in the body means that the API server could not reach the pod.
 	body := bufio.NewReader(response.Body)
 	start, _ := body.Peek(body.Size()) // less than was asked for is usual
 	var status metav1.Status

@@ -18,15 +18,15 @@ import (
 
 const (
 	defaultKubernetes = "1.34"
-	// longestName leaves room for kind's "-control-plane" in a host name.
-	longestName = 49
+	// maxNameLength leaves room for kind's "-control-plane" in a host name.
+	maxNameLength = 49
 )
 
 // check finds what can be found wrong before anything is made, and reports whether the cluster exists.
 func (c *cluster) check() (exists bool, err error) {
 	o := &c.options
-	if len(validation.IsDNS1123Label(o.Name)) > 0 || len(o.Name) > longestName {
-		return false, fmt.Errorf("%q cannot name a kind cluster: use up to %d lower-case letters, digits and dashes", o.Name, longestName)
+	if len(validation.IsDNS1123Label(o.Name)) > 0 || len(o.Name) > maxNameLength {
+		return false, fmt.Errorf("%q cannot name a kind cluster: use up to %d lower-case letters, digits and dashes", o.Name, maxNameLength)
 	}
 	o.Kubernetes = strings.TrimPrefix(o.Kubernetes, "v")
 	if o.NodeImage == "" {

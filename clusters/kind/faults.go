@@ -19,7 +19,7 @@ type lastingFault struct {
 	// fault is nil for a partition with nobody on one side.
 	fault chaosmesh.Fault
 	pods  []*corev1.Pod
-	// lost says that one of its pods has lost its node since.
+	// lost says that one of the pods has lost its node since the fault began.
 	lost bool
 }
 
@@ -83,7 +83,7 @@ func (s *session) syncFaults(ctx context.Context) error {
 }
 
 // crashMembers kills running containers, whose successors already have orders to crash.
-// Then it orders out any that the watch did not yet show as running.
+// A member that the watch does not yet show as running gets the order CrashNow.
 func (s *session) crashMembers(ctx context.Context, now snapshot) error {
 	for ordinal, faults := range s.faults {
 		if !faults.CrashLoop || s.crashed[ordinal] {

@@ -44,7 +44,7 @@ type session struct {
 	// mu is held while faults are brought in line with the pods, which can be slow.
 	mu     sync.Mutex
 	faults map[int]fault.Member
-	// crashed has the ordinals whose running members Chaos Mesh has had its turn at.
+	// crashed has the ordinals whose running containers Chaos Mesh has already killed.
 	crashed    map[int]bool
 	partitions map[int]*lastingFault
 	failures   map[types.UID]*lastingFault

@@ -19,7 +19,7 @@ type spare struct {
 
 func (s *session) hasSpare() bool { return len(s.run.Loses) > 0 }
 
-// nodes are those that the run can use now.
+// nodes returns the nodes that the run can use now.
 func (s *session) nodes() []node {
 	if s.hasSpare() && !s.faults[s.run.Loses[0]].NodeLost {
 		return []node{s.cluster.node, s.cluster.spare.node}
@@ -50,7 +50,7 @@ func (c *cluster) reserveSpare(ctx context.Context, namespace string, ordinal in
 	return c.awaitSpare(ctx)
 }
 
-// loseSpare is a power cut: the kubelet says no farewell, and no member gets a signal that it could handle.
+// loseSpare is a power cut: the kubelet reports nothing, and no member gets a signal that it could handle.
 func (s *session) loseSpare(ctx context.Context) error {
 	spare := s.cluster.spare
 	// A pod comes back with a new network, so its partitions must be made anew.

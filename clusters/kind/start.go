@@ -45,7 +45,7 @@ scheduler:
   extraArgs: {leader-elect: "false"}
 `
 
-// These send all pods to the node of the control plane.
+// These kubeadm patches send all pods to the node of the control plane.
 const (
 	openMain   = `{apiVersion: kubeadm.k8s.io/v1beta3, kind: InitConfiguration, nodeRegistration: {taints: []}}`
 	closeSpare = `{apiVersion: kubeadm.k8s.io/v1beta3, kind: JoinConfiguration, nodeRegistration: {taints: [{key: ` + spareTaint + `, effect: NoSchedule}]}}`

@@ -17,7 +17,6 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/seatrial/seatrial/internal/controlplane"
 	"github.com/seatrial/seatrial/internal/controlplane/binaries"
 )
 
@@ -61,7 +60,7 @@ var _ = Describe("serve, with the real kubectl,", Label("serve"), Ordered, Conti
 		program string
 	)
 	BeforeAll(func(ctx SpecContext) {
-		found, err := controlplane.Setup(ctx, controlplane.SetupOptions{Progress: GinkgoWriter})
+		found, err := binaries.Find(ctx, binaries.Options{Progress: GinkgoWriter})
 		Expect(err).NotTo(HaveOccurred())
 		if program, err = exec.LookPath(filepath.Join(found.Dir, binaries.Kubectl)); err != nil {
 			program, err = exec.LookPath(binaries.Kubectl)

@@ -16,11 +16,11 @@ import (
 type Operator struct {
 	// Command is the program and its arguments.
 	Command []string `json:"command,omitempty"`
-	// Env adds to its environment.
+	// Env adds to the operator's environment.
 	Env map[string]string `json:"env,omitempty"`
-	// Dir is its working folder; the default is the target file's.
+	// Dir is the operator's working folder; the default is the target file's.
 	Dir string `json:"dir,omitempty"`
-	// InCluster gives it what a pod has: a network of its own, the cluster's names, and a service account's files. It needs Linux.
+	// InCluster gives the operator what a pod has: a network of its own, the cluster's names, and a service account's files. It needs Linux.
 	InCluster bool `json:"inCluster,omitempty"`
 	// RBAC lists files and folders of its roles and their bindings. With none it may do anything.
 	RBAC []string `json:"rbac,omitempty"`

@@ -49,10 +49,9 @@ func (m *fake) step() {
 		m.ready(ready)
 	}
 	wait := m.process.Busy()
-	var away unanswered
 	switch {
 	case err == nil || apierrors.IsConflict(err) || apierrors.IsNotFound(err): // the watch brings what won
-	case errors.As(err, &away):
+	case errors.Is(err, ErrRetry):
 		wait = retryAfter
 	default:
 		m.fleet.options.Fail(fmt.Errorf("member %s: %w", m.pod.Name, err))
@@ -78,7 +77,7 @@ func (m *fake) view() View {
 		}
 	}
 	for _, v := range f.volumes {
-		if v.family == m.volume.family && v.saved.serves() {
+		if v.owner == m.volume.owner && v.saved.serves() {
 			view.First = false
 		}
 	}
@@ -87,7 +86,7 @@ func (m *fake) view() View {
 
 func (m *fake) reaches(peer *fake) bool {
 	faults := m.fleet.faults
-	return peer != m && m.started && peer.started && peer.volume.family == m.volume.family && !faults[m.ordinal].Partitioned && !faults[peer.ordinal].Partitioned
+	return peer != m && m.started && peer.started && peer.volume.owner == m.volume.owner && !faults[m.ordinal].Partitioned && !faults[peer.ordinal].Partitioned
 }
 
 func (m *fake) answer(request Request) (Reply, error) {
@@ -106,7 +105,7 @@ func (m *fake) stop() {
 	m.stopped = true
 	m.cancelTimer()
 	f.running = slices.DeleteFunc(f.running, func(other *fake) bool { return other == m })
-	// A peer whose step is still queued must not miss that it left, and count its seat for ever.
+	// A peer whose step is still queued must not miss that this member left, and count its entry for ever.
 	for _, peer := range f.running {
 		if m.reaches(peer) {
 			_ = peer.process.mergePeers(m.volume.saved) // a fake's Save has no error
@@ -131,16 +130,10 @@ func (m *fake) Journal(event trace.Member) error {
 	return nil
 }
 
-// unanswered is a failure that is worth another try.
-type unanswered struct{ error }
-
 func (m *fake) Patch(ctx context.Context, ref kube.Ref, subresource string, patch []byte) (kube.Object, error) {
 	patched, err := m.fleet.options.API.Patch(ctx, ref, subresource, patch)
-	switch {
-	case err == nil:
+	if err == nil {
 		m.fleet.options.Cache.Apply(kube.Change{Type: watch.Modified, Object: patched})
-	case !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) && !kube.IsRefusal(err):
-		err = unanswered{err}
 	}
 	return patched, err
 }

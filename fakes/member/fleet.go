@@ -41,20 +41,20 @@ type Fleet struct {
 	options FleetOptions
 	faults  map[int]fault.Member
 	volumes map[types.UID]*volume
-	// families has, by the name of a set, the last owner that it was seen to have.
-	families map[string]string
-	running  []*fake
+	// owners has, by the name of a set, the last owner that it was seen to have.
+	owners  map[string]string
+	running []*fake
 }
 
 type volume struct {
-	// family keeps apart the members of two resources in one namespace.
-	family string
-	saved  PersistentState
+	// owner keeps apart the members of two resources in one namespace.
+	owner string
+	saved PersistentState
 }
 
 // NewFleet returns a fleet with no members yet.
 func NewFleet(ctx context.Context, options FleetOptions) *Fleet {
-	f := &Fleet{ctx: ctx, options: options, faults: map[int]fault.Member{}, volumes: map[types.UID]*volume{}, families: map[string]string{}}
+	f := &Fleet{ctx: ctx, options: options, faults: map[int]fault.Member{}, volumes: map[types.UID]*volume{}, owners: map[string]string{}}
 	options.Cache.OnChange(f.observe)
 	return f
 }
@@ -103,7 +103,7 @@ func (f *Fleet) volumeOf(m *fake) *volume {
 		first, _ := kube.Ordinals(set)
 		key, index = set.UID+"/"+key, m.ordinal-first
 		if owner := f.topOwner(set); owner.GetUID() != set.UID {
-			f.families[m.set] = owner.GetName()
+			f.owners[m.set] = owner.GetName()
 		}
 		if templates := set.Spec.VolumeClaimTemplates; len(templates) > 0 {
 			mounts(templates[0].Name + "-" + m.pod.Name)
@@ -118,7 +118,7 @@ func (f *Fleet) volumeOf(m *fake) *volume {
 		key = claims[max(0, slices.IndexFunc(claims, func(uid types.UID) bool { return f.volumes[uid] != nil }))]
 	}
 	if f.volumes[key] == nil {
-		f.volumes[key] = &volume{family: cmp.Or(f.families[m.set], m.set), saved: PersistentState{ID: string(key), Index: index}}
+		f.volumes[key] = &volume{owner: cmp.Or(f.owners[m.set], m.set), saved: PersistentState{ID: string(key), Index: index}}
 	}
 	return f.volumes[key]
 }

@@ -5,13 +5,13 @@ import (
 	"strings"
 )
 
-// PersistentState is what a member's volume remembers, and what it tells its peers.
+// PersistentState is what a member stores on its volume, and tells its peers.
 type PersistentState struct {
 	// ID is made when the volume is first used.
 	ID string `json:"id"`
 	// Index is the member's place in its StatefulSet, from 0.
 	Index int `json:"index"`
-	// Name and Address are those of its latest pod.
+	// Name and Address are those of the member's latest pod.
 	Name    string `json:"name,omitempty"`
 	Address string `json:"address,omitempty"`
 	Phase   Phase  `json:"phase,omitempty"`
@@ -19,11 +19,11 @@ type PersistentState struct {
 	Database string `json:"database,omitempty"`
 	// Founders is the size that the cluster was founded with. Those members need no join marker.
 	Founders int `json:"founders,omitempty"`
-	// MemberList has a seat for everyone who ever joined, by ID. It only grows, so copies merge in any order.
+	// MemberList has an entry for each member that ever joined, by ID. The list only grows, so copies merge in any order.
 	MemberList []MemberEntry `json:"roster,omitempty"`
 }
 
-// MemberEntry is one member's entry in a roster.
+// MemberEntry is one member's entry in a member list.
 type MemberEntry struct {
 	ID    string `json:"id"`
 	Index int    `json:"index"`
@@ -38,7 +38,7 @@ func (m PersistentState) entry(left bool) MemberEntry {
 // serves reports whether the member is part of a cluster now.
 func (m PersistentState) serves() bool { return m.Database != "" && m.Phase != Left }
 
-// with returns m with those seats merged in, and whether that was news.
+// with returns m with those entries merged in, and whether that changed m.
 func (m PersistentState) with(entries ...MemberEntry) (PersistentState, bool) {
 	changed := false
 	for _, entry := range entries {
@@ -58,7 +58,7 @@ func (m PersistentState) with(entries ...MemberEntry) (PersistentState, bool) {
 	return m, changed
 }
 
-// mergedWith returns m with all that the peers of its cluster know, and whether that was news.
+// mergedWith returns m with all that the peers of its cluster know, and whether that changed m.
 func (m PersistentState) mergedWith(peers []PersistentState) (PersistentState, bool) {
 	changed := false
 	for _, peer := range peers {
@@ -71,7 +71,7 @@ func (m PersistentState) mergedWith(peers []PersistentState) (PersistentState, b
 	return m, changed
 }
 
-// hasQuorum reports whether m and its peers are a majority of its roster.
+// hasQuorum reports whether m and its peers are a majority of its member list.
 func (m PersistentState) hasQuorum(peers []PersistentState) bool {
 	entries, present := 0, 0
 	for _, entry := range m.MemberList {

@@ -3,6 +3,7 @@ package member
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -15,7 +16,7 @@ import (
 
 // Host is where a member runs: a simulated pod, or a container.
 type Host interface {
-	// Save stores the memory on the volume.
+	// Save stores the state on the volume.
 	Save(PersistentState) error
 	// Journal records an act for the trace. The host fills in the pod.
 	Journal(trace.Member) error
@@ -23,9 +24,12 @@ type Host interface {
 	Patch(ctx context.Context, ref kube.Ref, subresource string, patch []byte) (kube.Object, error)
 }
 
+// ErrRetry marks a write to the API server that failed, and that a later Step may get through.
+var ErrRetry = errors.New("the write will be tried again")
+
 // View is what a member can see at one moment.
 type View struct {
-	// Object is its own API object, Set its StatefulSet, and Resource the set's topmost owner. Each may be nil.
+	// Object is the member's API object, Set its StatefulSet, and Resource the set's topmost owner. Each may be nil.
 	Object   kube.Object
 	Set      *appsv1.StatefulSet
 	Resource kube.Object
@@ -38,24 +42,24 @@ type View struct {
 	Started, LeaveRequested bool
 }
 
-// Process is one life of a member's process. The fake and the real program share it.
+// Process is one run of a member's process, from its start to its exit. The fake and the real program share it.
 type Process struct {
 	spec  Spec
 	host  Host
 	saved PersistentState
-	// work is how long joining or leaving takes, and until when the current one is done.
+	// work is how long joining or leaving takes, and until is when the current join or leave ends.
 	work  time.Duration
 	until time.Time
-	// working stays true until a Step finds that time passed.
+	// working stays true until a Step finds that the join or leave has ended.
 	working bool
 	ready   bool
-	// startupEnd is when the spec's Startup is over. It is zero once a Step has seen that.
+	// startupEnd is when the spec's Startup is over. A Step that sees the end sets it to zero.
 	startupEnd time.Time
 	// nextBeat is zero while no heartbeat is on its way.
 	nextBeat time.Time
 }
 
-// Boot starts a member on what its volume remembers; for an empty volume that is only an ID and an Index.
+// Boot starts a member from the state on its volume. An empty volume has only an ID and an Index.
 func Boot(spec Spec, host Host, saved PersistentState, work time.Duration) (*Process, error) {
 	p := &Process{spec: spec, host: host, saved: saved, work: work, until: time.Now().Add(work), working: true}
 	if spec.Startup > 0 {
@@ -80,7 +84,7 @@ func (p *Process) MoveTo(address string) error {
 	return p.transition(next, "")
 }
 
-// Ready is the answer to its readiness probe.
+// Ready is the answer to the member's readiness probe.
 func (p *Process) Ready() bool { return p.ready }
 
 // Busy is how long it is until the startup, the joining or the leaving may be done, or a heartbeat is due. It is
@@ -110,7 +114,7 @@ func (p *Process) Step(ctx context.Context, view View) error {
 	}
 	err := p.advance(ctx, &view)
 	if err = cmp.Or(err, p.probe(&view)); err == nil {
-		err = p.tend(ctx, &view)
+		err = p.syncObject(ctx, &view)
 	}
 	if err != nil {
 		p.nextBeat = time.Time{} // or one that is overdue would have Steps come without a pause

@@ -38,9 +38,9 @@ type Command struct {
 type Act string
 
 const (
-	// Start lets the database run. If any request does this, it waits for one in each new container.
+	// Start lets the database run. If a route or command does this, each new container waits for it.
 	Start Act = "start"
-	// Leave asks it to leave.
+	// Leave asks the member to leave.
 	Leave Act = "leave"
 )
 

@@ -2,16 +2,18 @@ package member
 
 import (
 	"context"
+	"fmt"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/internal/expr"
 	"github.com/seatrial/seatrial/internal/kube"
 )
 
-// tend makes the member's object, which may be a new one, say all that the spec has it say.
-func (p *Process) tend(ctx context.Context, view *View) error {
+// syncObject applies the spec's reports, triggers and heartbeat to the member's object, which may be a new one.
+func (p *Process) syncObject(ctx context.Context, view *View) error {
 	if view.Object == nil {
 		p.nextBeat = time.Time{}
 		return nil
@@ -72,6 +74,8 @@ func (p *Process) write(ctx context.Context, view *View, patch []byte) error {
 	patched, err := kube.PatchVersion(ctx, p.host, view.Object, patch)
 	if err == nil {
 		view.Object = patched
+	} else if !apierrors.IsNotFound(err) && !kube.IsRefusal(err) {
+		err = fmt.Errorf("%w: %w", ErrRetry, err)
 	}
 	return err
 }

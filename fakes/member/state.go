@@ -10,29 +10,29 @@ import (
 
 // Info is a member as it, or a peer, knows it.
 type Info struct {
-	// ID lasts as long as its volume, and Index is its place in its StatefulSet.
+	// ID lasts as long as the member's volume, and Index is the member's place in its StatefulSet.
 	ID    string `json:"id"`
 	Index int    `json:"index"`
-	// Name and Address are its pod's. A member that does not answer has no address.
+	// Name and Address are those of the member's pod. A member that does not answer has no address.
 	Name    string `json:"name"`
 	Address string `json:"address"`
 	// Database is the ID of the member that founded its cluster.
 	Database string `json:"database"`
 	Phase    Phase  `json:"phase"`
-	// Up says that it answers.
+	// Up says that the member answers.
 	Up bool `json:"up"`
 }
 
 // State is what a member knows at one moment.
 type State struct {
 	Member Info `json:"member"`
-	// Members is its member list, by index: itself, those that are joining, and all that ever joined.
+	// Members lists, by index, this member, the members that are joining, and all that ever joined.
 	Members []Info `json:"members"`
 
 	object kube.Object
 }
 
-// State is what a member with that memory knows, given what it sees.
+// State is what a member with that saved state knows, given this view.
 func (v View) State(saved PersistentState) State {
 	state := State{Member: saved.info(), object: v.Object}
 	state.Members = []Info{state.Member}
@@ -62,7 +62,7 @@ func (i Info) fields() map[string]any {
 	return map[string]any{"id": i.ID, "index": i.Index, "name": i.Name, "address": i.Address, "database": i.Database, "phase": string(i.Phase), "up": i.Up}
 }
 
-// varsOf puts off the work, since most expressions and patches need none of it.
+// varsOf computes each variable on first use, since most expressions and patches read none.
 func varsOf(get func() State) expr.Vars {
 	return expr.Vars{
 		"member": func() any { return get().Member.fields() },

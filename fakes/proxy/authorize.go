@@ -1,7 +1,6 @@
 package proxy
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"path"
@@ -20,7 +19,7 @@ import (
 var connects = []string{"attach", "exec", "portforward"}
 
 // authorize answers a request that the policy forbids, or that asks what the policy allows. It returns nil for any other.
-// It judges the request as the operator sent it.
+// The policy judges the request as the operator sent it.
 func (x *exchange) authorize() (*http.Response, error) {
 	o, asked := x.proxy.options, *x.info
 	if !o.Policy.allows(&asked, o.Namespace) {
@@ -52,19 +51,9 @@ func (x *exchange) deny(asked *apirequest.RequestInfo) *http.Response {
 
 // serverMinor asks the API server for its minor version.
 func (x *exchange) serverMinor() (int, error) {
-	o := x.proxy.options
-	request, err := http.NewRequestWithContext(x.caller, http.MethodGet, o.Upstream.JoinPath("/version").String(), nil)
-	if err != nil {
-		return 0, err
-	}
-	response, err := o.Transport.RoundTrip(request)
-	if err != nil {
-		return 0, err
-	}
-	defer response.Body.Close()
 	var info version.Info
-	if response.StatusCode != http.StatusOK || json.NewDecoder(response.Body).Decode(&info) != nil {
-		return 0, fmt.Errorf("reading the API server's version failed: %s", response.Status)
+	if _, err := x.discover("/version", &info); err != nil {
+		return 0, err
 	}
 	return strconv.Atoi(strings.TrimSuffix(info.Minor, "+"))
 }

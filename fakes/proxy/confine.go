@@ -67,24 +67,30 @@ func (s *scopes) isNamespaced(x *exchange, root, resource string) (bool, error) 
 	if namespaced, ok := s.known.Load(root + "/" + resource); ok {
 		return namespaced == true, nil
 	}
-	request, err := http.NewRequestWithContext(x.caller, http.MethodGet, x.proxy.options.Upstream.JoinPath(root).String(), nil)
-	if err != nil {
-		return false, err
-	}
-	response, err := x.proxy.options.Transport.RoundTrip(request)
-	if err != nil {
-		return false, err
-	}
-	defer response.Body.Close()
-	if response.StatusCode == http.StatusNotFound {
-		return false, nil
-	}
 	var list metav1.APIResourceList
-	if response.StatusCode != http.StatusOK || json.NewDecoder(response.Body).Decode(&list) != nil {
-		return false, fmt.Errorf("discovery of %s failed: %s", root, response.Status)
+	if code, err := x.discover(root, &list); err != nil && code != http.StatusNotFound {
+		return false, err
 	}
 	for _, r := range list.APIResources {
 		s.known.Store(root+"/"+r.Name, r.Namespaced)
 	}
 	return slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Name == resource && r.Namespaced }), nil
+}
+
+// discover reads a discovery document of the API server, and also returns the status code.
+func (x *exchange) discover(path string, into any) (int, error) {
+	o := x.proxy.options
+	request, err := http.NewRequestWithContext(x.caller, http.MethodGet, o.Upstream.JoinPath(path).String(), nil)
+	if err != nil {
+		return 0, err
+	}
+	response, err := o.Transport.RoundTrip(request)
+	if err != nil {
+		return 0, err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK || json.NewDecoder(response.Body).Decode(into) != nil {
+		err = fmt.Errorf("discovery of %s failed: %s", path, response.Status)
+	}
+	return response.StatusCode, err
 }

@@ -1,6 +1,6 @@
 // Package proxy stands between an operator and an API server. It records the
 // operator's requests, disturbs them, and keeps runs that share a server apart.
-// It does not look inside upgraded connections, such as exec or a watch over a WebSocket.
+// The proxy does not look inside upgraded connections, such as exec or a watch over a WebSocket.
 //
 // This package is not stable: its Go API may change in any release.
 package proxy
@@ -48,7 +48,7 @@ type Proxy struct {
 // New returns a proxy with no faults.
 func New(options Options) *Proxy { return &Proxy{options: options} }
 
-// Connection is the way to the API server for one life of the operator.
+// Connection is the way to the API server for one start of the operator.
 type Connection struct {
 	proxy *Proxy
 	cut   chan struct{}
@@ -74,7 +74,7 @@ func (c *Connection) IsCut() bool {
 func (c *Connection) Done() <-chan struct{} { return c.cut }
 
 // Cut fails all that the connection carries, now and later, as the death of its process would.
-// It is for the engine's goroutine.
+// Only the engine's goroutine may call Cut.
 func (c *Connection) Cut() {
 	if c.IsCut() {
 		return

@@ -12,9 +12,9 @@ import (
 	"sync"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/fakes/proxy"
 	"github.com/seatrial/seatrial/internal/kube"
@@ -110,16 +110,16 @@ func (c *Clusters) Destroy(name string) error {
 	remote.mu.Unlock()
 	for _, obj := range objects {
 		// A delete of the operator's may still be on its way.
-		if _, err := remote.api.Patch(c.ctx, kube.RefOf(obj), "", []byte(`{"metadata":{"finalizers":null}}`)); ignoreNotFound(err) != nil {
+		if _, err := remote.api.Patch(c.ctx, kube.RefOf(obj), "", []byte(`{"metadata":{"finalizers":null}}`)); client.IgnoreNotFound(err) != nil {
 			return err
 		}
-		if err := ignoreNotFound(remote.api.Delete(c.ctx, kube.RefOf(obj), metav1.DeleteOptions{})); err != nil {
+		if err := client.IgnoreNotFound(remote.api.Delete(c.ctx, kube.RefOf(obj), metav1.DeleteOptions{})); err != nil {
 			return err
 		}
 	}
 	made, err := decodeAll(c.options.Spec.Installer.Creates, c.options.Namespace, name)
 	for _, obj := range made {
-		err = errors.Join(err, ignoreNotFound(c.options.Main.Delete(c.ctx, kube.RefOf(obj), metav1.DeleteOptions{})))
+		err = errors.Join(err, client.IgnoreNotFound(c.options.Main.Delete(c.ctx, kube.RefOf(obj), metav1.DeleteOptions{})))
 	}
 	return err
 }
@@ -190,11 +190,4 @@ func decodeAll[S ~[]byte](manifests []S, namespace, name string) ([]kube.Object,
 		objects = append(objects, obj)
 	}
 	return objects, nil
-}
-
-func ignoreNotFound(err error) error {
-	if apierrors.IsNotFound(err) {
-		return nil
-	}
-	return err
 }

@@ -1,6 +1,11 @@
 package child
 
 import (
+	"bytes"
+	"context"
+	"fmt"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -35,9 +40,20 @@ func (t *Tail) String() string {
 	}
 	lines := strings.Split(text, "\n")
 	first := max(0, len(lines)-tailLines)
-	// A Go program's last words come before its stack, which would push them out.
+	// A Go program prints its panic before the stack, which would push the panic out of the tail.
 	if i := slices.IndexFunc(lines[:first], func(line string) bool { return strings.HasPrefix(line, "panic: ") }); i >= 0 {
 		lines, first = append([]string{lines[i], "..."}, lines[first:]...), 0
 	}
 	return "\n    " + strings.Join(lines[first:], "\n    ")
+}
+
+// Output runs cmd as Run does, and returns its standard output. An error carries the end of its standard error.
+func Output(ctx context.Context, cmd *exec.Cmd) ([]byte, error) {
+	var stdout bytes.Buffer
+	var stderr Tail
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if err := Run(ctx, cmd); err != nil {
+		return nil, fmt.Errorf("%s %s: %w%s", filepath.Base(cmd.Path), cmd.Args[1], err, &stderr)
+	}
+	return stdout.Bytes(), nil
 }

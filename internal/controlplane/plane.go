@@ -1,9 +1,9 @@
 // Package controlplane finds etcd and kube-apiserver, and runs them through envtest, with kube-controller-manager if asked.
 //
-//	found, err := controlplane.Setup(ctx, controlplane.SetupOptions{})
+//	found, err := binaries.Find(ctx, binaries.Options{})
 //	plane, err := controlplane.Start(ctx, controlplane.Options{Binaries: found.Dir})
 //
-// It uses envtest's Etcd and APIServer but not its Environment, which is the
+// The package uses envtest's Etcd and APIServer but not its Environment, which is the
 // part that reads kubeconfigs and USE_EXISTING_CLUSTER.
 package controlplane
 

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"syscall"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/seatrial/seatrial/internal/child"
 )
 
@@ -55,7 +57,7 @@ func newProcess(binary, dir string) (*process, error) {
 	// A fork during the write would inherit the open file, and running it would fail as "text file busy".
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
-	return p, os.WriteFile(p.launcher, fmt.Appendf(nil, launcherScript, quote(dir), quote(binary)), 0o700)
+	return p, os.WriteFile(p.launcher, fmt.Appendf(nil, launcherScript, shellescape.Quote(dir), shellescape.Quote(binary)), 0o700)
 }
 
 // start runs s, whose Out and Err fields are given. After an error nothing is left running.
@@ -109,5 +111,3 @@ func (p *process) failure(ctx context.Context, cause error) error {
 	}
 	return fmt.Errorf("%s did not start: %w; its log ends:%s", p.name, cause, p.log)
 }
-
-func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }

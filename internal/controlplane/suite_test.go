@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 
 	"github.com/seatrial/seatrial/internal/controlplane"
+	"github.com/seatrial/seatrial/internal/controlplane/binaries"
 )
 
 const harnessVariable = "CONTROLPLANE_TEST_HARNESS"
@@ -47,11 +48,11 @@ func TestControlPlane(t *testing.T) {
 	RunSpecs(t, "controlplane")
 }
 
-var found controlplane.Found
+var found binaries.Found
 
 var _ = BeforeSuite(func(ctx SpecContext) {
 	var err error
-	found, err = controlplane.Setup(ctx, controlplane.SetupOptions{Progress: GinkgoWriter})
+	found, err = binaries.Find(ctx, binaries.Options{Progress: GinkgoWriter})
 	Expect(err).NotTo(HaveOccurred())
 })
 

@@ -9,7 +9,7 @@ import (
 const BlockHosts = 254
 
 // BlockAddress is an address in the nth block of a namespace's simulated pods.
-// It stays out of 127.0.0.0/16, where this machine's own servers listen.
+// The addresses stay out of 127.0.0.0/16, where this machine's own servers listen.
 func BlockAddress(namespace string, n int, host byte) netip.Addr {
 	sum := fnv.New32a()
 	sum.Write([]byte(namespace))

@@ -7,8 +7,8 @@ import (
 
 // TopOwner follows controller references as far as find knows them. complete is false if it did not know one.
 func TopOwner(obj Object, find func(types.UID) Object) (top Object, complete bool) {
-	const deepest = 8 // references may form a cycle
-	for range deepest {
+	const maxDepth = 8 // references may form a cycle
+	for range maxDepth {
 		ref := metav1.GetControllerOfNoCopy(obj)
 		if ref == nil {
 			break

@@ -30,16 +30,6 @@ func Ordinals(set *appsv1.StatefulSet) (first, end int) {
 	return first, first + int(ptr.Deref(set.Spec.Replicas, 1))
 }
 
-// PodReady reports whether the pod's Ready condition is true.
-func PodReady(pod *corev1.Pod) bool {
-	for _, condition := range pod.Status.Conditions {
-		if condition.Type == corev1.PodReady {
-			return condition.Status == corev1.ConditionTrue
-		}
-	}
-	return false
-}
-
 // Terminating reports whether obj's deletion has been accepted.
 func Terminating(obj Object) bool { return obj.GetDeletionTimestamp() != nil }
 

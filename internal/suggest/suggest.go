@@ -1,4 +1,4 @@
-// Package suggest words the error for a name that is not known.
+// Package suggest writes the error for a name that is not known.
 package suggest
 
 import (
@@ -15,13 +15,13 @@ const listUpTo = 10
 // Nearest returns the choice that name is most likely a slip for; empty if none is near.
 func Nearest[S ~string](name S, choices []S) S {
 	var nearest S
-	least := max(2, len(name)/3) + 1
+	minDistance := max(2, len(name)/3) + 1
 	for _, choice := range choices {
 		if len(name) > 2*len(choice)+2 {
 			continue
 		}
-		if distance := levenshtein.ComputeDistance(strings.ToLower(string(name)), strings.ToLower(string(choice))); distance < min(least, len(choice), len(name)) {
-			nearest, least = choice, distance
+		if distance := levenshtein.ComputeDistance(strings.ToLower(string(name)), strings.ToLower(string(choice))); distance < min(minDistance, len(choice), len(name)) {
+			nearest, minDistance = choice, distance
 		}
 	}
 	return nearest

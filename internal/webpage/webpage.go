@@ -28,7 +28,7 @@ type Layout struct {
 }
 
 // New takes the template of a page's body, and the only style and script that the page will be allowed to use.
-// It panics if the template does not parse.
+// New panics if the template does not parse.
 func New(body, style, script string) *Layout {
 	// A browser hashes the text after it has normalised line ends, which a checkout may have changed.
 	unix := strings.NewReplacer("\r\n", "\n")

@@ -19,7 +19,7 @@ const (
 	maxDepth = 200
 	// maxValues bounds a scenario or a target, and maxManifestValues a manifest. Keys count too.
 	maxValues, maxManifestValues = 50_000, 1_000_000
-	// These two bound what all the aliases of a file stand for.
+	// maxAliasValues and maxAliasText bound what all the aliases of a file stand for.
 	maxAliasValues, maxAliasText = 50_000, 4 << 20
 	// maxProblems is how many are shown.
 	maxProblems = 100

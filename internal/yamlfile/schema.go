@@ -27,9 +27,9 @@ type Schema struct {
 	AnyOf  []*Schema `json:"anyOf,omitempty"`
 }
 
-// A Schemer makes schemas from types, with what the types themselves cannot tell it.
+// A Schemer makes schemas from Go types. Its fields add what the types do not say.
 type Schemer struct {
-	// Describe words a field of a struct, which a file has under that key.
+	// Describe returns the description of a field of a struct, which a file has under that key.
 	Describe func(in reflect.Type, field reflect.StructField, key string) string
 	// Choices are the values of string types that have only a few.
 	Choices map[reflect.Type][]string

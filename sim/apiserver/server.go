@@ -2,7 +2,7 @@
 // no goroutine and no timer, so it can live in a testing/synctest bubble, and
 // the same seed and calls give the same bytes.
 //
-// It has no authentication, authorization, admission webhooks or controllers,
+// The server has no authentication, authorization, admission webhooks or controllers,
 // and validates built-in kinds only in part. What it cannot serve faithfully it
 // refuses with status 501. docs/simulator-api.md has the details.
 //

@@ -48,7 +48,7 @@ type Options struct {
 	// Broken reports whether a pod with that image crash-loops for ever. It may be nil.
 	Broken func(image string) bool
 	// OperatorActive returns when the operator was last at work, so that pods in real time do not overtake it.
-	// It may be nil.
+	// OperatorActive may be nil.
 	OperatorActive func() time.Time
 	// Fail gets an error that retrying cannot fix.
 	Fail func(error)

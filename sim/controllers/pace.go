@@ -18,7 +18,7 @@ type pace struct {
 var virtualPace = pace{
 	pods: kubelet.Timing{
 		Schedule: time.Second, Start: 2 * time.Second, Stop: 3 * time.Second, Init: time.Second, Probes: true,
-		FirstBackOff: 10 * time.Second, LongestBackOff: 300 * time.Second,
+		FirstBackOff: 10 * time.Second, MaxBackOff: 300 * time.Second,
 		MonitorGrace: 50 * time.Second, TolerationSecond: time.Second,
 	},
 	storage: volumes.Timing{Bind: time.Second, Grow: 5 * time.Second},
@@ -32,7 +32,7 @@ var realPace = pace{
 		// The lulls outlast the pauses of a client that is limited to 20 requests a second, and to 5.
 		BeforeStart:  kubelet.Yield{Lull: 60 * time.Millisecond, Max: time.Second},
 		BeforeReady:  kubelet.Yield{Lull: 250 * time.Millisecond, Max: 5 * time.Second},
-		FirstBackOff: 250 * time.Millisecond, LongestBackOff: 8 * time.Second,
+		FirstBackOff: 250 * time.Millisecond, MaxBackOff: 8 * time.Second,
 		MonitorGrace: 500 * time.Millisecond, TolerationSecond: 10 * time.Millisecond,
 	},
 	storage: volumes.Timing{Grow: 50 * time.Millisecond},

@@ -55,7 +55,7 @@ type Header struct {
 type Undisturbed struct {
 	// Children has "Kind name" of each child that must be there at the end.
 	Children []string `json:"children,omitempty"`
-	// Optional has those that may be. A kind alone stands for all of that kind.
+	// Optional has the children that may be there. A kind alone stands for all of that kind.
 	Optional []string `json:"optional,omitempty"`
 	// Failure is why there is nothing to compare with.
 	Failure string `json:"failure,omitempty"`
@@ -122,7 +122,7 @@ type Step struct {
 // Outcome is the end of a step that waits.
 type Outcome struct {
 	// Of is "settle", "neighbour" for a settle of the neighbour, "await" or "expect".
-	// It is "flood" where the harness ended the run because it had grown too large.
+	// Of is "flood" where the harness ended the run because it had grown too large.
 	Of  string `json:"of"`
 	Met bool   `json:"met"`
 	// Condition is what an await or an expect waited for, or the limit that a flood reached.
@@ -152,9 +152,9 @@ type Fault struct {
 	Text string `json:"text"`
 	// Variant is where a hold stops its member, or what is wrong with a remote cluster.
 	Variant string `json:"variant,omitempty"`
-	// Member is the ordinal that it strikes; for no-room, the lowest.
+	// Member is the ordinal that the fault hits; for no-room, the lowest.
 	Member *int `json:"member,omitempty"`
-	// Counted says that it ends by itself once it has fired often enough, so it blocks nothing for good.
+	// Counted says that the fault ends by itself once it has fired often enough, so it blocks nothing for good.
 	Counted bool        `json:"counted,omitempty"`
 	State   FaultState  `json:"state"`
 	Traits  FaultTraits `json:"traits,omitzero"`
@@ -162,16 +162,16 @@ type Fault struct {
 
 // FaultTraits are all that the judge knows of what a fault does.
 type FaultTraits struct {
-	// HindersOperator says that it gets in the way of the operator's own work, and not just of a member.
+	// HindersOperator says that the fault gets in the way of the operator's own work, and not just of a member.
 	HindersOperator bool `json:"hindersOperator,omitempty"`
-	// BlocksStart says that it keeps a member from starting, and AndAbove that it does so for higher ordinals too.
+	// BlocksStart says that the fault keeps a member from starting, and AndAbove that it does so for higher ordinals too.
 	BlocksStart bool `json:"blocksStart,omitempty"`
 	AndAbove    bool `json:"andAbove,omitempty"`
 	// DeletesPod says that the member's pod may go with no word from the operator.
 	DeletesPod bool `json:"deletesPod,omitempty"`
 	// CutsOff says that the member is down, whatever its pod reports.
 	CutsOff bool `json:"cutsOff,omitempty"`
-	// RemoteOnly says that it strikes only the resource's own remote cluster.
+	// RemoteOnly says that the fault hits only the resource's own remote cluster.
 	RemoteOnly bool `json:"remoteOnly,omitempty"`
 	// Permanent says that the resource can never settle again, until it is deleted.
 	Permanent bool `json:"permanent,omitempty"`
@@ -275,12 +275,12 @@ type MemberAct string
 
 // A member with an empty volume goes from Joining to Joined or Founded, and at last from Leaving to Left.
 const (
-	// Booted: its process started.
+	// Booted means that the member's process started.
 	Booted MemberAct = "booted"
-	// Joining: it began to join, for the first time on this volume.
+	// Joining means that the member began to join, for the first time on this volume.
 	Joining MemberAct = "joining"
 	Joined  MemberAct = "joined"
-	// Founded: it made a database cluster of its own.
+	// Founded means that the member made a database cluster of its own.
 	Founded MemberAct = "founded"
 	Leaving MemberAct = "leaving"
 	Left    MemberAct = "left"

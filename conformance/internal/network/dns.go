@@ -12,7 +12,7 @@ import (
 const maxAnswers = 14
 
 // ServeDNS answers questions until conn is closed. It asks nobody else: a name for which lookup has no address does not exist.
-// It has no SRV records, and tells askedSRV of each question for one.
+// The server has no SRV records, and tells askedSRV of each question for one.
 func ServeDNS(conn net.PacketConn, lookup func(name string) []netip.Addr, askedSRV func(name string)) {
 	buffer := make([]byte, 4096)
 	for {

@@ -10,7 +10,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/seatrial/seatrial/internal/kube"
 )
@@ -92,7 +91,7 @@ func (r *Router) Endpoints(ports []int) (all []netip.AddrPort) {
 		for _, port := range ports {
 			add(pod.Status.PodIP, port, "")
 		}
-		for _, port := range containerPorts(pod) {
+		for _, port := range kube.ContainerPorts(pod) {
 			add(pod.Status.PodIP, int(port.ContainerPort), port.Protocol)
 		}
 	}
@@ -154,26 +153,11 @@ func targetPort(service *corev1.Service, port int, pod *corev1.Pod) int {
 		return port
 	}
 	for _, p := range service.Spec.Ports {
-		if int(p.Port) != port || cmp.Or(p.Protocol, corev1.ProtocolTCP) != corev1.ProtocolTCP {
-			continue
-		}
-		if p.TargetPort.Type == intstr.Int {
-			return cmp.Or(p.TargetPort.IntValue(), port)
-		}
-		for _, named := range containerPorts(pod) {
-			if named.Name == p.TargetPort.StrVal {
-				return int(named.ContainerPort)
-			}
+		if int(p.Port) == port && cmp.Or(p.Protocol, corev1.ProtocolTCP) == corev1.ProtocolTCP {
+			return int(kube.TargetPort(p, pod))
 		}
 	}
 	return 0
-}
-
-func containerPorts(pod *corev1.Pod) (ports []corev1.ContainerPort) {
-	for _, container := range slices.Concat(pod.Spec.Containers, pod.Spec.InitContainers) {
-		ports = append(ports, container.Ports...)
-	}
-	return ports
 }
 
 func isHeadless(service *corev1.Service) bool { return service.Spec.ClusterIP == corev1.ClusterIPNone }

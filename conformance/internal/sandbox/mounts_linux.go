@@ -15,8 +15,8 @@ const runDir = "/var/run"
 // detachMounts keeps what is mounted here from showing on the machine.
 func detachMounts() error { return mount("", "/", "", syscall.MS_REC|syscall.MS_PRIVATE) }
 
-// furnish covers /var/run, which also hides the sockets of the machine's name services, and puts the files in place.
-func furnish(files map[string][]byte, keep []string) error {
+// mountFiles covers /var/run, which also hides the sockets of the machine's name services, and puts the files in place.
+func mountFiles(files map[string][]byte, keep []string) error {
 	run, err := filepath.EvalSymlinks(runDir)
 	if err != nil {
 		return err

@@ -39,8 +39,8 @@ type Sandbox struct {
 	shim *net.UnixConn
 }
 
-// order asks one thing of the shim; an empty one, only whether it is ready.
-type order struct {
+// command asks one thing of the shim; an empty command only asks whether the shim is ready.
+type command struct {
 	Listen, ListenPacket, Dial string
 	Run                        *Program
 }
@@ -54,7 +54,7 @@ type reply struct {
 func (r reply) Error() string { return r.Problem }
 func (r reply) Unwrap() error { return r.Errno }
 
-const largestMessage = 1 << 20
+const maxMessage = 1 << 20
 
 // Open makes a sandbox, whose program will write to output. Kill ends it.
 func Open(output io.Writer) (*Sandbox, error) {
@@ -67,7 +67,7 @@ func Open(output io.Writer) (*Sandbox, error) {
 		shim.Close()
 	}()
 	s := &Sandbox{Process: process, shim: shim}
-	if _, err := s.ask(order{}); err != nil {
+	if _, err := s.ask(command{}); err != nil {
 		s.Kill()
 		return nil, explain(err)
 	}
@@ -76,26 +76,26 @@ func Open(output io.Writer) (*Sandbox, error) {
 
 // Run starts the program.
 func (s *Sandbox) Run(program Program) error {
-	_, err := s.ask(order{Run: &program})
+	_, err := s.ask(command{Run: &program})
 	return err
 }
 
 // Listen listens for TCP inside. Like the others, it fails with net.ErrClosed once the program has ended.
 func (s *Sandbox) Listen(address string) (net.Listener, error) {
-	return socket(s, order{Listen: address}, net.FileListener)
+	return socket(s, command{Listen: address}, net.FileListener)
 }
 
 // ListenPacket listens for UDP inside.
 func (s *Sandbox) ListenPacket(address string) (net.PacketConn, error) {
-	return socket(s, order{ListenPacket: address}, net.FilePacketConn)
+	return socket(s, command{ListenPacket: address}, net.FilePacketConn)
 }
 
 // Dial connects to a TCP address inside.
 func (s *Sandbox) Dial(address string) (net.Conn, error) {
-	return socket(s, order{Dial: address}, net.FileConn)
+	return socket(s, command{Dial: address}, net.FileConn)
 }
 
-func socket[T any](s *Sandbox, o order, from func(*os.File) (T, error)) (none T, _ error) {
+func socket[T any](s *Sandbox, o command, from func(*os.File) (T, error)) (none T, _ error) {
 	file, err := s.ask(o)
 	if err != nil {
 		return none, err
@@ -104,7 +104,7 @@ func socket[T any](s *Sandbox, o order, from func(*os.File) (T, error)) (none T,
 	return from(file)
 }
 
-func (s *Sandbox) ask(o order) (*os.File, error) {
+func (s *Sandbox) ask(o command) (*os.File, error) {
 	message, err := json.Marshal(o)
 	if err != nil {
 		return nil, err

@@ -33,13 +33,13 @@ func shim(theirMounts, theirNetwork string) error {
 	if unready == nil {
 		unready = errors.Join(detachMounts(), raiseLoopback())
 	}
-	buffer := make([]byte, largestMessage)
+	buffer := make([]byte, maxMessage)
 	for {
 		n, err := harness.Read(buffer)
 		if err != nil {
 			return err
 		}
-		var o order
+		var o command
 		var socket *os.File
 		var program *exec.Cmd
 		switch err = errors.Join(unready, json.Unmarshal(buffer[:n], &o)); {
@@ -87,7 +87,7 @@ func send(harness *net.UnixConn, socket *os.File, problem error) error {
 }
 
 func start(program *Program) (*exec.Cmd, error) {
-	if err := furnish(program.Files, program.Keep); err != nil {
+	if err := mountFiles(program.Files, program.Keep); err != nil {
 		return nil, err
 	}
 	cmd := &exec.Cmd{Path: program.Path, Args: program.Args, Env: program.Env, Dir: program.Dir, Stdout: os.Stdout, Stderr: os.Stderr}

@@ -1,5 +1,5 @@
 // Package webhook lets an API server on this machine call an operator's admission webhooks, for one namespace.
-// It does not pass on objects that have no namespace, nor convert between versions of a kind.
+// The package does not pass on objects that have no namespace, nor convert between versions of a kind.
 package webhook
 
 import (
@@ -41,7 +41,7 @@ type Options struct {
 	Transport http.RoundTripper
 }
 
-// Service is one address for the webhook server of every life of an operator.
+// Service is one address for the webhook server of every start of an operator.
 type Service struct {
 	// Certificate is for that server.
 	Certificate proxy.Certificate

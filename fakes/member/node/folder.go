@@ -35,19 +35,19 @@ type Orders struct {
 	Spec member.Spec
 	// Pods has an order for each pod that may start.
 	Pods map[types.UID]Order
-	// Volumes are those that still exist.
+	// Volumes lists the volumes that still exist.
 	Volumes []types.UID
 }
 
 // Order is for the member in one pod.
 type Order struct {
-	// Set is its StatefulSet, and Resource the set's topmost owner.
+	// Set is the member's StatefulSet, and Resource the set's topmost owner.
 	Set, Resource kube.Ref
 	Index         int
-	// Volume names its volume, and Data is where that is mounted: nowhere, if the set has no claims.
+	// Volume names the member's volume, and Data is its mount path. Data is empty if the set has no claims.
 	Volume types.UID
 	Data   string
-	// Address is its IP address. A member without one neither asks its peers nor is asked.
+	// Address is the pod's IP address. A member without one neither asks its peers nor is asked.
 	Address string
 
 	fault.Member

@@ -10,7 +10,6 @@ import (
 	"syscall"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/fakes/member"
@@ -63,15 +62,8 @@ func (h *host) Journal(event trace.Member) error {
 	return h.folder.note(Entry{At: time.Now(), Event: event})
 }
 
-// unanswered is a failure that a later step may not meet.
-type unanswered struct{ error }
-
 func (h *host) Patch(ctx context.Context, ref kube.Ref, subresource string, patch []byte) (kube.Object, error) {
-	patched, err := h.api.Patch(ctx, ref, subresource, patch)
-	if err != nil && !apierrors.IsNotFound(err) && !kube.IsRefusal(err) {
-		err = unanswered{err}
-	}
-	return patched, err
+	return h.api.Patch(ctx, ref, subresource, patch)
 }
 
 // servingFile says whether the member of a volume is part of a cluster, even while it is down.

@@ -84,7 +84,7 @@ func (h *host) routes(port int) http.HandlerFunc {
 	}
 }
 
-// askPeers returns the memories of the resource's other members that answer.
+// askPeers returns the states of the resource's other members that answer.
 func (h *host) askPeers(ctx context.Context, orders Orders) (peers []member.PersistentState) {
 	if orders.Pods[h.uid].Address == "" {
 		return nil

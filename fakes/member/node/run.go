@@ -31,7 +31,7 @@ const (
 
 var errCrash = errors.New("crashing, as ordered")
 
-// Run is the life of the member in this container. The end of ctx asks it to terminate.
+// Run runs the member in this container. The end of ctx asks the member to terminate.
 func Run(ctx context.Context) error {
 	h := &host{namespace: os.Getenv("POD_NAMESPACE"), pod: os.Getenv("POD_NAME"), uid: types.UID(os.Getenv("POD_UID"))}
 	if h.namespace == "" || h.pod == "" || h.uid == "" {
@@ -118,8 +118,7 @@ func (h *host) live(terminate context.Context) error {
 		case !known: // the run is over
 			continue
 		}
-		var away unanswered
-		if err := h.step(context.WithoutCancel(terminate), process, orders); errors.As(err, &away) {
+		if err := h.step(context.WithoutCancel(terminate), process, orders); errors.Is(err, member.ErrRetry) {
 			log.Print(err)
 		} else if err != nil && !apierrors.IsNotFound(err) {
 			return err
@@ -157,7 +156,7 @@ func (h *host) step(ctx context.Context, process *member.Process, orders Orders)
 	return err
 }
 
-// object is nil without the API server: the member takes it for gone, and still serves.
+// object is nil while the API server is down. The member then treats its object as gone, and still serves.
 func (h *host) object(ctx context.Context) kube.Object {
 	if h.spec.Object == nil {
 		return nil

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/seatrial/seatrial/internal/child"
 )
 
 const cacheVariable = "SEATRIAL_CACHE"
@@ -113,7 +115,7 @@ func (c cache) fill(ctx context.Context, wanted release, source string, get func
 	if !wanted.suppliedBy(bin) {
 		return Found{}, errors.New("it has no " + ControllerManager)
 	}
-	if _, err := output(ctx, exec.Command(filepath.Join(bin, Etcd), "--version")); err != nil {
+	if _, err := child.Output(ctx, exec.Command(filepath.Join(bin, Etcd), "--version")); err != nil {
 		return Found{}, err
 	}
 	found := Found{Dir: filepath.Join(c.dir, version+"-"+source), Version: version, Source: source}

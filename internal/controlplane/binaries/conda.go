@@ -7,6 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+
+	"github.com/seatrial/seatrial/internal/child"
 )
 
 // installFromConda makes a throw-away environment, and takes the binaries out of it. They need none of its libraries.
@@ -23,7 +25,7 @@ func installFromConda(ctx context.Context, j job) error {
 	// Leave nothing in the user's package cache.
 	cmd.Env = append(os.Environ(), "CONDA_PKGS_DIRS="+filepath.Join(root, "pkgs"))
 	err = j.progress.during("installing with micromamba", func() error {
-		_, err := output(ctx, cmd)
+		_, err := child.Output(ctx, cmd)
 		return err
 	})
 	if err != nil {

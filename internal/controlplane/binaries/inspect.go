@@ -34,7 +34,7 @@ func Inspect(ctx context.Context, dir string) (string, error) {
 		return "", err
 	}
 	cmd := exec.Command(filepath.Join(dir, APIServer), "--version")
-	printed, err := output(ctx, cmd)
+	printed, err := child.Output(ctx, cmd)
 	if err != nil {
 		return "", err
 	}
@@ -63,15 +63,4 @@ func executable(dir, name string) error {
 		return fmt.Errorf("%s is not executable", filepath.Join(dir, name))
 	}
 	return nil
-}
-
-// output runs cmd and returns what it printed. An error carries the end of its standard error.
-func output(ctx context.Context, cmd *exec.Cmd) ([]byte, error) {
-	var stdout bytes.Buffer
-	var stderr child.Tail
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	if err := child.Run(ctx, cmd); err != nil {
-		return nil, fmt.Errorf("%s %s: %w%s", filepath.Base(cmd.Path), cmd.Args[1], err, &stderr)
-	}
-	return stdout.Bytes(), nil
 }

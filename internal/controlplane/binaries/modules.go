@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"golang.org/x/mod/modfile"
+
+	"github.com/seatrial/seatrial/internal/child"
 )
 
 const kubernetesModule = "k8s.io/kubernetes"
@@ -51,7 +53,7 @@ func buildFromModules(ctx context.Context, j job) error {
 		cmd.Env = append(cmd.Environ(), "GOWORK=off", "GO111MODULE=on", "GOFLAGS=-buildvcs=false", "CGO_ENABLED=0",
 			"GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH, "GOTMPDIR="+filepath.Join(j.work, "_tmp"))
 		err = j.progress.during(what, func() (err error) {
-			printed, err = output(ctx, cmd)
+			printed, err = child.Output(ctx, cmd)
 			return err
 		})
 		return printed, err

@@ -2,9 +2,12 @@ package live
 
 import (
 	"context"
+	"encoding/json"
+	"net/http"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
@@ -24,11 +27,7 @@ func NewAPI(config *rest.Config) (kube.API, error) {
 }
 
 func (s *server) Get(ctx context.Context, ref kube.Ref) (kube.Object, error) {
-	r, err := s.resource(ctx, ref.Kind)
-	if err != nil {
-		return nil, err
-	}
-	return r.read(ctx, r.request("GET", ref.Namespace).Name(ref.Name))
+	return s.call(ctx, http.MethodGet, ref, "", nil)
 }
 
 func (s *server) List(ctx context.Context, kind schema.GroupVersionKind, namespace string) ([]kube.Object, error) {
@@ -41,59 +40,66 @@ func (s *server) List(ctx context.Context, kind schema.GroupVersionKind, namespa
 }
 
 func (s *server) Create(ctx context.Context, obj kube.Object) (kube.Object, error) {
-	r, err := s.resource(ctx, kube.KindOf(obj))
-	if err != nil {
-		return nil, err
-	}
-	return r.write(ctx, r.request("POST", obj.GetNamespace()), obj)
+	return s.call(ctx, http.MethodPost, kube.RefOf(obj), "", withKind(obj))
 }
 
 func (s *server) Update(ctx context.Context, obj kube.Object, subresource string) (kube.Object, error) {
-	r, err := s.resource(ctx, kube.KindOf(obj))
-	if err != nil {
-		return nil, err
-	}
-	return r.write(ctx, below(r.request("PUT", obj.GetNamespace()).Name(obj.GetName()), subresource), obj)
+	return s.call(ctx, http.MethodPut, kube.RefOf(obj), subresource, withKind(obj))
 }
 
 func (s *server) Patch(ctx context.Context, ref kube.Ref, subresource string, patch []byte) (kube.Object, error) {
+	return s.call(ctx, http.MethodPatch, ref, subresource, patch)
+}
+
+func (s *server) Delete(ctx context.Context, ref kube.Ref, options metav1.DeleteOptions) error {
+	options.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "DeleteOptions"}
+	_, err := s.call(ctx, http.MethodDelete, ref, "", &options)
+	return err
+}
+
+func (s *server) Bind(ctx context.Context, pod *corev1.Pod, node string) error {
+	_, err := s.call(ctx, http.MethodPost, kube.RefOf(pod), "binding", withKind(&corev1.Binding{
+		// The UID keeps a successor of the same name from being bound instead.
+		ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID},
+		Target:     corev1.ObjectReference{Kind: kube.NodeKind.Kind, Name: node},
+	}))
+	return err
+}
+
+// call sends one request about an object. The body is nil, a merge patch, or a value to send as JSON.
+func (s *server) call(ctx context.Context, verb string, ref kube.Ref, sub string, body any) (kube.Object, error) {
 	r, err := s.resource(ctx, ref.Kind)
 	if err != nil {
 		return nil, err
 	}
-	request := below(r.request("PATCH", ref.Namespace).Name(ref.Name), subresource)
-	return r.read(ctx, request.SetHeader("Content-Type", string(types.MergePatchType)).Body(patch))
+	request := r.request(verb, ref.Namespace)
+	if sub != "" {
+		request.Name(ref.Name).SubResource(sub)
+	} else if verb != http.MethodPost {
+		request.Name(ref.Name)
+	}
+	if patch, ok := body.([]byte); ok {
+		request.SetHeader("Content-Type", string(types.MergePatchType)).Body(patch)
+	} else if body != nil {
+		data, err := json.Marshal(body)
+		if err != nil {
+			return nil, err
+		}
+		request.SetHeader("Content-Type", runtime.ContentTypeJSON).Body(data)
+	}
+	result, obj := send(ctx, request), kube.New(r.kind)
+	if verb == http.MethodDelete || sub == "binding" {
+		return nil, asStatus(result.Error()) // the answer may be a Status
+	}
+	if err := result.Into(obj); err != nil {
+		return nil, asStatus(err)
+	}
+	return r.tidy(obj)
 }
 
-func (s *server) Delete(ctx context.Context, ref kube.Ref, options metav1.DeleteOptions) error {
-	r, err := s.resource(ctx, ref.Kind)
-	if err != nil {
-		return err
-	}
-	options.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "DeleteOptions"}
-	request, err := withJSON(r.request("DELETE", ref.Namespace).Name(ref.Name), &options)
-	if err != nil {
-		return err
-	}
-	return asStatus(send(ctx, request).Error())
-}
-
-func (s *server) Bind(ctx context.Context, pod *corev1.Pod, node string) error {
-	r, err := s.resource(ctx, kube.PodKind)
-	if err != nil {
-		return err
-	}
-	binding := &corev1.Binding{
-		// The UID keeps a successor of the same name from being bound instead.
-		ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID},
-		Target:     corev1.ObjectReference{Kind: kube.NodeKind.Kind, Name: node},
-	}
-	return asStatus(send(ctx, r.request("POST", pod.Namespace).Name(pod.Name).SubResource("binding").Body(binding)).Error())
-}
-
-func below(request *rest.Request, subresource string) *rest.Request {
-	if subresource == "" {
-		return request
-	}
-	return request.SubResource(subresource)
+// withKind returns a copy that names its kind, because obj may be shared.
+func withKind(obj kube.Object) kube.Object {
+	obj = kube.Copy(obj)
+	obj.GetObjectKind().SetGroupVersionKind(kube.KindOf(obj))
+	return obj
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
@@ -33,7 +34,10 @@ func Watch(ctx context.Context, config *rest.Config) (*Feed, error) {
 	if err != nil {
 		return nil, err
 	}
-	resources, err := s.watchable(ctx)
+	resources, err := s.watchable(ctx, func(kind schema.GroupVersionKind, served metav1.APIResource) bool {
+		event := kind.Kind == "Event" && (kind.Group == "" || kind.Group == "events.k8s.io")
+		return served.Namespaced && !event || kind == kube.NamespaceKind
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +47,7 @@ func Watch(ctx context.Context, config *rest.Config) (*Feed, error) {
 	var opening errgroup.Group
 	for _, r := range resources {
 		opening.Go(func() error {
-			stream := &stream{resource: r, feed: f}
+			stream := &stream{resource: r, changed: f.changed, gap: f.gap}
 			first, err := stream.start(life)
 			if err != nil {
 				return fmt.Errorf("watching %s: %w", r.name, err)
@@ -107,7 +111,7 @@ func (f *Feed) gap(namespace string, kind schema.GroupVersionKind) {
 	}
 }
 
-// homeOf is the namespace whose subscribers hear of obj.
+// homeOf is the namespace whose subscribers are told of obj.
 func homeOf(obj kube.Object) string {
 	if kube.KindOf(obj) == kube.NamespaceKind {
 		return obj.GetName()
@@ -115,21 +119,22 @@ func homeOf(obj kube.Object) string {
 	return obj.GetNamespace()
 }
 
-// watchable returns the resources that a Feed watches, each in its preferred version.
-func (s *server) watchable(ctx context.Context) ([]*resource, error) {
+// watchable returns the wanted resources, each in its preferred version. If the discovery of some groups
+// fails, the resources of the others come with the error.
+func (s *server) watchable(
+	ctx context.Context, wanted func(schema.GroupVersionKind, metav1.APIResource) bool,
+) ([]*resource, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	lists, err := s.discovery.ServerPreferredResourcesWithContext(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("asking the API server for its kinds: %w", err)
+		err = fmt.Errorf("asking the API server for its kinds: %w", err)
 	}
 	var resources []*resource
 	for _, list := range lists {
 		for _, served := range list.APIResources {
 			kind := schema.FromAPIVersionAndKind(list.GroupVersion, served.Kind)
-			event := kind.Kind == "Event" && (kind.Group == "" || kind.Group == "events.k8s.io")
-			wanted := served.Namespaced && !event || kind == kube.NamespaceKind
-			if !wanted || !slices.Contains(served.Verbs, "list") || !slices.Contains(served.Verbs, "watch") {
+			if !wanted(kind, served) || !slices.Contains(served.Verbs, "list") || !slices.Contains(served.Verbs, "watch") {
 				continue
 			}
 			r, err := s.add(kind, served)
@@ -139,5 +144,5 @@ func (s *server) watchable(ctx context.Context) ([]*resource, error) {
 			resources = append(resources, r)
 		}
 	}
-	return resources, nil
+	return resources, err
 }

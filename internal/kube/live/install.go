@@ -88,7 +88,11 @@ func (s *server) put(ctx context.Context, obj kube.Object) error {
 func (s *server) awaitServed(ctx context.Context, obj kube.Object) error {
 	var lacking error
 	err := wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, serveTimeout, true, func(ctx context.Context) (bool, error) {
-		crd, err := s.definition(ctx, obj.GetName())
+		stored, err := s.Get(ctx, kube.Ref{Kind: crdKind, Name: obj.GetName()})
+		if err != nil {
+			return false, err
+		}
+		crd, err := asCRD(stored)
 		if err != nil {
 			return false, err
 		}
@@ -106,11 +110,7 @@ func (s *server) awaitServed(ctx context.Context, obj kube.Object) error {
 	return err
 }
 
-func (s *server) definition(ctx context.Context, name string) (*apiextensionsv1.CustomResourceDefinition, error) {
-	obj, err := s.Get(ctx, kube.Ref{Kind: crdKind, Name: name})
-	if err != nil {
-		return nil, err
-	}
+func asCRD(obj kube.Object) (*apiextensionsv1.CustomResourceDefinition, error) {
 	fields, err := kube.Fields(obj)
 	if err != nil {
 		return nil, err

@@ -2,7 +2,6 @@ package live
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -19,36 +18,15 @@ type resource struct {
 	kind       schema.GroupVersionKind
 	name       string
 	namespaced bool
-	// typed says that client-go knows the kind, so it travels as protobuf.
-	typed  bool
-	client *rest.RESTClient
+	client     *rest.RESTClient
+}
+
+func (r *resource) groupResource() schema.GroupResource {
+	return schema.GroupResource{Group: r.kind.Group, Resource: r.name}
 }
 
 func (r *resource) request(verb, namespace string) *rest.Request {
 	return r.client.Verb(verb).NamespaceIfScoped(namespace, r.namespaced && namespace != "").Resource(r.name)
-}
-
-// read sends a request that is answered with one object.
-func (r *resource) read(ctx context.Context, request *rest.Request) (kube.Object, error) {
-	obj := kube.New(r.kind)
-	if err := send(ctx, request).Into(obj); err != nil {
-		return nil, asStatus(err)
-	}
-	return r.tidy(obj)
-}
-
-// write sends obj, which may be unstructured even where the kind has a type.
-func (r *resource) write(ctx context.Context, request *rest.Request, obj kube.Object) (kube.Object, error) {
-	obj = kube.Copy(obj) // encoding sets the kind, and obj may be shared
-	obj.GetObjectKind().SetGroupVersionKind(r.kind)
-	if _, loose := obj.(runtime.Unstructured); r.typed && !loose {
-		return r.read(ctx, request.Body(obj))
-	}
-	request, err := withJSON(request, obj)
-	if err != nil {
-		return nil, err
-	}
-	return r.read(ctx, request)
 }
 
 // list returns the objects and the resourceVersion at which they were read.
@@ -82,12 +60,4 @@ func (r *resource) tidy(decoded runtime.Object) (kube.Object, error) {
 	obj.GetObjectKind().SetGroupVersionKind(r.kind)
 	obj.SetManagedFields(nil)
 	return obj, nil
-}
-
-func withJSON(request *rest.Request, body runtime.Object) (*rest.Request, error) {
-	data, err := json.Marshal(body)
-	if err != nil {
-		return nil, err
-	}
-	return request.SetHeader("Content-Type", runtime.ContentTypeJSON).Body(data), nil
 }

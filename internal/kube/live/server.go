@@ -79,9 +79,9 @@ func (s *server) resource(ctx context.Context, kind schema.GroupVersionKind) (*r
 }
 
 func (s *server) add(kind schema.GroupVersionKind, served metav1.APIResource) (*resource, error) {
-	r := &resource{kind: kind, name: served.Name, namespaced: served.Namespaced, typed: kube.BuiltIn.Recognizes(kind)}
+	r := &resource{kind: kind, name: served.Name, namespaced: served.Namespaced}
 	config := dynamic.ConfigFor(s.config)
-	if r.typed {
+	if kube.BuiltIn.Recognizes(kind) {
 		config.NegotiatedSerializer = scheme.Codecs.WithoutConversion()
 		config.ContentType = runtime.ContentTypeProtobuf
 		config.AcceptContentTypes = runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON

@@ -6,7 +6,10 @@ import (
 
 	"github.com/go-logr/logr"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/seatrial/seatrial/internal/kube"
@@ -18,7 +21,11 @@ const retryPause = 100 * time.Millisecond
 // stream follows one resource. An informer would not do, because it merges changes and hides what it lost.
 type stream struct {
 	resource *resource
-	feed     *Feed
+	changed  func(kube.Change)
+	// gap, if set, is told of each namespace in which changes were lost.
+	gap func(namespace string, kind schema.GroupVersionKind)
+	// listed, if set, is told of each list that the stream catches up with.
+	listed func(kind schema.GroupVersionKind, revision uint64, present sets.Set[types.UID])
 	// known is the state at version, up to which every change has been delivered.
 	known   map[types.UID]kube.Object
 	version string
@@ -40,23 +47,23 @@ func (s *stream) start(ctx context.Context) (watch.Interface, error) {
 	}
 }
 
-// follow delivers changes until ctx ends, whatever happens to the server.
-func (s *stream) follow(ctx context.Context, first watch.Interface) {
-	err := s.drain(first)
-	for {
-		expired := apierrors.IsResourceExpired(err) || apierrors.IsGone(err)
-		if expired && s.relist(ctx) != nil {
-			if !pause(ctx) {
-				return
-			}
-			continue
+// follow delivers changes until ctx ends, whatever happens to the server. w is the first watch, or nil.
+func (s *stream) follow(ctx context.Context, w watch.Interface) {
+	for stale := s.version == ""; ; w = nil {
+		var err error
+		if stale {
+			err = s.relist(ctx)
+			stale = err != nil
 		}
+		if w == nil && err == nil {
+			w, err = s.open(ctx)
+		}
+		if err == nil {
+			err = s.drain(w)
+		}
+		stale = stale || apierrors.IsResourceExpired(err) || apierrors.IsGone(err)
 		if !pause(ctx) {
 			return
-		}
-		var w watch.Interface
-		if w, err = s.open(ctx); err == nil {
-			err = s.drain(w)
 		}
 	}
 }
@@ -66,7 +73,7 @@ func (s *stream) open(ctx context.Context) (watch.Interface, error) {
 		Param("watch", "true").
 		Param("allowWatchBookmarks", "true").
 		Param("resourceVersion", s.version).
-		// A starting server asks for seconds of patience, which client-go would grant.
+		// A starting server asks clients to retry after some seconds, and client-go would wait that long.
 		MaxRetries(0).
 		// client-go would log each broken watch to standard error.
 		Watch(logr.NewContext(ctx, logr.Discard()))
@@ -93,7 +100,7 @@ func (s *stream) drain(w watch.Interface) error {
 		default:
 			s.known[obj.GetUID()] = obj
 		}
-		s.feed.changed(kube.Change{Type: event.Type, Object: obj, At: at})
+		s.changed(kube.Change{Type: event.Type, Object: obj, At: at})
 	}
 	return nil
 }
@@ -106,16 +113,20 @@ func (s *stream) relist(ctx context.Context) error {
 		return err
 	}
 	at := time.Now()
+	known := s.known
+	s.reset(objects, version)
+	if s.listed != nil {
+		s.listed(s.resource.kind, kube.Revision(&metav1.ObjectMeta{ResourceVersion: version}), sets.KeySet(s.known))
+	}
 	told := map[string]bool{}
-	for _, change := range difference(s.known, objects, version) {
-		if home := homeOf(change.Object); !told[home] {
+	for _, change := range difference(known, objects, version) {
+		if home := homeOf(change.Object); s.gap != nil && !told[home] {
 			told[home] = true
-			s.feed.gap(home, s.resource.kind)
+			s.gap(home, s.resource.kind)
 		}
 		change.At = at
-		s.feed.changed(change)
+		s.changed(change)
 	}
-	s.reset(objects, version)
 	return nil
 }
 

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/seatrial/seatrial/internal/controlplane"
+	"github.com/seatrial/seatrial/internal/controlplane/binaries"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/internal/kube/live"
 )
@@ -45,7 +46,7 @@ type cluster struct {
 }
 
 func startCluster(ctx context.Context, options controlplane.Options) cluster {
-	options.Binaries = must(controlplane.Setup(ctx, controlplane.SetupOptions{})).Dir
+	options.Binaries = must(binaries.Find(ctx, binaries.Options{})).Dir
 	plane := must(controlplane.Start(ctx, options))
 	return cluster{plane, must(live.NewAPI(plane.Config()))}
 }

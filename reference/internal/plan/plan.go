@@ -11,7 +11,7 @@ import (
 	"github.com/seatrial/seatrial/reference/api"
 )
 
-// batch bounds the actions of one plan, so that the last does not act on a wish that is long gone.
+// batch bounds the actions of one plan, so that the last does not act on a spec that has since changed.
 const batch = 16
 
 // Verb is what an Action does to its object.

@@ -106,7 +106,7 @@ func (p *planner) clearAway() (tidy bool) {
 	return tidy
 }
 
-// targetSize is always the newest wish, whatever was under way.
+// targetSize is always the size in the newest spec, whatever was under way.
 func targetSize(s *State) int32 { return s.DB.Spec.Replicas }
 
 // mustGo includes a member that is wanted again: a decommission cannot be undone, so a fresh one takes its place.
@@ -118,7 +118,7 @@ func neverStarted(_ *State, m Member) bool { return m.unclaimed() }
 // isDeparture goes by the claim, since the ordinal may have had another member since.
 func isDeparture(d api.Departure, m Member) bool { return m.Claim != nil && m.Claim.UID == d.Claim }
 
-// isDrained takes no answer for no knowledge.
+// isDrained never takes a missing answer as proof that the member is empty.
 func isDrained(d Drain) bool { return d.Err == nil && d.Shards == 0 }
 
 // surplusClaims includes those of ordinals that are wanted again: they remember a member that has left.

@@ -34,7 +34,7 @@ type Member struct {
 	Claim   *corev1.PersistentVolumeClaim
 	Pilot   *api.Pilot
 	Machine *api.Machine
-	// Drain is its answer about its data; it is asked only while it leaves.
+	// Drain is the member's answer about its data. Only a member that is leaving is asked.
 	Drain *Drain
 }
 

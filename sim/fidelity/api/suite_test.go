@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/seatrial/seatrial/internal/controlplane"
+	"github.com/seatrial/seatrial/internal/controlplane/binaries"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/apiserver"
 )
@@ -51,7 +52,7 @@ func TestAgainstKubernetes(t *testing.T) {
 }
 
 var _ = BeforeSuite(func(ctx context.Context) {
-	found, err := controlplane.Setup(ctx, controlplane.SetupOptions{Kubernetes: *release})
+	found, err := binaries.Find(ctx, binaries.Options{Kubernetes: *release})
 	Expect(err).NotTo(HaveOccurred())
 	// The watch cache stays off: it serves streaming lists only with a recent etcd.
 	plane, err := controlplane.Start(ctx, controlplane.Options{Binaries: found.Dir})

@@ -7,7 +7,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/seatrial/seatrial/internal/kube"
-	"github.com/seatrial/seatrial/sim/internal/control"
 )
 
 const sequenceLength = 24
@@ -105,7 +104,7 @@ func (g *generator) options(s state) []option {
 		}
 	}
 	graceful := deletePod(pod)
-	if p := s.pod(pod); p != nil && (p.Spec.NodeName == "" || control.Finished(p)) {
+	if p := s.pod(pod); p != nil && (p.Spec.NodeName == "" || kube.PodFinished(p)) {
 		graceful = abrupt(graceful)
 	}
 	return []option{

@@ -10,7 +10,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/internal/kube"
-	"github.com/seatrial/seatrial/sim/internal/control"
 )
 
 // The steps of the scheduler, the kubelet and the storage driver, which act only when a sequence says so.
@@ -22,7 +21,7 @@ const aDay = 24 * 60 * 60
 func report(ordinal int, what string, status func() *corev1.PodStatus) step {
 	return step{name: podName(ordinal) + " " + what, do: func(s stage) error {
 		pod := s.state.pod(ordinal)
-		if pod == nil || control.Finished(pod) {
+		if pod == nil || kube.PodFinished(pod) {
 			return nil
 		}
 		if pod.Spec.NodeName == "" {

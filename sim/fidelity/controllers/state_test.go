@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/diff"
 
 	"github.com/seatrial/seatrial/internal/kube"
-	"github.com/seatrial/seatrial/sim/internal/control"
 )
 
 // state is the objects of a namespace at rest, by kind and name.
@@ -105,7 +104,7 @@ func words[T kube.Object](s state, describe func(T) string) string {
 func (s state) Pods() string {
 	return words(s, func(pod *corev1.Pod) string {
 		return fmt.Sprint(ordinalOf(pod), pod.Spec.Containers[0].Image) +
-			word(pod.Status.Phase == corev1.PodPending, "pending") + word(control.Finished(pod), "finished") +
+			word(pod.Status.Phase == corev1.PodPending, "pending") + word(kube.PodFinished(pod), "finished") +
 			word(pod.Status.Phase == corev1.PodRunning && !kube.PodReady(pod), "unready") +
 			word(kube.Terminating(pod), "terminating") + word(len(pod.OwnerReferences) == 0, "orphan")
 	})

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/seatrial/seatrial/internal/controlplane"
+	"github.com/seatrial/seatrial/internal/controlplane/binaries"
 )
 
 var (
@@ -40,7 +41,7 @@ func TestControllers(t *testing.T) {
 }
 
 var _ = BeforeSuite(func(start SpecContext) {
-	found, err := controlplane.Setup(start, controlplane.SetupOptions{Kubernetes: *release, Controllers: true, Progress: GinkgoWriter})
+	found, err := binaries.Find(start, binaries.Options{Kubernetes: *release, Controllers: true, Progress: GinkgoWriter})
 	Expect(err).NotTo(HaveOccurred())
 	plane, err := controlplane.Start(start, controlplane.Options{Binaries: found.Dir})
 	Expect(err).NotTo(HaveOccurred())

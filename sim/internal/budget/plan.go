@@ -1,5 +1,5 @@
 // Package budget keeps the status of PodDisruptionBudgets, by which an API server decides evictions.
-// It knows the size of StatefulSets, ReplicaSets and Deployments; any other owner is as large as it has pods.
+// The controller knows the size of StatefulSets, ReplicaSets and Deployments; any other owner is as large as it has pods.
 package budget
 
 import (
@@ -23,7 +23,7 @@ const evictionTimeout = 2 * time.Minute
 // State is all that one sync of a budget looks at.
 type State struct {
 	Budget *policyv1.PodDisruptionBudget
-	// Pods are those that it selects, and Scale is how many pods their controllers want.
+	// Pods are the pods that the budget selects, and Scale is how many pods their controllers want.
 	Pods  []*corev1.Pod
 	Scale int32
 }

@@ -25,7 +25,7 @@ func (l *Loop) Do(actions ...Action) error {
 		case err == nil && result != nil:
 			l.env.Cache.Apply(kube.Change{Type: watch.Modified, Object: result, At: time.Now()})
 		case err == nil && action.Verb != Confirms, outdated(err):
-			// This only spares the next sync a wasted write: if it fails, the watch brings the same news.
+			// This only spares the next sync a wasted write: if it fails, the watch brings the same change.
 			_, _ = l.Read(ref)
 		}
 		if err != nil && (action.Verb != Deletes || !absent(err)) {

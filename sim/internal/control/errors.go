@@ -21,7 +21,7 @@ func Refusal(err error) bool {
 	return apierrors.IsInvalid(err) || apierrors.IsForbidden(err) && !namespaceIsGoing(err)
 }
 
-func hopeless(err error) bool {
+func isPermanent(err error) bool {
 	status, ok := errors.AsType[*apierrors.StatusError](err)
 	if !ok || errors.Is(err, ErrRefused) {
 		return false

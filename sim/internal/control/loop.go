@@ -3,9 +3,11 @@ package control
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/engine"
@@ -147,7 +149,7 @@ func (l *Loop) retry(it *item, err error) {
 	if it.backOff == 0 {
 		it.failingSince = time.Now()
 	}
-	if hopeless(err) || denied(err) && time.Since(it.failingSince) > deniedFor {
+	if isPermanent(err) || denied(err) && time.Since(it.failingSince) > deniedFor {
 		it.backOff = 0
 		l.env.Fail(fmt.Errorf("the simulated %s cannot sync %s: %w", l.actor, it.ref, err))
 		return
@@ -170,4 +172,9 @@ func (it *item) stopTimer() {
 		it.cancelTimer()
 		it.cancelTimer = nil
 	}
+}
+
+// List returns the cached objects of a kind in the namespace, sorted by name.
+func List[T kube.Object](env Env, kind schema.GroupVersionKind) []T {
+	return slices.DeleteFunc(kube.List[T](env.Cache, kind), func(obj T) bool { return !env.covers(obj) })
 }

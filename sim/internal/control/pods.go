@@ -12,18 +12,3 @@ func ClaimNames(pod *corev1.Pod) []string {
 	}
 	return names
 }
-
-// Finished reports whether a pod's containers have ended for good.
-func Finished(pod *corev1.Pod) bool {
-	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
-}
-
-// Condition returns the pod's condition of that type, or nil. It points into status.
-func Condition(status *corev1.PodStatus, kind corev1.PodConditionType) *corev1.PodCondition {
-	for i := range status.Conditions {
-		if status.Conditions[i].Type == kind {
-			return &status.Conditions[i]
-		}
-	}
-	return nil
-}

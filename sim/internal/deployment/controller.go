@@ -38,7 +38,7 @@ func (c *controller) observe(before, after kube.Object) {
 	case *corev1.Pod:
 		c.wake(c.sets, replicaSetKind, before, after)
 		// Recreate waits for the last old pod, whose end changes nothing in its set.
-		if owner := metav1.GetControllerOfNoCopy(obj); owner != nil && owner.Kind == replicaSetKind.Kind && (after == nil || control.Finished(obj)) {
+		if owner := metav1.GetControllerOfNoCopy(obj); owner != nil && owner.Kind == replicaSetKind.Kind && (after == nil || kube.PodFinished(obj)) {
 			c.wake(c.deployments, deploymentKind, c.env.Cache.ByUID(owner.UID))
 		}
 	}
@@ -52,7 +52,7 @@ func (c *controller) wake(loop *control.Loop, kind schema.GroupVersionKind, depe
 		}
 		switch owner := metav1.GetControllerOfNoCopy(dependent); {
 		case owner == nil:
-			for _, obj := range all[kube.Object](c.env, kind) {
+			for _, obj := range control.List[kube.Object](c.env, kind) {
 				loop.Add(kube.RefOf(obj))
 			}
 		case owner.Kind == kind.Kind:
@@ -66,7 +66,7 @@ func (c *controller) syncDeployment(ref kube.Ref) error {
 	if !ok {
 		return nil
 	}
-	state := State{Deployment: d, Sets: all[*appsv1.ReplicaSet](c.env, replicaSetKind), Pods: all[*corev1.Pod](c.env, kube.PodKind)}
+	state := State{Deployment: d, Sets: control.List[*appsv1.ReplicaSet](c.env, replicaSetKind), Pods: control.List[*corev1.Pod](c.env, kube.PodKind)}
 	return carryOut(c.deployments, Plan(state, time.Now()))
 }
 
@@ -75,18 +75,14 @@ func (c *controller) syncSet(ref kube.Ref) error {
 	if !ok {
 		return nil
 	}
-	return carryOut(c.sets, PlanReplicaSet(set, all[*corev1.Pod](c.env, kube.PodKind), time.Now()))
+	return carryOut(c.sets, PlanReplicaSet(set, control.List[*corev1.Pod](c.env, kube.PodKind), time.Now()))
 }
 
-// carryOut lays a refused write at the door of the template's author.
+// carryOut marks a refused create as the fault of the template's author, and not of the harness.
 func carryOut(loop *control.Loop, actions []control.Action) error {
 	err := loop.Do(actions...)
 	if control.Refusal(err) && slices.ContainsFunc(actions, func(a control.Action) bool { return a.Verb == control.Creates }) {
 		return fmt.Errorf("%w: %w", control.ErrRefused, err)
 	}
 	return err
-}
-
-func all[T kube.Object](env control.Env, kind schema.GroupVersionKind) []T {
-	return slices.DeleteFunc(kube.List[T](env.Cache, kind), func(obj T) bool { return obj.GetNamespace() != env.Namespace })
 }

@@ -33,7 +33,7 @@ type State struct {
 type rollout struct {
 	State
 	wanted int32
-	// own are its sets by revision. current has its template, or is nil; old are the others.
+	// own lists the Deployment's sets by revision. current has its template, or is nil; old are the others.
 	own, old []*appsv1.ReplicaSet
 	current  *appsv1.ReplicaSet
 }
@@ -92,7 +92,7 @@ func (r rollout) recreate() []control.Action {
 	for _, set := range r.old {
 		actions = append(actions, resize(set, 0)...)
 		lingering = lingering || set.Status.ObservedGeneration < set.Generation ||
-			slices.ContainsFunc(r.Pods, func(pod *corev1.Pod) bool { return metav1.IsControlledBy(pod, set) && !control.Finished(pod) })
+			slices.ContainsFunc(r.Pods, func(pod *corev1.Pod) bool { return metav1.IsControlledBy(pod, set) && !kube.PodFinished(pod) })
 	}
 	if len(actions) > 0 || lingering {
 		return actions

@@ -26,7 +26,7 @@ func PlanReplicaSet(set *appsv1.ReplicaSet, all []*corev1.Pod, now time.Time) []
 	if len(actions) > 0 {
 		return actions
 	}
-	pods = slices.DeleteFunc(pods, func(pod *corev1.Pod) bool { return kube.Terminating(pod) || control.Finished(pod) })
+	pods = slices.DeleteFunc(pods, func(pod *corev1.Pod) bool { return kube.Terminating(pod) || kube.PodFinished(pod) })
 	switch lacking := int(size(set)) - len(pods); {
 	case kube.Terminating(set):
 	case lacking > 0:
@@ -58,7 +58,7 @@ func reportPods(set *appsv1.ReplicaSet, pods []*corev1.Pod, now time.Time) []con
 			continue
 		}
 		status.ReadyReplicas++
-		since := control.Condition(&pod.Status, corev1.PodReady).LastTransitionTime
+		since := kube.PodCondition(&pod.Status, corev1.PodReady).LastTransitionTime
 		if due := since.Add(time.Duration(set.Spec.MinReadySeconds) * time.Second); now.Before(due) {
 			waits = append(waits, due)
 		} else {

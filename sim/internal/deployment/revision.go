@@ -24,7 +24,7 @@ const (
 	hashKey     = appsv1.DefaultDeploymentUniqueLabelKey
 )
 
-// revise sees to it that the template has a set, and that this set is the newest revision.
+// revise makes sure that the template has a set, and that this set is the newest revision.
 func (r rollout) revise() []control.Action {
 	d := r.Deployment
 	if r.current == nil {

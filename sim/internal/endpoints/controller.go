@@ -2,7 +2,6 @@ package endpoints
 
 import (
 	"context"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
@@ -56,8 +55,8 @@ func selects(service *corev1.Service, pod kube.Object) bool {
 }
 
 func (c *Controller) wake(concerned func(*corev1.Service) bool) {
-	for _, service := range kube.List[*corev1.Service](c.env.Cache, serviceKind) {
-		if service.Namespace == c.env.Namespace && concerned(service) {
+	for _, service := range control.List[*corev1.Service](c.env, serviceKind) {
+		if concerned(service) {
 			c.loop.Add(kube.RefOf(service))
 		}
 	}
@@ -71,6 +70,6 @@ func (c *Controller) sync(ref kube.Ref) error {
 	return c.loop.Do(Plan(State{
 		Service: service,
 		Slice:   kube.Get[*discoveryv1.EndpointSlice](c.env.Cache, sliceKind, ref.Namespace, SliceName(service)),
-		Pods:    slices.DeleteFunc(kube.List[*corev1.Pod](c.env.Cache, kube.PodKind), func(pod *corev1.Pod) bool { return pod.Namespace != ref.Namespace }),
+		Pods:    control.List[*corev1.Pod](c.env, kube.PodKind),
 	})...)
 }

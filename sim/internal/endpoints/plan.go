@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"maps"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -14,7 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/internal/control"
@@ -78,7 +76,7 @@ func (s State) fill(slice *discoveryv1.EndpointSlice) *discoveryv1.EndpointSlice
 	selector := labels.SelectorFromValidatedSet(s.Service.Spec.Selector)
 	slice.Endpoints, slice.Ports = nil, nil
 	for _, pod := range s.Pods {
-		if pod.Status.PodIP == "" || control.Finished(pod) || !selector.Matches(labels.Set(pod.Labels)) {
+		if pod.Status.PodIP == "" || kube.PodFinished(pod) || !selector.Matches(labels.Set(pod.Labels)) {
 			continue
 		}
 		if slice.Endpoints == nil {
@@ -113,24 +111,9 @@ func endpoint(service *corev1.Service, pod *corev1.Pod) discoveryv1.Endpoint {
 func ports(service *corev1.Service, pod *corev1.Pod) []discoveryv1.EndpointPort {
 	var found []discoveryv1.EndpointPort
 	for _, port := range service.Spec.Ports {
-		number := port.TargetPort.IntVal
-		if port.TargetPort.Type == intstr.String {
-			number = portNamed(pod, port.TargetPort.StrVal, port.Protocol)
-		}
-		if number != 0 {
+		if number := kube.TargetPort(port, pod); number != 0 {
 			found = append(found, discoveryv1.EndpointPort{Name: &port.Name, Protocol: &port.Protocol, Port: &number, AppProtocol: port.AppProtocol})
 		}
 	}
 	return found
-}
-
-func portNamed(pod *corev1.Pod, name string, protocol corev1.Protocol) int32 {
-	for _, container := range slices.Concat(pod.Spec.Containers, pod.Spec.InitContainers) {
-		for _, port := range container.Ports {
-			if port.Name == name && port.Protocol == protocol {
-				return port.ContainerPort
-			}
-		}
-	}
-	return 0
 }

@@ -20,9 +20,9 @@ import (
 // State is all that one sync of a Job looks at.
 type State struct {
 	Job *batchv1.Job
-	// Due is when its work is over.
+	// Due is when the Job's work is over.
 	Due time.Time
-	// Broken says that one of its images crashes at every start.
+	// Broken says that one of the Job's images crashes at every start.
 	Broken bool
 }
 

@@ -25,7 +25,7 @@ func scheduled(changes ...func(*State)) State {
 		},
 		Timing: Timing{
 			Schedule: time.Second, Start: 2 * time.Second, Stop: 3 * time.Second, Probes: true,
-			FirstBackOff: 10 * time.Second, LongestBackOff: 300 * time.Second, MonitorGrace: 50 * time.Second, TolerationSecond: time.Second,
+			FirstBackOff: 10 * time.Second, MaxBackOff: 300 * time.Second, MonitorGrace: 50 * time.Second, TolerationSecond: time.Second,
 		},
 		Seen: epoch, LostAt: epoch,
 	}

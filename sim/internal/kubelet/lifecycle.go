@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/seatrial/seatrial/internal/kube"
-	"github.com/seatrial/seatrial/sim/internal/control"
 )
 
 // Advance returns what has become of a scheduled pod's containers by now.
@@ -23,8 +22,8 @@ func Advance(s State, now time.Time) Lifecycle {
 	}
 	switch {
 	case lifecycle.Ended:
-	case control.Finished(s.Pod):
-		lifecycle.end(now) // somebody else said so
+	case kube.PodFinished(s.Pod):
+		lifecycle.end(now) // another writer marked the pod as finished
 	case kube.Terminating(s.Pod):
 		s.terminate(now)
 	case lifecycle.Running && lifecycle.Images != imagesOf(s.Pod):
@@ -112,7 +111,7 @@ func (s *State) crash(now time.Time) {
 	lifecycle := &s.Lifecycle
 	lifecycle.exit(exitCrashed, now)
 	if lifecycle.Crashes++; lifecycle.Crashes > 1 {
-		lifecycle.BackOff = min(max(2*lifecycle.BackOff, s.Timing.FirstBackOff), s.Timing.LongestBackOff)
+		lifecycle.BackOff = min(max(2*lifecycle.BackOff, s.Timing.FirstBackOff), s.Timing.MaxBackOff)
 	}
 	lifecycle.StartAt = now.Add(cmp.Or(lifecycle.BackOff, s.Timing.Start))
 	lifecycle.Ended = s.Pod.Spec.RestartPolicy == corev1.RestartPolicyNever

@@ -34,7 +34,7 @@ func PlanEviction(s State, now time.Time) []control.Action {
 		return []control.Action{control.Wait(due)}
 	}
 	var actions []control.Action
-	if control.Condition(status, corev1.DisruptionTarget) == nil {
+	if kube.PodCondition(status, corev1.DisruptionTarget) == nil {
 		status.Conditions = append(status.Conditions, corev1.PodCondition{
 			Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: "DeletionByTaintManager", LastTransitionTime: stamp(now),
 		})

@@ -18,7 +18,7 @@ func Plan(s State, now time.Time) []control.Action {
 	}
 	var actions []control.Action
 	// A pod that is about to start for the first time is not worth a write.
-	if starting := s.Lifecycle.Starts == 0 && !s.Lifecycle.StartAt.IsZero(); !starting && !control.Finished(s.Pod) {
+	if starting := s.Lifecycle.Starts == 0 && !s.Lifecycle.StartAt.IsZero(); !starting && !kube.PodFinished(s.Pod) {
 		if status := s.status(now); !equality.Semantic.DeepEqual(status, &s.Pod.Status) {
 			actions = append(actions, writeStatus(s.Pod, status))
 		}

@@ -22,7 +22,7 @@ func PlanScheduling(s State, now time.Time) []control.Action {
 	}
 	lacksClaim := slices.ContainsFunc(s.Claims, func(claim *corev1.PersistentVolumeClaim) bool { return claim == nil || kube.Terminating(claim) })
 	if lacksClaim || s.Faults.HoldPending || s.Faults.NodeLost {
-		if told := control.Condition(&s.Pod.Status, corev1.PodScheduled); told != nil && told.Reason == corev1.PodReasonUnschedulable {
+		if told := kube.PodCondition(&s.Pod.Status, corev1.PodScheduled); told != nil && told.Reason == corev1.PodReasonUnschedulable {
 			return nil
 		}
 		status := editable(s.Pod)

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/internal/control"
 )
 
@@ -88,7 +89,7 @@ func TestACrashingInitContainerKeepsItsPodPending(t *testing.T) {
 			eager(&s, now)
 		}
 		status := s.status(now)
-		words := []string{string(status.Phase), string(control.Condition(status, corev1.PodInitialized).Status)}
+		words := []string{string(status.Phase), string(kube.PodCondition(status, corev1.PodInitialized).Status)}
 		for _, c := range append(status.InitContainerStatuses, status.ContainerStatuses...) {
 			reason := "Running"
 			if c.State.Waiting != nil {

@@ -1,5 +1,5 @@
 // Package kubelet schedules pods, each to a node of its own, and moves them through their phases.
-// It runs no containers, so it cannot reveal a wrong command line or a broken probe. A pod's containers
+// The simulation runs no containers, so it cannot reveal a wrong command line or a broken probe. A pod's containers
 // start, crash and end together; init containers only delay the first start; nothing ever exits by itself.
 package kubelet
 
@@ -21,8 +21,8 @@ type Timing struct {
 	Probes bool
 	// BeforeStart holds back a pod's first start, and BeforeReady the readiness of a pod whose probes have a delay.
 	BeforeStart, BeforeReady Yield
-	// FirstBackOff doubles with each crash, up to LongestBackOff.
-	FirstBackOff, LongestBackOff time.Duration
+	// FirstBackOff doubles with each crash, up to MaxBackOff.
+	FirstBackOff, MaxBackOff time.Duration
 	// MonitorGrace is how long a lost node goes unnoticed.
 	MonitorGrace time.Duration
 	// TolerationSecond is the length of one second of a pod's tolerationSeconds.
@@ -61,13 +61,13 @@ type Lifecycle struct {
 	FailedInit string
 	// Starts counts starts, those that crashed at once included.
 	Starts int32
-	// Running says that the program runs. It has since StartedAt, with Images.
+	// Running says that the program runs. It started at StartedAt, with Images.
 	Running   bool
 	StartedAt time.Time
 	Images    string
 	// Last is how the containers last ended, and BeforeLast the time before.
 	Last, BeforeLast Exit
-	// Crashes counts crashes in a row. BackOff is the pause that the latest one earned.
+	// Crashes counts crashes in a row. BackOff is the pause after the latest crash.
 	Crashes int
 	BackOff time.Duration
 	// Answer is what the program has said of its readiness since AnsweredAt, and Ready what the kubelet has noticed.

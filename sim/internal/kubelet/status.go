@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/internal/control"
 )
 
@@ -51,7 +52,7 @@ func (s *State) status(now time.Time) *corev1.PodStatus {
 	setCondition(status, corev1.PodInitialized, lifecycle.initialized() || len(s.Pod.Spec.InitContainers) == 0, "ContainersNotInitialized", now)
 	setCondition(status, corev1.ContainersReady, lifecycle.Ready, unready, now)
 	gated := slices.ContainsFunc(s.Pod.Spec.ReadinessGates, func(gate corev1.PodReadinessGate) bool {
-		condition := control.Condition(status, gate.ConditionType)
+		condition := kube.PodCondition(status, gate.ConditionType)
 		return condition == nil || condition.Status != corev1.ConditionTrue
 	})
 	if lifecycle.Ready && gated {
@@ -141,7 +142,7 @@ func setCondition(status *corev1.PodStatus, kind corev1.PodConditionType, holds 
 	if holds {
 		want.Status, want.Reason = corev1.ConditionTrue, ""
 	}
-	switch have := control.Condition(status, kind); {
+	switch have := kube.PodCondition(status, kind); {
 	case have == nil:
 		status.Conditions = append(status.Conditions, want)
 	case have.Status != want.Status:

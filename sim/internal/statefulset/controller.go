@@ -3,7 +3,6 @@ package statefulset
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -102,12 +101,11 @@ func (c *Controller) sync(ref kube.Ref) error {
 	state := State{
 		Behaviour: c.behaviour, Set: set, Spec: known.spec,
 		Pods:      c.podsBySet.Get(set.Name),
-		Revisions: kube.List[*appsv1.ControllerRevision](c.env.Cache, kube.RevisionKind),
+		Revisions: control.List[*appsv1.ControllerRevision](c.env, kube.RevisionKind),
 		Claim: func(name string) *corev1.PersistentVolumeClaim {
 			return kube.Get[*corev1.PersistentVolumeClaim](c.env.Cache, kube.ClaimKind, set.Namespace, name)
 		},
 	}
-	state.Revisions = slices.DeleteFunc(state.Revisions, func(r *appsv1.ControllerRevision) bool { return r.Namespace != set.Namespace })
 	return c.carryOut(set, known, Plan(state, time.Now()))
 }
 

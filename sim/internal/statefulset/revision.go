@@ -24,7 +24,7 @@ import (
 
 const (
 	hashLabel           = "controller.kubernetes.io/hash"
-	longestPrefix       = 223
+	maxPrefix           = 223
 	defaultHistoryLimit = 10
 )
 
@@ -95,7 +95,7 @@ func (s *sync) newRevision(number int64) *appsv1.ControllerRevision {
 		sum.Write(s.Spec.patch)
 		sum.Write(strconv.AppendInt(nil, int64(s.collisions), 10))
 		hash := rand.SafeEncodeString(strconv.FormatUint(uint64(sum.Sum32()), 10))
-		name := s.Set.Name[:min(len(s.Set.Name), longestPrefix)] + "-" + hash
+		name := s.Set.Name[:min(len(s.Set.Name), maxPrefix)] + "-" + hash
 
 		if other := named(s.Revisions, name); other != nil {
 			if bytes.Equal(other.Data.Raw, s.Spec.patch) {

@@ -10,7 +10,7 @@ import (
 	"github.com/seatrial/seatrial/sim/internal/control"
 )
 
-const largestBatch = 500
+const maxBatch = 500
 
 // progress is how far the repair of one ordinal got.
 type progress int
@@ -26,7 +26,7 @@ const (
 // repair looks after the pods in the set's range, lowest first, and reports whether the sync may go on.
 func (s *sync) repair() bool {
 	// A Parallel set works in batches that double, and finishes the batch in which it gets stuck.
-	for from, size := s.first, 1; from < s.end; from, size = from+size, min(2*size, largestBatch) {
+	for from, size := s.first, 1; from < s.end; from, size = from+size, min(2*size, maxBatch) {
 		worst := done
 		for ordinal := from; ordinal < min(from+size, s.end); ordinal++ {
 			if worst = max(worst, s.repairOne(ordinal)); s.ordered && worst != done {
@@ -45,7 +45,7 @@ func (s *sync) repairOne(ordinal int) progress {
 	switch {
 	case pod == nil:
 		return s.createPod(ordinal)
-	case control.Finished(pod):
+	case kube.PodFinished(pod):
 		if !kube.Terminating(pod) {
 			s.deletePod(pod)
 		}

@@ -66,7 +66,7 @@ func (s *sync) available(pod *corev1.Pod) bool {
 }
 
 func (s *sync) availableAt(readyPod *corev1.Pod) time.Time {
-	since := control.Condition(&readyPod.Status, corev1.PodReady).LastTransitionTime
+	since := kube.PodCondition(&readyPod.Status, corev1.PodReady).LastTransitionTime
 	return since.Add(time.Duration(s.Set.Spec.MinReadySeconds) * time.Second)
 }
 

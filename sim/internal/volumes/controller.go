@@ -67,7 +67,7 @@ func (c *controller) observe(before, after kube.Object) {
 		}
 	case *corev1.Pod:
 		was, _ := before.(*corev1.Pod)
-		if after != nil && was != nil && control.Finished(was) == control.Finished(obj) {
+		if after != nil && was != nil && kube.PodFinished(was) == kube.PodFinished(obj) {
 			return
 		}
 		for _, name := range control.ClaimNames(obj) {
@@ -91,7 +91,7 @@ func (c *controller) sync(ref kube.Ref) error {
 		return Plan(State{Behaviour: c.behaviour, Claim: claim, Pods: c.users.Get(claim.Name), Due: c.due[claim.UID]}, time.Now())
 	}
 	if kube.Terminating(claim) && len(plan()) > 0 {
-		// Letting go of a volume cannot be undone, so the cache's word that no pod uses it is not enough.
+		// Letting go of a volume cannot be undone, so the pods that may use it are read live.
 		if err := c.loop.ReadAll(kube.PodKind); err != nil {
 			return err
 		}

@@ -1,5 +1,5 @@
 // Package volumes binds claims, grows them, and holds a deleted one while a pod uses it.
-// It makes no PersistentVolumes: every claim binds, whatever its class, and grows with or without a pod.
+// The controller makes no PersistentVolumes: every claim binds, whatever its class, and grows with or without a pod.
 package volumes
 
 import (

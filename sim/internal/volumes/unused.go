@@ -7,14 +7,14 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/seatrial/seatrial/sim/internal/control"
+	"github.com/seatrial/seatrial/internal/kube"
 )
 
 type condition = corev1.PersistentVolumeClaimCondition
 
 // usage is the Unused condition of a claim that those pods name. An unscheduled pod counts here, and a finished one does not.
 func usage(pods []*corev1.Pod) condition {
-	if slices.ContainsFunc(pods, func(pod *corev1.Pod) bool { return !control.Finished(pod) }) {
+	if slices.ContainsFunc(pods, func(pod *corev1.Pod) bool { return !kube.PodFinished(pod) }) {
 		return condition{Type: corev1.PersistentVolumeClaimUnused, Status: corev1.ConditionFalse, Reason: "PodUsingPVC", Message: "A pod is currently referencing this PVC"}
 	}
 	return condition{Type: corev1.PersistentVolumeClaimUnused, Status: corev1.ConditionTrue, Reason: "NoPodsUsingPVC", Message: "No pods are currently referencing this PVC"}

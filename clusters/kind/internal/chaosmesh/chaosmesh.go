@@ -74,7 +74,7 @@ func (c *Client) AwaitDaemon(ctx context.Context, node string) error {
 	})
 }
 
-// Inject creates a fault, and returns when Chaos Mesh says that it is in effect or when moot is true.
+// Inject creates a fault, and returns when Chaos Mesh says that it is in effect or when obsolete is true.
 // After an error the fault is withdrawn.
 func (c *Client) Inject(ctx context.Context, fault Fault, obsolete func() bool) error {
 	fault.SetNamespace(namespace)
@@ -136,7 +136,7 @@ func (c *Client) Withdraw(ctx context.Context, fault Fault) error {
 	})
 }
 
-// Remove withdraws a fault, and returns when Chaos Mesh has undone it or when moot is true.
+// Remove withdraws a fault, and returns when Chaos Mesh has undone it or when obsolete is true.
 func (c *Client) Remove(ctx context.Context, fault Fault, obsolete func() bool) error {
 	if err := c.Withdraw(ctx, fault); err != nil {
 		return err

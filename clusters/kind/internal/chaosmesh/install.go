@@ -63,16 +63,14 @@ func (c Chart) Install(ctx context.Context, kubeconfig, scratch string) error {
 	if c.Values != "" {
 		args = append(args, "--values", c.Values)
 	}
-	var output child.Tail
 	cmd := exec.Command("helm", args...)
-	cmd.Stdout, cmd.Stderr = &output, &output
 	// The user's HELM_KUBEAPISERVER would win over the kubeconfig.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "HELM_") })
 	for _, name := range []string{"HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME", "KUBECACHEDIR"} {
 		cmd.Env = append(cmd.Env, name+"="+filepath.Join(scratch, "helm"))
 	}
-	if err := child.Run(ctx, cmd); err != nil {
-		return fmt.Errorf("installing Chaos Mesh: helm: %w%s", err, &output)
+	if _, err := child.Output(ctx, cmd); err != nil {
+		return fmt.Errorf("installing Chaos Mesh: %w", err)
 	}
 	return nil
 }

@@ -37,11 +37,11 @@ type document struct {
 	metav1.TypeMeta
 	file string
 	json []byte
-	// kinds are those of all the objects in its file.
+	// kinds lists the kinds of all the objects in the same file.
 	kinds []string
 }
 
-// amongItsKind reports whether the file holds nothing else, so that naming the file brings in no strangers.
+// amongItsKind reports whether the file holds no other kinds, so that naming the file installs nothing unrelated.
 func (d document) amongItsKind(others ...string) bool {
 	return !slices.ContainsFunc(d.kinds, func(kind string) bool { return kind != d.Kind && !slices.Contains(others, kind) })
 }

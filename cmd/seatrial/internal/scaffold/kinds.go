@@ -64,7 +64,7 @@ func (c *checkout) install(definitions []definition) []string {
 	return slices.Compact(paths)
 }
 
-// subject is a kind that could be put on trial.
+// subject is a kind that could be tested.
 type subject struct {
 	definition
 	version apiextensionsv1.CustomResourceDefinitionVersion

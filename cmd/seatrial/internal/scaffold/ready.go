@@ -9,11 +9,11 @@ import (
 )
 
 var (
-	// wholeIsWell matches the conditions that speak of the whole cluster, unlike BackupReady.
-	wholeIsWell = regexp.MustCompile(`^((Cluster)?(Ready|Available)|All[A-Z]\w*(Ready|Updated)|ReconcileSuccess)$`)
-	unwell      = []string{"Progressing", "Degraded"}
-	columnType  = regexp.MustCompile(`\.conditions\[\?\(@\.type\s*==\s*["'](\w+)["']`)
-	literal     = regexp.MustCompile(`"([A-Z]\w+)"`)
+	// healthyCondition matches the conditions that speak of the whole cluster, unlike BackupReady.
+	healthyCondition    = regexp.MustCompile(`^((Cluster)?(Ready|Available)|All[A-Z]\w*(Ready|Updated)|ReconcileSuccess)$`)
+	unhealthyConditions = []string{"Progressing", "Degraded"}
+	columnType          = regexp.MustCompile(`\.conditions\[\?\(@\.type\s*==\s*["'](\w+)["']`)
+	literal             = regexp.MustCompile(`"([A-Z]\w+)"`)
 )
 
 // guessReady returns the clauses of a condition, and where they come from.
@@ -76,8 +76,10 @@ func (c *checkout) conditionTypes(s subject, condition schema) (types []string, 
 		types  []string
 		source string
 	}{{columns, "the CRD prints as columns"}, {enumOf(condition.Properties["type"]), "the CRD allows"}, {literals, "the Go source names"}} {
-		if slices.ContainsFunc(from.types, wholeIsWell.MatchString) {
-			types = slices.DeleteFunc(from.types, func(t string) bool { return !wholeIsWell.MatchString(t) && !slices.Contains(unwell, t) })
+		if slices.ContainsFunc(from.types, healthyCondition.MatchString) {
+			types = slices.DeleteFunc(from.types, func(t string) bool {
+				return !healthyCondition.MatchString(t) && !slices.Contains(unhealthyConditions, t)
+			})
 			slices.Sort(types)
 			return slices.Compact(types), from.source
 		}
@@ -92,7 +94,7 @@ func conditionClauses(types []string, condition schema) []string {
 	}
 	var clauses []string
 	for _, t := range types {
-		if holds := fmt.Sprintf(`resource.status.conditions.exists(c, c.type == %q && c.status == "True"`, t); slices.Contains(unwell, t) {
+		if holds := fmt.Sprintf(`resource.status.conditions.exists(c, c.type == %q && c.status == "True"`, t); slices.Contains(unhealthyConditions, t) {
 			clauses = append(clauses, "!"+holds+")")
 		} else {
 			clauses = append(clauses, holds+fresh+")")

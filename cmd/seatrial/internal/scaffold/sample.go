@@ -57,12 +57,12 @@ func makeSample(d definition, version apiextensionsv1.CustomResourceDefinitionVe
 	spec.Type = "object"
 	return sample{fields: map[string]any{
 		"apiVersion": d.Spec.Group + "/" + version.Name, "kind": d.Spec.Names.Kind,
-		"metadata": map[string]any{"name": "sample"}, "spec": least(spec),
+		"metadata": map[string]any{"name": "sample"}, "spec": minimalValue(spec),
 	}}
 }
 
-// least is the smallest value of a schema, but that a list has an item and a size is given its place.
-func least(s schema) any {
+// minimalValue is the smallest value of a schema, but that a list has an item and a size is given its place.
+func minimalValue(s schema) any {
 	var value any
 	if s.Default != nil && s.Type != "object" && decode(s.Default.Raw, &value) || len(s.Enum) > 0 && decode(s.Enum[0].Raw, &value) {
 		return value
@@ -72,12 +72,12 @@ func least(s schema) any {
 		fields := map[string]any{}
 		for name, field := range s.Properties {
 			if slices.Contains(s.Required, name) || field.Type == "array" && hasSize(itemOf(field)) {
-				fields[name] = least(field)
+				fields[name] = minimalValue(field)
 			}
 		}
 		return fields
 	case s.Type == "array":
-		return []any{least(itemOf(s))}
+		return []any{minimalValue(itemOf(s))}
 	case s.Type == "boolean":
 		return false
 	case s.Type == "integer", s.Type == "number", s.XIntOrString:

@@ -185,10 +185,10 @@ func word(text string) string {
 
 // list names a few items, on one line.
 func list(items []string) string {
-	const most = 6
-	text := strings.Join(items[:min(most, len(items))], ", ")
-	if len(items) > most {
-		text += fmt.Sprintf(" and %d more", len(items)-most)
+	const maxListed = 6
+	text := strings.Join(items[:min(maxListed, len(items))], ", ")
+	if len(items) > maxListed {
+		text += fmt.Sprintf(" and %d more", len(items)-maxListed)
 	}
 	return strings.Join(strings.Fields(text), " ")
 }

@@ -31,8 +31,8 @@ type field struct {
 	inSample        bool
 }
 
-// deepest is how far under spec a field is looked for. Further down are the copies of Kubernetes' own types.
-const deepest = 3
+// maxDepth is how far under spec a field is looked for. Further down are the copies of Kubernetes' own types.
+const maxDepth = 3
 
 // fieldsOf walks the schema and the sample together. It enters a list only if the sample has an item there.
 func fieldsOf(s schema, value any, at field) []field {
@@ -51,7 +51,7 @@ func fieldsOf(s schema, value any, at field) []field {
 		names = slices.Sorted(maps.Keys(given))
 	}
 	for _, name := range names {
-		if at.depth < deepest && !strings.ContainsAny(name, "./ []") {
+		if at.depth < maxDepth && !strings.ContainsAny(name, "./ []") {
 			all = append(all, fieldsOf(s.Properties[name], given[name], field{path: at.path + "." + name, name: strings.ToLower(name), depth: at.depth + 1})...)
 		}
 	}

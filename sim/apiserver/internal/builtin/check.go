@@ -96,6 +96,15 @@ func (c check) given(value string, f form) {
 	}
 }
 
+// forbiddenIfSet reports each of the named fields that is set.
+func (c check) forbiddenIfSet(why string, fields map[string]bool) {
+	for name, set := range fields {
+		if set {
+			c.in(name).forbidden(why)
+		}
+	}
+}
+
 func (c check) immutable(value, old any) {
 	if !equality.Semantic.DeepEqual(value, old) {
 		c.invalid(value, apivalidation.FieldImmutableErrorMsg)
@@ -150,16 +159,16 @@ func (c check) amount(value *intstr.IntOrString, atMostAll bool) int {
 }
 
 // within passes an absent value.
-func within[T int32 | int64](c check, value *T, least, most T) {
-	if value != nil && (*value < least || *value > most) {
-		c.invalid(*value, fmt.Sprintf("must be between %d and %d, inclusive", least, most))
+func within[T int32 | int64](c check, value *T, minValue, maxValue T) {
+	if value != nil && (*value < minValue || *value > maxValue) {
+		c.invalid(*value, fmt.Sprintf("must be between %d and %d, inclusive", minValue, maxValue))
 	}
 }
 
 // atLeast passes an absent value.
-func atLeast[T int32 | int64](c check, value *T, least T) {
-	if value != nil && *value < least {
-		c.invalid(*value, fmt.Sprintf("must be greater than or equal to %d", least))
+func atLeast[T int32 | int64](c check, value *T, minValue T) {
+	if value != nil && *value < minValue {
+		c.invalid(*value, fmt.Sprintf("must be greater than or equal to %d", minValue))
 	}
 }
 

@@ -152,14 +152,10 @@ func validateInitHooks(c check, container *corev1.Container, minor int) {
 	default:
 		oneOf(c.in("restartPolicy"), *policy, corev1.ContainerRestartPolicyAlways, corev1.ContainerRestartPolicyNever, corev1.ContainerRestartPolicyOnFailure)
 	}
-	for name, set := range map[string]bool{
+	c.forbiddenIfSet("may not be set for init containers without restartPolicy=Always", map[string]bool{
 		"lifecycle": container.Lifecycle != nil, "livenessProbe": container.LivenessProbe != nil,
 		"readinessProbe": container.ReadinessProbe != nil, "startupProbe": container.StartupProbe != nil,
-	} {
-		if set {
-			c.in(name).forbidden("may not be set for init containers without restartPolicy=Always")
-		}
-	}
+	})
 }
 
 func validateProbe(c check, probe *corev1.Probe, oneSuccess bool) {

@@ -87,13 +87,7 @@ func validatePodChange(c check, spec, old *corev1.PodSpec) {
 
 // keepNodeAffinity undoes a change to the node affinity of spec, and to no other affinity.
 func keepNodeAffinity(spec, old *corev1.PodSpec) {
-	var now, before corev1.Affinity
-	if spec.Affinity != nil {
-		now = *spec.Affinity
-	}
-	if old.Affinity != nil {
-		before = *old.Affinity
-	}
+	now, before := ptr.Deref(spec.Affinity, corev1.Affinity{}), ptr.Deref(old.Affinity, corev1.Affinity{})
 	if now.NodeAffinity = before.NodeAffinity; equality.Semantic.DeepEqual(now, before) {
 		spec.Affinity = old.Affinity
 	}

@@ -9,6 +9,7 @@ import (
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/apiserver/internal/kind"
 )
 
@@ -26,8 +27,8 @@ func pods(minor int) *kind.Kind {
 			orElse(&pod.Status.QOSClass, old.Status.QOSClass)
 			orElse(&pod.Status.ObservedGeneration, old.Status.ObservedGeneration)
 			for i, condition := range pod.Status.Conditions {
-				if had := slices.IndexFunc(old.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == condition.Type }); had >= 0 {
-					orElse(&pod.Status.Conditions[i].ObservedGeneration, old.Status.Conditions[had].ObservedGeneration)
+				if had := kube.PodCondition(&old.Status, condition.Type); had != nil {
+					orElse(&pod.Status.Conditions[i].ObservedGeneration, had.ObservedGeneration)
 				}
 			}
 		},

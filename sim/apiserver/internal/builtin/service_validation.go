@@ -63,11 +63,9 @@ func validateAddresses(c check, spec *corev1.ServiceSpec) {
 		return
 	}
 	c.in("externalName").given(strings.TrimSuffix(spec.ExternalName, "."), dnsSubdomain)
-	for name, set := range map[string]bool{"clusterIPs": spec.ClusterIP != "", "ipFamilies": len(spec.IPFamilies) > 0, "ipFamilyPolicy": spec.IPFamilyPolicy != nil} {
-		if set {
-			c.in(name).forbidden("may not be set for ExternalName services")
-		}
-	}
+	c.forbiddenIfSet("may not be set for ExternalName services", map[string]bool{
+		"clusterIPs": spec.ClusterIP != "", "ipFamilies": len(spec.IPFamilies) > 0, "ipFamilyPolicy": spec.IPFamilyPolicy != nil,
+	})
 }
 
 // validateFamilies comes before allocation, and alone.
@@ -112,14 +110,10 @@ func validateBalancer(c check, spec *corev1.ServiceSpec) {
 		}
 		return
 	}
-	for name, set := range map[string]bool{
+	c.forbiddenIfSet("may only be used when `type` is 'LoadBalancer'", map[string]bool{
 		"LoadBalancerSourceRanges": len(spec.LoadBalancerSourceRanges) > 0, "loadBalancerClass": spec.LoadBalancerClass != nil,
 		"allocateLoadBalancerNodePorts": spec.AllocateLoadBalancerNodePorts != nil,
-	} {
-		if set {
-			c.in(name).forbidden("may only be used when `type` is 'LoadBalancer'")
-		}
-	}
+	})
 }
 
 func validateServiceStatus(c check, service, _ *corev1.Service) {

@@ -129,7 +129,7 @@ func daemonSets(minor int) *kind.Kind {
 	return rules[*appsv1.DaemonSet]{
 		defaults: func(set *appsv1.DaemonSet) {
 			orPoint(&set.Spec.RevisionHistoryLimit, 10)
-			// It is there before admission sets it, so the writer owns it.
+			// The annotation is there before admission sets its value, so the writer owns it.
 			setDefaultKey(&set.Annotations, appsv1.DeprecatedTemplateGeneration, "0")
 			strategy := &set.Spec.UpdateStrategy
 			if orElse(&strategy.Type, appsv1.RollingUpdateDaemonSetStrategyType); strategy.Type == appsv1.RollingUpdateDaemonSetStrategyType {

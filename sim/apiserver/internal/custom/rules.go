@@ -94,16 +94,12 @@ func newRules(k *kind.Kind, v apiextensionsv1.CustomResourceDefinitionVersion, p
 
 func (r *rules) prune(obj kube.Object, applied bool) ([]string, error) {
 	content := kind.Content(obj)
-	var unknown []string
-	if !plainMetadata(content["metadata"]) {
-		metadata, _, inMetadata, err := objectmeta.GetObjectMetaWithOptions(content, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})
-		if err == nil {
-			err = objectmeta.SetObjectMeta(content, metadata)
-		}
-		if err != nil {
-			return nil, err
-		}
-		unknown = inMetadata
+	metadata, _, unknown, err := objectmeta.GetObjectMetaWithOptions(content, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})
+	if err == nil {
+		err = objectmeta.SetObjectMeta(content, metadata)
+	}
+	if err != nil {
+		return nil, err
 	}
 	unknown = append(unknown, pruning.PruneWithOptions(content, r.schema, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})...)
 	if !applied {
@@ -132,11 +128,11 @@ func (r *rules) validate(obj, old kube.Object, found field.ErrorList, onlyStatus
 	if len(errs) == 0 || old == nil {
 		return errs
 	}
-	// An update is forgiven what was already wrong. Working that out is slow, and only ever takes errors away.
+	// Ratcheting lets an update keep what was already invalid. It is slow, and only ever removes errors.
 	return r.check(content, before, found, onlyStatus, common.NewCorrelatedObject(content, before, &model.Structural{Structural: r.schema}))
 }
 
-func (r *rules) check(content, before map[string]any, found field.ErrorList, onlyStatus bool, forgive *common.CorrelatedObject) field.ErrorList {
+func (r *rules) check(content, before map[string]any, found field.ErrorList, onlyStatus bool, ratchet *common.CorrelatedObject) field.ErrorList {
 	v, err := r.validators()
 	if err != nil {
 		return field.ErrorList{field.InternalError(nil, err)}
@@ -145,15 +141,15 @@ func (r *rules) check(content, before map[string]any, found field.ErrorList, onl
 	var errs field.ErrorList
 	status, hasStatus := content["status"]
 	switch statusPath := field.NewPath("status"); {
-	case !onlyStatus && forgive == nil:
+	case !onlyStatus && ratchet == nil:
 		errs = validation.ValidateCustomResource(nil, content, v.whole)
 	case !onlyStatus:
-		errs = validation.ValidateCustomResourceUpdate(nil, content, before, v.whole, validation.WithRatcheting(forgive))
+		errs = validation.ValidateCustomResourceUpdate(nil, content, before, v.whole, validation.WithRatcheting(ratchet))
 	case !hasStatus || v.status == nil:
-	case forgive == nil:
+	case ratchet == nil:
 		errs = validation.ValidateCustomResource(statusPath, status, v.status)
 	default:
-		errs = validation.ValidateCustomResourceUpdate(statusPath, status, before["status"], v.status, validation.WithRatcheting(forgive.Key("status")))
+		errs = validation.ValidateCustomResourceUpdate(statusPath, status, before["status"], v.status, validation.WithRatcheting(ratchet.Key("status")))
 	}
 	if !onlyStatus {
 		errs = append(errs, objectmeta.Validate(ctx, nil, content, r.schema, false)...)
@@ -174,8 +170,8 @@ func (r *rules) check(content, before map[string]any, found field.ErrorList, onl
 			"some validation rules were not checked because the object was invalid; correct the existing errors to complete validation"))
 	}
 	var options []cel.Option
-	if forgive != nil {
-		options = append(options, cel.WithRatcheting(forgive))
+	if ratchet != nil {
+		options = append(options, cel.WithRatcheting(ratchet))
 	}
 	var old any
 	if before != nil {

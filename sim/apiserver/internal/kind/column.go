@@ -21,7 +21,7 @@ var Age = Column{
 	Cell:                  func(obj kube.Object) any { return Since(obj.GetCreationTimestamp().Time) },
 }
 
-// Since words the time that has passed, as kubectl shows it.
+// Since formats the time that has passed, as kubectl shows it.
 func Since(t time.Time) string {
 	if t.IsZero() {
 		return "<unknown>"

@@ -95,7 +95,7 @@ type Rules struct {
 	Prepare func(c Cluster, obj, old kube.Object) error
 	// Validate adds to what was found wrong with the metadata.
 	Validate func(obj, old kube.Object, found field.ErrorList) field.ErrorList
-	// Admit has the last word on a valid update.
+	// Admit is the last check of a valid update.
 	Admit func(c Cluster, obj, old kube.Object) error
 
 	// PrepareStatus and ValidateStatus replace the three above in a write to the

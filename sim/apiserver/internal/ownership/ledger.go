@@ -103,7 +103,7 @@ func (l *Ledger) Apply(author Author, old kube.Object, config *unstructured.Unst
 	}
 	merged, err := manager.Apply(kube.Copy(l.withFields(author.Kind, old)), config, author.Manager, force)
 	if conflict := (*apierrors.StatusError)(nil); errors.As(err, &conflict) && conflict.ErrStatus.Details != nil {
-		// They come in the order of a map of managers.
+		// The conflicts come in the random order of a map of managers.
 		slices.SortStableFunc(conflict.ErrStatus.Details.Causes, func(a, b metav1.StatusCause) int { return cmp.Compare(a.Message, b.Message) })
 	}
 	if err != nil {

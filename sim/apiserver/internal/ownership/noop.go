@@ -13,7 +13,7 @@ import (
 )
 
 // Moves reports whether a write that left its object as it was still changes who owns a field.
-// That happens when admission undoes what was sent, around a write to the scale, and in a write through another version.
+// Ownership moves when admission undoes what was sent, around a write to the scale, and in a write through another version.
 func (l *Ledger) Moves(w *Write) bool {
 	if w == nil {
 		return false

@@ -153,7 +153,7 @@ func startGrace(pod *corev1.Pod, asked *int64, now metav1.Time) bool {
 	}
 	start := now.Time
 	if pod.DeletionTimestamp == nil {
-		if pod.Spec.NodeName == "" || finished(pod) {
+		if pod.Spec.NodeName == "" || kube.PodFinished(pod) {
 			seconds = 0
 		}
 		nextGeneration(pod)
@@ -170,10 +170,6 @@ func startGrace(pod *corev1.Pod, asked *int64, now metav1.Time) bool {
 	}
 	pod.DeletionTimestamp, pod.DeletionGracePeriodSeconds = &end, &seconds
 	return true
-}
-
-func finished(pod *corev1.Pod) bool {
-	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 }
 
 func nextGeneration(obj kube.Object) {

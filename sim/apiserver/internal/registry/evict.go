@@ -32,7 +32,7 @@ func (r *Registry) Evict(req *Request, eviction *policyv1.Eviction) error {
 	if err != nil {
 		return err
 	}
-	if !finished(pod) && pod.Status.Phase != corev1.PodPending && pod.DeletionTimestamp == nil {
+	if !kube.PodFinished(pod) && pod.Status.Phase != corev1.PodPending && pod.DeletionTimestamp == nil {
 		if err := r.spendBudget(req, pod); err != nil {
 			return err
 		}
@@ -63,7 +63,7 @@ func (r *Registry) spendBudget(req *Request, pod *corev1.Pod) error {
 	}
 	budget := kube.Copy(asBudget(covering[0]))
 	status := &budget.Status
-	ready := slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue })
+	ready := kube.PodReady(pod)
 	switch {
 	case !ready && ptr.Deref(budget.Spec.UnhealthyPodEvictionPolicy, "") == policyv1.AlwaysAllow,
 		!ready && status.DesiredHealthy > 0 && status.CurrentHealthy >= status.DesiredHealthy:

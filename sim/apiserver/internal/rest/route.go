@@ -17,7 +17,7 @@ import (
 	"github.com/seatrial/seatrial/sim/apiserver/internal/wire"
 )
 
-const largestBody = 3 << 20
+const maxBody = 3 << 20
 
 var (
 	errNoRoute   = kind.Failure(http.StatusNotFound, metav1.StatusReasonNotFound, "the server could not find the requested resource")
@@ -61,11 +61,11 @@ func (c *call) serve(kinds *kind.Set) (response, error) {
 		c.format.Table = include
 	}
 	if c.http.Body != nil {
-		if c.body, err = io.ReadAll(io.LimitReader(c.http.Body, largestBody+1)); err != nil {
+		if c.body, err = io.ReadAll(io.LimitReader(c.http.Body, maxBody+1)); err != nil {
 			return response{}, apierrors.NewBadRequest("reading the body: " + err.Error())
 		}
-		if len(c.body) > largestBody {
-			return response{}, apierrors.NewRequestEntityTooLargeError(fmt.Sprintf("limit is %d", largestBody))
+		if len(c.body) > maxBody {
+			return response{}, apierrors.NewRequestEntityTooLargeError(fmt.Sprintf("limit is %d", maxBody))
 		}
 	}
 	return verb()

@@ -24,7 +24,7 @@ type Object struct {
 	Stored kube.Object
 
 	json, protobuf atomic.Pointer[[]byte]
-	metadata, view atomic.Pointer[Object]
+	view           atomic.Pointer[Object]
 }
 
 // JSON returns shared bytes.
@@ -76,9 +76,6 @@ func (o *Object) ForUpdate(k *kind.Kind) *Object {
 func (o *Object) gvk() schema.GroupVersionKind { return o.Value.GetObjectKind().GroupVersionKind() }
 
 func (o *Object) onlyMetadata() *Object {
-	if known := o.metadata.Load(); known != nil {
-		return known
-	}
 	partial := &metav1.PartialObjectMetadata{}
 	partial.SetGroupVersionKind(metadataKind)
 	if typed := kind.Metadata(o.Value); typed != nil {
@@ -90,9 +87,7 @@ func (o *Object) onlyMetadata() *Object {
 	} else if fields, ok := kind.Content(o.Value)["metadata"].(map[string]any); ok {
 		_ = runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &partial.ObjectMeta) // checked when it was written
 	}
-	result := &Object{Value: partial}
-	o.metadata.Store(result)
-	return result
+	return &Object{Value: partial}
 }
 
 func remember(slot *atomic.Pointer[[]byte], compute func() *[]byte) []byte {
