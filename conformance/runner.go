@@ -34,7 +34,8 @@ type Runner struct {
 	// turns lets a run that disturbs the whole cluster have it alone.
 	turns sync.RWMutex
 	// baselines holds a *baseline for each baselineKey.
-	baselines sync.Map
+	baselines   sync.Map
+	canSimulate func() error
 }
 
 // NewRunner prepares what all runs share.
@@ -43,6 +44,7 @@ func NewRunner(options Options) (*Runner, error) {
 		return nil, errors.New("a runner needs a Cluster, and a Target from target.Load or target.LoadFS")
 	}
 	r := &Runner{options: options, driver: operator.Process{Spec: options.Target.Operator}}
+	r.canSimulate = sync.OnceValue(r.checkSimulation)
 	if options.Operator != nil {
 		r.driver = operator.Function{Spec: options.Target.Operator, Run: options.Operator}
 	}
@@ -93,7 +95,7 @@ func (r *Runner) execute(ctx context.Context, e *engine.Engine, job Job) (report
 		return skip, runner.Record{}
 	}
 	run := runner.Start(ctx, runner.Options{
-		Engine: e, Cluster: r.options.Cluster, Target: r.options.Target, Driver: r.driver, RemoteKinds: r.remoteKinds,
+		Engine: e, Cluster: r.options.Cluster, Target: r.options.Target, Driver: r.driverFor(e, job.Seed), RemoteKinds: r.remoteKinds,
 		Scenario: job.Scenario, Seed: job.Seed, Baseline: job.baseline, Spool: job.Taps.Spool,
 		Patient: job.patient, Hasty: job.Keep == KeepFailures && !e.IsVirtual(),
 	})

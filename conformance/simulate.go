@@ -2,7 +2,6 @@ package conformance
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math/rand"
 	"os"
@@ -24,9 +23,9 @@ import (
 var bubble sync.Mutex
 
 // Simulate plays a scenario in virtual time, and judges it. The runner needs
-// an Operator and the cluster of package memory. The same seed gives the same
-// trace, if the operator is itself deterministic. t is used only to enter a
-// testing/synctest bubble, and is never failed.
+// the cluster of package memory, and an Operator or a command that was made by
+// "seatrial build". The same seed gives the same trace, if an Operator is itself
+// deterministic. t is used only to enter a testing/synctest bubble, and is never failed.
 //
 // If a goroutine keeps virtual time from passing, as one does that waits on a
 // socket, the result is an error that shows it. That run's goroutines stay behind.
@@ -34,8 +33,8 @@ var bubble sync.Mutex
 // It changes two things for the whole process: math/rand's Seed takes effect
 // again, and apimachinery's error handler no longer sleeps.
 func (r *Runner) Simulate(t *testing.T, job Job) reports.Run {
-	if !r.canSimulate() {
-		return job.refuse(errors.New("virtual time needs an Operator, and the cluster of package memory"))
+	if err := r.CanSimulate(); err != nil {
+		return job.refuse(err)
 	}
 	if err := job.check(); err != nil {
 		return job.refuse(err)

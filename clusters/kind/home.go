@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"github.com/seatrial/seatrial/internal/cachedir"
 )
 
 // home is a cluster's folder on this machine. One process at a time holds it.
@@ -28,11 +30,7 @@ func homes() (string, error) {
 	if dir := os.Getenv("SEATRIAL_KIND_HOME"); dir != "" {
 		return filepath.Abs(dir)
 	}
-	if dir := os.Getenv("SEATRIAL_CACHE"); dir != "" {
-		return filepath.Abs(filepath.Join(dir, "kind"))
-	}
-	dir, err := os.UserCacheDir()
-	return filepath.Join(dir, "seatrial", "kind"), err
+	return cachedir.Path("kind")
 }
 
 // openHome finds the home of a cluster that exists, or makes one for a cluster that does not.

@@ -21,7 +21,7 @@ var (
 	heading      = regexp.MustCompile(`(?m)^#+ (.*)`)
 	notInAnchor  = regexp.MustCompile(`[^a-z0-9 _-]`)
 	// needsMore is a command that takes the reader's own operator, a real cluster or hours. Other specs run those.
-	needsMore = regexp.MustCompile(`--target|--cluster|--shard|^(certify|verify|init|merge|serve|setup)\b`)
+	needsMore = regexp.MustCompile(`--target|--cluster|--shard|^(build|certify|verify|init|merge|serve|setup)\b`)
 )
 
 const (

@@ -20,7 +20,7 @@ import (
 var ErrClosed = errors.New("the run is over")
 
 // Engine is a queue of steps. The goroutine that calls Run owns it: only Post,
-// Call, CallRanked and Close may be used from others.
+// Call, CallRanked, Join, Wake and Close may be used from others.
 type Engine struct {
 	virtual bool
 	seed    uint64
@@ -31,6 +31,7 @@ type Engine struct {
 
 	mu     sync.Mutex
 	inbox  []*step
+	peers  []*peerTurn
 	wake   chan struct{}
 	closed chan struct{}
 	once   sync.Once
@@ -65,10 +66,7 @@ func (e *Engine) post(s *step) {
 	e.mu.Lock()
 	e.inbox = append(e.inbox, s)
 	e.mu.Unlock()
-	select {
-	case e.wake <- struct{}{}:
-	default:
-	}
+	e.Wake()
 }
 
 // Call parks the calling goroutine until run has run as a step. After
@@ -119,9 +117,11 @@ func (e *Engine) Run(ctx context.Context, deadline time.Time, done func() bool) 
 		}
 		now, next := time.Now(), deadline
 		// Steps that were due by the deadline still run, so a slow machine does not cause a time-out.
-		if first := e.first(); first != nil && !first.due.After(deadline) {
+		if first, queued := e.next(); first != nil && !first.due.After(deadline) {
 			if !first.due.After(now) {
-				heap.Pop(&e.queue)
+				if queued {
+					heap.Pop(&e.queue)
+				}
 				e.steps.Add(1)
 				first.run()
 				continue

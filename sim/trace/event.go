@@ -99,7 +99,26 @@ type Event struct {
 	Process *Process `json:"process,omitempty"`
 	Member  *Member  `json:"member,omitempty"`
 
-	Suspension *Suspension `json:"suspension,omitempty"`
+	Suspension  *Suspension  `json:"suspension,omitempty"`
+	Disturbance *Disturbance `json:"disturbance,omitempty"`
+}
+
+// Disturbance is something that an operator did in virtual time, after which its run depends on real time.
+type Disturbance string
+
+// The disturbances.
+const (
+	// Stuck is a busy loop, or a system call that blocks.
+	Stuck        Disturbance = "stuck"
+	ChildProcess Disturbance = "child-process"
+)
+
+// Describe says what the operator did, with no subject.
+func (d Disturbance) Describe() string {
+	if d == ChildProcess {
+		return "started a child process"
+	}
+	return "ran a busy loop, or made a system call that blocks"
 }
 
 // Suspension is the end of a time in which the harness did not run, as after Ctrl-Z.

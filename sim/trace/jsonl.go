@@ -117,7 +117,7 @@ func (e *Event) check() error {
 	kinds := 0
 	for _, set := range []bool{
 		e.Step != nil, e.Outcome != nil, e.Fault != nil, e.Change != nil, e.Gap != nil,
-		e.Request != nil, e.Call != nil, e.Process != nil, e.Member != nil, e.Suspension != nil,
+		e.Request != nil, e.Call != nil, e.Process != nil, e.Member != nil, e.Suspension != nil, e.Disturbance != nil,
 	} {
 		if set {
 			kinds++

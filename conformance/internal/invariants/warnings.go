@@ -15,9 +15,10 @@ import (
 
 // The kinds of warning.
 const (
-	Forbidden  = "forbidden"
-	NoOpWrites = "no-op-writes"
-	SlowStatus = "slow-status"
+	Forbidden     = "forbidden"
+	NoOpWrites    = "no-op-writes"
+	SlowStatus    = "slow-status"
+	NotRepeatable = "not-repeatable"
 )
 
 const (
@@ -50,6 +51,8 @@ func (ws *warnings) observe(s *model.State, e Event) {
 	switch r := e.Request; {
 	case r != nil && r.Denied:
 		ws.add(Forbidden, "The operator's roles refused its request to %s %s.", r.Verb, collection(r))
+	case e.Disturbance != nil:
+		ws.add(NotRepeatable, "The operator %s, so the same seed may give another run.", e.Disturbance.Describe())
 	case e.ChangesNothing():
 		ws.noteIdle(e)
 	case e.Change != nil && e.Actor != "member" && !slices.Contains([]string{"Lease", "Event"}, kube.KindOf(e.Change.Object).Kind):

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/fakes/proxy"
+	"github.com/seatrial/seatrial/sim/trace"
 )
 
 // StartOptions are what one start of the operator is given.
@@ -30,6 +31,10 @@ type StartOptions struct {
 	// Panicked and Exited are called from any goroutine, also after stop.
 	Panicked func(message string)
 	Exited   func(error)
+	// Disturbed is told, in a step, why a run in virtual time cannot be repeated.
+	Disturbed func(trace.Disturbance)
+	// Fail ends the run as an error of the harness. It may be called from any goroutine.
+	Fail func(error)
 }
 
 // Site is the network in which one start of the operator runs.

@@ -14,6 +14,7 @@ import (
 	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/fakes/proxy"
 	"github.com/seatrial/seatrial/internal/child"
+	"github.com/seatrial/seatrial/internal/lockstep"
 )
 
 // Process is the Driver that starts the operator as its target says, behind servers on loopback.
@@ -90,7 +91,7 @@ func startProcess(spec target.Operator, options StartOptions, onStop func(func()
 
 	cmd := exec.Command(spec.Command[0], spec.Command[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = spec.Dir, output, output
-	cmd.Env = append(inherited(), "HOME="+home)
+	cmd.Env = append(inherited(), "HOME="+home, lockstep.RealTime)
 	if options.WebhookCertificate != nil {
 		cmd.Env = append(cmd.Env, "TMPDIR="+home)
 	}

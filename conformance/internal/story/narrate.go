@@ -21,6 +21,8 @@ func narrate(s *model.State, e model.Transition, atFault bool) (who, what string
 		return trace.ByScenario, e.Step.Text
 	case e.Suspension != nil:
 		return "seatrial", fmt.Sprintf("was suspended for %.0fs", (e.At - e.Suspension.Since).Seconds())
+	case e.Disturbance != nil:
+		return trace.ByOperator, e.Disturbance.Describe()
 	case e.Outcome != nil && e.Outcome.Of == model.Flood:
 		return trace.ByScenario, "stopped: " + e.Outcome.Condition
 	case e.Outcome != nil && !e.Outcome.Met:

@@ -108,7 +108,7 @@ func (s *Supervisor) launch(view *proxy.StaleView) {
 	options := operator.StartOptions{
 		Namespace: l.Session.Namespace(), NodeName: l.NodeName(), Members: caller,
 		API: limits.Gate(in.connection, !l.Engine.IsVirtual(), l.Fail),
-		Log: s.log, Secret: l.Recorder.Secrets.Add, Clock: l.Now,
+		Log: s.log, Secret: l.Recorder.Secrets.Add, Clock: l.Now, Fail: l.Fail,
 		Placed: func(site operator.Site) {
 			if site.Listen != nil {
 				caller.Listen(site.Listen)
@@ -120,7 +120,8 @@ func (s *Supervisor) launch(view *proxy.StaleView) {
 				whileRunning(func() { s.notePanic(message) })
 			}
 		},
-		Exited: func(err error) { whileRunning(func() { s.noteExit(err) }) },
+		Exited:    func(err error) { whileRunning(func() { s.noteExit(err) }) },
+		Disturbed: func(d trace.Disturbance) { l.Recorder.Add(trace.Event{Actor: trace.ByOperator, Disturbance: &d}) },
 	}
 	if s.Webhooks != nil {
 		options.WebhookCertificate = &s.Webhooks.Certificate

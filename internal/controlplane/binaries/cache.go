@@ -12,25 +12,16 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/seatrial/seatrial/internal/cachedir"
 	"github.com/seatrial/seatrial/internal/child"
 )
-
-const cacheVariable = "SEATRIAL_CACHE"
 
 // cache holds one folder for each version and source, named like
 // "1.34.3-conda-forge". A folder gets its name only once it is complete.
 type cache struct{ dir string }
 
 func openCache() (cache, error) {
-	root := os.Getenv(cacheVariable)
-	if root == "" {
-		user, err := os.UserCacheDir()
-		if err != nil {
-			return cache{}, fmt.Errorf("no folder for the cache (%w); set %s", err, cacheVariable)
-		}
-		root = filepath.Join(user, "seatrial")
-	}
-	dir, err := filepath.Abs(filepath.Join(root, "kubernetes", runtime.GOOS+"-"+runtime.GOARCH))
+	dir, err := cachedir.Path("kubernetes", runtime.GOOS+"-"+runtime.GOARCH)
 	return cache{dir: dir}, err
 }
 
@@ -68,7 +59,7 @@ func (c cache) lock(ctx context.Context, wanted release, progress progress) (unl
 		file, err = os.OpenFile(filepath.Join(c.dir, ".lock-"+wanted.series), os.O_CREATE|os.O_RDWR, 0o644)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot write to the cache (%s moves it): %w", cacheVariable, err)
+		return nil, cachedir.WriteError(err)
 	}
 	unlock = func() { _ = file.Close() }
 	for first := true; ; first = false {

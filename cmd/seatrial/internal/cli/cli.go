@@ -72,7 +72,7 @@ harness; 3 nothing was violated but something was inconclusive, or nothing ran.`
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Start here:", []*cobra.Command{runCommand(), initCommand(), listCommand(), lintCommand()}},
+		{"Start here:", []*cobra.Command{runCommand(), initCommand(), buildCommand(), listCommand(), lintCommand()}},
 		{"Find and repeat failures:", []*cobra.Command{replayCommand(), exploreCommand(), mergeCommand()}},
 		{"Certify:", []*cobra.Command{certifyCommand(), verifyCommand()}},
 		{"Clusters on this machine:", []*cobra.Command{doctorCommand(), setupCommand(), serveCommand()}},

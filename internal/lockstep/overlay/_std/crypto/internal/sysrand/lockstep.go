@@ -1,0 +1,10 @@
+package sysrand
+
+import "runtime"
+
+func lockstepRead(b []byte) bool {
+	if runtime.Lockstep() {
+		runtime.LockstepRandom(b)
+	}
+	return runtime.Lockstep()
+}

@@ -1,0 +1,8 @@
+package main
+
+// #include <unistd.h>
+import "C"
+
+func init() {
+	habits["cgo"] = func() { say(C.usleep(1000)) }
+}
