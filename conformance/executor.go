@@ -49,7 +49,7 @@ func (e *Executor) Parallel() int { return cap(e.idle) }
 
 // Virtual reports whether the runs have virtual time, in which a scenario and a seed decide a run.
 func (e *Executor) Virtual() bool {
-	return len(e.options.Worker) > 0 || e.options.T != nil && e.runner.canSimulate()
+	return len(e.options.Worker) > 0 || e.options.T != nil && e.runner.canSimulate() == nil
 }
 
 // NewReport returns a report with no runs yet, which names the target, the cluster and this release.

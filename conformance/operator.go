@@ -2,7 +2,7 @@
 //
 // Test runs the catalog from go test, and package ginkgoadapter from Ginkgo.
 // Beneath them, a Runner joins a target to a cluster. Run plays a scenario in
-// real time; Simulate plays it in virtual time, against an Operator in this process.
+// real time; Simulate plays it in virtual time, against an Operator in this process or a binary from Build.
 // An Executor makes many runs side by side, for a report, for package explore or for package certify.
 package conformance
 

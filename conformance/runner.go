@@ -34,7 +34,8 @@ type Runner struct {
 	// turns lets a run that disturbs the whole cluster have it alone.
 	turns sync.RWMutex
 	// baselines holds a *baseline for each baselineKey.
-	baselines   sync.Map
+	baselines sync.Map
+	// canSimulate returns why virtual time is not possible, if it is not.
 	canSimulate func() error
 }
 
@@ -42,6 +43,9 @@ type Runner struct {
 func NewRunner(options Options) (*Runner, error) {
 	if options.Target == nil || options.Target.Manifests.Resource == nil || options.Cluster == nil {
 		return nil, errors.New("a runner needs a Cluster, and a Target from target.Load or target.LoadFS")
+	}
+	if options.Operator == nil && options.Target.Operator.Build != "" {
+		return nil, errors.New("the target has operator.build, so the runner needs the Target that Build returns")
 	}
 	r := &Runner{options: options, driver: operator.Process{Spec: options.Target.Operator}}
 	r.canSimulate = sync.OnceValue(r.checkSimulation)

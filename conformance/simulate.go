@@ -15,6 +15,7 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/seatrial/seatrial/conformance/internal/stall"
+	"github.com/seatrial/seatrial/internal/lockstep"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/sim/engine"
 )
@@ -33,7 +34,7 @@ var bubble sync.Mutex
 // It changes two things for the whole process: math/rand's Seed takes effect
 // again, and apimachinery's error handler no longer sleeps.
 func (r *Runner) Simulate(t *testing.T, job Job) reports.Run {
-	if err := r.CanSimulate(); err != nil {
+	if err := r.canSimulate(); err != nil {
 		return job.refuse(err)
 	}
 	if err := job.check(); err != nil {
@@ -49,7 +50,7 @@ func (r *Runner) Simulate(t *testing.T, job Job) reports.Run {
 	s := &simulation{done: make(chan struct{})}
 	go s.run(t, r, job)
 	var result reports.Run
-	if err := stall.Watch(s.done, stall.Default, s.progress); err != nil {
+	if err := stall.Watch(s.done, r.stallPatience(), s.progress); err != nil {
 		result = job.refuse(err)
 		result.Error = reports.RunError{Code: reports.Hung, Message: result.Headline()}
 		// What stalls one scenario mostly stalls them all.
@@ -61,8 +62,13 @@ func (r *Runner) Simulate(t *testing.T, job Job) reports.Run {
 	return result
 }
 
-func (r *Runner) canSimulate() bool {
-	return !r.driver.NeedsSockets() && r.options.Cluster.Traits().InMemory
+// stallPatience outlasts the turn of a binary, whose hang is better explained by its own stacks.
+func (r *Runner) stallPatience() stall.Patience {
+	p := stall.Default
+	if r.driver.NeedsSockets() {
+		p.Busy += int(lockstep.LongestTurn / p.Look)
+	}
+	return p
 }
 
 // simulation is a run on a goroutine of its own, so that it can be left behind.

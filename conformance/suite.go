@@ -19,9 +19,11 @@ import (
 type Suite struct {
 	// Target is the path of the target file.
 	Target string
-	// Operator runs in virtual time. With none, the target's command runs in real time.
+	// Operator, if set, is run in place of the target's program.
 	Operator Operator
-	// Scenarios are names from the catalog, and paths of files. With none, the whole catalog is run.
+	// Clock is by default the virtual one, unless the target's command is an ordinary program.
+	Clock reports.Clock
+	// Scenarios are names from the catalogue, and paths of files. With none, the whole catalogue is run.
 	Scenarios []string
 	// Seeds is how many orders of events to try for each scenario, from seed 1 up; 0 is 1.
 	Seeds int
@@ -70,7 +72,7 @@ type Case struct {
 	runner   *Runner
 }
 
-// Cases reads the suite's files, and returns a Case for each scenario.
+// Cases reads the suite's files, builds its operator if need be, and returns a Case for each scenario.
 func (s Suite) Cases() ([]Case, error) {
 	if s.Target == "" || s.Seeds < 0 {
 		return nil, errors.New("a Suite needs the path of a Target, and Seeds must not be negative")
@@ -84,8 +86,14 @@ func (s Suite) Cases() ([]Case, error) {
 	if err := errors.Join(targetErr, err); err != nil {
 		return nil, err
 	}
-	if s.Operator == nil && len(t.Operator.Command) == 0 {
-		return nil, fmt.Errorf("%s:1: the target needs operator.command, or the Suite an Operator", s.Target)
+	if s.Operator == nil && !t.Operator.CanStart() {
+		return nil, fmt.Errorf("%s:1: the target needs operator.command or operator.build, or the Suite an Operator", s.Target)
+	}
+	if s.Clock, err = ChooseClock(s.Clock, t, s.Operator); err == nil && s.Operator == nil {
+		t, err = Build(context.Background(), t, BuildOptions{Clock: s.Clock})
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.Target, err)
 	}
 	cluster, err := memory.NewFor(kube.DefaultVersion, t.Manifests.ClusterWide)
 	if err != nil {

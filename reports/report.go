@@ -35,6 +35,8 @@ type Report struct {
 	Kubernetes string `json:"kubernetes,omitempty"`
 	// Controllers is "real" on envtest with kube-controller-manager.
 	Controllers string `json:"controllers,omitempty"`
+	// Clock is that of the runs; a merged report may list both. Format 1 has none.
+	Clock Clock `json:"clock,omitempty"`
 	// Shard is such as 2/4, if this is one part of the work.
 	Shard string `json:"shard,omitempty"`
 	Runs  []Run  `json:"runs"`

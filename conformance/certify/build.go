@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/seatrial/seatrial/internal/checksums"
+	"github.com/seatrial/seatrial/internal/lockstep"
 	"github.com/seatrial/seatrial/internal/release"
 	"github.com/seatrial/seatrial/reports"
 )
@@ -17,6 +18,10 @@ func Identify(name, program, version string) (reports.Build, error) {
 	path, err := exec.LookPath(program)
 	if err != nil {
 		return reports.Build{}, fmt.Errorf("the operator's program cannot be run; is it built? %w", err)
+	}
+	if isTestBuild, _ := lockstep.IsBinary(path); isTestBuild { // a file that cannot be read fails below
+		return reports.Build{}, fmt.Errorf(`%s was made by "seatrial build", and a certificate is for the program `+
+			`that you ship: build it with "go build", or give the target operator.build`, path)
 	}
 	digest, err := checksums.OfFile(path)
 	info, _ := buildinfo.ReadFile(path) // it need not be written in Go

@@ -23,6 +23,8 @@ import (
 type part struct {
 	*reports.Report
 	dir string
+	// besideVirtual says that the runs were in real time, and those of another part on that cluster in virtual time.
+	besideVirtual bool
 }
 
 // cell names what was tested, and where.
@@ -30,6 +32,9 @@ func (p part) cell() string {
 	cell := strings.TrimSpace(fmt.Sprintf("%s on %s %s", p.Target, p.Cluster, p.Kubernetes))
 	if p.Controllers != "" {
 		cell += " with " + p.Controllers + " controllers"
+	}
+	if p.besideVirtual {
+		cell += " in real time"
 	}
 	return cell
 }
@@ -55,6 +60,7 @@ func Folders(dirs []string, out string, claim func(store.Due) (release func(), e
 		Target: listOf(parts, func(p part) string { return p.Target }), Cluster: listOf(parts, func(p part) string { return p.Cluster }),
 		Kubernetes: listOf(parts, func(p part) string { return p.Kubernetes }), Controllers: listOf(parts, func(p part) string { return p.Controllers }),
 		Release: listOf(parts, func(p part) string { return cmp.Or(p.Release, release.Unnamed) }),
+		Clock:   reports.Clock(listOf(parts, func(p part) string { return string(p.Clock) })),
 	}
 	several := slices.ContainsFunc(parts, func(p part) bool { return p.cell() != parts[0].cell() })
 	join := joinRuns
@@ -96,6 +102,11 @@ func load(dirs []string) (parts []part, err error) {
 			parts = append(parts, part{Report: report, dir: dir})
 			err = errors.Join(err, parts[len(parts)-1].check())
 		}
+	}
+	for i, p := range parts {
+		parts[i].besideVirtual = p.Clock == reports.RealClock && slices.ContainsFunc(parts, func(other part) bool {
+			return other.Clock == reports.VirtualClock && other.Cluster == p.Cluster
+		})
 	}
 	// A search that could not begin has an error and nothing else, and fits either kind.
 	isSearch := func(p part) bool { return p.Exploration != nil }

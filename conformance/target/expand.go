@@ -26,7 +26,7 @@ func expand(text string, own func(name string) string) (string, error) {
 		name := match[2 : len(match)-1]
 		if runValue.MatchString(name) {
 			if own == nil {
-				errs = append(errs, fmt.Errorf("%s has a value only in a run, so it can be used only in the operator's command and env", match))
+				errs = append(errs, fmt.Errorf("%s has a value only in a run, so it can be used only in the operator's command, args and env", match))
 				return ""
 			}
 			return own(name)
@@ -86,6 +86,11 @@ func (t *Target) checkOperator(at yamlfile.Node, from folder) {
 		if i == 0 && err == nil && strings.ContainsRune(word, '/') {
 			o.Command[0] = absolute(word, at)
 		}
+	}
+	o.checkBuild(at, from)
+	for i, word := range o.Args {
+		_, err := expand(word, unchanged)
+		at.Key("args").Item(i).Check(err)
 	}
 	for _, name := range slices.Sorted(maps.Keys(o.Env)) {
 		value := o.Env[name]

@@ -14,12 +14,14 @@ import (
 // Load reads a target file, and the manifests that it names. The error has a
 // line for each problem, which starts with a file's name and a line's number.
 func Load(file string) (*Target, error) {
-	return load(file, folder{open: func(name string) (fs.File, error) { return os.Open(name) }})
+	open := func(name string) (fs.File, error) { return os.Open(name) }
+	return load(file, folder{seen: newSnapshot(file), open: open})
 }
 
 // LoadFS is Load for a target that is embedded with its manifests.
 func LoadFS(files fs.FS, file string) (*Target, error) {
-	return load(file, folder{open: func(name string) (fs.File, error) { return files.Open(filepath.ToSlash(name)) }})
+	open := func(name string) (fs.File, error) { return files.Open(filepath.ToSlash(name)) }
+	return load(file, folder{seen: newSnapshot(file), open: open})
 }
 
 func load(name string, from folder) (*Target, error) {
@@ -60,5 +62,6 @@ func load(name string, from folder) (*Target, error) {
 	if err := root.Err(); err != nil {
 		return nil, err
 	}
+	t.snapshot = *from.seen
 	return t, nil
 }

@@ -21,6 +21,8 @@ import (
 type folder struct {
 	open func(name string) (fs.File, error)
 	base string
+	// seen has what was read so far. Nothing is read twice.
+	seen *Snapshot
 }
 
 func (f folder) resolve(path string) string {
@@ -31,11 +33,26 @@ func (f folder) resolve(path string) string {
 }
 
 func (f folder) read(name string, limit int) ([]byte, error) {
-	return yamlfile.Read(name, func() (fs.File, error) { return f.open(name) }, limit)
+	if data, ok := f.seen.Files[name]; ok {
+		return data, nil
+	}
+	data, err := yamlfile.Read(name, func() (fs.File, error) { return f.open(name) }, limit)
+	if err == nil {
+		f.seen.Files[name] = data
+	}
+	return data, err
 }
 
 // files returns the manifests in a folder, or else the path itself.
-func (f folder) files(path string) ([]string, error) {
+func (f folder) files(path string) (names []string, err error) {
+	if names = f.seen.Manifests[path]; names == nil {
+		names, err = f.list(path)
+		f.seen.Manifests[path] = names
+	}
+	return names, err
+}
+
+func (f folder) list(path string) ([]string, error) {
 	file, err := f.open(path)
 	if err != nil {
 		return []string{path}, nil // reading it gives the better error

@@ -2,6 +2,8 @@ package target
 
 import (
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,6 +18,10 @@ import (
 type Operator struct {
 	// Command is the program and its arguments.
 	Command []string `json:"command,omitempty"`
+	// Build, in place of Command, is the folder or the file of a Go main package. It is built when it is stale.
+	Build string `json:"build,omitempty"`
+	// Args are the arguments of the program that Build makes.
+	Args []string `json:"args,omitempty"`
 	// Env adds to the operator's environment.
 	Env map[string]string `json:"env,omitempty"`
 	// Dir is the operator's working folder; the default is the target file's.
@@ -29,6 +35,31 @@ type Operator struct {
 
 	// Manifests is what the loader read from those.
 	Manifests struct{ RBAC, Webhooks []trace.Object } `json:"-"`
+}
+
+// CanStart reports whether the target says how to start the operator.
+func (o Operator) CanStart() bool { return len(o.Command) > 0 || o.Build != "" }
+
+// checkBuild also makes Build an absolute path.
+func (o *Operator) checkBuild(at yamlfile.Node, from folder) {
+	build := at.Key("build")
+	switch {
+	case build == at && len(o.Args) > 0:
+		at.Key("args").Errorf("args go with build; a command has its arguments after the program")
+	case build == at:
+	case len(o.Command) > 0:
+		build.Errorf("give build or command, not both; the arguments of what is built go under args")
+	default:
+		if o.Build = from.locate(o.Build, build); o.Build == "" {
+			return
+		}
+		if _, err := os.Stat(o.Build); err != nil {
+			build.Errorf("build must be the folder or the file of a Go main package, from this file's folder: %v", err)
+		}
+		var err error
+		o.Build, err = filepath.Abs(o.Build)
+		build.Check(err)
+	}
 }
 
 func (o *Operator) readRBAC(at yamlfile.Node, from folder) {
@@ -57,7 +88,7 @@ func (o *Operator) readWebhooks(at yamlfile.Node, from folder) {
 			item.Errorf("%s holds no MutatingWebhookConfiguration or ValidatingWebhookConfiguration of %s", path, admissionv1.SchemeGroupVersion)
 		}
 	}
-	words := strings.Join(slices.AppendSeq(slices.Clone(o.Command), maps.Values(o.Env)), " ")
+	words := strings.Join(slices.AppendSeq(slices.Concat(o.Command, o.Args), maps.Values(o.Env)), " ")
 	switch hasPort := strings.Contains(words, "${WEBHOOK_PORT}"); {
 	case len(o.Webhooks) == 0 && (hasPort || strings.Contains(words, "${WEBHOOK_CERTS}")):
 		at.Errorf("${WEBHOOK_PORT} and ${WEBHOOK_CERTS} have a value only with operator.webhooks")

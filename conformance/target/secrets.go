@@ -126,9 +126,9 @@ func (s *secrets) searchOperator(o Operator) {
 		s.addAssigned(name, value)
 	}
 	// The first word names the program.
-	args := o.Command[min(1, len(o.Command)):]
-	for i, arg := range args {
-		if flag := o.Command[i]; strings.HasPrefix(flag, "-") && !strings.HasPrefix(arg, "-") {
+	args := slices.Concat(o.Command[min(1, len(o.Command)):], o.Args)
+	for i, arg := range args[min(1, len(args)):] {
+		if flag := args[i]; strings.HasPrefix(flag, "-") && !strings.HasPrefix(arg, "-") {
 			s.addAssigned(flag, arg)
 		}
 	}

@@ -26,6 +26,8 @@ type Target struct {
 
 	// Manifests is what the loader read from the files that the target names.
 	Manifests Manifests `json:"-"`
+
+	snapshot Snapshot
 }
 
 // Manifests are the objects of a target.

@@ -38,8 +38,7 @@ func Build(ctx context.Context, o BuildOptions) error {
 	if err != nil {
 		return err
 	}
-	flags := slices.Concat(strings.Fields(t.GOFLAGS), o.Args)
-	if hasFlag(flags, "overlay") {
+	if hasFlag(o.flags(t), "overlay") {
 		return errors.New("leave -overlay out, here and in GOFLAGS: Go takes one overlay, and seatrial needs it")
 	}
 	files, err := t.overlayFiles()
@@ -51,14 +50,32 @@ func Build(ctx context.Context, o BuildOptions) error {
 		return cachedir.WriteError(err)
 	}
 
-	args := []string{"build", "-overlay", index}
-	if o.Compiling != nil && !hasFlag(flags, "v", "x", "n", "json") {
+	o.Env = append(slices.Clone(o.Env), "GOROOT="+goroot, "GOTOOLCHAIN=local")
+	return o.run(ctx, t, filepath.Join(goroot, "bin", "go"), "-overlay", index)
+}
+
+// BuildOrdinary is "go build" with no overlay, for a program that is to run in real time only.
+func BuildOrdinary(ctx context.Context, o BuildOptions) error {
+	o = o.withoutChdir()
+	t, err := findToolchain(ctx, o)
+	if err != nil {
+		return err
+	}
+	return o.run(ctx, t, "go")
+}
+
+// flags has all that the user gives the go command.
+func (o BuildOptions) flags(t toolchain) []string {
+	return slices.Concat(strings.Fields(t.GOFLAGS), o.Args)
+}
+
+func (o BuildOptions) run(ctx context.Context, t toolchain, goCommand string, ownFlags ...string) error {
+	if o.Compiling != nil && !hasFlag(o.flags(t), "v", "x", "n", "json") {
 		progress := &progress{compiling: o.Compiling, rest: o.Stderr}
 		defer progress.endLine()
-		args, o.Stderr = append(args, "-v"), progress
+		ownFlags, o.Stderr = append(ownFlags, "-v"), progress
 	}
-	o.Env = append(slices.Clone(o.Env), "GOROOT="+goroot, "GOTOOLCHAIN=local")
-	if err := child.Run(ctx, o.command(filepath.Join(goroot, "bin", "go"), append(args, o.Args...)...)); err != nil {
+	if err := child.Run(ctx, o.command(goCommand, slices.Concat([]string{"build"}, ownFlags, o.Args)...)); err != nil {
 		return fmt.Errorf("go build: %w", err)
 	}
 	return nil

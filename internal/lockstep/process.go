@@ -27,6 +27,10 @@ const (
 	defaultTimeout  = time.Minute
 )
 
+// LongestTurn bounds the real time in which a program that hangs is ended, its stacks included. The kernel may round
+// each short wait up to twice its length. Whatever watches a run for hangs must wait for longer than this.
+const LongestTurn = 2*defaultTimeout + 30*time.Second
+
 // A program whose requests are all answered at once could hold the clock for ever. After so many turns
 // at one instant, its next input takes a while.
 const (

@@ -35,7 +35,7 @@ type UnsupportedGoError struct {
 func (e *UnsupportedGoError) Error() string {
 	return fmt.Sprintf("cannot build for virtual time with %s: %v.\n"+
 		"Choose a release from %s to %s that go.mod allows, as with GOTOOLCHAIN=%[4]s.0, or update seatrial. "+
-		`A binary from "go build" works with any release, in real time`,
+		`In real time (--clock real, and a binary from "go build") any release will do`,
 		e.Version, e.Reason, overlay.OldestGo, overlay.NewestGo)
 }
 

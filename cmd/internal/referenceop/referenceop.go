@@ -1,11 +1,10 @@
-// Package referenceop joins the reference operator to its surroundings, as a function and as a program.
+// Package referenceop makes a program of the reference operator. It does not import the harness, whose start-up
+// would be paid in every run.
 package referenceop
 
 import (
-	"context"
 	"fmt"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -15,33 +14,24 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/config"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/internal/suggest"
 	"github.com/seatrial/seatrial/reference"
 	"github.com/seatrial/seatrial/reference/bugs"
 )
 
-// Function is the reference operator with a seeded bug, or with none if the name is empty.
-func Function(bug string) (conformance.Operator, error) {
-	var replace func(*reference.Decisions)
-	if bug != "" {
-		all := bugs.All()
-		names := make([]string, len(all))
-		for i := range all {
-			names[i] = all[i].Name
-		}
-		i := slices.Index(names, bug)
-		if i < 0 {
-			return nil, fmt.Errorf("--bug: %w (\"seatrial list bugs\" shows them all)", suggest.Unknown("bug", bug, names))
-		}
-		replace = all[i].Replace
+// Decisions returns what gives the reference operator a seeded bug; nil if the name is empty.
+func Decisions(bug string) (replace func(*reference.Decisions), _ error) {
+	if bug == "" {
+		return nil, nil
 	}
-	return func(ctx context.Context, env conformance.Env) error {
-		return reference.Run(ctx, reference.Options{
-			Config: env.Config, Namespace: env.Getenv("WATCH_NAMESPACE"), Getenv: env.Getenv,
-			Logger: env.Logger, Transport: env.Transport, Replace: replace,
-		})
-	}, nil
+	var names []string
+	for _, b := range bugs.All() {
+		if b.Name == bug {
+			return b.Replace, nil
+		}
+		names = append(names, b.Name)
+	}
+	return nil, fmt.Errorf("--bug: %w (\"seatrial list bugs\" shows them all)", suggest.Unknown("bug", bug, names))
 }
 
 // Command runs the reference operator as a program.
@@ -53,7 +43,7 @@ func Command() *cobra.Command {
 		Long:  "Run the reference operator against the cluster of KUBECONFIG. It reads WATCH_NAMESPACE and NODE_NAME.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			run, err := Function(bug)
+			replace, err := Decisions(bug)
 			if err != nil {
 				return err
 			}
@@ -65,7 +55,9 @@ func Command() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return run(cmd.Context(), conformance.Env{Config: rest, Namespace: os.Getenv("WATCH_NAMESPACE"), Getenv: os.Getenv, Logger: logger})
+			return reference.Run(cmd.Context(), reference.Options{
+				Config: rest, Namespace: os.Getenv("WATCH_NAMESPACE"), Getenv: os.Getenv, Logger: logger, Replace: replace,
+			})
 		},
 	}
 	cmd.Flags().StringVar(&bug, "bug", "", "run with this seeded bug")

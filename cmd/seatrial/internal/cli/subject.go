@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/seatrial/seatrial/cmd/internal/referenceop"
+	"github.com/seatrial/seatrial/cmd/internal/referencefunc"
 	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/reference"
@@ -64,7 +64,7 @@ func (s *subject) load() (*target.Target, conformance.Operator, error) {
 		s.Target, err = filepath.Abs(s.Target)
 		return t, nil, err
 	}
-	function, err := referenceop.Function(s.Bug)
+	function, err := referencefunc.New(s.Bug)
 	if err != nil {
 		return nil, nil, err
 	}

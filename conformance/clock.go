@@ -1,0 +1,63 @@
+package conformance
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/seatrial/seatrial/conformance/internal/operator"
+	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/internal/lockstep"
+	"github.com/seatrial/seatrial/internal/suggest"
+	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/sim/engine"
+)
+
+var errOrdinaryCommand = errors.New(`virtual time needs operator.build, or a command that was made by "seatrial build"`)
+
+// ChooseClock returns the clock for runs in the simulator. If none is wanted, that is the virtual one wherever the
+// operator allows it. function is nil unless it runs in place of the target's command.
+func ChooseClock(wanted reports.Clock, t *target.Target, function Operator) (reports.Clock, error) {
+	switch {
+	case wanted != "" && wanted != reports.VirtualClock && wanted != reports.RealClock:
+		return "", suggest.Unknown("clock", wanted, []reports.Clock{reports.VirtualClock, reports.RealClock})
+	case wanted == reports.RealClock || function != nil || t.Operator.Build != "":
+		return cmp.Or(wanted, reports.VirtualClock), nil
+	}
+	err := checkBinary(t.Operator)
+	if _, outdated := errors.AsType[*lockstep.VersionError](err); err != nil && wanted == "" && !outdated {
+		// If the program is missing, its first start says so.
+		return reports.RealClock, nil
+	}
+	return reports.VirtualClock, err
+}
+
+// checkBinary returns nil if the command can run in virtual time.
+func checkBinary(spec target.Operator) error {
+	ok, err := operator.IsLockstep(spec)
+	if err == nil && !ok {
+		return errOrdinaryCommand
+	}
+	return err
+}
+
+// checkSimulation returns nil if the runner's operator and cluster allow virtual time.
+func (r *Runner) checkSimulation() error {
+	switch {
+	case !r.options.Cluster.Traits().InMemory:
+		return errors.New("virtual time needs the cluster of package memory")
+	case r.driver.NeedsSockets():
+		if err := checkBinary(r.options.Target.Operator); err != nil {
+			return fmt.Errorf("the runner has no Operator: %w", err)
+		}
+	}
+	return nil
+}
+
+// driverFor returns the way in which one run starts the operator.
+func (r *Runner) driverFor(e *engine.Engine, seed int64) operator.Driver {
+	if e.IsVirtual() && r.driver.NeedsSockets() {
+		return operator.NewLockstep(r.options.Target.Operator, e, seed)
+	}
+	return r.driver
+}
