@@ -9,6 +9,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/kubernetes"
 
 	"github.com/seatrial/seatrial/conformance"
@@ -60,6 +61,19 @@ var _ = Describe("What a target declares", Label("sim"), func() {
 	It("catches an operator that shrinks though it is said to refuse", func() {
 		t.Features, t.RefusesShrink = nil, &contract.Refusal{By: contract.InStatus, Says: `resource.status.phase == "Refused"`}
 		Expect(play(referenceOperator, `create: 3, settle, scale: 2`).Violations).To(ContainElement(HaveField("Invariant", "no-unrequested-destruction")))
+	})
+
+	It("goes on when the CRD refuses a smaller size, as the target says that it does", func() {
+		for _, obj := range t.Manifests.ClusterWide {
+			crd := obj.(*unstructured.Unstructured)
+			version := crd.Object["spec"].(map[string]any)["versions"].([]any)[0].(map[string]any)
+			if crd.GetName() == "databases.reference.seatrial.dev" {
+				Expect(unstructured.SetNestedSlice(version, []any{map[string]any{"rule": "self >= oldSelf"}}, "schema",
+					"openAPIV3Schema", "properties", "spec", "properties", "replicas", "x-kubernetes-validations")).To(Succeed())
+			}
+		}
+		t.Features, t.RefusesShrink = nil, &contract.Refusal{By: contract.ByAdmission}
+		Expect(play(referenceOperator, `create: 3, settle, scale: 2`)).To(haveVerdict(reports.Pass))
 	})
 
 	Context("with a coded protocol", func() {

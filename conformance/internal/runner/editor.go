@@ -3,7 +3,6 @@ package runner
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/conformance/internal/faults"
@@ -152,7 +152,9 @@ func (e *editor) patch(step scenarios.Step) error {
 	patched, err := e.admission.send(func() (kube.Object, error) { return l.API.Patch(l.Ctx, l.State.Resource.Ref(), "", step.Patch) })
 	// Admission may turn down a smaller size, if the target says that the operator refuses one.
 	var fields map[string]any
-	if l.Target.RefusesShrink != nil && (kube.IsRefusal(err) || apierrors.IsForbidden(err)) && json.Unmarshal(step.Patch, &fields) == nil {
+	refused := l.Target.RefusesShrink != nil && (kube.IsRefusal(err) || apierrors.IsForbidden(err))
+	// This decoder, unlike the standard one, gives whole numbers as int64.
+	if refused && utiljson.Unmarshal(step.Patch, &fields) == nil {
 		if size, ok := fieldpath.Get(fields, l.Target.Replicas).(int64); ok && int(size) < l.State.Resource.DesiredSize() {
 			return nil
 		}
