@@ -97,7 +97,7 @@ func TestFormat1OpensWhole(t *testing.T) {
 			Teardown:   []contract.Stage{{Cluster: "remote", Kind: "Order"}, {Kind: "Service"}},
 		},
 	}
-	if diff := cmp.Diff(want, got, cmpopts.IgnoreTypes(Manifests{})); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreTypes(Manifests{}, Snapshot{})); diff != "" {
 		t.Error(diff)
 	}
 	if m := got.Manifests; m.Resource.GetName() != "db" || len(m.ClusterWide) != 1 || len(m.Remote) != 1 || m.Plural(kube.KindOf(m.Resource)) != "orders" {

@@ -3,6 +3,7 @@ package target_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,5 +40,39 @@ func TestAnOperatorsAccessIsChecked(t *testing.T) {
 	_, err = target.Load(write("t.yaml", strings.Replace(string(original), "${NODE_NAME}", "${WEBHOOK_CERTS}", 1)))
 	if err == nil || !strings.Contains(err.Error(), "only with operator.webhooks") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestBuildIsChecked(t *testing.T) {
+	dir := t.TempDir()
+	original, err := reference.Files.ReadFile("target.yaml")
+	if err != nil || os.CopyFS(dir, reference.Files) != nil {
+		t.Fatal("copying the reference:", err)
+	}
+	load := func(keys string) (*target.Target, error) {
+		file := filepath.Join(dir, "t.yaml")
+		text := strings.Replace(string(original), "command: [reference-operator]", keys, 1)
+		if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return target.Load(file)
+	}
+	for keys, want := range map[string]string{
+		"build: ./absent":                         "t.yaml:5: build must be the folder or the file of a Go main package",
+		`build: ""`:                               "t.yaml:5: the path is empty",
+		"build: config\n  command: [manager]":     "t.yaml:5: give build or command, not both",
+		"command: [manager]\n  args: [--verbose]": "t.yaml:6: args go with build",
+		"build: config\n  args: ['${NO_SUCH}']":   "t.yaml:6: ${NO_SUCH} is not set",
+	} {
+		if _, err := load(keys); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", keys, err, want)
+		}
+	}
+	loaded, err := load("build: ./config\n  args: [--password, hunter2hunter2, '${PORT}']")
+	if err != nil || loaded.Operator.Build != filepath.Join(dir, "config") {
+		t.Fatalf("got %v, %v", loaded, err)
+	}
+	if !slices.Contains(loaded.Secrets(), "hunter2hunter2") {
+		t.Error("a password among the args is no secret")
 	}
 }

@@ -16,8 +16,6 @@ ready: >
   resource.status.conditions.exists(c, c.type == "Ready" && c.status == "True")
 features: [scale-in, decommission]
 volumes: delete
-# It waits until a container has run for 10 s, and 20 s after each node starts.
-timeouts: {settle: 3m, quiet: 6s, status: 25s}
 members:
   http:
     - {port: 8080, method: POST, path: /api/v0/lifecycle/start, does: start}

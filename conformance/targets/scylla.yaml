@@ -38,8 +38,6 @@ ready: >
   resource.status.conditions.exists(c, c.type == "Degraded" && c.status == "False" && c.observedGeneration == resource.metadata.generation)
 features: [scale-in, decommission]
 volumes: {scaled: delete, deleted: retain}
-# It sleeps 10 s after each write of a StatefulSet.
-timeouts: {settle: 90s, quiet: 3s, status: 15s, grace: 12s}
 members:
   object: {apiVersion: v1, kind: Service}
   leaveWhen: object.metadata.labels["scylla/decommissioned"] == "false"
