@@ -5,6 +5,7 @@ package clusters
 
 import (
 	"context"
+	"net"
 	"net/http"
 	"net/url"
 	"time"
@@ -69,6 +70,9 @@ type Run struct {
 	Journal func(at time.Time, event trace.Member)
 	// Recorded wraps an API so that the trace names actor as the author of its writes.
 	Recorded func(actor string, api kube.API) kube.API
+	// DialWebhook leads an API server in memory to the operator's webhook server, whatever the address.
+	// It is nil if the operator has none.
+	DialWebhook func(ctx context.Context, network, address string) (net.Conn, error)
 	// Fail ends the run as an error of the harness.
 	Fail func(error)
 }

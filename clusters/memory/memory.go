@@ -34,13 +34,15 @@ func NewFor(kubernetes string, install []kube.Object) (clusters.Cluster, error) 
 }
 
 func (c *cluster) Traits() clusters.Traits {
-	return clusters.Traits{Name: "sim", Kubernetes: c.kinds.Version(), Members: true, InMemory: true}
+	return clusters.Traits{Name: "sim", Kubernetes: c.kinds.Version(), Members: true, InMemory: true, Webhooks: true}
 }
 
 func (c *cluster) Close() error { return nil }
 
 func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Session, error) {
-	server := apiserver.New(apiserver.Options{Kinds: c.kinds, Seed: run.Seed, Unsupported: run.Fail})
+	server := apiserver.New(apiserver.Options{
+		Kinds: c.kinds, Seed: run.Seed, Unsupported: run.Fail, DialWebhook: run.DialWebhook,
+	})
 	for _, obj := range c.objects {
 		if _, err := server.API().Create(ctx, obj); err != nil {
 			return nil, fmt.Errorf("installing %s: %w", kube.RefOf(obj), err)

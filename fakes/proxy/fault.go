@@ -48,7 +48,7 @@ func (p *Proxy) Inject(f Fault) (end func()) {
 		p.outages.Add(1)
 		for _, w := range p.openWatches() {
 			// Each in a step of its own, or their readers would race for the global random source.
-			p.options.Engine.Post(w.lane, 0, func() { w.sever(nil) })
+			p.options.Engine.Serve(w.lane, func() { w.sever(nil) })
 			f.Fired()
 		}
 	}

@@ -67,7 +67,7 @@ func (p *Proxy) relay(x *exchange, response *http.Response) {
 			if err != nil {
 				event = nil
 			}
-			p.options.Engine.Post(w.lane, 0, func() { w.arrive(event) })
+			p.options.Engine.Serve(w.lane, func() { w.arrive(event) })
 			if err != nil {
 				return
 			}
@@ -112,7 +112,7 @@ func (w *watch) deliver() {
 		w.write(next.event)
 	}
 	if len(w.backlog) > 0 {
-		p.options.Engine.Post(w.lane, 0, w.deliver)
+		p.options.Engine.Serve(w.lane, w.deliver)
 	}
 }
 

@@ -1,8 +1,8 @@
 // Package apiserver is a Kubernetes API server in memory, for tests. It starts
-// no goroutine and no timer, so it can live in a testing/synctest bubble, and
+// no goroutine and no timer that outlasts a request, so it can live in a testing/synctest bubble, and
 // the same seed and calls give the same bytes.
 //
-// The server has no authentication, authorization, admission webhooks or controllers,
+// The server has no authentication, authorization or controllers,
 // and validates built-in kinds only in part. What it cannot serve faithfully it
 // refuses with status 501. docs/simulator-api.md has the details.
 //
@@ -10,7 +10,9 @@
 package apiserver
 
 import (
+	"context"
 	"fmt"
+	"net"
 	"net/http"
 	"slices"
 
@@ -24,6 +26,7 @@ import (
 	"github.com/seatrial/seatrial/sim/apiserver/internal/kind"
 	"github.com/seatrial/seatrial/sim/apiserver/internal/registry"
 	"github.com/seatrial/seatrial/sim/apiserver/internal/rest"
+	"github.com/seatrial/seatrial/sim/apiserver/internal/webhook"
 	"github.com/seatrial/seatrial/sim/apiserver/internal/wire"
 )
 
@@ -67,6 +70,9 @@ type Options struct {
 	// Unsupported, if set, is told of each request that a real server would
 	// serve and this one refuses. It is called on the request's goroutine.
 	Unsupported func(error)
+	// DialWebhook connects to an admission webhook. The address of a Service is NAME.NAMESPACE.svc:PORT.
+	// Without it, the server refuses to store the configuration of a webhook.
+	DialWebhook func(ctx context.Context, network, address string) (net.Conn, error)
 }
 
 // Server may be used from any goroutine.
@@ -78,7 +84,13 @@ type Server struct {
 // New returns a server that holds the definitions and the namespaces default and kube-system.
 func New(options Options) *Server {
 	s := &Server{unsupported: options.Unsupported}
-	s.handler = rest.NewHandler(registry.New(options.Seed, int(options.Kinds.version.Minor()), options.Kinds.set, options.Kinds.definitions), options.Kinds.documents, s.report)
+	var webhooks *webhook.Client
+	if options.DialWebhook != nil {
+		webhooks = &webhook.Client{Dial: options.DialWebhook}
+	}
+	kinds := options.Kinds
+	store := registry.New(options.Seed, int(kinds.version.Minor()), kinds.set, kinds.definitions, webhooks)
+	s.handler = rest.NewHandler(store, kinds.documents, s.report)
 	for _, name := range []string{metav1.NamespaceDefault, metav1.NamespaceSystem} {
 		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
 		namespace.SetGroupVersionKind(kube.NamespaceKind)

@@ -28,6 +28,9 @@ type Engine struct {
 	lanes   map[string]*lane
 	serial  uint64
 	steps   atomic.Uint64
+	// awaiting counts the calls of Await that are under way, and held has the steps that wait for them.
+	awaiting int
+	held     []*step
 
 	mu     sync.Mutex
 	inbox  []*step
@@ -78,7 +81,7 @@ func (e *Engine) Call(lane string, run func()) error { return e.CallRanked(lane,
 func (e *Engine) CallRanked(lane, rank string, run func()) error {
 	var taken atomic.Bool
 	done := make(chan struct{})
-	e.post(&step{lane: lane, rank: rank, due: time.Now(), run: func() {
+	e.post(&step{lane: lane, rank: rank, due: time.Now(), serves: true, run: func() {
 		if taken.CompareAndSwap(false, true) {
 			defer close(done)
 			run()
@@ -197,11 +200,14 @@ func (e *Engine) push(s *step) {
 	heap.Push(&e.queue, s)
 }
 
-// first returns the next step that has not been cancelled, or nil.
+// first returns the next step that is neither cancelled nor held, or nil.
 func (e *Engine) first() *step {
 	for len(e.queue) > 0 {
-		if e.queue[0].run != nil {
-			return e.queue[0]
+		if s := e.queue[0]; s.run != nil {
+			if e.awaiting == 0 || s.serves {
+				return s
+			}
+			e.held = append(e.held, s)
 		}
 		heap.Pop(&e.queue)
 	}

@@ -8,6 +8,8 @@ type step struct {
 	due    time.Time
 	serial uint64
 	run    func()
+	// serves says that the step may run during Await.
+	serves bool
 }
 
 // queue is a heap of steps, earliest first.

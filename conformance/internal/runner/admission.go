@@ -40,10 +40,11 @@ func (a admission) send(write func() (kube.Object, error)) (obj kube.Object, _ e
 		return write()
 	}
 	for {
-		// A webhook may itself read from the API server, which takes steps.
-		err := l.Engine.Aside(func() error {
-			return webhooks.Admit(l.Ctx, func() (err error) { obj, err = write(); return err })
-		})
+		// A webhook that may be ignored would be passed over while its server is down.
+		err := l.Engine.Aside(func() error { return webhooks.Probe(l.Ctx) })
+		if err == nil {
+			obj, err = write()
+		}
 		switch {
 		case !webhook.Unanswered(err):
 			return obj, err

@@ -1,8 +1,10 @@
 package runner
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
+	"net"
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/conformance/contract"
@@ -15,21 +17,32 @@ import (
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
+func (o Options) callsWebhooks() bool {
+	return len(o.Target.Operator.Manifests.Webhooks) > 0 && o.Cluster.Traits().Webhooks
+}
+
 func (r *Run) recorded(actor string, api kube.API) kube.API {
+	if r.options.callsWebhooks() {
+		api = awaitedAPI{API: api, engine: r.options.Engine}
+	}
 	return r.loop.Recorder.API(trace.Main, actor, api)
 }
 
 // openSession gets a namespace from the cluster, and begins the trace.
 func (r *Run) openSession() (err error) {
 	o, l := r.options, &r.loop
-	l.Session, err = o.Cluster.Open(l.Ctx, clusters.Run{
+	run := clusters.Run{
 		Engine: o.Engine, Seed: o.Seed, Members: o.Target.Members, Loses: o.Scenario.LostMembers(),
 		Broken: func(image string) bool {
 			return o.Target.Upgrade != nil && imageref.HasVersion(image, o.Target.Upgrade.Broken)
 		},
 		Watch: l.Recorder.Watch(trace.Main), Journal: l.Recorder.Journal, Recorded: r.recorded, Fail: l.Fail,
-	})
-	if err != nil {
+	}
+	if o.callsWebhooks() {
+		// No webhook is configured before the Service is there.
+		run.DialWebhook = func(context.Context, string, string) (net.Conn, error) { return r.operator.Webhooks.Dial() }
+	}
+	if l.Session, err = o.Cluster.Open(l.Ctx, run); err != nil {
 		return err
 	}
 	header, err := o.header(l.Session.Namespace())

@@ -16,10 +16,13 @@ func (s *Supervisor) InstallWebhooks(cluster clusters.Traits) (err error) {
 	}
 	if !cluster.Webhooks {
 		return fmt.Errorf("the cluster %s cannot call the operator's webhooks; "+
-			"use --cluster envtest, or leave operator.webhooks out to run without them", cluster.Name)
+			"use --cluster sim or envtest, or leave operator.webhooks out to run without them", cluster.Name)
 	}
 	server, transport := l.Session.Server()
-	s.Webhooks, err = webhook.Open(webhook.Options{Namespace: l.Session.Namespace(), API: l.Session.API(), Server: server, Transport: transport})
+	s.Webhooks, err = webhook.Open(webhook.Options{
+		Namespace: l.Session.Namespace(), API: l.Session.API(), Server: server, Transport: transport,
+		InMemory: cluster.InMemory,
+	})
 	if err != nil {
 		return err
 	}

@@ -39,6 +39,8 @@ type Options struct {
 	// Server and Transport lead to the same API server.
 	Server    *url.URL
 	Transport http.RoundTripper
+	// InMemory says that the API server calls Dial itself, and goes by a configuration as soon as it is written.
+	InMemory bool
 }
 
 // Service is one address for the webhook server of every start of an operator.
@@ -59,13 +61,15 @@ func Open(options Options) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
+	s := &Service{Certificate: certificate, options: options, address: "127.0.0.1", stop: func() {}}
+	if s.LeadTo(nil); options.InMemory {
+		return s, nil
+	}
 	listener, err := proxy.Listen("127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
-	s := &Service{Certificate: certificate, options: options, address: listener.Addr().String()}
-	s.LeadTo(nil)
-	s.stop = network.Accept(listener, s.forward)
+	s.address, s.stop = listener.Addr().String(), network.Accept(listener, s.forward)
 	return s, nil
 }
 
@@ -77,8 +81,11 @@ func (s *Service) LeadTo(dial func() (net.Conn, error)) {
 	s.dial.Store(&dial)
 }
 
+// Dial connects to the webhook server. It may be called from any goroutine.
+func (s *Service) Dial() (net.Conn, error) { return (*s.dial.Load())() }
+
 func (s *Service) forward(caller net.Conn) {
-	server, err := (*s.dial.Load())()
+	server, err := s.Dial()
 	if err != nil {
 		return
 	}
@@ -98,6 +105,9 @@ func (s *Service) Install(ctx context.Context, configurations []kube.Object) err
 			return fmt.Errorf("installing %s: %w", kube.RefOf(original), err)
 		}
 		s.installed = append(s.installed, kube.RefOf(configuration))
+		if s.options.InMemory {
+			continue
+		}
 		inForce := func(ctx context.Context) (bool, error) { return s.isInForce(ctx, len(s.installed)-1) }
 		if err := wait.PollUntilContextTimeout(ctx, 10*time.Millisecond, time.Minute, true, inForce); err != nil {
 			return fmt.Errorf("waiting for the API server to take up %s: %w", kube.RefOf(original), err)
@@ -124,11 +134,11 @@ func (s *Service) isInForce(ctx context.Context, number int) (bool, error) {
 	return strings.Contains(string(answer), callFailed), err
 }
 
-// Admit makes a write if the webhook server is up, since a webhook that may be ignored would otherwise be passed over.
-func (s *Service) Admit(ctx context.Context, write func() error) error {
+// Probe returns an error unless the webhook server is up.
+func (s *Service) Probe(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	conn, err := (*s.dial.Load())()
+	conn, err := s.Dial()
 	if err == nil {
 		config := &tls.Config{RootCAs: x509.NewCertPool(), ServerName: "127.0.0.1"}
 		config.RootCAs.AppendCertsFromPEM(s.Certificate.Authority)
@@ -139,10 +149,10 @@ func (s *Service) Admit(ctx context.Context, write func() error) error {
 	if err != nil {
 		return fmt.Errorf("%w: %w", errNoAnswer, err)
 	}
-	return write()
+	return nil
 }
 
-// Unanswered reports whether Admit failed for want of a webhook's answer, so that nothing was written.
+// Unanswered reports whether Probe or a write failed for want of a webhook's answer, so that nothing was written.
 func Unanswered(err error) bool {
 	return errors.Is(err, errNoAnswer) || apierrors.IsInternalError(err) && strings.Contains(err.Error(), callFailed)
 }

@@ -33,7 +33,9 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	server := apiserver.New(apiserver.Options{Kinds: kinds, Seed: rand.Int64(), Unsupported: o.Warn})
+	server := apiserver.New(apiserver.Options{
+		Kinds: kinds, Seed: rand.Int64(), Unsupported: o.Warn, DialWebhook: dialWebhook,
+	})
 	defer server.Close()
 	everywhere := controllers.NewEverywhere(ctx, server.API(), kinds.Version(), o.Warn)
 	defer server.Subscribe(metav1.NamespaceAll, kube.Subscriber{Changed: everywhere.Observe})()

@@ -28,7 +28,9 @@ func claims() *kind.Kind {
 		}
 		return claim
 	}
-	return rules[*corev1.PersistentVolumeClaim]{defaults: defaultClaim, prepare: prepareClaim, validate: validateClaim, admit: admitGrowth}.into(k)
+	return rules[*corev1.PersistentVolumeClaim]{
+		defaults: defaultClaim, mutate: mutateClaim, prepare: prepareClaim, validate: validateClaim, admit: admitGrowth,
+	}.into(k)
 }
 
 func defaultClaim(claim *corev1.PersistentVolumeClaim) {
@@ -41,8 +43,12 @@ func defaultClaimSpec(spec *corev1.PersistentVolumeClaimSpec) {
 	roundUp(spec.Resources.Requests)
 }
 
-func prepareClaim(c kind.Cluster, claim, old *corev1.PersistentVolumeClaim) error {
+func prepareClaim(_ kind.Cluster, claim, old *corev1.PersistentVolumeClaim) error {
 	mirrorDataSource(&claim.Spec, old != nil && old.Spec.DataSource != nil)
+	return nil
+}
+
+func mutateClaim(c kind.Cluster, claim, old *corev1.PersistentVolumeClaim) error {
 	if old == nil {
 		claim.Finalizers = with(claim.Finalizers, "kubernetes.io/pvc-protection")
 		orElse(&claim.Spec.StorageClassName, defaultClass(c))

@@ -48,7 +48,7 @@ func nodes() *kind.Kind {
 				n.Status.Allocatable = n.Status.Capacity.DeepCopy()
 			}
 		},
-		prepare: func(_ kind.Cluster, n, old *corev1.Node) error {
+		mutate: func(_ kind.Cluster, n, old *corev1.Node) error {
 			if old == nil {
 				n.Spec.Taints = with(n.Spec.Taints, corev1.Taint{Key: corev1.TaintNodeNotReady, Effect: corev1.TaintEffectNoSchedule})
 			}

@@ -34,7 +34,8 @@ var (
 func Kinds(minor, patch int) []*kind.Kind {
 	kinds := slices.Concat(
 		[]*kind.Kind{pods(minor), services(minor), claims(), namespaces(), nodes(), secrets(), configMaps(), statefulSets(minor, patch)},
-		events(), workloads(minor), jobs(minor), access(), networking(), storage(minor), plain(), refused(),
+		events(), workloads(minor), jobs(minor), access(), networking(), storage(minor), plain(),
+		webhookConfigurations(), refused(),
 	)
 	byKind := columns()
 	for _, k := range kinds {
@@ -67,6 +68,7 @@ func pathSegmentName(name string, _ bool) []string { return content.IsPathSegmen
 // rules are kind.Rules for the Go type T.
 type rules[T kube.Object] struct {
 	defaults       func(obj T)
+	mutate         func(c kind.Cluster, obj, old T) error
 	prepare        func(c kind.Cluster, obj, old T) error
 	validate       func(c check, obj, old T)
 	admit          func(c kind.Cluster, obj, old T) error
@@ -80,6 +82,9 @@ func (r rules[T]) into(k *kind.Kind) *kind.Kind {
 	typed := func(obj kube.Object) T { t, _ := obj.(T); return t }
 	if r.defaults != nil {
 		k.Default = func(obj kube.Object) { r.defaults(typed(obj)) }
+	}
+	if r.mutate != nil {
+		k.Mutate = func(c kind.Cluster, obj, old kube.Object) error { return r.mutate(c, typed(obj), typed(old)) }
 	}
 	if r.prepare != nil {
 		k.Prepare = func(c kind.Cluster, obj, old kube.Object) error { return r.prepare(c, typed(obj), typed(old)) }

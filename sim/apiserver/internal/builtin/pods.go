@@ -19,7 +19,7 @@ func pods(minor int) *kind.Kind {
 	k.StatusIgnores = []string{"deletionTimestamp", "ownerReferences"}
 	k.Subresources = []string{"attach", "binding", "ephemeralcontainers", "eviction", "exec", "log", "portforward", "proxy", "resize"}
 	return rules[*corev1.Pod]{
-		defaults: defaultPod, prepare: preparePod,
+		defaults: defaultPod, mutate: mutatePod, prepare: preparePod,
 		validateStatus: validatePodStatus,
 		validate:       func(c check, pod, old *corev1.Pod) { validatePod(c.in("spec"), pod, old, minor) },
 		prepareStatus: func(pod, old *corev1.Pod) {
@@ -74,11 +74,18 @@ func defaultPod(pod *corev1.Pod) {
 	}
 }
 
-func preparePod(c kind.Cluster, pod, old *corev1.Pod) error {
+func mutatePod(c kind.Cluster, pod, old *corev1.Pod) error {
 	tolerateLostNodes(&pod.Spec)
 	if old != nil {
 		orElse(&pod.Spec.Priority, old.Spec.Priority)
 		orElse(&pod.Spec.PreemptionPolicy, old.Spec.PreemptionPolicy)
+		return nil
+	}
+	return admitPriority(c, pod)
+}
+
+func preparePod(c kind.Cluster, pod, old *corev1.Pod) error {
+	if old != nil {
 		return nil
 	}
 	if namespace := c.Find(corev1.Resource("namespaces"), pod.Namespace); namespace != nil {
@@ -93,7 +100,7 @@ func preparePod(c kind.Cluster, pod, old *corev1.Pod) error {
 			Reason: corev1.PodReasonSchedulingGated, Message: "Scheduling is blocked due to non-empty scheduling gates",
 		}}
 	}
-	return admitPriority(c, pod)
+	return nil
 }
 
 func tolerateLostNodes(spec *corev1.PodSpec) {

@@ -19,8 +19,8 @@ func refused() []*kind.Kind {
 	}{
 		{"v1", "Binding ReplicationController", "ComponentStatus", false},
 		{"v1", "LimitRange ResourceQuota", "", true},
-		{"admissionregistration.k8s.io/v1", "", "MutatingAdmissionPolicy MutatingAdmissionPolicyBinding MutatingWebhookConfiguration " +
-			"ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding ValidatingWebhookConfiguration", true},
+		{"admissionregistration.k8s.io/v1", "", "MutatingAdmissionPolicy MutatingAdmissionPolicyBinding " +
+			"ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding", true},
 		{"apiregistration.k8s.io/v1", "", "APIService", false},
 		{"authentication.k8s.io/v1", "", "SelfSubjectReview TokenReview", false},
 		{"authorization.k8s.io/v1", "LocalSubjectAccessReview", "SelfSubjectAccessReview SelfSubjectRulesReview SubjectAccessReview", false},

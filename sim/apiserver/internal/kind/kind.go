@@ -91,14 +91,16 @@ type Rules struct {
 	// Prune drops and names the fields that the schema lacks. It drops nulls too, unless obj is the result of an apply.
 	Prune   func(obj kube.Object, applied bool) (unknown []string, err error)
 	Default func(obj kube.Object)
-	// Prepare is admission and allocation. The status of obj may share memory with old's.
+	// Mutate is Kubernetes' own mutating admission. It runs before webhooks, and again if they change obj.
+	Mutate func(c Cluster, obj, old kube.Object) error
+	// Prepare is allocation, and what else the server sets. The status of obj may share memory with old's.
 	Prepare func(c Cluster, obj, old kube.Object) error
 	// Validate adds to what was found wrong with the metadata.
 	Validate func(obj, old kube.Object, found field.ErrorList) field.ErrorList
 	// Admit is the last check of a valid update.
 	Admit func(c Cluster, obj, old kube.Object) error
 
-	// PrepareStatus and ValidateStatus replace the three above in a write to the
+	// PrepareStatus and ValidateStatus replace the four above in a write to the
 	// status, where all else in obj may share memory with old.
 	PrepareStatus  func(obj, old kube.Object)
 	ValidateStatus func(obj, old kube.Object, found field.ErrorList) field.ErrorList

@@ -24,6 +24,16 @@ func (r *Registry) Apply(req *Request, patch []byte, force bool) (result *wire.O
 	}
 	r.mu.Lock()
 	defer r.finish()
+	err = req.untilCurrent(func() (err error) {
+		result, created, err = r.apply(req, config, force)
+		return err
+	})
+	return result, created, err
+}
+
+func (r *Registry) apply(
+	req *Request, config *unstructured.Unstructured, force bool,
+) (result *wire.Object, created bool, err error) {
 	var old kube.Object
 	live, err := r.live(req)
 	switch {

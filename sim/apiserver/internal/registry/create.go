@@ -16,6 +16,7 @@ import (
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/apiserver/internal/kind"
 	"github.com/seatrial/seatrial/sim/apiserver/internal/ownership"
+	"github.com/seatrial/seatrial/sim/apiserver/internal/webhook"
 	"github.com/seatrial/seatrial/sim/apiserver/internal/wire"
 )
 
@@ -70,6 +71,9 @@ func (req *Request) receive(obj kube.Object) error {
 // create takes an object that was received. If it was applied, its managed fields are already worked out.
 func (r *Registry) create(req *Request, obj kube.Object) (*wire.Object, error) {
 	k := req.Kind
+	if webhook.IsConfiguration(k) && r.webhookClient == nil {
+		return nil, kind.Unsupported("writing %s: nothing would call the webhooks", k.Resource())
+	}
 	if err := r.admitTo(req, cmp.Or(obj.GetName(), obj.GetGenerateName(), "Unknown")); err != nil {
 		return nil, err
 	}
@@ -78,6 +82,10 @@ func (r *Registry) create(req *Request, obj kube.Object) (*wire.Object, error) {
 	var write *ownership.Write
 	if !req.applying {
 		write = r.owners.Note(req.author(), nil, obj)
+	}
+	obj, err := r.mutate(req, nil, obj, nil)
+	if err != nil {
+		return nil, err
 	}
 	obj.SetUID(r.newUID())
 	obj.SetCreationTimestamp(kind.Now())
@@ -100,6 +108,9 @@ func (r *Registry) create(req *Request, obj kube.Object) (*wire.Object, error) {
 		errs = k.Validate(obj, nil, errs)
 	}
 	if err := k.Invalid(obj.GetName(), errs); err != nil {
+		return nil, err
+	}
+	if err := r.validate(req, nil, obj, nil); err != nil {
 		return nil, err
 	}
 	if kube.Revision(obj) != 0 && !req.DryRun {

@@ -109,7 +109,7 @@ func (r *Registry) cleanUp(live *wire.Object, crd *custom.Definition) {
 	for _, o := range r.store.List(schema.ParseGroupResource(crd.Name), "") {
 		// A definition that was refused a built-in kind's name has no claim on that kind's objects.
 		if o.Kind.Definition != nil {
-			if _, gone, _ := r.delete(Request{Kind: o.Kind, Namespace: o.Value.GetNamespace(), Name: o.Value.GetName()}, &metav1.DeleteOptions{}); !gone {
+			if _, gone, _ := r.delete(&Request{Kind: o.Kind, Namespace: o.Value.GetNamespace(), Name: o.Value.GetName()}, &metav1.DeleteOptions{}); !gone {
 				remaining++
 			}
 		}

@@ -24,7 +24,7 @@ import (
 func (r *Registry) Delete(req *Request, options *metav1.DeleteOptions) (last *wire.Object, gone bool, err error) {
 	r.mu.Lock()
 	defer r.finish()
-	return r.delete(*req, options)
+	return r.delete(req, options)
 }
 
 // DeleteCollection deletes what List would return, and returns that.
@@ -35,10 +35,10 @@ func (r *Registry) DeleteCollection(req *Request, selection Selection, options *
 	if err != nil {
 		return List{}, err
 	}
+	req.collection = true
 	for _, item := range list.Items {
-		one := *req
-		one.Name = item.Value.GetName()
-		if _, _, err := r.delete(one, options); err != nil && !apierrors.IsNotFound(err) {
+		req.Name = item.Value.GetName()
+		if _, _, err := r.delete(req, options); err != nil && !apierrors.IsNotFound(err) {
 			return List{}, err
 		}
 	}
@@ -53,7 +53,15 @@ func InvalidOptions(name string, errs field.ErrorList) error {
 	return apierrors.NewInvalid(schema.GroupKind{Group: metav1.GroupName, Kind: name}, "", errs)
 }
 
-func (r *Registry) delete(req Request, options *metav1.DeleteOptions) (last *wire.Object, gone bool, err error) {
+func (r *Registry) delete(req *Request, options *metav1.DeleteOptions) (last *wire.Object, gone bool, err error) {
+	err = req.untilCurrent(func() (err error) {
+		last, gone, err = r.deleteOnce(req, options)
+		return err
+	})
+	return last, gone, err
+}
+
+func (r *Registry) deleteOnce(req *Request, options *metav1.DeleteOptions) (last *wire.Object, gone bool, err error) {
 	if err := InvalidOptions("DeleteOptions", metavalidation.ValidateDeleteOptions(options)); err != nil {
 		return nil, false, err
 	}
@@ -61,7 +69,7 @@ func (r *Registry) delete(req Request, options *metav1.DeleteOptions) (last *wir
 	if req.Kind.GVK == kube.NamespaceKind && slices.Contains([]string{metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic}, req.Name) {
 		return nil, false, apierrors.NewForbidden(namespaces, req.Name, errors.New("this namespace may not be deleted"))
 	}
-	live, err := r.live(&req)
+	live, err := r.live(req)
 	if err != nil {
 		return nil, false, err
 	}
@@ -69,9 +77,14 @@ func (r *Registry) delete(req Request, options *metav1.DeleteOptions) (last *wir
 		return nil, false, err
 	}
 	marked, gone := mark(req.Kind, live.ForUpdate(req.Kind).Value, options)
+	if marked != nil || gone {
+		if err := r.admitDelete(req, live, options); err != nil {
+			return nil, false, err
+		}
+	}
 	if marked != nil {
 		if marked = req.toStorage(marked, nil); !req.unchanged(marked, live) {
-			live = r.save(&req, marked, nil)
+			live = r.save(req, marked, nil)
 		}
 	}
 	// A real server loses sight of the object when a delete takes away its last finalizer.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"reflect"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -19,15 +20,24 @@ import (
 	"github.com/seatrial/seatrial/sim/apiserver/internal/wire"
 )
 
+var evictionKind = &kind.Kind{
+	GVK: policyv1.SchemeGroupVersion.WithKind("Eviction"), Type: reflect.TypeFor[policyv1.Eviction](),
+}
+
 // Evict deletes a pod if the status of its disruption budget allows that.
 func (r *Registry) Evict(req *Request, eviction *policyv1.Eviction) error {
 	if eviction.Name != req.Name {
 		return apierrors.NewBadRequest("name in URL does not match name in Eviction object")
 	}
-	options := cmp.Or(eviction.DeleteOptions, &metav1.DeleteOptions{}).DeepCopy()
-	req.DryRun = req.DryRun || len(options.DryRun) > 0
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	eviction, err := admitAction(r, req, eviction)
+	if err != nil {
+		return err
+	}
+	options := cmp.Or(eviction.DeleteOptions, &metav1.DeleteOptions{}).DeepCopy()
+	// Webhooks see the eviction, and not the delete that follows from it.
+	req.DryRun, req.Context = req.DryRun || len(options.DryRun) > 0, nil
 	pod, err := r.pod(req)
 	if err != nil {
 		return err
@@ -46,7 +56,7 @@ func (r *Registry) Evict(req *Request, eviction *policyv1.Eviction) error {
 	}) {
 		r.save(req, pod, nil)
 	}
-	_, _, err = r.delete(*req, options)
+	_, _, err = r.delete(req, options)
 	return err
 }
 

@@ -27,13 +27,21 @@ var malformed = []error{
 }
 
 // Patch applies a JSON, merge or strategic merge patch.
-func (r *Registry) Patch(req *Request, patchType types.PatchType, patch []byte) (*wire.Object, error) {
+func (r *Registry) Patch(req *Request, patchType types.PatchType, patch []byte) (result *wire.Object, err error) {
 	strategic := patchType == types.StrategicMergePatchType && req.Kind.Type != nil
 	if !strategic && patchType != types.MergePatchType && patchType != types.JSONPatchType {
 		return nil, wire.UnsupportedMedia(string(patchType))
 	}
 	r.mu.Lock()
 	defer r.finish()
+	err = req.untilCurrent(func() (err error) {
+		result, err = r.patch(req, patchType, patch)
+		return err
+	})
+	return result, err
+}
+
+func (r *Registry) patch(req *Request, patchType types.PatchType, patch []byte) (*wire.Object, error) {
 	live, err := r.live(req)
 	if err != nil {
 		return nil, err

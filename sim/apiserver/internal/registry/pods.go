@@ -3,6 +3,7 @@ package registry
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -12,6 +13,8 @@ import (
 
 	"github.com/seatrial/seatrial/sim/apiserver/internal/kind"
 )
+
+var bindingKind = &kind.Kind{GVK: corev1.SchemeGroupVersion.WithKind("Binding"), Type: reflect.TypeFor[corev1.Binding]()}
 
 // Bind assigns a pod to a node.
 func (r *Registry) Bind(req *Request, binding *corev1.Binding) error {
@@ -23,6 +26,10 @@ func (r *Registry) Bind(req *Request, binding *corev1.Binding) error {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	binding, err := admitAction(r, req, binding)
+	if err != nil {
+		return err
+	}
 	pod, err := r.pod(req)
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@
 package registry
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
@@ -20,12 +22,13 @@ import (
 	"github.com/seatrial/seatrial/sim/apiserver/internal/kind"
 	"github.com/seatrial/seatrial/sim/apiserver/internal/ownership"
 	"github.com/seatrial/seatrial/sim/apiserver/internal/store"
+	"github.com/seatrial/seatrial/sim/apiserver/internal/webhook"
 	"github.com/seatrial/seatrial/sim/apiserver/internal/wire"
 )
 
 var namespaces = corev1.Resource("namespaces")
 
-// Registry serves one request at a time, and never waits while it does.
+// Registry serves one request at a time, and never waits while it does. Others are served while one is with a webhook.
 type Registry struct {
 	mu          sync.Mutex
 	store       store.Store
@@ -38,6 +41,9 @@ type Registry struct {
 	kinds atomic.Pointer[kind.Set]
 	// unsettled names the definitions that the current request has given something to do.
 	unsettled []string
+	// webhookClient is nil if the server can call no webhook, and webhooks is nil while none is configured.
+	webhookClient *webhook.Client
+	webhooks      *webhook.Chain
 }
 
 type subscriber struct {
@@ -48,6 +54,8 @@ type subscriber struct {
 
 // Request is what all verbs have in common. Objects that come with one are taken over.
 type Request struct {
+	// Context is the caller's. It is nil for the server's own writes, which no webhook sees.
+	Context                      context.Context //nolint:containedctx // it lives as long as the request
 	Kind                         *kind.Kind
 	Namespace, Name, Subresource string
 	DryRun                       bool
@@ -59,14 +67,19 @@ type Request struct {
 	FromJSON bool
 	// Complaints gathers the unknown and repeated fields of the body.
 	Complaints []string
+	// Options are those of a create, an update or a patch, as the caller gave them.
+	Options metav1.UpdateOptions
+	// Warnings gathers those of webhooks.
+	Warnings []string
 
-	applying bool
+	// collection says that the request is one delete of a DeleteCollection.
+	applying, collection bool
 }
 
 // New returns a registry that serves kinds and holds their definitions, which it may share with others.
-func New(seed int64, minor int, kinds *kind.Set, definitions []*wire.Object) *Registry {
+func New(seed int64, minor int, kinds *kind.Set, definitions []*wire.Object, webhooks *webhook.Client) *Registry {
 	r := &Registry{random: rand.New(rand.NewPCG(uint64(seed), 0)), minor: minor, owners: ownership.Ledger{Minor: minor}}
-	r.store.Changed = r.publish
+	r.store.Changed, r.webhookClient = r.publish, webhooks
 	r.kinds.Store(kinds)
 	for _, o := range definitions {
 		r.store.Load(o)
@@ -115,6 +128,9 @@ func (r *Registry) publish(event watch.EventType, o *wire.Object) {
 		r.owners.Forget(o.Value.GetUID())
 	}
 	r.noteForDefinitions(event, o)
+	if webhook.IsConfiguration(o.Kind) {
+		r.loadWebhooks()
+	}
 	namespace := o.Value.GetNamespace()
 	if o.Kind.GVK == kube.NamespaceKind {
 		namespace = o.Value.GetName()
@@ -188,8 +204,13 @@ func (req *Request) Refused(write bool) error {
 
 // Body is the kind of object that the request sends and gets.
 func (req *Request) Body() *kind.Kind {
-	if req.Subresource == "scale" {
+	switch req.Subresource {
+	case "scale":
 		return scaleKind
+	case "binding":
+		return bindingKind
+	case "eviction":
+		return evictionKind
 	}
 	return req.Kind
 }

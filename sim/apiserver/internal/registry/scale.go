@@ -39,6 +39,11 @@ func scaleOf(o *wire.Object) (*wire.Object, error) {
 	return scale, nil
 }
 
+func asScale(k *kind.Kind, obj kube.Object) kube.Object {
+	scale, _ := scaleOrZero(&wire.Object{Kind: k, Value: obj})
+	return scale.Value
+}
+
 func scaleOrZero(o *wire.Object) (result *wire.Object, complete bool) {
 	obj := o.Value
 	spec, status, selector := o.Kind.Scale.Read(obj)

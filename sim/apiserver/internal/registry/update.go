@@ -28,6 +28,18 @@ func (r *Registry) Update(req *Request, obj kube.Object) (result *wire.Object, c
 	}
 	r.mu.Lock()
 	defer r.finish()
+	err = req.untilCurrent(func() (err error) {
+		body := obj
+		if r.hasWebhooks(req) {
+			body = kube.Copy(obj) // the next attempt needs it as it came
+		}
+		result, created, err = r.put(req, body)
+		return err
+	})
+	return result, created, err
+}
+
+func (r *Registry) put(req *Request, obj kube.Object) (result *wire.Object, created bool, err error) {
 	live, err := r.live(req)
 	if err != nil {
 		if !req.Kind.CreateOnUpdate {
@@ -70,6 +82,9 @@ func (r *Registry) update(req *Request, live *wire.Object, obj kube.Object) (*wi
 	k, old := req.Kind, live.ForUpdate(req.Kind).Value
 	var err error
 	if req.Subresource == "scale" {
+		if obj, err = r.mutate(req, live, obj, asScale(k, old)); err != nil {
+			return nil, err
+		}
 		if obj, err = scaled(k, old, obj); err != nil {
 			return nil, err
 		}
@@ -78,19 +93,20 @@ func (r *Registry) update(req *Request, live *wire.Object, obj kube.Object) (*wi
 			return nil, scale.wrongUID(string(obj.GetUID()), string(old.GetUID()))
 		}
 	}
-	switch version := obj.GetResourceVersion(); {
-	case version == old.GetResourceVersion():
-	case version != "" && version != "0":
-		return nil, req.conflict(errModified)
-	case k.NeedsVersion:
-		return nil, apierrors.NewInvalid(schema.GroupKind{Group: k.GVK.Group, Kind: k.Plural}, req.Name,
-			field.ErrorList{field.Invalid(metadataPath.Child("resourceVersion"), 0, "must be specified for an update")})
-	default:
-		obj.SetResourceVersion(old.GetResourceVersion())
+	// Mutating webhooks are asked even about a write that is out of date.
+	stale := req.checkVersion(obj, old)
+	if stale != nil && !r.hasWebhooks(req) {
+		return nil, stale
 	}
 	var write *ownership.Write
 	if !req.applying {
 		write = r.owners.Note(req.author(), old, obj)
+	}
+	if req.Subresource != "scale" {
+		obj, err = r.mutate(req, live, obj, old)
+	}
+	if err := cmp.Or(err, stale); err != nil {
+		return nil, err
 	}
 	if obj, err = r.prepareUpdate(req, obj, old); err != nil {
 		return nil, err
@@ -102,6 +118,9 @@ func (r *Registry) update(req *Request, live *wire.Object, obj kube.Object) (*wi
 		if err := k.Admit(cluster{r}, obj, old); err != nil {
 			return nil, err
 		}
+	}
+	if err := r.validate(req, live, obj, old); err != nil {
+		return nil, err
 	}
 	if released(obj, live.Value) {
 		// Watchers see the object go as it was, but the caller gets what it sent.
@@ -115,6 +134,21 @@ func (r *Registry) update(req *Request, live *wire.Object, obj kube.Object) (*wi
 		return req.show(live)
 	}
 	return req.show(r.save(req, obj, write))
+}
+
+// checkVersion gives an unconditional update the current resourceVersion.
+func (req *Request) checkVersion(obj, old kube.Object) error {
+	switch k, version := req.Kind, obj.GetResourceVersion(); {
+	case version == old.GetResourceVersion():
+	case version != "" && version != "0":
+		return req.conflict(errModified)
+	case k.NeedsVersion:
+		return apierrors.NewInvalid(schema.GroupKind{Group: k.GVK.Group, Kind: k.Plural}, req.Name,
+			field.ErrorList{field.Invalid(metadataPath.Child("resourceVersion"), 0, "must be specified for an update")})
+	default:
+		obj.SetResourceVersion(old.GetResourceVersion())
+	}
+	return nil
 }
 
 // prepareUpdate puts back what the request may not change.

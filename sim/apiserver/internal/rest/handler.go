@@ -101,6 +101,7 @@ func (h *Handler) serve(r *http.Request) response {
 		h.documents.Store(documents)
 	}
 	c := &call{http: r, registry: h.Registry}
+	c.Context = r.Context()
 	answer, found, err := documents.serve(r)
 	if !found {
 		answer, err = c.serve(kinds)
@@ -113,6 +114,7 @@ func (h *Handler) serve(r *http.Request) response {
 	if c.warn {
 		answer.warnings = c.Complaints
 	}
+	answer.warnings = append(answer.warnings, c.Warnings...)
 	return answer
 }
 

@@ -118,6 +118,9 @@ func (c *call) writeOptions(name string, patchType types.PatchType) (*metav1.Pat
 		return nil, apierrors.NewBadRequest(err.Error())
 	}
 	c.DryRun, c.Manager = len(options.DryRun) > 0, options.FieldManager
+	c.Options = metav1.UpdateOptions{
+		DryRun: options.DryRun, FieldManager: options.FieldManager, FieldValidation: options.FieldValidation,
+	}
 	if c.Manager == "" {
 		c.Manager, _, _ = strings.Cut(c.http.UserAgent(), "/")
 	}
