@@ -158,21 +158,16 @@ var _ = Describe("An operator's process", func() {
 	Context("with webhooks", func() {
 		const admitted = `expect: "resource.metadata.labels.admitted == string(wanted)"`
 
-		It("admits its own run's writes, which wait for it after a crash too", func() {
+		DescribeTable("admits its own run's writes, which wait for it after a crash too", func(cluster string) {
 			here.writeOperator(`"--webhooks=${WEBHOOK_PORT}", "--certs=${WEBHOOK_CERTS}"`, "webhooks: [hooks.yaml]")
-			Expect(here.play("envtest", "create: 1, "+admitted+", settle, crash-operator: {afterWrites: 0}, scale: 2, "+admitted, "create: 1, settle, scale: 4")).To(ConsistOf(
+			Expect(here.play(cluster, "create: 1, "+admitted+", settle, crash-operator: {afterWrites: 0}, scale: 2, "+admitted, "create: 1, settle, scale: 4")).To(ConsistOf(
 				end(reports.Pass), end(reports.Error, `admission webhook "validate.example.com" denied the request: four is unlucky`)))
-		})
+		}, Entry("on sim", "sim"), Entry("on envtest", "envtest"))
 
 		It("serves them in the cluster where controller-runtime does by default, with only its own roles", func() {
 			needNamespaces()
 			here.writeOperator(`--webhooks=9443`, "inCluster: true, webhooks: [hooks.yaml], rbac: [config/rbac]")
 			Expect(here.play("envtest", "create: 1, "+admitted)).To(ConsistOf(And(end(reports.Pass), HaveField("Refusals", BeEmpty()))))
-		})
-
-		It("is not run without them", func() {
-			here.writeOperator(`"--webhooks=${WEBHOOK_PORT}"`, "webhooks: [hooks.yaml]")
-			Expect(here.play("sim", "create: 1")).To(ConsistOf(end(reports.Error, "cannot call the operator's webhooks; use --cluster envtest")))
 		})
 	})
 })

@@ -99,8 +99,11 @@ func TestAWriteIsMadeOnlyIfTheServerCanBeAsked(t *testing.T) {
 		"it denies the write":        {showing(s.Certificate), denial, true, false},
 	} {
 		s.LeadTo(c.dial)
-		tried := false
-		err := s.Admit(t.Context(), func() error { tried = true; return c.answer })
+		err := s.Probe(t.Context())
+		tried := err == nil
+		if tried {
+			err = c.answer
+		}
 		if tried != c.tried || Unanswered(err) != c.unanswered || tried && !errors.Is(err, c.answer) {
 			t.Errorf("%s: tried %v, and got %v", name, tried, err)
 		}

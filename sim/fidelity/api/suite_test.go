@@ -3,6 +3,7 @@ package api_test
 import (
 	"context"
 	"flag"
+	"net"
 	"net/http"
 	"os"
 	"strconv"
@@ -94,7 +95,7 @@ func compile(release, crd string) *apiserver.Kinds {
 
 // newModel returns a new server in memory. What it does not support gets a 501, which no real server gives.
 func newModel(kinds *apiserver.Kinds) server {
-	model := apiserver.New(apiserver.Options{Kinds: kinds})
+	model := apiserver.New(apiserver.Options{Kinds: kinds, DialWebhook: new(net.Dialer).DialContext})
 	return server{client: &http.Client{Transport: model}, host: "http://simulator.invalid", compact: func(string) { model.Restart() }, close: model.Close}
 }
 
