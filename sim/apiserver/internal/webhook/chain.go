@@ -74,11 +74,15 @@ func (c *Chain) Mutate(ctx context.Context, w *Write, builtIn func(kube.Object) 
 	lastSeen := map[*hook]int{}
 	changes := 0
 	call := func(h *hook) error {
-		called, changed, err := h.admit(ctx, w)
+		view, err := h.match(ctx, w)
+		if view == nil {
+			return err
+		}
+		changed, err := h.admit(ctx, view)
 		if changed {
 			changes++
 		}
-		if called && *h.ReinvocationPolicy == registrationv1.IfNeededReinvocationPolicy {
+		if *h.ReinvocationPolicy == registrationv1.IfNeededReinvocationPolicy {
 			lastSeen[h] = changes
 		}
 		return err
@@ -111,9 +115,17 @@ func (c *Chain) Mutate(ctx context.Context, w *Write, builtIn func(kube.Object) 
 // Validate calls every validating webhook, and returns the first refusal. A real server calls them all at once.
 // Here they take turns, so that a seed repeats their order.
 func (c *Chain) Validate(ctx context.Context, w *Write) (refusal error) {
-	for _, h := range c.validating {
-		_, _, err := h.admit(ctx, w)
-		refusal = cmp.Or(refusal, err)
+	views := make([]*view, len(c.validating))
+	for i, h := range c.validating {
+		if views[i], refusal = h.match(ctx, w); refusal != nil {
+			return refusal
+		}
+	}
+	for i, h := range c.validating {
+		if views[i] != nil {
+			_, err := h.admit(ctx, views[i])
+			refusal = cmp.Or(refusal, err)
+		}
 	}
 	return refusal
 }
@@ -121,12 +133,8 @@ func (c *Chain) Validate(ctx context.Context, w *Write) (refusal error) {
 // callError says that a webhook gave no usable answer, which its failure policy may forgive.
 type callError struct{ error }
 
-// admit calls the webhook if the write is for it.
-func (h *hook) admit(ctx context.Context, w *Write) (called, changed bool, err error) {
-	view, err := h.match(ctx, w)
-	if view == nil {
-		return false, false, err
-	}
+// admit calls the webhook, and applies its answer or its failure policy.
+func (h *hook) admit(ctx context.Context, view *view) (changed bool, err error) {
 	response, err := h.call(ctx, view)
 	if err == nil {
 		changed, err = h.obey(response, view)
@@ -141,7 +149,7 @@ func (h *hook) admit(ctx context.Context, w *Write) (called, changed bool, err e
 			err = nil
 		}
 	}
-	return true, changed, err
+	return changed, err
 }
 
 func (h *hook) obey(response *admissionv1.AdmissionResponse, view *view) (changed bool, err error) {

@@ -19,6 +19,7 @@ apiVersion: admissionregistration.k8s.io/v1
 metadata: {name: compared}
 webhooks:
   - name: validate.example.com
+    objectSelector: {matchExpressions: [{key: unvalidated, operator: DoesNotExist}]}
     rules: [{apiGroups: ["*"], apiVersions: [v1], resources: ["*/*"], operations: ["*"]}]
   - name: exact.example.com
     matchPolicy: Exact
