@@ -19,10 +19,11 @@ apiVersion: admissionregistration.k8s.io/v1
 metadata: {name: compared}
 webhooks:
   - name: validate.example.com
-    objectSelector: {matchExpressions: [{key: unvalidated, operator: DoesNotExist}]}
+    objectSelector: &validated {matchExpressions: [{key: unvalidated, operator: DoesNotExist}]}
     rules: [{apiGroups: ["*"], apiVersions: [v1], resources: ["*/*"], operations: ["*"]}]
   - name: exact.example.com
     matchPolicy: Exact
+    objectSelector: *validated
     rules: [{apiGroups: [test.seatrial.dev], apiVersions: [v1beta1], resources: [widgets], operations: [CREATE]}]
   - name: conditional.example.com
     rules: [{apiGroups: [""], apiVersions: [v1], resources: [secrets], operations: [CREATE]}]
