@@ -11,7 +11,7 @@ GOLANGCI_LINT  ?= golangci-lint
 ACTIONLINT     ?= actionlint
 
 .PHONY: conformance
-conformance: build ## Run the catalogue (CLUSTER=sim|envtest|kind, TARGET=file, OFFLINE=1, ARGS=more arguments)
+conformance: build ## Run the catalog (CLUSTER=sim|envtest|kind, TARGET=file, OFFLINE=1, ARGS=more arguments)
 	$(ENGINE) bin/seatrial run --cluster $(CLUSTER) --target "$(TARGET)" --out "$(OUT)" $(ARGS)
 
 .PHONY: certify
@@ -35,7 +35,7 @@ test-pages: build ## Test the report's pages in a browser (needs chromium on PAT
 	go test -count=1 ./conformance/internal/timeline/browser -seatrial="$(CURDIR)/bin/seatrial"
 
 .PHONY: bug-matrix
-bug-matrix: ## Run every seeded bug against the catalogue, and write docs/bug-matrix.md (CLUSTER=envtest|kind checks its rows there)
+bug-matrix: ## Run every seeded bug against the catalog, and write docs/bug-matrix.md (CLUSTER=envtest|kind checks its rows there)
 	$(ENGINE) go test -count=1 -timeout 2h -v ./cmd/seatrial -ginkgo.timeout=2h -ginkgo.label-filter=bug-matrix \
 		$(if $(filter sim,$(CLUSTER)),-update,-cluster=$(CLUSTER)) $(ARGS)
 
@@ -68,7 +68,7 @@ fuzz: ## Fuzz each reader of input (FUZZTIME=1m)
 		go test -run '^$$' -fuzz "^Fuzz$${test#*:}$$" -fuzztime $(or $(FUZZTIME),1m) "./$${test%:*}" || exit; done
 
 .PHONY: bench
-bench: ## Time the catalogue on sim and on envtest, and the API server, the engine and the judging
+bench: ## Time the catalog on sim and on envtest, and the API server, the engine and the judging
 	go test -p 1 -run '^$$' -bench 'Clusters|FiftyMembers' -benchtime 1x ./cmd/seatrial
 	go test -p 1 -run '^$$' -bench Catalog -benchtime 5x ./conformance/internal/worker
 	go test -p 1 -run '^$$' -bench . ./sim/apiserver ./sim/engine ./conformance/internal/invariants

@@ -23,7 +23,7 @@ type Suite struct {
 	Operator Operator
 	// Clock is by default the virtual one, unless the target's command is an ordinary program.
 	Clock reports.Clock
-	// Scenarios are names from the catalogue, and paths of files. With none, the whole catalogue is run.
+	// Scenarios are names from the catalog, and paths of files. With none, the whole catalog is run.
 	Scenarios []string
 	// Seeds is how many orders of events to try for each scenario, from seed 1 up; 0 is 1.
 	Seeds int

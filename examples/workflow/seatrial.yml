@@ -29,7 +29,7 @@ jobs:
           key: seatrial-kubernetes-${{ matrix.kubernetes }}
       - run: go install github.com/seatrial/seatrial/cmd/seatrial@latest
       - run: go build -o bin/manager ./cmd # change: build what the target's operator.command runs
-      - name: Run the catalogue
+      - name: Run the catalog
         run: seatrial run --target "$TARGET" --cluster envtest --kubernetes "$KUBERNETES" --out reports/run
       - name: Search with a fresh seed
         if: ${{ !cancelled() && github.event_name == 'schedule' }}

@@ -12,7 +12,7 @@ import (
 
 const chosenRow = `.row[aria-selected="true"]`
 
-// failingPage runs one scenario of the catalogue with a seeded bug, in a folder whose name a shell must be told with care.
+// failingPage runs one scenario of the catalog with a seeded bug, in a folder whose name a shell must be told with care.
 func failingPage(scenario, bug string) string {
 	GinkgoHelper()
 	out := filepath.Join(GinkgoT().TempDir(), "it's $here")
