@@ -85,9 +85,11 @@ type Session interface {
 	API() kube.API
 	// Server is where the proxy sends the operator's requests.
 	Server() (*url.URL, http.RoundTripper)
-	// CallMember sends an HTTP request to a port of a pod. Unlike the other methods it is called from the operator's goroutines.
+	// CallMember sends an HTTP request to a port of a pod. Unlike the other methods it is called from the operator's
+	// goroutines.
 	CallMember(pod string, port int, request *http.Request) (*http.Response, error)
-	// PublishEndpoints gives Services their EndpointSlices from now on, where they have none by themselves. It is called in a step.
+	// PublishEndpoints gives Services their EndpointSlices from now on, where they have none by themselves.
+	// It is called in a step.
 	PublishEndpoints()
 	// SetFaults sets all the faults of the members with that ordinal, present and future, and returns once they hold.
 	SetFaults(ctx context.Context, ordinal int, faults fault.Member) error

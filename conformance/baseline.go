@@ -12,7 +12,8 @@ import (
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
-// baseline is a run of the same changes without faults. It is made once, since a search compares thousands of runs with the same few.
+// baseline is a run of the same changes without faults. It is made once, since a search compares thousands of runs with
+// the same few.
 type baseline struct {
 	once    sync.Once
 	history convergence.History
@@ -60,7 +61,9 @@ func (r *Runner) baseline(scenario *scenarios.Scenario, key baselineKey, run fun
 	known, _ := r.baselines.LoadOrStore(key, &baseline{})
 	t, _ := known.(*baseline)
 	t.once.Do(func() {
-		t.result = run(Job{Scenario: scenario, Seed: key.seed, Observe: func(recorded *trace.Trace) { t.history = convergence.ReadHistory(recorded) }})
+		t.result = run(Job{Scenario: scenario, Seed: key.seed, Observe: func(recorded *trace.Trace) {
+			t.history = convergence.ReadHistory(recorded)
+		}})
 		// An interrupt says nothing of the next try.
 		if t.result.Verdict == reports.Error {
 			r.baselines.Delete(key)

@@ -32,7 +32,8 @@ func simulateOrders(t *testing.T, operator conformance.Operator) (*target.Target
 	return described, runner
 }
 
-// careless is the orders operator, which also makes a ConfigMap for the Order, uses a second for a moment, and ignores their errors.
+// careless is the orders operator, which also makes a ConfigMap for the Order, uses a second for a moment, and ignores
+// their errors.
 func careless(name func(order client.Object) string) conformance.Operator {
 	return func(ctx context.Context, env conformance.Env) error {
 		go func() {
@@ -43,7 +44,8 @@ func careless(name func(order client.Object) string) conformance.Operator {
 			}
 			for _, name := range []string{name(order), "scratch"} {
 				child := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: env.Namespace, Name: name}}
-				if ctrl.SetControllerReference(order, child, api.Scheme()) == nil && api.Create(ctx, child) == nil && name == "scratch" {
+				if ctrl.SetControllerReference(order, child, api.Scheme()) == nil && api.Create(ctx, child) == nil &&
+					name == "scratch" {
 					_ = api.Delete(ctx, child)
 				}
 			}
@@ -54,7 +56,8 @@ func careless(name func(order client.Object) string) conformance.Operator {
 
 func TestTheEndIsComparedWithTheUndisturbedRun(t *testing.T) {
 	_, steady := simulateOrders(t, careless(func(client.Object) string { return "settings" }))
-	_, random := simulateOrders(t, careless(func(order client.Object) string { return "settings-" + string(order.GetUID()) }))
+	_, random := simulateOrders(t,
+		careless(func(order client.Object) string { return "settings-" + string(order.GetUID()) }))
 	const lostCreate = "api-error: {verb: create, resource: configmaps, times: 1}, create: 1"
 	for _, c := range []struct {
 		runner         *conformance.Runner
@@ -63,17 +66,20 @@ func TestTheEndIsComparedWithTheUndisturbedRun(t *testing.T) {
 		message        string
 	}{
 		{steady, "true", lostCreate, reports.Fail, "ConfigMap settings is missing"},
-		{steady, "true", "api-error: {verb: delete, resource: configmaps, times: 1}, create: 1", reports.Fail, "ConfigMap scratch is there"},
+		{steady, "true", "api-error: {verb: delete, resource: configmaps, times: 1}, create: 1", reports.Fail,
+			"ConfigMap scratch is there"},
 		{steady, "false", lostCreate, reports.Pass, ""},
 		{steady, "true", "api-error: {verb: create, resource: statefulsets, times: 1}, create: 1", reports.Pass, ""},
 		{steady, "true", "create: 1, await: {writes: 1}, scale: 2", reports.Pass, ""},
 		{steady, "true", "create: 1, await: {writes: 99}, scale: 2", reports.Inconclusive, "never came"},
-		{steady, "true", "api-error: {verb: create, resource: configmaps, after: 2, times: 1}, create: 1", reports.Inconclusive, "never took effect"},
+		{steady, "true", "api-error: {verb: create, resource: configmaps, after: 2, times: 1}, create: 1",
+			reports.Inconclusive, "never took effect"},
 		{steady, "true", "create: 1, settle, patch: {spec: {replicas: many}}", reports.Error, "refused"},
 		{random, "true", "create: 1", reports.Pass, ""},
 	} {
 		g := NewWithT(t)
-		s, err := scenarios.Parse("s", []byte("{apiVersion: seatrial.dev/v1, kind: Scenario, name: s, compare: "+c.compare+", steps: ["+c.steps+"]}"))
+		s, err := scenarios.Parse("s",
+			[]byte("{apiVersion: seatrial.dev/v1, kind: Scenario, name: s, compare: "+c.compare+", steps: ["+c.steps+"]}"))
 		g.Expect(err).NotTo(HaveOccurred())
 		run := c.runner.Simulate(t, conformance.Job{Scenario: s, Seed: 3})
 		g.Expect(run.Verdict).To(Equal(c.verdict), "%s\n%s", c.steps, run)

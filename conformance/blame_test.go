@@ -57,15 +57,18 @@ func TestWaitingForWhatIsNotSimulatedIsInconclusive(t *testing.T) {
 			return errNotYet
 		},
 		"pods/log": func(p pass, pod *corev1.Pod) error {
-			return kubernetes.NewForConfigOrDie(p.env.Config).CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, &corev1.PodLogOptions{}).Do(p).Error()
+			return kubernetes.NewForConfigOrDie(p.env.Config).CoreV1().Pods(pod.Namespace).GetLogs(pod.Name,
+				&corev1.PodLogOptions{}).Do(p).Error()
 		},
 		"pods/proxy": func(p pass, pod *corev1.Pod) error {
-			_, err := kubernetes.NewForConfigOrDie(p.env.Config).CoreV1().Pods(pod.Namespace).ProxyGet("http", pod.Name, "80", "/health", nil).DoRaw(p)
+			_, err := kubernetes.NewForConfigOrDie(p.env.Config).CoreV1().Pods(pod.Namespace).ProxyGet("http", pod.Name, "80",
+				"/health", nil).DoRaw(p)
 			return err
 		},
 	} {
 		result := play(t, ordersWith(t), waitsFor(need).run, "scale-up")
-		NewWithT(t).Expect(result).To(And(HaveField("Verdict", reports.Inconclusive), HaveField("Reason", ContainSubstring(missing))))
+		NewWithT(t).Expect(result).
+			To(And(HaveField("Verdict", reports.Inconclusive), HaveField("Reason", ContainSubstring(missing))))
 	}
 }
 
@@ -73,25 +76,30 @@ func TestWaitingForAnObjectThatNobodyWouldMakeFails(t *testing.T) {
 	operator := waitsFor(func(p pass, _ *corev1.Pod) error {
 		return p.Get(p, client.ObjectKey{Namespace: p.set.Namespace, Name: "mine"}, &corev1.ServiceAccount{})
 	})
-	NewWithT(t).Expect(play(t, ordersWith(t), operator.run, "scale-up").Violations).To(ConsistOf(HaveField("Invariant", "converges")))
+	NewWithT(t).Expect(play(t, ordersWith(t), operator.run, "scale-up").Violations).
+		To(ConsistOf(HaveField("Invariant", "converges")))
 }
 
 func TestMembersThatCannotBeFoundAreNoViolation(t *testing.T) {
 	g := NewWithT(t)
 	g.Expect(play(t, ordersWith(t, "members: {selector: {app: nothing}}"), habits{}.run, "scale-up")).To(And(
-		HaveField("Verdict", reports.Error), HaveField("Reason", And(ContainSubstring("app=nothing"), ContainSubstring("order=shop")))))
+		HaveField("Verdict", reports.Error),
+		HaveField("Reason", And(ContainSubstring("app=nothing"), ContainSubstring("order=shop")))))
 
 	for reason, operator := range map[string]habits{
 		"no owner reference": {shape: func(set *appsv1.StatefulSet) { set.OwnerReferences = nil }},
 		"outside a StatefulSet": {poll: 10 * time.Second, before: func(p pass) error {
 			pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: p.set.Namespace, Name: "one"}}
 			pod.Spec.Containers = []corev1.Container{{Name: "db", Image: "db"}}
-			return errors.Join(ctrl.SetControllerReference(p.order, pod, p.Scheme()), p.Create(p, pod), p.report(true), errNotYet)
+			return errors.Join(ctrl.SetControllerReference(p.order, pod, p.Scheme()), p.Create(p, pod),
+				p.report(true), errNotYet)
 		}},
 		"Only one size": {poll: 10 * time.Second, before: func(p pass) error {
-			edge := &appsv1.StatefulSet{ObjectMeta: metav1.ObjectMeta{Namespace: p.set.Namespace, Name: "edge"}, Spec: newSet("edge")}
+			edge := &appsv1.StatefulSet{ObjectMeta: metav1.ObjectMeta{Namespace: p.set.Namespace, Name: "edge"},
+				Spec: newSet("edge")}
 			edge.Spec.Template.Spec.Containers[0].Image = "db"
-			return errors.Join(ctrl.SetControllerReference(p.order, edge, p.Scheme()), client.IgnoreAlreadyExists(p.Create(p, edge)))
+			return errors.Join(ctrl.SetControllerReference(p.order, edge, p.Scheme()),
+				client.IgnoreAlreadyExists(p.Create(p, edge)))
 		}},
 	} {
 		g.Expect(play(t, ordersWith(t), operator.run, "scale-up")).To(And(
@@ -106,14 +114,17 @@ func TestASizeThatTheOperatorWritesBackIsNotTheDesiredOne(t *testing.T) {
 			if p.set.UID == "" || !refuses(wanted, int64(*p.set.Spec.Replicas)) {
 				return nil
 			}
-			return errors.Join(unstructured.SetNestedField(p.order.Object, int64(*p.set.Spec.Replicas), "spec", "replicas"), p.Update(p, p.order))
+			return errors.Join(unstructured.SetNestedField(p.order.Object, int64(*p.set.Spec.Replicas), "spec", "replicas"),
+				p.Update(p, p.order))
 		}}
 	}
 	g := NewWithT(t)
 	never := writesBack(func(wanted, have int64) bool { return wanted != have })
 	g.Expect(play(t, ordersWith(t), never.run, "scale-up").Violations).To(ContainElement(And(
-		HaveField("Invariant", "converges"), HaveField("Message", ContainSubstring("asked for 5 members, and the operator wrote 3")))))
-	g.Expect(play(t, ordersWith(t), never.run, "[create: 3, settle, scale: 5, wait: 10s, scale: 3]").Verdict).To(Equal(reports.Pass))
+		HaveField("Invariant", "converges"),
+		HaveField("Message", ContainSubstring("asked for 5 members, and the operator wrote 3")))))
+	g.Expect(play(t, ordersWith(t), never.run, "[create: 3, settle, scale: 5, wait: 10s, scale: 3]").Verdict).
+		To(Equal(reports.Pass))
 
 	declared := ordersWith(t, "features: []", `refusesShrink: {by: status, says: resource.status.phase == "Refused"}`)
 	onlyGrows := writesBack(func(wanted, have int64) bool { return wanted < have })
@@ -125,7 +136,8 @@ func TestARunThatAWaiverCutShortHasNotPassed(t *testing.T) {
 	idle := habits{poll: time.Minute, before: func(pass) error { return errNotYet }}.run
 	g.Expect(play(t, target, idle, "scale-up")).To(And(HaveField("Verdict", reports.Skip), HaveField("Waived", HaveLen(1)),
 		HaveField("Reason", And(ContainSubstring("converges (slow on CI)"), ContainSubstring("not played: scale: 5")))))
-	g.Expect(play(t, target, idle, "[create: 3]")).To(And(HaveField("Verdict", reports.Pass), HaveField("Waived", HaveLen(1))))
+	g.Expect(play(t, target, idle, "[create: 3]")).
+		To(And(HaveField("Verdict", reports.Pass), HaveField("Waived", HaveLen(1))))
 }
 
 func TestACheckWithNoChanceToFailIsNotExercised(t *testing.T) {
@@ -134,7 +146,8 @@ func TestACheckWithNoChanceToFailIsNotExercised(t *testing.T) {
 	g.Expect(usual.Judged).To(ContainElements("converges", "disruption-budget", "truthful-status"))
 	g.Expect(usual.NotExercised).To(ContainElements("no-starvation", "expectation", "deletion-finishes"))
 
-	loose := play(t, ordersWith(t, "budget: 99", "ready: statefulSet.status.readyReplicas == wanted"), operator, "member-down")
+	loose := play(t, ordersWith(t, "budget: 99", "ready: statefulSet.status.readyReplicas == wanted"),
+		operator, "member-down")
 	g.Expect(loose.NotExercised).To(ContainElements("disruption-budget", "truthful-status"))
 }
 
@@ -144,12 +157,14 @@ func TestRequestsThatTheRolesRefuseAreAWarning(t *testing.T) {
 rules: [{apiGroups: [apps, example.com], resources: ["*"], verbs: ["*"]}]}`
 	g.Expect(os.WriteFile(filepath.Join(filepath.Dir(target), "role.yaml"), []byte(role), 0o600)).To(Succeed())
 	text, _ := os.ReadFile(target)
-	g.Expect(os.WriteFile(target, []byte(strings.Replace(string(text), "  env:", "  rbac: [role.yaml]\n  env:", 1)), 0o600)).To(Succeed())
+	g.Expect(os.WriteFile(target, []byte(strings.Replace(string(text), "  env:", "  rbac: [role.yaml]\n  env:", 1)),
+		0o600)).To(Succeed())
 	operator := habits{poll: time.Second, before: func(p pass) error {
 		_ = p.Create(p, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: p.set.Namespace, Name: "conf"}})
 		return nil
 	}}
 	result := play(t, target, operator.run, "scale-up")
 	g.Expect(result.Verdict).To(Equal(reports.Pass))
-	g.Expect(result.Warnings).To(ConsistOf(And(HaveField("Kind", "forbidden"), HaveField("Message", ContainSubstring("create configmaps")))))
+	g.Expect(result.Warnings).
+		To(ConsistOf(And(HaveField("Kind", "forbidden"), HaveField("Message", ContainSubstring("create configmaps")))))
 }

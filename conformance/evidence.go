@@ -99,7 +99,8 @@ func (e *evidence) save() reports.Run {
 	log, outputs := timeline.Date(e.Log, e.LogMarks, e.Secrets.Scrub)
 	files := map[string][]byte{store.Scenario: scenario.YAML(), store.Trace: e.lines, store.Log: log}
 	page, err := timeline.Page(timeline.Run{
-		Result: result, About: scenario.About, Trace: e.Trace, Lines: e.lines, Violations: e.judgement.Violations, Log: outputs,
+		Result: result, About: scenario.About, Trace: e.Trace, Lines: e.lines,
+		Violations: e.judgement.Violations, Log: outputs,
 	})
 	if err == nil {
 		files[store.Page] = page

@@ -75,13 +75,15 @@ func TestNoOutputHasEvenTheBeginningOfASecret(t *testing.T) {
 	}
 	outputs := readAll(t, job.Out)
 	outputs["terminal"] = run.String()
-	outputs["terminal, with no files"] = judgeRecord(Job{Scenario: job.Scenario}, careless(secret)).redact().save().String()
+	outputs["terminal, with no files"] = judgeRecord(Job{Scenario: job.Scenario},
+		careless(secret)).redact().save().String()
 	for name, text := range outputs {
 		if strings.Contains(text, beginning) {
 			t.Errorf("%s has the secret", name)
 		}
 	}
-	for _, name := range []string{"terminal", "report.json", "junit.xml", "summary.md", run.Dir + "/index.html", "chart-data", "trace-data"} {
+	for _, name := range []string{"terminal", "report.json", "junit.xml", "summary.md", run.Dir + "/index.html",
+		"chart-data", "trace-data"} {
 		if !strings.Contains(outputs[name], "REDACTED") {
 			t.Errorf("%s does not show where the secret was", name)
 		}
@@ -92,14 +94,17 @@ func TestASecretThatBreaksTheTraceLeavesTheVerdict(t *testing.T) {
 	job, r := Job{Scenario: &scenarios.Scenario{Name: "careless"}, Out: t.TempDir()}, careless("correct-horse")
 	r.Secrets.Add(`"cluster":"main"`)
 	run := judgeRecord(job, r).redact().save()
-	if page := readAll(t, job.Out)[run.Dir+"/index.html"]; run.Verdict != reports.Fail || run.Reason != "" || !strings.Contains(page, run.Violations[0].Invariant) {
+	if page := readAll(t, job.Out)[run.Dir+"/index.html"]; run.Verdict != reports.Fail || run.Reason != "" ||
+		!strings.Contains(page, run.Violations[0].Invariant) {
 		t.Errorf("got %s", run)
 	}
 }
 
 func TestANameCannotLeadOutOfTheFolder(t *testing.T) {
-	for name, valid := range map[string]bool{"scale.up_2": true, "../up": false, "a/b": false, `a\b`: false, "..": false, "-rf": false, "a\nb": false, "a\u202eb": false, "a\x1b[2J": false} {
-		scenario, err := scenarios.Parse("own.yaml", []byte("{apiVersion: seatrial.dev/v1, kind: Scenario, name: own, steps: [create: 1]}"))
+	for name, valid := range map[string]bool{"scale.up_2": true, "../up": false, "a/b": false, `a\b`: false, "..": false,
+		"-rf": false, "a\nb": false, "a\u202eb": false, "a\x1b[2J": false} {
+		scenario, err := scenarios.Parse("own.yaml",
+			[]byte("{apiVersion: seatrial.dev/v1, kind: Scenario, name: own, steps: [create: 1]}"))
 		if err != nil {
 			t.Fatal(err)
 		}

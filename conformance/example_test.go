@@ -33,7 +33,8 @@ func ExampleExecutor_RunAll() {
 	executor := conformance.NewExecutor(runner, conformance.ExecutorOptions{Parallel: 2})
 	defer executor.Close()
 	report := executor.NewReport()
-	report.Runs = executor.RunAll(context.Background(), []conformance.Job{{Scenario: chosen[0]}, {Scenario: chosen[1]}}, nil)
+	report.Runs = executor.RunAll(context.Background(),
+		[]conformance.Job{{Scenario: chosen[0]}, {Scenario: chosen[1]}}, nil)
 	fmt.Println(report.Summary())
 	// Output: 2 passed, 0 failed
 }

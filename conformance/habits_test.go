@@ -62,7 +62,8 @@ func (h habits) run(ctx context.Context, env conformance.Env) error {
 		}
 		for _, order := range all.Items {
 			set := &appsv1.StatefulSet{ObjectMeta: metav1.ObjectMeta{Namespace: order.GetNamespace(), Name: order.GetName()}}
-			if order.GetDeletionTimestamp() == nil && client.IgnoreNotFound(api.Get(ctx, client.ObjectKeyFromObject(set), set)) == nil {
+			if order.GetDeletionTimestamp() == nil &&
+				client.IgnoreNotFound(api.Get(ctx, client.ObjectKeyFromObject(set), set)) == nil {
 				_ = h.visit(pass{ctx, api, env, &order, set}) // it comes round again
 			}
 		}
@@ -93,7 +94,8 @@ func (h habits) visit(p pass) error {
 	}
 	set.Spec.Template.Spec.Containers[0].Image = image
 	s := set.Status
-	done := s.ObservedGeneration == set.Generation && s.Replicas == size && s.ReadyReplicas == size && s.UpdatedReplicas == size
+	done := s.ObservedGeneration == set.Generation && s.Replicas == size && s.ReadyReplicas == size &&
+		s.UpdatedReplicas == size
 	changed := !equality.Semantic.DeepEqual(before, set)
 	if err := p.report(done && !changed && steady); err != nil || !changed {
 		return err
@@ -119,7 +121,9 @@ func pause(ctx context.Context, length time.Duration) {
 }
 
 func (p pass) report(ready bool) error {
-	status := map[string]any{"observedGeneration": p.order.GetGeneration(), "phase": map[bool]string{true: "Ready", false: "Changing"}[ready]}
+	status := map[string]any{
+		"observedGeneration": p.order.GetGeneration(), "phase": map[bool]string{true: "Ready", false: "Changing"}[ready],
+	}
 	if fmt.Sprint(status) == fmt.Sprint(p.order.Object["status"]) {
 		return nil
 	}
@@ -154,7 +158,8 @@ func (p pass) resizeByOne(size int32) (steady bool) {
 
 // call returns a member's reply; empty if there is none.
 func (p pass) call(method, pod, path string) string {
-	request, _ := http.NewRequestWithContext(p, method, fmt.Sprintf("http://%s.%s.%s.svc:8080%s", pod, p.set.Name, p.set.Namespace, path), nil)
+	request, _ := http.NewRequestWithContext(p, method,
+		fmt.Sprintf("http://%s.%s.%s.svc:8080%s", pod, p.set.Name, p.set.Namespace, path), nil)
 	response, err := (&http.Client{Transport: p.env.Transport}).Do(request)
 	if err != nil {
 		return ""
@@ -194,7 +199,8 @@ func play(t *testing.T, target string, operator conformance.Operator, scenario s
 	g := NewWithT(t)
 	if strings.HasPrefix(scenario, "[") {
 		file := filepath.Join(t.TempDir(), "mine.yaml")
-		g.Expect(os.WriteFile(file, []byte("{apiVersion: seatrial.dev/v1, kind: Scenario, name: mine, steps: "+scenario+"}"), 0o600)).To(Succeed())
+		g.Expect(os.WriteFile(file, []byte("{apiVersion: seatrial.dev/v1, kind: Scenario, name: mine, steps: "+scenario+"}"),
+			0o600)).To(Succeed())
 		scenario = file
 	}
 	cases, err := conformance.Suite{Target: target, Operator: operator, Scenarios: []string{scenario}}.Cases()

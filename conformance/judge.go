@@ -52,7 +52,8 @@ func judge(t *trace.Trace) (reports.Run, invariants.Judgement) {
 	result.NotJudged, result.Clues = judgement.NotJudged, judgement.Clues
 	for _, v := range judgement.Violations {
 		violation := reports.Violation{
-			Invariant: v.Invariant, Message: v.Message, Reason: v.Reason, Cause: causeOf(v.Write), Waiver: v.Waiver, Story: story.Tell(t, v),
+			Invariant: v.Invariant, Message: v.Message, Reason: v.Reason, Cause: causeOf(v.Write), Waiver: v.Waiver,
+			Story: story.Tell(t, v),
 		}
 		if v.Waiver != "" {
 			result.Waived = append(result.Waived, violation)

@@ -12,7 +12,8 @@ import (
 // isExclusive reports whether a scenario disturbs other runs on the cluster. Run makes it wait for its turn.
 func (r *Runner) isExclusive(s *scenarios.Scenario) bool {
 	exclusive := r.options.Cluster.Traits().Exclusive
-	return r.whySkip(s) == "" && slices.ContainsFunc(s.Capabilities(), func(c fault.Capability) bool { return exclusive[c] })
+	return r.whySkip(s) == "" &&
+		slices.ContainsFunc(s.Capabilities(), func(c fault.Capability) bool { return exclusive[c] })
 }
 
 // whySkip says what the target or the cluster lacks for a scenario; empty if nothing.

@@ -30,7 +30,8 @@ func TestMain(m *testing.M) {
 	}
 	flag.String("metrics-bind-address", "0", "not used")
 	flag.Parse()
-	if err := (orders{}).run(ctrl.SetupSignalHandler(), conformance.Env{Config: ctrl.GetConfigOrDie(), Getenv: os.Getenv}); err != nil {
+	if err := (orders{}).run(ctrl.SetupSignalHandler(),
+		conformance.Env{Config: ctrl.GetConfigOrDie(), Getenv: os.Getenv}); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -48,8 +49,9 @@ func newOrder() *unstructured.Unstructured {
 
 func (o orders) run(ctx context.Context, env conformance.Env) error {
 	manager, err := ctrl.NewManager(env.Config, ctrl.Options{
-		Logger: env.Logger, Metrics: server.Options{BindAddress: "0"}, Controller: config.Controller{SkipNameValidation: new(true)},
-		Cache: cache.Options{DefaultNamespaces: map[string]cache.Config{env.Getenv("WATCH_NAMESPACE"): {}}},
+		Logger: env.Logger, Metrics: server.Options{BindAddress: "0"},
+		Controller: config.Controller{SkipNameValidation: new(true)},
+		Cache:      cache.Options{DefaultNamespaces: map[string]cache.Config{env.Getenv("WATCH_NAMESPACE"): {}}},
 	})
 	if err != nil {
 		return err
@@ -86,7 +88,8 @@ func (o orders) reconcile(ctx context.Context, api client.Client, request ctrl.R
 	}
 	status, n := map[string]any{"observedGeneration": order.GetGeneration(), "phase": "Changing"}, int32(size)
 	phase, _, _ := unstructured.NestedString(order.Object, "status", "phase")
-	if s := set.Status; o.boastful && phase == "Ready" || s.ObservedGeneration == set.Generation && s.Replicas == n && s.ReadyReplicas == n && s.UpdatedReplicas == n {
+	if s := set.Status; o.boastful && phase == "Ready" || s.ObservedGeneration == set.Generation && s.Replicas == n &&
+		s.ReadyReplicas == n && s.UpdatedReplicas == n {
 		status["phase"] = "Ready"
 	}
 	if fmt.Sprint(status) == fmt.Sprint(order.Object["status"]) {
@@ -100,14 +103,18 @@ func newSet(name string) appsv1.StatefulSetSpec {
 	labels := map[string]string{"order": name}
 	return appsv1.StatefulSetSpec{
 		Selector: &metav1.LabelSelector{MatchLabels: labels},
-		Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels}, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "db"}}}},
+		Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels},
+			Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "db"}}}},
 
-		PersistentVolumeClaimRetentionPolicy: &appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{WhenScaled: "Delete", WhenDeleted: "Delete"},
+		PersistentVolumeClaimRetentionPolicy: &appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{WhenScaled: "Delete",
+			WhenDeleted: "Delete"},
 		VolumeClaimTemplates: []corev1.PersistentVolumeClaim{{
 			ObjectMeta: metav1.ObjectMeta{Name: "data"},
 			Spec: corev1.PersistentVolumeClaimSpec{
 				AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
-				Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("1Gi")}},
+				Resources: corev1.VolumeResourceRequirements{
+					Requests: corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("1Gi")},
+				},
 			},
 		}},
 	}

@@ -64,7 +64,8 @@ func TestPeriodicWritesThatChangeNothingAreAWarning(t *testing.T) {
 			return p.Status().Patch(p, p.order.DeepCopy(), client.RawPatch(types.MergePatchType, []byte("{}")))
 		},
 		"create": func(p pass) error {
-			return client.IgnoreAlreadyExists(p.Create(p, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: p.set.Namespace, Name: "conf"}}))
+			return client.IgnoreAlreadyExists(p.Create(p,
+				&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: p.set.Namespace, Name: "conf"}}))
 		},
 	} {
 		result := play(t, ordersWith(t), habits{poll: time.Second, before: write}.run, "at-rest")
@@ -80,7 +81,8 @@ func TestAHotLoopIsAFinding(t *testing.T) {
 			return p.Status().Patch(p, p.order.DeepCopy(), client.RawPatch(types.MergePatchType, []byte("{}")))
 		},
 		"that grows the pod template": func(p pass) error {
-			p.set.Spec.Template.Spec.Tolerations = append(p.set.Spec.Template.Spec.Tolerations, corev1.Toleration{Key: "example.com/again"})
+			p.set.Spec.Template.Spec.Tolerations = append(p.set.Spec.Template.Spec.Tolerations,
+				corev1.Toleration{Key: "example.com/again"})
 			return errors.Join(p.Update(p, p.set), p.Get(p, client.ObjectKeyFromObject(p.set), p.set))
 		},
 	} {

@@ -18,7 +18,8 @@ import (
 	"github.com/seatrial/seatrial/scenarios"
 )
 
-// onRealClock runs scenarios of the catalog with the timeouts and the pace of real time. A bubble spares the test the wait.
+// onRealClock runs scenarios of the catalog with the timeouts and the pace of real time.
+// A bubble spares the test the wait.
 func onRealClock(t *testing.T, file string, operator conformance.Operator, only string) (results []reports.Run) {
 	t.Helper()
 	g := NewWithT(t)
@@ -94,7 +95,8 @@ func TestLateWorkIsConfirmedWithPatientTimeouts(t *testing.T) {
 	g.Expect(onRealClock(t, ordersWith(t, "timeouts: {quiet: 1s}"), late, "at-rest")[0].Violations).To(
 		ConsistOf(HaveField("Message", ContainSubstring("timeouts.quiet is 1s"))))
 
-	g.Expect(onRealClock(t, ordersWith(t), annotates(0, func() bool { return true }), "at-rest")[0].Violations).To(restarts)
+	g.Expect(onRealClock(t, ordersWith(t), annotates(0, func() bool { return true }), "at-rest")[0].Violations).
+		To(restarts)
 	var seen atomic.Bool
 	onlyOnce := annotates(0, func() bool { return !seen.Swap(true) })
 	g.Expect(onRealClock(t, ordersWith(t), onlyOnce, "at-rest")[0].Violations).To(restarts)

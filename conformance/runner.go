@@ -95,12 +95,14 @@ func (r *Runner) runOnce(ctx context.Context, job Job) (reports.Run, runner.Reco
 // secrets out, and saves its files.
 func (r *Runner) execute(ctx context.Context, e *engine.Engine, job Job) (reports.Run, runner.Record) {
 	if reason := r.whySkip(job.Scenario); reason != "" {
-		skip := reports.Run{Scenario: job.Scenario.Name, Seed: job.Seed, Needs: needs(job.Scenario), Verdict: reports.Skip, Reason: reason}
+		skip := reports.Run{Scenario: job.Scenario.Name, Seed: job.Seed, Needs: needs(job.Scenario),
+			Verdict: reports.Skip, Reason: reason}
 		return skip, runner.Record{}
 	}
 	run := runner.Start(ctx, runner.Options{
-		Engine: e, Cluster: r.options.Cluster, Target: r.options.Target, Driver: r.driverFor(e, job.Seed), RemoteKinds: r.remoteKinds,
-		Scenario: job.Scenario, Seed: job.Seed, Baseline: job.baseline, Spool: job.Taps.Spool,
+		Engine: e, Cluster: r.options.Cluster, Target: r.options.Target, Driver: r.driverFor(e, job.Seed),
+		RemoteKinds: r.remoteKinds,
+		Scenario:    job.Scenario, Seed: job.Seed, Baseline: job.baseline, Spool: job.Taps.Spool,
 		Patient: job.patient, Hasty: job.Keep == KeepFailures && !e.IsVirtual(),
 	})
 	run.Execute()

@@ -100,7 +100,8 @@ func (s *simulation) run(t *testing.T, r *Runner, job Job) {
 	defer close(s.done)
 	defer func() {
 		// A goroutine that the operator leaves blocked is a leak, and no promise is about that.
-		if value := recover(); value != nil && (s.result.Verdict == "" || !strings.Contains(fmt.Sprint(value), "blocked goroutines remain")) {
+		if value := recover(); value != nil &&
+			(s.result.Verdict == "" || !strings.Contains(fmt.Sprint(value), "blocked goroutines remain")) {
 			s.result.Scenario, s.result.Seed = job.Scenario.Name, job.Seed
 			s.result = withError(s.result, fmt.Errorf("panic in the harness: %v", value))
 		}

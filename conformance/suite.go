@@ -31,7 +31,8 @@ type Suite struct {
 	Out string
 }
 
-// Test runs a subtest for each scenario. One that does not pass fails with its story, and one that the target lacks a feature for is skipped.
+// Test runs a subtest for each scenario. One that does not pass fails with its story, and one that the target lacks a
+// feature for is skipped.
 // The warnings of all scenarios are logged once, at the end.
 func Test(t *testing.T, suite Suite) {
 	t.Helper()
@@ -87,7 +88,8 @@ func (s Suite) Cases() ([]Case, error) {
 		return nil, err
 	}
 	if s.Operator == nil && !t.Operator.CanStart() {
-		return nil, fmt.Errorf("%s:1: the target needs operator.command or operator.build, or the Suite an Operator", s.Target)
+		return nil, fmt.Errorf("%s:1: the target needs operator.command or operator.build, or the Suite an Operator",
+			s.Target)
 	}
 	if s.Clock, err = ChooseClock(s.Clock, t, s.Operator); err == nil && s.Operator == nil {
 		t, err = Build(context.Background(), t, BuildOptions{Clock: s.Clock})

@@ -33,7 +33,8 @@ func TestTheFirstExampleWorksAsWritten(t *testing.T) {
 	g := NewWithT(t)
 	manual, err := os.ReadFile("../docs/targets.md")
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(os.ReadFile(ordersTarget)).To(WithTransform(func(example []byte) bool { return strings.Contains(string(manual), string(example)) }, BeTrue()))
+	g.Expect(os.ReadFile(ordersTarget)).
+		To(WithTransform(func(example []byte) bool { return strings.Contains(string(manual), string(example)) }, BeTrue()))
 
 	dir := t.TempDir()
 	self, err := os.Executable()
@@ -41,7 +42,9 @@ func TestTheFirstExampleWorksAsWritten(t *testing.T) {
 	g.Expect(os.CopyFS(dir, os.DirFS("testdata"))).To(Succeed())
 	g.Expect(os.Mkdir(filepath.Join(dir, "bin"), 0o755)).To(Succeed())
 	g.Expect(os.Symlink(self, filepath.Join(dir, "bin/manager"))).To(Succeed())
-	cases, err := conformance.Suite{Target: filepath.Join(dir, "orders.yaml"), Scenarios: []string{"scale-down", "rolling-update", "delete"}}.Cases()
+	cases, err := conformance.Suite{
+		Target: filepath.Join(dir, "orders.yaml"), Scenarios: []string{"scale-down", "rolling-update", "delete"},
+	}.Cases()
 	g.Expect(err).NotTo(HaveOccurred())
 
 	results := make([]reports.Run, len(cases))
@@ -77,7 +80,8 @@ func failingSuite(t *testing.T) conformance.Suite {
 		t.Skip("it is run by TestAFailureTellsItsStory")
 	}
 	return conformance.Suite{
-		Target: ordersTarget, Operator: orders{boastful: true}.run, Scenarios: []string{"member-down", "rollback", "delete"}, Out: os.Getenv(failingOut),
+		Target: ordersTarget, Operator: orders{boastful: true}.run, Scenarios: []string{"member-down", "rollback", "delete"},
+		Out: os.Getenv(failingOut),
 	}
 }
 
@@ -99,7 +103,9 @@ func TestAFailureTellsItsStory(t *testing.T) {
 		output, err := cmd.CombinedOutput()
 		g.Expect(err).To(MatchError("exit status 1"))
 		files := filepath.Join(out, "runs", "member-down-1")
-		g.Expect(string(output)).To(And(MatchRegexp(tally), ContainSubstring("FAIL  member-down  truthful-status"), ContainSubstring("files  "+files)))
+		g.Expect(string(output)).
+			To(And(MatchRegexp(tally), ContainSubstring("FAIL  member-down  truthful-status"),
+				ContainSubstring("files  "+files)))
 		g.Expect(filepath.Join(files, "trace.jsonl")).To(BeARegularFile())
 		g.Expect(filepath.Join(out, "runs", "delete-1")).NotTo(BeAnExistingFile())
 	}
@@ -133,10 +139,12 @@ func TestAnOperatorThatHoldsTheClockIsShown(t *testing.T) {
 			}, "scale-up")
 			g := NewWithT(t)
 			g.Expect(result).To(And(HaveField("Verdict", reports.Error), HaveField("Scenario", "scale-up")))
-			g.Expect(result.Reason).To(And(HavePrefix("virtual time stood still"), ContainSubstring(want), ContainSubstring("suite_test.go:")))
+			g.Expect(result.Reason).To(And(HavePrefix("virtual time stood still"), ContainSubstring(want),
+				ContainSubstring("suite_test.go:")))
 		})
 	}
-	NewWithT(t).Expect(runOne(t, orders{}.run, "scale-up")).To(HaveField("Verdict", reports.Pass), "a later run is not held up")
+	NewWithT(t).Expect(runOne(t, orders{}.run, "scale-up")).
+		To(HaveField("Verdict", reports.Pass), "a later run is not held up")
 }
 
 func TestImportingConformanceBringsNoGinkgo(t *testing.T) {
@@ -144,6 +152,7 @@ func TestImportingConformanceBringsNoGinkgo(t *testing.T) {
 	g := NewWithT(t)
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(strings.Fields(string(imports))).To(And(
-		ContainElement("github.com/seatrial/seatrial/clusters/memory"), Not(ContainElement(MatchRegexp(`^github.com/onsi|^sigs.k8s.io/kind`))),
+		ContainElement("github.com/seatrial/seatrial/clusters/memory"),
+		Not(ContainElement(MatchRegexp(`^github.com/onsi|^sigs.k8s.io/kind`))),
 	))
 }

@@ -54,7 +54,8 @@ func (d withWebhookServer) Start(options operator.StartOptions) (func(), error) 
 	if err != nil {
 		return nil, err
 	}
-	client := kubernetes.NewForConfigOrDie(&rest.Config{Host: "http://kubernetes.invalid", Transport: options.API, QPS: -1})
+	client := kubernetes.NewForConfigOrDie(&rest.Config{Host: "http://kubernetes.invalid",
+		Transport: options.API, QPS: -1})
 	server := &http.Server{Handler: admitAfterAWatch(client), ReadHeaderTimeout: time.Minute}
 	listener := &pipeListener{conns: make(chan net.Conn), closed: make(chan struct{})}
 	go server.Serve(tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}})) //nolint:errcheck // it ends when closed
@@ -149,7 +150,8 @@ func TestWebhooksInVirtualTime(t *testing.T) {
 		}})
 	check(err)
 	play := func(steps string) (run reports.Run, events []byte, admitted int) {
-		scenario, err := scenarios.Parse("hooked", []byte("{apiVersion: seatrial.dev/v1, kind: Scenario, name: hooked, steps: ["+steps+"]}"))
+		scenario, err := scenarios.Parse("hooked",
+			[]byte("{apiVersion: seatrial.dev/v1, kind: Scenario, name: hooked, steps: ["+steps+"]}"))
 		check(err)
 		run = runner.Simulate(t, conformance.Job{Scenario: scenario, Seed: 1, Observe: func(recorded *trace.Trace) {
 			events, err = json.Marshal(recorded.Events)

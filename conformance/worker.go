@@ -64,7 +64,8 @@ func runInWorker(ctx context.Context, w *worker.Worker, job Job) reports.Run {
 	if job.Scenario == nil {
 		return job.refuse(job.check())
 	}
-	// A run that may leave no files writes nothing at all. If it takes its process down, it is made again for the evidence.
+	// A run that may leave no files writes nothing at all. If it takes its process down, it is made again for the
+	// evidence.
 	spool := job.Out != "" && job.Keep == KeepAll
 	first, died := ask(ctx, w, job, spool)
 	if !died || spool || ctx.Err() != nil {
@@ -83,7 +84,8 @@ func ask(ctx context.Context, w *worker.Worker, job Job, spool bool) (_ reports.
 		w.Close()
 		return job.refuse(fmt.Errorf("starting a worker: %w", err)), false
 	}
-	o := order{Scenario: job.Scenario.YAML(), Seed: job.Seed, Out: job.Out, Keep: job.Keep, Digest: job.Taps.Digest, Spool: spool}
+	o := order{Scenario: job.Scenario.YAML(), Seed: job.Seed, Out: job.Out, Keep: job.Keep,
+		Digest: job.Taps.Digest, Spool: spool}
 	a := answer{Digest: job.Taps.Digest}
 	err := w.Ask(ctx, o, &a)
 	if died = err != nil; died || a.Run.Error.Code == reports.Hung {

@@ -74,8 +74,10 @@ func Run(ctx context.Context, o Options) error {
 	if o.Replace != nil {
 		o.Replace(&decide)
 	}
-	databases := &control.Databases{Client: mgr.GetClient(), Live: mgr.GetAPIReader(), Transport: o.Transport, Decide: &decide}
-	machines := &control.Machines{Client: mgr.GetClient(), Live: mgr.GetAPIReader(), NodeName: o.Getenv("NODE_NAME"), Decide: &decide}
+	databases := &control.Databases{Client: mgr.GetClient(), Live: mgr.GetAPIReader(),
+		Transport: o.Transport, Decide: &decide}
+	machines := &control.Machines{Client: mgr.GetClient(), Live: mgr.GetAPIReader(),
+		NodeName: o.Getenv("NODE_NAME"), Decide: &decide}
 	if err := errors.Join(databases.Register(mgr), machines.Register(mgr)); err != nil {
 		return err
 	}

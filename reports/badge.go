@@ -31,5 +31,6 @@ func (c *Certificate) Badge() []byte {
 	label, score := "seatrial "+c.Profile, string(c.Score)
 	title := score + ": " + c.subject()
 	left, right := width(label), width(score)
-	return fmt.Appendf(nil, badgeSVG, left+right, escape(title), colour, left, left/2, escape(label), left+right/2, escape(score))
+	return fmt.Appendf(nil, badgeSVG, left+right, escape(title), colour, left, left/2, escape(label),
+		left+right/2, escape(score))
 }

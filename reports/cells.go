@@ -20,7 +20,8 @@ type Cell struct {
 	// Seed is set if the command was given one.
 	Seed    int64  `json:"seed,omitempty"`
 	Command string `json:"command,omitempty"`
-	// Log is the file of its output, and Dir the folder of its own report, if it has one. Both are from the report's folder.
+	// Log is the file of its output, and Dir the folder of its own report, if it has one.
+	// Both are from the report's folder.
 	Log string `json:"log,omitempty"`
 	Dir string `json:"dir,omitempty"`
 }
@@ -60,7 +61,8 @@ func (r *Report) cellsStatus() int {
 
 func (r *Report) cellsSummary() string {
 	passed, skipped := r.countCells(Pass), r.countCells(Skip)
-	return fmt.Sprintf("of %d cells, %d passed, %d did not pass, %d did not run", len(r.Cells), passed, len(r.Cells)-passed-skipped, skipped)
+	return fmt.Sprintf("of %d cells, %d passed, %d did not pass, %d did not run", len(r.Cells), passed,
+		len(r.Cells)-passed-skipped, skipped)
 }
 
 func (c Cell) word() string {
@@ -99,7 +101,9 @@ func (r *Report) writeCells(md *strings.Builder) {
 	}
 	md.WriteString("\n### Cells\n\n")
 	cells := slices.Clone(r.Cells)
-	slices.SortStableFunc(cells, func(a, b Cell) int { return slices.Index(gravest, a.Verdict) - slices.Index(gravest, b.Verdict) })
+	slices.SortStableFunc(cells, func(a, b Cell) int {
+		return slices.Index(gravest, a.Verdict) - slices.Index(gravest, b.Verdict)
+	})
 	cells = foldSkips(cells)
 	for _, c := range cells[:min(len(cells), maxCellLines)] {
 		fmt.Fprintf(md, "- %s: **%s**", span(c.Name), c.word())
@@ -127,7 +131,8 @@ func (r *Report) writeCells(md *strings.Builder) {
 func foldSkips(cells []Cell) (folded []Cell) {
 	for _, c := range cells {
 		i := slices.IndexFunc(folded, func(earlier Cell) bool {
-			return earlier.Verdict == Skip && c.Verdict == Skip && earlier.Note == c.Note && len(earlier.Name+", "+c.Name) <= spanBytes
+			return earlier.Verdict == Skip && c.Verdict == Skip && earlier.Note == c.Note &&
+				len(earlier.Name+", "+c.Name) <= spanBytes
 		})
 		if i < 0 {
 			folded = append(folded, c)

@@ -15,7 +15,8 @@ import (
 
 func everyKey() *Certificate {
 	return &Certificate{
-		Format: 1, Score: Failure, Shortfalls: []string{"Failed: scale-up."}, Issued: time.Date(2026, 12, 1, 9, 30, 0, 0, time.UTC),
+		Format: 1, Score: Failure, Shortfalls: []string{"Failed: scale-up."},
+		Issued:   time.Date(2026, 12, 1, 9, 30, 0, 0, time.UTC),
 		Operator: Build{Name: "orders", Version: "v1.4.0", Program: "manager", Digest: "sha256:01"},
 		Suite:    Build{Name: "seatrial", Version: "v0.1.0", Digest: "sha256:02"},
 		Profile:  "core", Cluster: "envtest", Kubernetes: "1.34.3", Simulated: []string{"database members"}, OwnRBAC: true,
@@ -25,7 +26,8 @@ func everyKey() *Certificate {
 		Skipped:   map[string]string{"rollback": "the target does not claim rollback"},
 		NotJudged: map[string]string{"one-cluster": "the target does not claim join-marker"},
 		Runs: []CertifiedRun{
-			{Scenario: "scale-up", Verdict: Fail, Violated: []string{"converges"}, Waived: []string{"goes-quiet"}, Dir: "runs/scale-up-1", Trace: "sha256:03"},
+			{Scenario: "scale-up", Verdict: Fail, Violated: []string{"converges"}, Waived: []string{"goes-quiet"},
+				Dir: "runs/scale-up-1", Trace: "sha256:03"},
 		},
 	}
 }
@@ -120,7 +122,8 @@ func TestTheBadgeEscapesItsText(t *testing.T) {
 	if err := xml.Unmarshal(c.Badge(), &badge); err != nil {
 		t.Fatal(err)
 	}
-	if !strings.Contains(badge.Title, `(version </title><b a="&`) || badge.Label != badge.Title || !cmp.Equal(badge.Texts, []string{"seatrial a<b", "failure"}) {
+	if !strings.Contains(badge.Title, `(version </title><b a="&`) || badge.Label != badge.Title ||
+		!cmp.Equal(badge.Texts, []string{"seatrial a<b", "failure"}) {
 		t.Errorf("got %+v", badge)
 	}
 }

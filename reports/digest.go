@@ -129,7 +129,8 @@ func result(runs []*Run) string {
 		violated = append(violated, violatedIn(run)...)
 	}
 	slices.Sort(violated)
-	return strings.TrimSpace(string(slices.MinFunc(runs, byGravity).Verdict) + " " + strings.Join(slices.Compact(violated), ", "))
+	return strings.TrimSpace(string(slices.MinFunc(runs, byGravity).Verdict) + " " +
+		strings.Join(slices.Compact(violated), ", "))
 }
 
 // disagree reports whether a scenario's runs ended differently in two cells. One that skipped it has no opinion.

@@ -51,7 +51,9 @@ func invariantEntry(name string, runs []*Run) entry {
 	}
 	judged := len(among(func(run *Run) []string { return run.Judged }))
 	found := func(class, word string, in []*Run) entry {
-		return entry{Class: class, Word: word, Page: in[0].page(), Note: fmt.Sprintf("in %d of %d", len(in), max(judged, len(in)))}
+		return entry{
+			Class: class, Word: word, Page: in[0].page(), Note: fmt.Sprintf("in %d of %d", len(in), max(judged, len(in))),
+		}
 	}
 	switch violated, waived := among(violatedIn), among(waivedIn); {
 	case len(violated) > 0:

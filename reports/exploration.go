@@ -43,7 +43,8 @@ type Example struct {
 	// Dir is the run's.
 	Dir   string `json:"dir"`
 	Steps int    `json:"steps"`
-	// FoundAfter is how many runs had been explored when it first failed, and Seconds how long the search had taken once it was shrunk.
+	// FoundAfter is how many runs had been explored when it first failed, and Seconds how long the search had taken once
+	// it was shrunk.
 	FoundAfter int     `json:"foundAfter"`
 	Seconds    float64 `json:"seconds"`
 	// Shrunk says that no simpler variant failed, and Sure that it failed under two seeds.

@@ -23,9 +23,11 @@ func allHostile(text string, runs int) *Report {
 		name := fmt.Sprint(i/3, text)
 		v := []Violation{{Invariant: name, Message: text, Waiver: text, Story: []Line{{Who: text, What: text}}}}
 		run := Run{
-			Scenario: name, Cell: fmt.Sprint(i%3, text), Verdict: []Verdict{Fail, Error, Skip}[i%3], Dir: "javascript:" + text, Reason: name,
-			Needs: []string{text}, Waived: v, Clues: []string{text}, Judged: []string{name}, NotJudged: map[string]string{name + "!": text},
-			Warnings: []Warning{{Kind: name, Message: text}}, NotExercised: []string{name + "?"},
+			Scenario: name, Cell: fmt.Sprint(i%3, text), Verdict: []Verdict{Fail, Error, Skip}[i%3],
+			Dir: "javascript:" + text, Reason: name,
+			Needs: []string{text}, Waived: v, Clues: []string{text}, Judged: []string{name},
+			NotJudged: map[string]string{name + "!": text},
+			Warnings:  []Warning{{Kind: name, Message: text}}, NotExercised: []string{name + "?"},
 		}
 		if run.Verdict == Fail {
 			run.Violations = v
@@ -40,8 +42,10 @@ func allHostile(text string, runs int) *Report {
 }
 
 func TestNoOutputHasCharactersThatSteer(t *testing.T) {
-	r, c := allHostile(hostile, 3), Certificate{Profile: hostile, Operator: Build{Name: hostile}, Shortfalls: []string{hostile}}
-	outputs := map[string]string{"badge.svg": string(c.Badge()), "certificate": c.String(), "summary.md": string(r.markdown())}
+	r, c := allHostile(hostile, 3),
+		Certificate{Profile: hostile, Operator: Build{Name: hostile}, Shortfalls: []string{hostile}}
+	outputs := map[string]string{"badge.svg": string(c.Badge()), "certificate": c.String(),
+		"summary.md": string(r.markdown())}
 	for name, render := range map[string]func() ([]byte, error){"index.html": r.overview, "junit.xml": r.junit} {
 		data, err := render()
 		if err != nil {
@@ -132,7 +136,8 @@ func withoutCode(markdown string) string {
 func TestTextStaysCodeInTheSummary(t *testing.T) {
 	for _, text := range []string{hostile, "`stray", "stray`", "", strings.Repeat("`", 500) + "stray"} {
 		prose := withoutCode(string(allHostile(text, 30).markdown()))
-		if strings.Contains(prose, "stray") || strings.ContainsAny(prose, "`|<") || !strings.HasSuffix(prose, "with timelines.\n") {
+		if strings.Contains(prose, "stray") || strings.ContainsAny(prose, "`|<") ||
+			!strings.HasSuffix(prose, "with timelines.\n") {
 			t.Errorf("%q: outside the code there is\n%s", text, prose)
 		}
 	}
@@ -140,7 +145,8 @@ func TestTextStaysCodeInTheSummary(t *testing.T) {
 
 func TestTheSummaryFitsAComment(t *testing.T) {
 	for _, text := range []string{strings.Repeat("é\x00", 2000), strings.Repeat("`", 4000)} {
-		if summary := allHostile(text, 300).markdown(); len(summary) > 64<<10 || !strings.Contains(string(summary), "- and 90 more") {
+		if summary := allHostile(text, 300).markdown(); len(summary) > 64<<10 ||
+			!strings.Contains(string(summary), "- and 90 more") {
 			t.Errorf("%d bytes, ending in %s", len(summary), summary[len(summary)-300:])
 		}
 	}

@@ -69,7 +69,8 @@ func (r *Report) CheckJUnit(dir string) error {
 
 // junit shows an inconclusive run as an error: as a skip it would leave a dashboard green.
 func (r *Report) junit() ([]byte, error) {
-	suite := junitSuite{Name: r.Target + " on " + r.Cluster, Failures: r.Count(Fail), Errors: r.Count(Error) + r.Count(Inconclusive), Skipped: r.Count(Skip)}
+	suite := junitSuite{Name: r.Target + " on " + r.Cluster, Failures: r.Count(Fail),
+		Errors: r.Count(Error) + r.Count(Inconclusive), Skipped: r.Count(Skip)}
 	class, total := className(r.Target)+"."+className(r.Cluster), 0.0
 	if r.certificate != nil {
 		suite.Output = r.certificate.String()
@@ -100,7 +101,8 @@ func (r *Report) junit() ([]byte, error) {
 	}
 	if r.Error != "" {
 		suite.Errors++
-		suite.Cases = append(suite.Cases, junitCase{Name: "the harness", Class: class, Time: "0", Error: &junitProblem{Type: string(Error), Message: r.Error}})
+		suite.Cases = append(suite.Cases, junitCase{Name: "the harness", Class: class, Time: "0",
+			Error: &junitProblem{Type: string(Error), Message: r.Error}})
 	}
 	r.addCellCases(&suite)
 	suite.Tests, suite.Time = len(suite.Cases), fmt.Sprintf("%.3f", total)

@@ -21,7 +21,8 @@ const (
 	namesBytes       = 800
 )
 
-// markdown puts all text that is not its own in code spans and blocks, and has no tables, where a pipe would end a span.
+// markdown puts all text that is not its own in code spans and blocks, and has no tables, where a pipe would end a
+// span.
 func (r *Report) markdown() []byte {
 	var md strings.Builder
 	verdict, counts := r.outcome()
@@ -52,7 +53,8 @@ func (r *Report) markdown() []byte {
 		}
 	}
 	list(&md, "Also violated", violated[min(len(violated), maxStories):], counted)
-	list(&md, "Cells disagree", slices.DeleteFunc(groupBy(runs, scenarioOf), func(g group) bool { return !disagree(g.Runs) }), disagreement)
+	list(&md, "Cells disagree",
+		slices.DeleteFunc(groupBy(runs, scenarioOf), func(g group) bool { return !disagree(g.Runs) }), disagreement)
 	list(&md, "No verdict", groupBy(runs, troubleIn), counted)
 	list(&md, "Waived", groupBy(runs, waivedIn), func(g group) string {
 		return counted(g) + ", because " + span(violation(g.Runs[0].Waived, g.Name).Waiver)

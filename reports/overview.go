@@ -121,13 +121,15 @@ func (c *card) linkTo(runs []*Run) {
 
 func findingCards(e *Exploration, runs []*Run) (cards []card) {
 	for i, finding := range e.Findings {
-		c := card{Class: string(Fail), Title: fmt.Sprintf("Finding %d: %s", i+1, commas(finding.Invariants)), Note: "in " + countRuns(finding.Failures)}
+		c := card{Class: string(Fail), Title: fmt.Sprintf("Finding %d: %s", i+1, commas(finding.Invariants)),
+			Note: "in " + countRuns(finding.Failures)}
 		for _, example := range finding.Examples {
 			for _, run := range where(runs, func(run *Run) bool { return run.Dir == example.Dir && len(run.Violations) > 0 }) {
 				if c.Text == "" {
 					c.Text, c.Clues = run.Violations[0].Message, run.Clues
 				}
-				c.Links = append(c.Links, link{Text: run.label(), Page: run.page(), Note: fmt.Sprintf("Steps: %d. %s", example.Steps, example)})
+				c.Links = append(c.Links,
+					link{Text: run.label(), Page: run.page(), Note: fmt.Sprintf("Steps: %d. %s", example.Steps, example)})
 			}
 		}
 		cards = append(cards, c)
@@ -175,5 +177,6 @@ func (r *Report) tables(runs []*Run) []table {
 	byFeature := groupBy(runs, featuresOf)
 	slices.SortFunc(byFeature, func(a, b group) int { return cmp.Compare(a.Name, b.Name) })
 	byInvariant := groupBy(runs, (*Run).Checked)
-	return []table{scenarios, build("Features", "Feature", byFeature, featureEntry), build("Invariants", "Invariant", byInvariant, invariantEntry)}
+	return []table{scenarios, build("Features", "Feature", byFeature, featureEntry),
+		build("Invariants", "Invariant", byInvariant, invariantEntry)}
 }

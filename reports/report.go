@@ -224,7 +224,8 @@ func (r *Report) Save(dir string) error {
 	if err := cmp.Or(junitErr, pageErr); err != nil {
 		return err
 	}
-	if err := store.Write(dir, map[string][]byte{store.JUnit: junit, store.Summary: r.markdown(), store.Page: page}); err != nil {
+	if err := store.Write(dir,
+		map[string][]byte{store.JUnit: junit, store.Summary: r.markdown(), store.Page: page}); err != nil {
 		return err
 	}
 	return checksums.List{}.Save(dir, names...)

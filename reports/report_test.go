@@ -23,42 +23,56 @@ func passing() *Report {
 }
 
 func failing() *Report {
-	return &Report{Format: 1, Target: "orders", Cluster: "envtest", Kubernetes: "1.34.3", Error: "interrupted", Runs: []Run{
-		{Scenario: "scale-up", Seed: 2, Verdict: Pass, Seconds: 12.34, Dir: "runs/scale-up-2", NotJudged: map[string]string{"one-cluster": "the target does not claim join-marker"}},
-		{Scenario: "scale-down", Seed: 2, Verdict: Fail, Seconds: 13, Dir: "runs/scale-down-2", Reason: "context canceled", Violations: []Violation{
-			{Invariant: "leaves-before-removal", Message: "db-3 was scaled away while it was still a member.", Story: []Line{
-				{Seconds: 9.5, Who: "scenario", What: "scale: 3"},
-				{Seconds: 12.4, Who: "pod", What: "db-3 is terminating"},
-				{Seconds: 12.6, Who: "operator", What: "update StatefulSet db: replicas 4 -> 3", AtFault: true},
-			}},
-			{Invariant: "no-crash", Message: "The operator panicked: <nil> & more"},
-		}},
-		{Scenario: "pod-killed", Seed: 2, Verdict: Inconclusive, Seconds: 1, Reason: "This never came: await: {member: 3, is: ready}\nThis never took effect: kill-pod: {member: 3}"},
-		{Scenario: "delete", Seed: 2, Verdict: Error, Reason: "the operator exited; its log ends with:\n  no such flag"},
-	}}
+	return &Report{Format: 1, Target: "orders", Cluster: "envtest", Kubernetes: "1.34.3",
+		Error: "interrupted", Runs: []Run{
+			{Scenario: "scale-up", Seed: 2, Verdict: Pass, Seconds: 12.34, Dir: "runs/scale-up-2",
+				NotJudged: map[string]string{"one-cluster": "the target does not claim join-marker"}},
+			{Scenario: "scale-down", Seed: 2, Verdict: Fail, Seconds: 13, Dir: "runs/scale-down-2", Reason: "context canceled",
+				Violations: []Violation{
+					{Invariant: "leaves-before-removal", Message: "db-3 was scaled away while it was still a member.", Story: []Line{
+						{Seconds: 9.5, Who: "scenario", What: "scale: 3"},
+						{Seconds: 12.4, Who: "pod", What: "db-3 is terminating"},
+						{Seconds: 12.6, Who: "operator", What: "update StatefulSet db: replicas 4 -> 3", AtFault: true},
+					}},
+					{Invariant: "no-crash", Message: "The operator panicked: <nil> & more"},
+				}},
+			{
+				Scenario: "pod-killed", Seed: 2, Verdict: Inconclusive, Seconds: 1,
+				Reason: "This never came: await: {member: 3, is: ready}\nThis never took effect: kill-pod: {member: 3}",
+			},
+			{Scenario: "delete", Seed: 2, Verdict: Error, Reason: "the operator exited; its log ends with:\n  no such flag"},
+		}}
 }
 
 func merged() *Report {
-	judged, broken := []string{"converges", "goes-quiet"}, []Violation{{Invariant: "converges", Message: "db-2 never became ready."}}
+	judged, broken := []string{"converges", "goes-quiet"},
+		[]Violation{{Invariant: "converges", Message: "db-2 never became ready."}}
 	notJudged := map[string]string{"one-cluster": "the target does not claim join-marker"}
 	r := &Report{Target: "orders", Cluster: "envtest, sim"}
 	for _, run := range []Run{
-		{Scenario: "at-rest", Cell: "sim", Verdict: Pass, Waived: []Violation{{Invariant: "goes-quiet", Message: "The operator keeps writing.", Waiver: "a known bug"}}},
+		{
+			Scenario: "at-rest", Cell: "sim", Verdict: Pass,
+			Waived: []Violation{{Invariant: "goes-quiet", Message: "The operator keeps writing.", Waiver: "a known bug"}},
+		},
 		{Scenario: "at-rest", Cell: "envtest", Verdict: Pass},
 		{Scenario: "scale-down", Cell: "sim", Verdict: Pass, Needs: []string{"scale-in"}},
 		{Scenario: "scale-down", Cell: "envtest", Verdict: Pass, Needs: []string{"scale-in"}},
-		{Scenario: "scale-down", Cell: "envtest", Verdict: Fail, Needs: []string{"scale-in"}, Seed: 1, Violations: broken, Clues: []string{"update pods db-2: 403"}},
+		{Scenario: "scale-down", Cell: "envtest", Verdict: Fail, Needs: []string{"scale-in"}, Seed: 1, Violations: broken,
+			Clues: []string{"update pods db-2: 403"}},
 		{Scenario: "api-restart", Cell: "envtest", Verdict: Pass},
 	} {
 		run.Seed++
-		run.Judged, run.NotJudged, run.Dir = judged, notJudged, fmt.Sprintf("cells/%s/runs/%s-%d", run.Cell, run.Scenario, run.Seed)
+		run.Judged, run.NotJudged, run.Dir = judged, notJudged,
+			fmt.Sprintf("cells/%s/runs/%s-%d", run.Cell, run.Scenario, run.Seed)
 		r.Runs = append(r.Runs, run)
 	}
-	r.Runs = append(r.Runs, Run{Scenario: "api-restart", Seed: 1, Cell: "sim", Verdict: Skip, Reason: "sim cannot restart its API server"})
+	r.Runs = append(r.Runs, Run{Scenario: "api-restart", Seed: 1, Cell: "sim", Verdict: Skip,
+		Reason: "sim cannot restart its API server"})
 	return r
 }
 
-// remarked has what changes no verdict: warnings, invariants that were not exercised, and a run that a waiver cut short.
+// remarked has what changes no verdict: warnings, invariants that were not exercised, and a run that a waiver cut
+// short.
 func remarked() *Report {
 	return &Report{Target: "orders.v2", Cluster: "envtest", Kubernetes: "1.34.3", Release: "v0.2.0", Runs: []Run{
 		{
@@ -83,8 +97,11 @@ func certified() *Report {
 func searched() *Report {
 	run := failing().Runs[1]
 	return &Report{Target: "orders", Cluster: "sim", Runs: []Run{run}, Explored: 40, Exploration: &Exploration{
-		Seed: 1, Seconds: 3, States: 200, Repeated: 12, Coverage: []Coverage{{Kind: "crash after a write", Tried: 40, Left: 7, Equivalent: 2}},
-		Findings: []Finding{{Invariants: violatedIn(&run), Failures: 4, Examples: []Example{{Dir: run.Dir, Steps: 3, Shrunk: true, Sure: true}}}},
+		Seed: 1, Seconds: 3, States: 200, Repeated: 12,
+		Coverage: []Coverage{{Kind: "crash after a write", Tried: 40, Left: 7, Equivalent: 2}},
+		Findings: []Finding{
+			{Invariants: violatedIn(&run), Failures: 4, Examples: []Example{{Dir: run.Dir, Steps: 3, Shrunk: true, Sure: true}}},
+		},
 	}}
 }
 
@@ -165,7 +182,8 @@ func TestAJUnitClassHasNoDotOfAVersion(t *testing.T) {
 }
 
 func TestAnEmptyReportHasAListOfRuns(t *testing.T) {
-	if got := saved(t, &Report{})["report.json"]; !strings.Contains(got, `"runs": []`) || !strings.Contains(got, `"format": 2`) {
+	if got := saved(t, &Report{})["report.json"]; !strings.Contains(got, `"runs": []`) ||
+		!strings.Contains(got, `"format": 2`) {
 		t.Errorf("got %s", got)
 	}
 }
@@ -224,7 +242,8 @@ func TestAnOperatorsTextSteersNothing(t *testing.T) {
 	var junit struct {
 		Failures []string `xml:"testsuite>testcase>failure"`
 	}
-	err := xml.Unmarshal([]byte(saved(t, &Report{Runs: []Run{run, {Scenario: "bare", Verdict: Fail}}})["junit.xml"]), &junit)
+	err := xml.Unmarshal([]byte(saved(t, &Report{Runs: []Run{run, {Scenario: "bare", Verdict: Fail}}})["junit.xml"]),
+		&junit)
 	if diff := cmp.Diff([]string{want, "FAIL  bare\n"}, junit.Failures); err != nil || diff != "" {
 		t.Error(err, diff)
 	}

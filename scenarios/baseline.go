@@ -21,7 +21,8 @@ func (s *Scenario) Baseline() (*Scenario, error) {
 		switch {
 		case step.Upgrade == "broken":
 			return nil, errors.New("the broken version never settles")
-		case inPassing && (step.Patch != nil || step.Change != "" && step.Change != GrowVolume || step.Scale != nil && *step.Scale > maxInPassing):
+		case inPassing && (step.Patch != nil || step.Change != "" && step.Change != GrowVolume ||
+			step.Scale != nil && *step.Scale > maxInPassing):
 			return nil, fmt.Errorf("nothing shows that %q can settle; put a settle after it", step.String())
 		}
 		baseline.Steps = append(baseline.Steps, step, Step{Settle: &Settle{}})

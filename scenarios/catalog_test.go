@@ -29,7 +29,8 @@ func TestEachFileOfTheCatalogSuitsAnyTarget(t *testing.T) {
 			t.Errorf("%s declares [%s], and its steps need [%s]", file, Join(s.Needs), Join(s.Features()))
 		}
 		for _, step := range s.Steps {
-			if step.Patch != nil || resource.MatchString(step.Expect) || step.Await != nil && resource.MatchString(step.Await.Condition) {
+			if step.Patch != nil || resource.MatchString(step.Expect) ||
+				step.Await != nil && resource.MatchString(step.Await.Condition) {
 				t.Errorf("%s: %s names one operator's fields", file, step)
 			}
 		}

@@ -123,6 +123,7 @@ func checkOrder(steps []Step, list yamlfile.Node) {
 		list.Errorf("the scenario never creates the resource; start with a step such as \"create: 3\"")
 	}
 	if exists && versions[len(versions)-1] == "broken" {
-		list.Item(len(steps) - 1).Errorf("the scenario ends on the broken version, so it can never settle; add \"upgrade: previous\"")
+		list.Item(
+			len(steps) - 1).Errorf("the scenario ends on the broken version, so it can never settle; add \"upgrade: previous\"")
 	}
 }

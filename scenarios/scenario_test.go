@@ -16,7 +16,8 @@ import (
 // awkward is text that YAML might take for something else.
 var awkward = rapid.OneOf(
 	rapid.StringN(1, 20, -1),
-	rapid.SampledFrom([]string{"null", "~", "yes", "010", "1e3", "a: b", "! a", "#", " a ", "<<", "---", "2024-01-02", "\u0085", "\x7f", "\u2028", "\uFEFF"}),
+	rapid.SampledFrom([]string{"null", "~", "yes", "010", "1e3", "a: b", "! a", "#", " a ", "<<", "---", "2024-01-02",
+		"\u0085", "\x7f", "\u2028", "\uFEFF"}),
 )
 
 // anyStep draws a step that is valid wherever the resource and its neighbour exist.
@@ -31,17 +32,27 @@ func anyStep(t *rapid.T) Step {
 	patch, _ := json.Marshal(map[string]any{text: []any{text, n, nil, true, 0.5, map[string]any{}}})
 	steps := []Step{
 		{Scale: &n}, {Upgrade: "next"}, {Change: text}, {Patch: patch},
-		{DeleteMemberObject: &members}, {DeleteChildren: &Children{Kind: text}}, {DeleteMachine: pick("own", "namesake", "master", "worker")},
-		{Settle: &Settle{Of: pick("", "neighbour")}}, {Expect: condition}, {Wait: pick(WaitQuiet, WaitStatus, length.String())},
-		{Await: &Await{Condition: condition}}, {Await: &Await{Member: &n, Is: pick("gone", "left")}}, {Await: &Await{Remote: "called"}},
+		{DeleteMemberObject: &members}, {DeleteChildren: &Children{Kind: text}},
+		{DeleteMachine: pick("own", "namesake", "master", "worker")},
+		{Settle: &Settle{Of: pick("", "neighbour")}}, {Expect: condition},
+		{Wait: pick(WaitQuiet, WaitStatus, length.String())},
+		{Await: &Await{Condition: condition}}, {Await: &Await{Member: &n, Is: pick("gone", "left")}},
+		{Await: &Await{Remote: "called"}},
 		{Await: &Await{Writes: n + 1}},
-		{Hold: &Hold{Member: n, At: pick("pending", "leaving"), Lasting: lasting}}, {NoRoom: &NoRoom{From: n, Lasting: lasting}},
-		{CrashLoop: &MemberFault{n, lasting}}, {LoseNode: &MemberFault{n, lasting}}, {Partition: &MemberFault{n, lasting}}, {KillPod: &Member{n}},
+		{Hold: &Hold{Member: n, At: pick("pending", "leaving"), Lasting: lasting}},
+		{NoRoom: &NoRoom{From: n, Lasting: lasting}},
+		{CrashLoop: &MemberFault{n, lasting}}, {LoseNode: &MemberFault{n, lasting}}, {Partition: &MemberFault{n, lasting}},
+		{KillPod: &Member{n}},
 		{MemberErrors: &MemberErrors{members, n, n, true, lasting}}, {APIOutage: &lasting}, {APIRestart: &struct{}{}},
-		{APIError: &APIError{Verb: pick("", "write"), Resource: pick("", "pods/status", "null"), Cluster: pick("", "remote"), Code: 400 + n%200, After: n, Times: n, Applied: n%2 == 1, Lasting: lasting}},
+		{
+			APIError: &APIError{Verb: pick("", "write"), Resource: pick("", "pods/status", "null"), Cluster: pick("", "remote"),
+				Code: 400 + n%200, After: n, Times: n, Applied: n%2 == 1, Lasting: lasting},
+		},
 		{WatchLag: &WatchLag{Resource: pick("", TheResource), By: length, Lasting: lasting}},
-		{CrashOperator: &CrashOperator{AfterWrites: n, StaleFor: lasting.For}}, {Pause: &Pause{"statefulset-controller", lasting}},
-		{Remote: &Remote{pick("slow", "unreachable", "installing"), lasting}}, {Remote: &Remote{Is: "gone"}}, {Heal: &members},
+		{CrashOperator: &CrashOperator{AfterWrites: n, StaleFor: lasting.For}},
+		{Pause: &Pause{"statefulset-controller", lasting}},
+		{Remote: &Remote{pick("slow", "unreachable", "installing"), lasting}},
+		{Remote: &Remote{Is: "gone"}}, {Heal: &members},
 	}
 	return rapid.SampledFrom(steps).Draw(t, "step")
 }

@@ -70,7 +70,8 @@ func (s Step) Traits() Traits {
 	case s.Scale != nil:
 		return Traits{Class: SpecChange, Size: s.Scale}
 	case s.Upgrade != "":
-		return Traits{Class: SpecChange, Subkind: s.Upgrade}.needing(RollingUpdate, true).needing(Rollback, s.Upgrade == "broken")
+		return Traits{Class: SpecChange, Subkind: s.Upgrade}.needing(RollingUpdate, true).needing(Rollback,
+			s.Upgrade == "broken")
 	case s.Change != "", s.Patch != nil, s.Delete != "":
 		return Traits{Class: SpecChange, Subkind: s.Change + s.Delete}
 
@@ -88,7 +89,8 @@ func (s Step) Traits() Traits {
 	case s.Expect != "":
 		return Traits{Class: Wait, Condition: s.Expect, Exercises: "expectation"}
 	case s.Await != nil:
-		return Traits{Class: Wait, Member: s.Await.Member, Condition: s.Await.Condition, Subkind: s.Await.Is + s.Await.Remote}.
+		return Traits{Class: Wait, Member: s.Await.Member, Condition: s.Await.Condition,
+			Subkind: s.Await.Is + s.Await.Remote}.
 			needing(Decommission, s.Await.Is == "leaving" || s.Await.Is == "left").
 			needing(RemoteTeardown, s.Await.Remote != "")
 
@@ -116,7 +118,8 @@ func (s Step) Traits() Traits {
 		t.ShowsAs = "crashlooping"
 		return t
 	case s.LoseNode != nil:
-		return s.LoseNode.traits(fault.LoseNodes, fault.Member{NodeLost: true}, trace.FaultTraits{DeletesPod: true, CutsOff: true})
+		return s.LoseNode.traits(fault.LoseNodes, fault.Member{NodeLost: true},
+			trace.FaultTraits{DeletesPod: true, CutsOff: true})
 	case s.Partition != nil:
 		return s.Partition.traits(fault.Partition, fault.Member{Partitioned: true}, trace.FaultTraits{CutsOff: true})
 	case s.KillPod != nil:
@@ -124,7 +127,8 @@ func (s Step) Traits() Traits {
 
 	case s.MemberErrors != nil:
 		e := s.MemberErrors
-		return hindrance(Traits{Member: e.Member, Lasting: &e.Lasting, Counted: e.Times > 0, After: &e.After, OnlySlows: true})
+		return hindrance(Traits{Member: e.Member, Lasting: &e.Lasting, Counted: e.Times > 0,
+			After: &e.After, OnlySlows: true})
 	case s.APIOutage != nil:
 		return hindrance(Traits{Lasting: s.APIOutage, FailsRequests: true})
 	case s.APIRestart != nil:
@@ -143,7 +147,8 @@ func (s Step) Traits() Traits {
 		return hindrance(Traits{Capability: fault.PauseController, Lasting: &s.Pause.Lasting})
 	case s.Remote != nil:
 		effect := trace.FaultTraits{RemoteOnly: true, Permanent: s.Remote.Is == "gone"}
-		return hindrance(Traits{Lasting: &s.Remote.Lasting, Variant: s.Remote.Is, Fault: effect}).needing(RemoteTeardown, true)
+		return hindrance(Traits{Lasting: &s.Remote.Lasting, Variant: s.Remote.Is, Fault: effect}).needing(RemoteTeardown,
+			true)
 	}
 	return Traits{}
 }
@@ -172,7 +177,8 @@ func hindrance(t Traits) Traits {
 }
 
 func (f *MemberFault) traits(needs fault.Capability, disturbs fault.Member, effect trace.FaultTraits) Traits {
-	return Traits{Class: Disturbance, Capability: needs, Member: &f.Member, Lasting: &f.Lasting, Disturbs: disturbs, Fault: effect}
+	return Traits{Class: Disturbance, Capability: needs, Member: &f.Member, Lasting: &f.Lasting,
+		Disturbs: disturbs, Fault: effect}
 }
 
 // MaxSize is the most members that the scenario asks of the resource.

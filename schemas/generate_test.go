@@ -37,13 +37,16 @@ func TestTheSchemasAreCurrent(t *testing.T) {
 			return fromComments(t, in, field, key)
 		},
 	}
-	for kind, body := range map[string]reflect.Type{"Scenario": reflect.TypeFor[scenarios.Scenario](), "Target": reflect.TypeFor[target.Target]()} {
+	for kind, body := range map[string]reflect.Type{"Scenario": reflect.TypeFor[scenarios.Scenario](),
+		"Target": reflect.TypeFor[target.Target]()} {
 		name := strings.ToLower(kind) + ".json"
 		want, err := json.MarshalIndent(schemer.File(kind, body), "", "  ")
 		if err != nil {
 			t.Fatal(err)
 		}
-		want = append(shortList.ReplaceAllFunc(want, func(list []byte) []byte { return bytes.Join(bytes.Fields(list), []byte(" ")) }), '\n')
+		want = append(shortList.ReplaceAllFunc(want, func(list []byte) []byte {
+			return bytes.Join(bytes.Fields(list), []byte(" "))
+		}), '\n')
 		if *update {
 			if err := os.WriteFile(name, want, 0o644); err != nil {
 				t.Fatal(err)

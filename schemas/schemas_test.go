@@ -70,8 +70,10 @@ func TestBadFilesAreNot(t *testing.T) {
 		slips [][2]string
 	}{
 		"Scenario": {scenario, [][2]string{
-			{"/v1", "/v2"}, {"Scenario", "Target"}, {"name: a", "name: a/b"}, {"name: a\n", ""}, {"create", "craete"}, {"3", "-3"}, {"3", "three"},
-			{"- settle", "- scale"}, {"- settle", "- {}"}, {"heal:", "{heal: {}, scale: 1}"}, {"member: 1, ", ""}, {"joining", "joined"}, {"5s", "5"}, {"for", "during"},
+			{"/v1", "/v2"}, {"Scenario", "Target"}, {"name: a", "name: a/b"}, {"name: a\n", ""}, {"create", "craete"},
+			{"3", "-3"}, {"3", "three"},
+			{"- settle", "- scale"}, {"- settle", "- {}"}, {"heal:", "{heal: {}, scale: 1}"}, {"member: 1, ", ""},
+			{"joining", "joined"}, {"5s", "5"}, {"for", "during"},
 		}},
 		"Target": {target, [][2]string{
 			{"[crds]", "crds"}, {"ready", "Ready"}, {"scale-in", "scale-out"}, {"delete", "keep"}, {"delete", "{scaled: keep}"},

@@ -99,7 +99,8 @@ func refuseRealCluster(ctx context.Context, api kube.API) error {
 	leases, err := api.List(ctx, coordinationv1.SchemeGroupVersion.WithKind("Lease"), metav1.NamespaceAll)
 	for _, lease := range leases {
 		namespace, name := lease.GetNamespace(), lease.GetName()
-		if namespace == corev1.NamespaceNodeLease || namespace == metav1.NamespaceSystem && (name == "kube-controller-manager" || name == "kube-scheduler") {
+		if namespace == corev1.NamespaceNodeLease ||
+			namespace == metav1.NamespaceSystem && (name == "kube-controller-manager" || name == "kube-scheduler") {
 			return fmt.Errorf("the Lease %s/%s shows that this is a real cluster, with controllers of its own", namespace, name)
 		}
 	}

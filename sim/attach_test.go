@@ -40,7 +40,8 @@ func define(ctx context.Context, kind, scope string) (crd kube.Object, manifest 
 func beReady() OmegaMatcher { return Satisfy(kube.PodReady) }
 
 func crashLoop() OmegaMatcher {
-	return HaveField("Status.ContainerStatuses", ContainElement(HaveField("State.Waiting", And(Not(BeNil()), HaveField("Reason", "CrashLoopBackOff")))))
+	return HaveField("Status.ContainerStatuses",
+		ContainElement(HaveField("State.Waiting", And(Not(BeNil()), HaveField("Reason", "CrashLoopBackOff")))))
 }
 
 var _ = Describe("Attached controllers", Ordered, ContinueOnFailure, func() {
@@ -74,14 +75,17 @@ var _ = Describe("Attached controllers", Ordered, ContinueOnFailure, func() {
 	It("hold a pod at each stage, crash it and heal it, and leave its namesake elsewhere alone", func() {
 		handle := cluster.Pod(home, "p")
 		handle.Hold(sim.Pending)
-		pod, namesake := create(home, fmt.Sprintf(barePod, "app:1")), create(newNamespace().GetName(), fmt.Sprintf(barePod, "app:1"))
+		pod, namesake := create(home, fmt.Sprintf(barePod, "app:1")),
+			create(newNamespace().GetName(), fmt.Sprintf(barePod, "app:1"))
 		Eventually(latest(namesake)).Should(beReady())
-		Eventually(latest(pod)).Should(HaveField("Status.Conditions", ConsistOf(HaveField("Reason", corev1.PodReasonUnschedulable))))
+		Eventually(latest(pod)).Should(HaveField("Status.Conditions",
+			ConsistOf(HaveField("Reason", corev1.PodReasonUnschedulable))))
 		handle.Heal()
 		Eventually(latest(pod)).Should(beReady())
 
 		handle.Hold(sim.Unready)
-		Eventually(latest(pod)).Should(And(Not(beReady()), HaveField("Status.ContainerStatuses", HaveEach(HaveField("Started", new(true))))))
+		Eventually(latest(pod)).Should(And(Not(beReady()),
+			HaveField("Status.ContainerStatuses", HaveEach(HaveField("Started", new(true))))))
 		handle.Crash()
 		Eventually(latest(pod)).Should(crashLoop())
 		handle.Heal()
@@ -103,7 +107,8 @@ var _ = Describe("Attached controllers", Ordered, ContinueOnFailure, func() {
 	It("collect along kinds that are defined later, and defined again", func(ctx SpecContext) {
 		for range 2 {
 			crd, widget := define(ctx, "Widget", "Namespaced")
-			// Made first: as in Kubernetes, an owner that goes with its kind before the collector has seen it keeps its dependents.
+			// Made first: as in Kubernetes, an owner that goes with its kind before the collector has seen it keeps its
+			// dependents.
 			last := create(home, note, create(home, widget))
 			top := create(home, widget)
 			middle := create(home, widget, top)
@@ -121,7 +126,8 @@ var _ = Describe("Attached controllers", Ordered, ContinueOnFailure, func() {
 		_, fleet := define(ctx, "Fleet", "Cluster")
 		deleted, orphaning := create("", fleet), create("", fleet)
 		kept := create(home, note, orphaning)
-		dependents := []kube.Object{create(home, note, deleted), create("", fleet, deleted), create("", `{apiVersion: v1, kind: Namespace, metadata: {name: owned}}`, deleted)}
+		dependents := []kube.Object{create(home, note, deleted), create("", fleet, deleted),
+			create("", `{apiVersion: v1, kind: Namespace, metadata: {name: owned}}`, deleted)}
 		remove(deleted, background)
 		awaitGone(dependents...)
 		remove(orphaning, metav1.DeletePropagationOrphan)
@@ -143,9 +149,12 @@ var _ = Describe("Attached controllers", Ordered, ContinueOnFailure, func() {
 		deployment := create(home, fmt.Sprintf(workload, "Deployment"))
 		budget := create(home, `{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: db}, spec: {maxUnavailable: 1, selector: {}}}`)
 		create(home, `{apiVersion: v1, kind: Service, metadata: {name: db}, spec: {selector: {app: db}, ports: [{port: 80}]}}`)
-		Eventually(latest(deployment)).Should(And(HaveField("Status.AvailableReplicas", int32(2)), HaveField("Generation", int64(1))))
-		Eventually(latest(budget)).Should(And(HaveField("Status.CurrentHealthy", int32(2)), HaveField("Status.DisruptionsAllowed", int32(1))))
-		Eventually(api.List).WithArguments(ctx, kube.KindOf(&discoveryv1.EndpointSlice{}), home).Should(ConsistOf(HaveField("Endpoints", HaveLen(2))))
+		Eventually(latest(deployment)).
+			Should(And(HaveField("Status.AvailableReplicas", int32(2)), HaveField("Generation", int64(1))))
+		Eventually(latest(budget)).
+			Should(And(HaveField("Status.CurrentHealthy", int32(2)), HaveField("Status.DisruptionsAllowed", int32(1))))
+		Eventually(api.List).WithArguments(ctx, kube.KindOf(&discoveryv1.EndpointSlice{}), home).
+			Should(ConsistOf(HaveField("Endpoints", HaveLen(2))))
 
 		for _, c := range []struct {
 			spec, image string
@@ -160,7 +169,8 @@ var _ = Describe("Attached controllers", Ordered, ContinueOnFailure, func() {
 				spec: {%s, template: {spec: {restartPolicy: Never, containers: [{name: c, image: %q}]}}}}`, c.spec, c.image))
 			Eventually(latest(job)).Should(HaveField("Status.Conditions", ContainElement(HaveField("Type", c.end))), c.spec)
 			must(api.Patch(ctx, kube.RefOf(job), "", []byte(`{"spec":{"suspend":false}}`)))
-			Eventually(latest(job)).Should(Or(HaveField("Status.Succeeded", BeNumerically(">", 0)), HaveField("Status.Failed", int32(7))), c.spec)
+			Eventually(latest(job)).Should(Or(HaveField("Status.Succeeded", BeNumerically(">", 0)),
+				HaveField("Status.Failed", int32(7))), c.spec)
 		}
 	})
 
@@ -177,8 +187,10 @@ var _ = Describe("Attached controllers", Ordered, ContinueOnFailure, func() {
 
 var _ = Describe("Attach", func() {
 	It("refuses a cluster that has controllers of its own", func(ctx SpecContext) {
-		DeferCleanup(remove, create("kube-system", `{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: kube-scheduler}}`), background)
-		Expect(sim.Attach(ctx, config)).Error().To(MatchError(ContainSubstring("kube-system/kube-scheduler shows that this is a real cluster")))
+		DeferCleanup(remove, create("kube-system",
+			`{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: kube-scheduler}}`), background)
+		Expect(sim.Attach(ctx, config)).Error().
+			To(MatchError(ContainSubstring("kube-system/kube-scheduler shows that this is a real cluster")))
 	})
 
 	It("says what is wrong with a config", func(ctx SpecContext) {

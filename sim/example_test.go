@@ -42,10 +42,11 @@ func ExampleAttach() {
 	check(err)
 
 	await := func(ready int32) {
-		check(wait.PollUntilContextTimeout(ctx, 10*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
-			set, err := sets.Get(ctx, "db", metav1.GetOptions{})
-			return err == nil && set.Status.Replicas == 3 && set.Status.ReadyReplicas == ready, err
-		}))
+		check(wait.PollUntilContextTimeout(ctx, 10*time.Millisecond, time.Minute, true,
+			func(ctx context.Context) (bool, error) {
+				set, err := sets.Get(ctx, "db", metav1.GetOptions{})
+				return err == nil && set.Status.Replicas == 3 && set.Status.ReadyReplicas == ready, err
+			}))
 		fmt.Println(ready, "of 3 ready")
 	}
 	await(3)

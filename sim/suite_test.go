@@ -76,7 +76,8 @@ func newNamespace() kube.Object {
 
 func remove(obj kube.Object, policy metav1.DeletionPropagation) {
 	GinkgoHelper()
-	Expect(api.Delete(context.Background(), kube.RefOf(obj), metav1.DeleteOptions{PropagationPolicy: &policy})).To(Succeed())
+	Expect(api.Delete(context.Background(), kube.RefOf(obj), metav1.DeleteOptions{PropagationPolicy: &policy})).
+		To(Succeed())
 }
 
 // latest reads obj again each time that it is called.

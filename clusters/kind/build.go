@@ -42,7 +42,8 @@ func buildMember(ctx context.Context, path, linker string, env ...string) error 
 	return err
 }
 
-// sourceDir is where this package was compiled from, in a checkout or in the module cache; if that is gone, the current folder.
+// sourceDir is where this package was compiled from, in a checkout or in the module cache; if that is gone, the current
+// folder.
 func sourceDir() string {
 	_, file, _, _ := runtime.Caller(0)
 	if _, err := os.Stat(file); err != nil {

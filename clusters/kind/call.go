@@ -15,7 +15,8 @@ import (
 func (s *session) CallMember(pod string, port int, request *http.Request) (*http.Response, error) {
 	proxied := request.Clone(request.Context())
 	address := *s.cluster.url
-	address.Path = fmt.Sprintf("/api/v1/namespaces/%s/pods/%s:%d/proxy/%s", s.namespace, pod, port, strings.TrimPrefix(request.URL.Path, "/"))
+	address.Path = fmt.Sprintf("/api/v1/namespaces/%s/pods/%s:%d/proxy/%s", s.namespace, pod, port,
+		strings.TrimPrefix(request.URL.Path, "/"))
 	address.RawQuery = request.URL.RawQuery
 	proxied.URL, proxied.Host, proxied.RequestURI = &address, "", ""
 	proxied.Header.Del("Authorization")

@@ -26,7 +26,8 @@ const (
 func (c *cluster) check() (exists bool, err error) {
 	o := &c.options
 	if len(validation.IsDNS1123Label(o.Name)) > 0 || len(o.Name) > maxNameLength {
-		return false, fmt.Errorf("%q cannot name a kind cluster: use up to %d lower-case letters, digits and dashes", o.Name, maxNameLength)
+		return false, fmt.Errorf("%q cannot name a kind cluster: use up to %d lower-case letters, digits and dashes",
+			o.Name, maxNameLength)
 	}
 	o.Kubernetes = strings.TrimPrefix(o.Kubernetes, "v")
 	if o.NodeImage == "" {

@@ -27,7 +27,8 @@ func TestStartRefuses(t *testing.T) {
 		{name: "no helm", programs: map[string]string{"docker": engine}, want: "needs helm"},
 		{
 			name: "a missing archive", programs: map[string]string{"docker": engine},
-			env: map[string]string{"SEATRIAL_IMAGE_ARCHIVES": "/no/such.tar"}, want: "SEATRIAL_IMAGE_ARCHIVES: stat /no/such.tar",
+			env:  map[string]string{"SEATRIAL_IMAGE_ARCHIVES": "/no/such.tar"},
+			want: "SEATRIAL_IMAGE_ARCHIVES: stat /no/such.tar",
 		},
 		{
 			name: "someone else's cluster", options: Options{Name: "theirs"},

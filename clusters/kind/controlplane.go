@@ -65,8 +65,10 @@ func (c *cluster) startControllers(ctx context.Context) error {
 	}
 	configMaps := c.client.CoreV1().ConfigMaps(metav1.NamespaceSystem)
 	orphan, err := configMaps.Create(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{
-		GenerateName:    "seatrial-garbage-",
-		OwnerReferences: []metav1.OwnerReference{{APIVersion: "v1", Kind: "ConfigMap", Name: "seatrial-nobody", UID: uuid.NewUUID()}},
+		GenerateName: "seatrial-garbage-",
+		OwnerReferences: []metav1.OwnerReference{
+			{APIVersion: "v1", Kind: "ConfigMap", Name: "seatrial-nobody", UID: uuid.NewUUID()},
+		},
 	}}, metav1.CreateOptions{})
 	if err != nil {
 		return err

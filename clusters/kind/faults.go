@@ -100,7 +100,8 @@ func (s *session) crashMembers(ctx context.Context, now snapshot) error {
 				}
 			}
 			if len(names) == 0 {
-				return fmt.Errorf("cannot crash %s: none of its containers has the image %s", pod.Name, s.cluster.options.MemberImage)
+				return fmt.Errorf("cannot crash %s: none of its containers has the image %s", pod.Name,
+					s.cluster.options.MemberImage)
 			}
 			if err := s.once(ctx, chaosmesh.KillContainers(pod.Pod, names), s.anyStopped(pod.Pod)); err != nil {
 				return err
@@ -159,7 +160,8 @@ func (s *session) partition(ctx context.Context, ordinal int) error {
 		}
 		if len(these) > 0 && len(those) > 0 {
 			next.fault = chaosmesh.Partition(these, those)
-			if err := s.cluster.chaos.Inject(ctx, next.fault, s.anyStopped(next.pods...)); errors.Is(err, chaosmesh.ErrObsolete) {
+			if err := s.cluster.chaos.Inject(ctx, next.fault, s.anyStopped(next.pods...)); errors.Is(err,
+				chaosmesh.ErrObsolete) {
 				continue
 			} else if err != nil {
 				return err
@@ -213,5 +215,7 @@ func (s *session) anyStopped(pods ...*corev1.Pod) func() bool {
 // running reports whether pod, which may be nil, has an address and all its containers up.
 func running(pod *corev1.Pod) bool {
 	return pod != nil && pod.Status.PodIP != "" && len(pod.Status.ContainerStatuses) > 0 &&
-		!slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.State.Running == nil })
+		!slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool {
+			return c.State.Running == nil
+		})
 }

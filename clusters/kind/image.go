@@ -45,8 +45,9 @@ func (m *memberImages) load(ctx context.Context, n node) error {
 		return err
 	}
 	archive, err := tarOf(map[string][]byte{
-		"layer.tar":     layer,
-		"manifest.json": fmt.Appendf(nil, `[{"Config": "config.json", "Layers": ["layer.tar"], "RepoTags": [%q]}]`, memberImage),
+		"layer.tar": layer,
+		"manifest.json": fmt.Appendf(nil,
+			`[{"Config": "config.json", "Layers": ["layer.tar"], "RepoTags": [%q]}]`, memberImage),
 		"config.json": fmt.Appendf(nil, `{"os": "linux", "architecture": %q, "config": {"Entrypoint": ["/seatrial-member"]},
 			"rootfs": {"type": "layers", "diff_ids": ["sha256:%x"]}}`, runtime.GOARCH, sha256.Sum256(layer)),
 	})

@@ -83,8 +83,10 @@ func Start(ctx context.Context, options Options) (clusters.Cluster, error) {
 	options.Name = cmp.Or(options.Name, "seatrial-"+rand.String(6))
 	options.NodeImage = cmp.Or(options.NodeImage, os.Getenv("SEATRIAL_NODE_IMAGE"))
 	c := &cluster{
-		options:  options,
-		chart:    chaosmesh.Chart{Path: os.Getenv("SEATRIAL_CHAOS_MESH_CHART"), Values: os.Getenv("SEATRIAL_CHAOS_MESH_VALUES")},
+		options: options,
+		chart: chaosmesh.Chart{
+			Path: os.Getenv("SEATRIAL_CHAOS_MESH_CHART"), Values: os.Getenv("SEATRIAL_CHAOS_MESH_VALUES"),
+		},
 		archives: filepath.SplitList(os.Getenv("SEATRIAL_IMAGE_ARCHIVES")),
 	}
 	exists, err := c.check()

@@ -75,7 +75,8 @@ var _ = Describe("a kind cluster", Ordered, ContinueOnFailure, func() {
 
 			Expect(t.SetFaults(ctx, 3, fault.Member{HoldLeaving: true})).To(Succeed())
 			Eventually(t.ready).Should(ConsistOf(0, 1, 2, 3))
-			t.create(ctx, decode([]byte(`{apiVersion: test.seatrial.dev/v1, kind: Seat, metadata: {name: db-3}, spec: {leave: true}}`)))
+			t.create(ctx, decode(
+				[]byte(`{apiVersion: test.seatrial.dev/v1, kind: Seat, metadata: {name: db-3}, spec: {leave: true}}`)))
 			Eventually(t.acts).WithArguments(3).Should(ContainElement(trace.Leaving))
 			Consistently(t.acts).WithArguments(3).ShouldNot(ContainElement(trace.Left))
 
@@ -176,7 +177,8 @@ var _ = Describe("a kind cluster", Ordered, ContinueOnFailure, func() {
 		Eventually(t.ready).Should(ConsistOf(0, 1, 2))
 		Expect([]string{t.pod(0).Spec.NodeName, t.pod(1).Spec.NodeName, t.pod(2).Spec.NodeName}).To(
 			HaveExactElements(c.node.String(), c.spare.String(), c.node.String()))
-		Expect(t.SetFaults(ctx, 0, fault.Member{NodeLost: true})).To(MatchError(ContainSubstring("cannot lose the node of member 0")))
+		Expect(t.SetFaults(ctx, 0, fault.Member{NodeLost: true})).
+			To(MatchError(ContainSubstring("cannot lose the node of member 0")))
 		old := t.pod(1)
 		bootsAsItself := func(times int) {
 			GinkgoHelper()
@@ -212,7 +214,8 @@ var _ = Describe("a kind cluster", Ordered, ContinueOnFailure, func() {
 		t = open(c, 2)
 		t.create(ctx, load("set.yaml"))
 		Eventually(t.ready).Should(ConsistOf(0, 1, 2))
-		Expect([]string{t.pod(1).Spec.NodeName, t.pod(2).Spec.NodeName}).To(HaveExactElements(c.node.String(), c.spare.String()))
+		Expect([]string{t.pod(1).Spec.NodeName, t.pod(2).Spec.NodeName}).
+			To(HaveExactElements(c.node.String(), c.spare.String()))
 	})
 
 	It("is reused, and only if seatrial made it", func(ctx context.Context) {

@@ -28,7 +28,8 @@ func (s *session) saveLogs(ctx context.Context, dir string) error {
 	events, eventsErr := s.events(ctx)
 	pods, podsErr := s.onNodes(ctx, `find /var/log/pods -path "*/$0_*.log" -exec tail -v -n 1000 {} +`)
 	kubelet, kubeletErr := s.onNodes(ctx, `journalctl --no-pager --unit kubelet | grep -F "$0" || [ $? = 1 ]`)
-	return errors.Join(save("events.log", events, eventsErr), save("pods.log", pods, podsErr), save("kubelet.log", kubelet, kubeletErr))
+	return errors.Join(save("events.log", events, eventsErr), save("pods.log", pods, podsErr),
+		save("kubelet.log", kubelet, kubeletErr))
 }
 
 // onNodes joins the output of a script, to which $0 is the namespace.
@@ -45,10 +46,13 @@ func (s *session) events(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	slices.SortStableFunc(list.Items, func(a, b corev1.Event) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	slices.SortStableFunc(list.Items, func(a, b corev1.Event) int {
+		return a.CreationTimestamp.Compare(b.CreationTimestamp.Time)
+	})
 	var text bytes.Buffer
 	for _, e := range list.Items {
-		fmt.Fprintf(&text, "%s %s %s: %s: %s\n", e.CreationTimestamp.UTC().Format(time.TimeOnly), e.InvolvedObject.Kind, e.InvolvedObject.Name, e.Reason, e.Message)
+		fmt.Fprintf(&text, "%s %s %s: %s: %s\n", e.CreationTimestamp.UTC().Format(time.TimeOnly), e.InvolvedObject.Kind,
+			e.InvolvedObject.Name, e.Reason, e.Message)
 	}
 	return text.Bytes(), nil
 }

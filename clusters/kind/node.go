@@ -107,7 +107,8 @@ func capBackOff(config map[string]any) error {
 	return unstructured.SetNestedField(config, "5s", "crashLoopBackOff", "maxContainerRestartPeriod")
 }
 
-// edit changes a service's configuration, and restarts it if that made a difference. It writes JSON, which is also YAML.
+// edit changes a service's configuration, and restarts it if that made a difference.
+// It writes JSON, which is also YAML.
 func (n node) edit(ctx context.Context, path, service string, change func(map[string]any) error) error {
 	before, err := n.run(ctx, "cat", path)
 	if err != nil {

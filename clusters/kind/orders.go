@@ -54,7 +54,8 @@ func (s *session) giveOrders(now snapshot) error {
 			orders.Volumes = append(orders.Volumes, order.Volume)
 		}
 		order.Member, order.CrashNow = s.faults[pod.ordinal], s.crashed[pod.ordinal]
-		order.CrashAtStart = order.CrashLoop || slices.ContainsFunc(pod.Spec.Containers, func(c corev1.Container) bool { return s.run.Broken(c.Image) })
+		order.CrashAtStart = order.CrashLoop ||
+			slices.ContainsFunc(pod.Spec.Containers, func(c corev1.Container) bool { return s.run.Broken(c.Image) })
 		// A new pod meets nobody until every partition has been renewed to include it.
 		order.Address = pod.Status.PodIP
 		for _, partition := range s.partitions {
@@ -73,7 +74,9 @@ func (s *session) giveOrders(now snapshot) error {
 
 // place says where a member belongs. It reports false until the watch has brought its set, its owners and its claim.
 func (s *session) place(now snapshot, pod memberPod) (order membernode.Order, ok bool) {
-	program := slices.IndexFunc(pod.Spec.Containers, func(c corev1.Container) bool { return s.cluster.images.covers(c.Image) })
+	program := slices.IndexFunc(pod.Spec.Containers, func(c corev1.Container) bool {
+		return s.cluster.images.covers(c.Image)
+	})
 	if pod.set == nil || program < 0 {
 		return order, false
 	}

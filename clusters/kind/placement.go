@@ -18,14 +18,18 @@ const (
 	guardLabel = "seatrial.dev/guard"
 )
 
-// steer has the scheduler put the members with that ordinal on the spare node, and the namespace's other pods on the main one.
-// Anti-affinity works both ways, so a guard on each node repels what does not belong there, and the operator's pods stay as it wrote them.
+// steer has the scheduler put the members with that ordinal on the spare node, and the namespace's other pods on the
+// main one.
+// Anti-affinity works both ways, so a guard on each node repels what does not belong there, and the operator's pods
+// stay as it wrote them.
 func (c *cluster) steer(ctx context.Context, namespace string, ordinal int) error {
 	for n, repelled := range map[string]metav1.LabelSelectorOperator{
 		c.node.String(): metav1.LabelSelectorOpIn, c.spare.String(): metav1.LabelSelectorOpNotIn,
 	} {
-		index := metav1.LabelSelectorRequirement{Key: appsv1.PodIndexLabel, Operator: repelled, Values: []string{strconv.Itoa(ordinal)}}
-		if _, err := c.client.CoreV1().Pods(metav1.NamespaceDefault).Create(ctx, guard(n, namespace, index), metav1.CreateOptions{}); err != nil {
+		index := metav1.LabelSelectorRequirement{Key: appsv1.PodIndexLabel, Operator: repelled,
+			Values: []string{strconv.Itoa(ordinal)}}
+		if _, err := c.client.CoreV1().Pods(metav1.NamespaceDefault).Create(ctx, guard(n, namespace, index),
+			metav1.CreateOptions{}); err != nil {
 			return err
 		}
 	}
@@ -53,7 +57,8 @@ func guard(node, namespace string, repels metav1.LabelSelectorRequirement) *core
 // releaseSpare undoes steer, if there is anything to undo.
 func (c *cluster) releaseSpare(ctx context.Context) error {
 	guards := metav1.ListOptions{LabelSelector: guardLabel}
-	return errors.Join(c.taintSpare(ctx, true), c.client.CoreV1().Pods(metav1.NamespaceDefault).DeleteCollection(ctx, *metav1.NewDeleteOptions(0), guards))
+	return errors.Join(c.taintSpare(ctx, true),
+		c.client.CoreV1().Pods(metav1.NamespaceDefault).DeleteCollection(ctx, *metav1.NewDeleteOptions(0), guards))
 }
 
 func (c *cluster) taintSpare(ctx context.Context, tainted bool) error {

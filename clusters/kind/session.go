@@ -57,7 +57,8 @@ func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Session,
 	s := &session{
 		cluster: c, run: run, namespace: namespace, folder: folder, journal: journal{folder: folder, run: run},
 		news:   make(chan struct{}, 1),
-		faults: map[int]fault.Member{}, crashed: map[int]bool{}, partitions: map[int]*lastingFault{}, failures: map[types.UID]*lastingFault{},
+		faults: map[int]fault.Member{}, crashed: map[int]bool{}, partitions: map[int]*lastingFault{},
+		failures: map[types.UID]*lastingFault{},
 	}
 	if err := folder.Make(); err != nil {
 		return nil, err
@@ -102,10 +103,13 @@ func (s *session) createNamespace(ctx context.Context) error {
 func (s *session) memberRights() []kube.Object {
 	meta := metav1.ObjectMeta{Namespace: s.namespace, Name: "seatrial-member"}
 	all := []string{rbacv1.ResourceAll}
-	role := &rbacv1.Role{ObjectMeta: meta, Rules: []rbacv1.PolicyRule{{Verbs: []string{"get"}, APIGroups: all, Resources: all}}}
+	role := &rbacv1.Role{
+		ObjectMeta: meta, Rules: []rbacv1.PolicyRule{{Verbs: []string{"get"}, APIGroups: all, Resources: all}},
+	}
 	if object := s.run.Members.Object; object != nil {
 		group := object.Of("", "").Kind.Group
-		role.Rules = append(role.Rules, rbacv1.PolicyRule{Verbs: []string{"patch"}, APIGroups: []string{group}, Resources: all})
+		role.Rules = append(role.Rules,
+			rbacv1.PolicyRule{Verbs: []string{"patch"}, APIGroups: []string{group}, Resources: all})
 	}
 	return []kube.Object{role, &rbacv1.RoleBinding{
 		ObjectMeta: meta,
@@ -166,7 +170,9 @@ func (s *session) Close(ctx context.Context, dir string) error {
 // deleteNamespace also removes the finalizers of the operator, which is no longer there to do it.
 func (s *session) deleteNamespace(ctx context.Context) error {
 	api := s.cluster.api
-	errs := []error{client.IgnoreNotFound(api.Delete(ctx, kube.Ref{Kind: kube.NamespaceKind, Name: s.namespace}, metav1.DeleteOptions{}))}
+	errs := []error{
+		client.IgnoreNotFound(api.Delete(ctx, kube.Ref{Kind: kube.NamespaceKind, Name: s.namespace}, metav1.DeleteOptions{})),
+	}
 	for _, object := range s.snapshot().objects {
 		if len(object.GetFinalizers()) > 0 && kube.KindOf(object) != kube.ClaimKind {
 			_, err := api.Patch(ctx, kube.RefOf(object), "", []byte(`{"metadata": {"finalizers": null}}`))

@@ -11,7 +11,8 @@ import (
 	"github.com/seatrial/seatrial/clusters/kind/internal/await"
 )
 
-// spare is the node that can be lost. One run at a time has it, and until then it costs little: it has no images and no members.
+// spare is the node that can be lost. One run at a time has it, and until then it costs little: it has no images and no
+// members.
 type spare struct {
 	node
 	equipped bool
@@ -56,7 +57,9 @@ func (s *session) loseSpare(ctx context.Context) error {
 	// A pod comes back with a new network, so its partitions must be made anew.
 	for _, partition := range s.partitions {
 		before := len(partition.pods)
-		partition.pods = slices.DeleteFunc(partition.pods, func(pod *corev1.Pod) bool { return pod.Spec.NodeName == spare.String() })
+		partition.pods = slices.DeleteFunc(partition.pods, func(pod *corev1.Pod) bool {
+			return pod.Spec.NodeName == spare.String()
+		})
 		partition.lost = partition.lost || len(partition.pods) < before
 	}
 	spare.quiesce()
@@ -70,7 +73,8 @@ func (c *cluster) startSpare(ctx context.Context) error {
 	return c.awaitSpare(ctx)
 }
 
-// bootSpare returns when the API tells the truth again. If the loss was too short to be noticed, dead pods still read as ready until then.
+// bootSpare returns when the API tells the truth again. If the loss was too short to be noticed, dead pods still read
+// as ready until then.
 func (c *cluster) bootSpare(ctx context.Context) error {
 	dead, err := c.runningOnSpare(ctx)
 	if err != nil {
@@ -95,7 +99,8 @@ func (c *cluster) bootSpare(ctx context.Context) error {
 
 // runningOnSpare has the pod of each container that the API says is running there.
 func (c *cluster) runningOnSpare(ctx context.Context) (map[string]string, error) {
-	pods, err := c.client.CoreV1().Pods("").List(ctx, metav1.ListOptions{FieldSelector: "spec.nodeName=" + c.spare.String()})
+	pods, err := c.client.CoreV1().Pods("").List(ctx,
+		metav1.ListOptions{FieldSelector: "spec.nodeName=" + c.spare.String()})
 	if err != nil {
 		return nil, err
 	}

@@ -48,7 +48,8 @@ scheduler:
 // These kubeadm patches send all pods to the node of the control plane.
 const (
 	openMain   = `{apiVersion: kubeadm.k8s.io/v1beta3, kind: InitConfiguration, nodeRegistration: {taints: []}}`
-	closeSpare = `{apiVersion: kubeadm.k8s.io/v1beta3, kind: JoinConfiguration, nodeRegistration: {taints: [{key: ` + spareTaint + `, effect: NoSchedule}]}}`
+	closeSpare = `{apiVersion: kubeadm.k8s.io/v1beta3, kind: JoinConfiguration, nodeRegistration: {taints: [{key: ` +
+		spareTaint + `, effect: NoSchedule}]}}`
 )
 
 func (c *cluster) start(ctx context.Context, exists bool) (err error) {
@@ -125,7 +126,8 @@ func (c *cluster) connect(ctx context.Context) error {
 	if _, err := (node{nodes[0]}).run(ctx, "true"); err != nil {
 		return fmt.Errorf("the node of the kind cluster %s is not running: %w", c.options.Name, err)
 	}
-	if mark, _ := (node{nodes[0]}).run(ctx, "cat", path.Join(membernode.Mount, markFile)); !bytes.Equal(mark, c.home.mark) {
+	if mark, _ := (node{nodes[0]}).run(ctx, "cat",
+		path.Join(membernode.Mount, markFile)); !bytes.Equal(mark, c.home.mark) {
 		return errors.Join(ctx.Err(), notOurs(c.options.Name))
 	}
 	c.node, c.spare.node = node{nodes[0]}, node{nodes[1]}
@@ -168,7 +170,8 @@ func (c *cluster) config() (*rest.Config, error) {
 // tune waits until the system's pods have started, because a restart of the runtime can leave a starting one frozen.
 func (c *cluster) tune(ctx context.Context, n node) error {
 	if err := await.Until(ctx, componentTimeout, "the system's pods to start", func(ctx context.Context) error {
-		pods, err := c.client.CoreV1().Pods(metav1.NamespaceSystem).List(ctx, metav1.ListOptions{FieldSelector: "status.phase=Pending,spec.nodeName=" + n.String()})
+		pods, err := c.client.CoreV1().Pods(metav1.NamespaceSystem).List(ctx,
+			metav1.ListOptions{FieldSelector: "status.phase=Pending,spec.nodeName=" + n.String()})
 		if err == nil && len(pods.Items) > 0 {
 			return fmt.Errorf("%s is pending", pods.Items[0].Name)
 		}

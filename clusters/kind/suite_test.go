@@ -77,8 +77,10 @@ func open(c clusters.Cluster, loses ...int) *trial {
 	var err error
 	t.Session, err = c.Open(context.Background(), clusters.Run{
 		Engine: engine.Real(), Members: seats, Loses: loses,
-		Broken:   func(image string) bool { return strings.HasSuffix(image, ":broken") },
-		Watch:    kube.Subscriber{Changed: func(kube.Change) {}, Gap: func(kind schema.GroupVersionKind) { complain("gap in " + kind.Kind) }},
+		Broken: func(image string) bool { return strings.HasSuffix(image, ":broken") },
+		Watch: kube.Subscriber{Changed: func(kube.Change) {}, Gap: func(kind schema.GroupVersionKind) {
+			complain("gap in " + kind.Kind)
+		}},
 		Journal:  func(_ time.Time, event trace.Member) { locked(func() { t.journal = append(t.journal, event) }) },
 		Recorded: func(_ string, api kube.API) kube.API { return api },
 		Fail:     func(err error) { complain(err.Error()) },
@@ -116,7 +118,8 @@ func (t *trial) patchSet(ctx context.Context, patch string) {
 
 // pod returns an empty pod when there is none.
 func (t *trial) pod(ordinal int) *corev1.Pod {
-	object, _ := t.API().Get(context.Background(), kube.Ref{Kind: kube.PodKind, Namespace: t.Namespace(), Name: kube.PodName("db", ordinal)})
+	object, _ := t.API().Get(context.Background(),
+		kube.Ref{Kind: kube.PodKind, Namespace: t.Namespace(), Name: kube.PodName("db", ordinal)})
 	if pod, ok := object.(*corev1.Pod); ok {
 		return pod
 	}

@@ -84,7 +84,8 @@ func (s *session) snapshot() snapshot {
 			continue
 		}
 		if set, ordinal, ok := kube.SplitPodName(pod); ok {
-			now.members = append(now.members, memberPod{pod, ordinal, kube.Get[*appsv1.StatefulSet](&s.seen, kube.StatefulSetKind, s.namespace, set)})
+			now.members = append(now.members,
+				memberPod{pod, ordinal, kube.Get[*appsv1.StatefulSet](&s.seen, kube.StatefulSetKind, s.namespace, set)})
 		}
 	}
 	return now

@@ -23,14 +23,17 @@ type cluster struct {
 // New prepares a cluster that has those cluster-wide objects. Call it outside any synctest bubble.
 func New(install []kube.Object) (clusters.Cluster, error) { return NewFor("", install) }
 
-// NewFor is New for a version of Kubernetes from "1.34" to "1.37", with or without a patch number. Empty means the newest.
+// NewFor is New for a version of Kubernetes from "1.34" to "1.37", with or without a patch number.
+// Empty means the newest.
 func NewFor(kubernetes string, install []kube.Object) (clusters.Cluster, error) {
 	isCRD := func(obj kube.Object) bool { return kube.KindOf(obj).Kind == "CustomResourceDefinition" }
-	kinds, err := apiserver.CompileFor(cmp.Or(kubernetes, apiserver.Version), slices.DeleteFunc(slices.Clone(install), func(obj kube.Object) bool { return !isCRD(obj) }))
+	kinds, err := apiserver.CompileFor(cmp.Or(kubernetes, apiserver.Version),
+		slices.DeleteFunc(slices.Clone(install), func(obj kube.Object) bool { return !isCRD(obj) }))
 	if err != nil {
 		return nil, err
 	}
-	return &cluster{kinds: kinds, objects: slices.DeleteFunc(slices.Concat(controllers.ClusterObjects(), install), isCRD)}, nil
+	return &cluster{kinds: kinds, objects: slices.DeleteFunc(slices.Concat(controllers.ClusterObjects(), install), isCRD)},
+		nil
 }
 
 func (c *cluster) Traits() clusters.Traits {
@@ -49,7 +52,8 @@ func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Session,
 		}
 	}
 	simulation, err := simulated.Open(ctx, simulated.Server{
-		API: server.API(), Feed: server, URL: &url.URL{Scheme: "http", Host: "kubernetes.invalid"}, Transport: server, Kubernetes: c.kinds.Version(),
+		API: server.API(), Feed: server, URL: &url.URL{Scheme: "http", Host: "kubernetes.invalid"}, Transport: server,
+		Kubernetes: c.kinds.Version(),
 	}, run)
 	if err != nil {
 		return nil, err

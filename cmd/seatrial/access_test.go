@@ -30,7 +30,8 @@ webhooks:
   - {name: validate.example.com, clientConfig: {url: "https://hooks.invalid/validate"}, %[1]s}
 `
 
-// writeOperator writes a target for the operator of operator_test.go, with those arguments and further keys of its block.
+// writeOperator writes a target for the operator of operator_test.go, with those arguments and further keys of its
+// block.
 func (f folder) writeOperator(args, keys string) {
 	GinkgoHelper()
 	Expect(os.CopyFS(string(f), reference.Files)).To(Succeed())
@@ -69,7 +70,8 @@ func (f folder) play(cluster string, scripts ...string) (runs []played) {
 	args := []string{"run", "--target", "target.yaml", "--cluster", cluster, "--parallel", fmt.Sprint(len(scripts))}
 	for i, steps := range scripts {
 		name := fmt.Sprint("script-", i)
-		f.write(name+".yaml", fmt.Sprintf("{apiVersion: seatrial.dev/v1, kind: Scenario, name: %s, steps: [%s]}", name, steps))
+		f.write(name+".yaml", fmt.Sprintf("{apiVersion: seatrial.dev/v1, kind: Scenario, name: %s, steps: [%s]}", name,
+			steps))
 		args = append(args, name+".yaml")
 	}
 	f.seatrial(args...)
@@ -83,7 +85,9 @@ func (f folder) play(cluster string, scripts ...string) (runs []played) {
 		p := played{Run: run, Log: string(log)}
 		for _, e := range saved.Events {
 			if c := e.Call; c != nil {
-				p.Calls = append(p.Calls, strings.ReplaceAll(fmt.Sprint(c.Pod, " ", c.Method, " ", c.Path, " ", c.Code, " ", c.Injected), saved.Header.Namespace, "NS"))
+				p.Calls = append(p.Calls,
+					strings.ReplaceAll(fmt.Sprint(c.Pod, " ", c.Method, " ", c.Path, " ", c.Code, " ", c.Injected),
+						saved.Header.Namespace, "NS"))
 			} else if r := e.Request; r != nil && r.Code == 403 {
 				p.Refusals = append(p.Refusals, r.Message)
 			}
@@ -128,7 +132,8 @@ var _ = Describe("An operator's process", func() {
 		Expect(run).To(end(reports.Pass))
 		Expect(run.Log).To(And(ContainSubstring("{pod}:7000/index: 200 1"), ContainSubstring("svc/index: 200 1"),
 			ContainSubstring("{service}/index: 200 1"), ContainSubstring("local:7000/index: 200 0")))
-		Expect(run.Calls).To(ContainElements("db-1 GET /index 200 false", "db-1 GET /absent 404 false", "nobody.NS.svc GET / 0 false"))
+		Expect(run.Calls).To(ContainElements("db-1 GET /index 200 false", "db-1 GET /absent 404 false",
+			"nobody.NS.svc GET / 0 false"))
 	})
 
 	It("meets member-errors at a member's address, in its next life too", func() {
@@ -136,7 +141,8 @@ var _ = Describe("An operator's process", func() {
 		run := here.play("sim", untilCalled+`, settle, member-errors: {member: 1, times: 2}, crash-operator: {afterWrites: 0},
   patch: {metadata: {annotations: null}}, expect: "'called' in resource.metadata.annotations"`)[0]
 		Expect(run).To(end(reports.Pass))
-		Expect(run.Calls[len(run.Calls)-3:]).To(Equal([]string{"db-1 GET /index 0 true", "db-1 GET /index 0 true", "db-1 GET /index 200 false"}))
+		Expect(run.Calls[len(run.Calls)-3:]).
+			To(Equal([]string{"db-1 GET /index 0 true", "db-1 GET /index 0 true", "db-1 GET /index 200 false"}))
 	})
 
 	Context("in the cluster", func() {
@@ -144,9 +150,12 @@ var _ = Describe("An operator's process", func() {
 
 		It("needs no kubeconfig and no proxy, and shares no port with another run", func() {
 			here.writeOperator(`--in-cluster, "--own=:8081", "--calls=http://{pod}:7000/index,http://front.{ns}.svc/index,`+
-				`http://db-0.db.{ns}.svc.cluster.local:7000/index,!http://nobody.{ns}.svc/,!https://{pod}:7000/"`, "inCluster: true")
-			Expect(here.play("sim", untilCalled, untilCalled)).To(And(HaveLen(2), HaveEach(And(end(reports.Pass), HaveField("Calls", ContainElements(
-				"db-1 GET /index 200 false", "db-0 GET /index 200 false", "nobody.NS.svc LOOKUP nobody.NS.svc 0 false", "db-1 DIAL :7000 404 false"))))))
+				`http://db-0.db.{ns}.svc.cluster.local:7000/index,!http://nobody.{ns}.svc/,!https://{pod}:7000/"`,
+				"inCluster: true")
+			Expect(here.play("sim", untilCalled, untilCalled)).
+				To(And(HaveLen(2), HaveEach(And(end(reports.Pass), HaveField("Calls", ContainElements(
+					"db-1 GET /index 200 false", "db-0 GET /index 200 false", "nobody.NS.svc LOOKUP nobody.NS.svc 0 false",
+					"db-1 DIAL :7000 404 false"))))))
 		})
 
 		It("is told when it has taken its members' port", func() {
@@ -160,14 +169,17 @@ var _ = Describe("An operator's process", func() {
 
 		DescribeTable("admits its own run's writes, which wait for it after a crash too", func(cluster string) {
 			here.writeOperator(`"--webhooks=${WEBHOOK_PORT}", "--certs=${WEBHOOK_CERTS}"`, "webhooks: [hooks.yaml]")
-			Expect(here.play(cluster, "create: 1, "+admitted+", settle, crash-operator: {afterWrites: 0}, scale: 2, "+admitted, "create: 1, settle, scale: 4")).To(ConsistOf(
-				end(reports.Pass), end(reports.Error, `admission webhook "validate.example.com" denied the request: four is unlucky`)))
+			Expect(here.play(cluster, "create: 1, "+admitted+", settle, crash-operator: {afterWrites: 0}, scale: 2, "+admitted,
+				"create: 1, settle, scale: 4")).To(ConsistOf(
+				end(reports.Pass), end(reports.Error,
+					`admission webhook "validate.example.com" denied the request: four is unlucky`)))
 		}, Entry("on sim", "sim"), Entry("on envtest", "envtest"))
 
 		It("serves them in the cluster where controller-runtime does by default, with only its own roles", func() {
 			needNamespaces()
 			here.writeOperator(`--webhooks=9443`, "inCluster: true, webhooks: [hooks.yaml], rbac: [config/rbac]")
-			Expect(here.play("envtest", "create: 1, "+admitted)).To(ConsistOf(And(end(reports.Pass), HaveField("Refusals", BeEmpty()))))
+			Expect(here.play("envtest", "create: 1, "+admitted)).
+				To(ConsistOf(And(end(reports.Pass), HaveField("Refusals", BeEmpty()))))
 		})
 	})
 })

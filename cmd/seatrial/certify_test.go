@@ -73,17 +73,20 @@ var _ = Describe("seatrial verify", func() {
 		var original, out folder
 		BeforeAll(func() {
 			original = newFolder()
-			Expect(original.seatrial("run", "scale-up", "shrink-during-rollout", "--bug", "skip-decommission-during-rollout", "--out", ".").Status).To(Equal(1))
+			Expect(original.seatrial("run", "scale-up", "shrink-during-rollout", "--bug", "skip-decommission-during-rollout",
+				"--out", ".").Status).To(Equal(1))
 		})
 		BeforeEach(func() { out = copyOf(original) })
 
 		It("passes whatever the verdicts are, and fails once a line is gone", func() {
 			Expect(out.seatrial("verify", ".")).To(And(
-				HaveField("Status", 0), HaveField("Out", MatchRegexp("^verified: 1 passed, 1 failed.*judged again: 2\nmade by seatrial ")),
+				HaveField("Status", 0), HaveField("Out",
+					MatchRegexp("^verified: 1 passed, 1 failed.*judged again: 2\nmade by seatrial ")),
 			))
 			lines := strings.SplitAfter(out.text(passed+"trace.jsonl"), "\n")
 			out.write(passed+"trace.jsonl", strings.Join(slices.Delete(lines, 5, 6), ""))
-			Expect(out.seatrial("verify", ".")).To(And(HaveField("Status", 1), HaveField("Err", ContainSubstring(passed+"trace.jsonl: the file was changed"))))
+			Expect(out.seatrial("verify", ".")).
+				To(And(HaveField("Status", 1), HaveField("Err", ContainSubstring(passed+"trace.jsonl: the file was changed"))))
 		})
 
 		It("fails wherever the line was", func() {
@@ -102,8 +105,10 @@ var _ = Describe("seatrial verify", func() {
 			change()
 			Expect(out.problems()).To(aProblem(want))
 		},
-			Entry("a run that was left out", func() { out.editReport(func(r *reports.Report) { r.Runs = r.Runs[:1] }) }, "report.json: the file was changed"),
-			Entry("a lost folder", func() { Expect(os.RemoveAll(out.path(failed))).To(Succeed()) }, "trace.jsonl: the file is missing"),
+			Entry("a run that was left out", func() { out.editReport(func(r *reports.Report) { r.Runs = r.Runs[:1] }) },
+				"report.json: the file was changed"),
+			Entry("a lost folder", func() { Expect(os.RemoveAll(out.path(failed))).To(Succeed()) },
+				"trace.jsonl: the file is missing"),
 			Entry("lost hashes", func() { Expect(os.Remove(out.path(checksums.File))).To(Succeed()) }, checksums.File),
 			Entry("emptied hashes", func() { out.write(checksums.File, "") }, "does not list the file"),
 			Entry("damaged hashes", func() { out.write(checksums.File, "cut\n") }, checksums.File+":1:"),
@@ -123,15 +128,20 @@ var _ = Describe("seatrial verify", func() {
 			Entry("another invariant", func() {
 				out.replace("report.json", `"invariant": "leaves-before-removal"`, `"invariant": "goes-quiet"`)
 			}, "violated, and the report says [goes-quiet"),
-			Entry("another cluster", func() { out.replace("report.json", `"sim"`, `"kind"`) }, "made on sim, and the report says kind"),
-			Entry("another scenario", func() { out.replace(passed+"scenario.yaml", "  - settle\n", "") }, "its steps are not those of scenario.yaml"),
-			Entry("another run's trace", func() { out.write(failed+"trace.jsonl", out.text(passed+"trace.jsonl")) }, "the trace is of scale-up"),
+			Entry("another cluster", func() { out.replace("report.json", `"sim"`, `"kind"`) },
+				"made on sim, and the report says kind"),
+			Entry("another scenario", func() { out.replace(passed+"scenario.yaml", "  - settle\n", "") },
+				"its steps are not those of scenario.yaml"),
+			Entry("another run's trace", func() { out.write(failed+"trace.jsonl", out.text(passed+"trace.jsonl")) },
+				"the trace is of scale-up"),
 			Entry("a trace that was cut short", func() {
 				before, _, _ := strings.Cut(out.text(passed+"trace.jsonl"), `"implied":true`)
 				out.write(passed+"trace.jsonl", before[:strings.LastIndexByte(before, '\n')+1])
 			}, "it stops before the scenario's last settle"),
 			Entry("an emptied trace", func() { out.write(passed+"trace.jsonl", "") }, "the file is empty"),
-			Entry("a run outside the folder", func() { out.editReport(func(r *reports.Report) { r.Runs[0].Dir = "../x" }) }, "is not inside"),
+			Entry("a run outside the folder", func() {
+				out.editReport(func(r *reports.Report) { r.Runs[0].Dir = "../x" })
+			}, "is not inside"),
 		)
 	})
 
@@ -149,8 +159,11 @@ var _ = Describe("seatrial verify", func() {
 				args = append(args, s.Name)
 			}
 			Expect(original.seatrial(args...).Status).To(Equal(0))
-			claim := certify.Claim{Profile: certify.Core, Suite: plan.Suite(), Operator: reports.Build{Name: "reference", Version: "v1"}}
-			Expect(certify.Issue(string(original), claim)).Error().To(MatchError(ContainSubstring("a simulator run never certifies")))
+			claim := certify.Claim{
+				Profile: certify.Core, Suite: plan.Suite(), Operator: reports.Build{Name: "reference", Version: "v1"},
+			}
+			Expect(certify.Issue(string(original), claim)).Error().
+				To(MatchError(ContainSubstring("a simulator run never certifies")))
 
 			for _, s := range plan.Scenarios {
 				trace := fmt.Sprintf("runs/%s-1/trace.jsonl", s.Name)
@@ -166,15 +179,18 @@ var _ = Describe("seatrial verify", func() {
 		BeforeEach(func() { out = copyOf(original) })
 
 		It("repeats the score", func() {
-			Expect(out.seatrial("verify", ".")).To(And(HaveField("Status", 0), HaveField("Out", ContainSubstring("success: reference (version v1), core profile"))))
+			Expect(out.seatrial("verify", ".")).
+				To(And(HaveField("Status", 0), HaveField("Out", ContainSubstring("success: reference (version v1), core profile"))))
 		})
 
 		It("is never deleted by later runs, which say where it went", func() {
-			Expect(out.seatrial("run", "at-rest", "--out", ".").Err).To(MatchRegexp(`the earlier certificate.* now in .earlier/1\n`))
+			Expect(out.seatrial("run", "at-rest", "--out", ".").Err).
+				To(MatchRegexp(`the earlier certificate.* now in .earlier/1\n`))
 			for range 4 {
 				Expect(out.seatrial("run", "at-rest", "--out", ".").Status).To(Equal(0))
 			}
-			Expect(out.seatrial("verify", ".earlier/1")).To(And(HaveField("Status", 0), HaveField("Out", ContainSubstring("success: "))))
+			Expect(out.seatrial("verify", ".earlier/1")).
+				To(And(HaveField("Status", 0), HaveField("Out", ContainSubstring("success: "))))
 		})
 
 		It("sees another version", func() {
@@ -187,13 +203,20 @@ var _ = Describe("seatrial verify", func() {
 			out.rehash()
 			Expect(out.problems()).To(aProblem(want))
 		},
-			Entry("another score", func() { out.replace("certificate.json", `"success"`, `"partial"`) }, "the score is partial, and the traces give success"),
-			Entry("another budget", func() { out.replace("certificate.json", `"budget": 1`, `"budget": 0`) }, `"budget" is not what`),
-			Entry("another badge", func() { out.replace("badge.svg", ">success</text>", ">partial</text>") }, "not the badge of the certificate"),
+			Entry("another score", func() { out.replace("certificate.json", `"success"`, `"partial"`) },
+				"the score is partial, and the traces give success"),
+			Entry("another budget", func() { out.replace("certificate.json", `"budget": 1`, `"budget": 0`) },
+				`"budget" is not what`),
+			Entry("another badge", func() { out.replace("badge.svg", ">success</text>", ">partial</text>") },
+				"not the badge of the certificate"),
 			Entry("another timeout", func() { out.replace("certificate.json", `"5s"`, `"4s"`) }, `"timeouts" is not what`),
-			Entry("another profile", func() { out.replace("certificate.json", `"profile": "core"`, `"profile": "standard"`) }, "not those of this release's standard profile"),
-			Entry("a missing run", func() { out.editReport(func(r *reports.Report) { r.Runs = r.Runs[1:] }) }, "the run of api-errors is missing"),
-			Entry("a changed scenario", func() { out.replace("runs/delete-1/scenario.yaml", `about: "`, `about: "Not: `) }, "not the catalog's delete"),
+			Entry("another profile", func() {
+				out.replace("certificate.json", `"profile": "core"`, `"profile": "standard"`)
+			}, "not those of this release's standard profile"),
+			Entry("a missing run", func() { out.editReport(func(r *reports.Report) { r.Runs = r.Runs[1:] }) },
+				"the run of api-errors is missing"),
+			Entry("a changed scenario", func() { out.replace("runs/delete-1/scenario.yaml", `about: "`, `about: "Not: `) },
+				"not the catalog's delete"),
 			Entry("a line that moves no verdict", func() {
 				lines := strings.SplitAfter(out.text("runs/delete-1/trace.jsonl"), "\n")
 				i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, `"request":{"verb":"get"`) })
@@ -203,7 +226,8 @@ var _ = Describe("seatrial verify", func() {
 	})
 
 	It("says so if the folder has no report", func() {
-		Expect(newFolder().seatrial("verify", ".")).To(And(HaveField("Status", 2), HaveField("Err", ContainSubstring("it has no report.json"))))
+		Expect(newFolder().seatrial("verify", ".")).
+			To(And(HaveField("Status", 2), HaveField("Err", ContainSubstring("it has no report.json"))))
 	})
 })
 
@@ -213,7 +237,8 @@ var _ = Describe("seatrial certify", func() {
 
 	DescribeTable("refuses, before it writes anything,", func(want string, args ...string) {
 		here.writeTarget("./bin/manager")
-		Expect(here.seatrial(append([]string{"certify"}, args...)...)).To(And(HaveField("Status", 2), HaveField("Err", ContainSubstring(want))))
+		Expect(here.seatrial(append([]string{"certify"}, args...)...)).
+			To(And(HaveField("Status", 2), HaveField("Err", ContainSubstring(want))))
 		Expect(here.path("reports")).NotTo(BeAnExistingFile())
 	},
 		Entry("the simulator", "a simulator run never certifies", "--cluster", "sim"),
@@ -225,10 +250,12 @@ var _ = Describe("seatrial certify", func() {
 		here.write("broken", "#!/bin/sh\nexit 7\n")
 		Expect(os.Chmod(here.path("broken"), 0o700)).To(Succeed())
 		here.writeTarget("./broken")
-		Expect(here.seatrial("certify", "--target", "target.yaml", "--profile", "core", "--operator-version", "v3").Status).To(Equal(2))
+		Expect(here.seatrial("certify", "--target", "target.yaml", "--profile", "core", "--operator-version", "v3").Status).
+			To(Equal(2))
 		Expect(reports.LoadCertificate(here.path("reports/out"))).To(And(
 			HaveField("Score", reports.Failure), HaveField("Cluster", "envtest"), HaveField("Runs", HaveLen(11)),
-			HaveField("Operator", reports.Build{Name: "reference", Version: "v3", Program: "broken", Digest: checksums.Of([]byte(here.text("broken")))}),
+			HaveField("Operator", reports.Build{Name: "reference", Version: "v3", Program: "broken",
+				Digest: checksums.Of([]byte(here.text("broken")))}),
 		))
 		Expect(here.seatrial("verify", "reports/out").Status).To(Equal(0))
 	})
@@ -242,11 +269,13 @@ var _ = Describe("seatrial init", func() {
 	})
 
 	It("writes a target that lint accepts before the operator is built, and only once", func() {
-		Expect(here.seatrial("init", ".")).To(And(HaveField("Status", 0), HaveField("Out", ContainSubstring("Queue with its size in spec.brokers"))))
+		Expect(here.seatrial("init", ".")).
+			To(And(HaveField("Status", 0), HaveField("Out", ContainSubstring("Queue with its size in spec.brokers"))))
 		Expect(here.seatrial("lint", "seatrial.yaml").Status).To(Equal(0))
 
 		here.write("seatrial.yaml", "mine")
-		Expect(here.seatrial("init", ".")).To(And(HaveField("Status", 2), HaveField("Err", ContainSubstring("overwrites nothing"))))
+		Expect(here.seatrial("init", ".")).
+			To(And(HaveField("Status", 2), HaveField("Err", ContainSubstring("overwrites nothing"))))
 		Expect(here.text("seatrial.yaml")).To(Equal("mine"))
 	})
 

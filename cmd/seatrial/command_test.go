@@ -38,9 +38,11 @@ var _ = Describe("seatrial", func() {
 
 	Describe("run", func() {
 		It("writes the report and each run's files", func() {
-			Expect(here.seatrial("run", "scale-up", "--seed", "7")).To(And(HaveField("Status", 0), HaveField("Out", ContainSubstring("1 passed, 0 failed"))))
+			Expect(here.seatrial("run", "scale-up", "--seed", "7")).
+				To(And(HaveField("Status", 0), HaveField("Out", ContainSubstring("1 passed, 0 failed"))))
 			Expect(here.report().Runs).To(ConsistOf(And(HaveField("Seed", int64(7)), HaveField("Dir", "runs/scale-up-7"))))
-			for _, name := range []string{"junit.xml", "runs/scale-up-7/trace.jsonl", "runs/scale-up-7/scenario.yaml", "runs/scale-up-7/operator.log"} {
+			for _, name := range []string{"junit.xml", "runs/scale-up-7/trace.jsonl", "runs/scale-up-7/scenario.yaml",
+				"runs/scale-up-7/operator.log"} {
 				Expect(here.path(filepath.Join("reports/out", name))).To(BeARegularFile())
 			}
 		})
@@ -60,9 +62,11 @@ var _ = Describe("seatrial", func() {
 
 			replayed := here.seatrial(strings.Fields(again)...)
 			Expect(replayed.Status).To(Equal(1))
-			Expect(replayed.Out).To(HaveSuffix("The violation of leaves-before-removal came back.\nThe trace is the same, byte for byte.\n"))
+			Expect(replayed.Out).To(
+				HaveSuffix("The violation of leaves-before-removal came back.\nThe trace is the same, byte for byte.\n"))
 
-			Expect(here.seatrial(append(strings.Fields(again), "--out", "reports/out")...).Err).To(ContainSubstring("would overwrite"))
+			Expect(here.seatrial(append(strings.Fields(again), "--out", "reports/out")...).Err).
+				To(ContainSubstring("would overwrite"))
 
 			fixed := here.seatrial(append(strings.Fields(again), "--bug=")...)
 			Expect(fixed.Status).To(Equal(0))
@@ -71,7 +75,8 @@ var _ = Describe("seatrial", func() {
 
 		It("exits 3 if a fault never fires", func() {
 			here.write("mine.yaml", scenario("create: 1", "api-error: {resource: ingresses}"))
-			Expect(here.seatrial("run", "mine.yaml")).To(And(HaveField("Status", 3), HaveField("Out", ContainSubstring("never took effect"))))
+			Expect(here.seatrial("run", "mine.yaml")).
+				To(And(HaveField("Status", 3), HaveField("Out", ContainSubstring("never took effect"))))
 		})
 
 		It("exits 3 if nothing ran", func() {
@@ -86,8 +91,10 @@ var _ = Describe("seatrial", func() {
 			here.write("mine.yaml", scenario("create: 2", "await: {member: 1, is: ready}", "scale: 1"))
 			here.write("kubeconfig", "this is not a kubeconfig, and must never be read")
 			env := []string{"KUBECONFIG=" + here.path("kubeconfig"), "USE_EXISTING_CLUSTER=true"}
-			Expect(finish(here.start(env, "run", "--target", "target.yaml", "--cluster", cluster, "mine.yaml")).Status).To(Equal(0))
-			Expect(here.report()).To(And(HaveField("Cluster", cluster), HaveField("Runs", ConsistOf(HaveField("Verdict", reports.Pass)))))
+			Expect(finish(here.start(env, "run", "--target", "target.yaml", "--cluster", cluster, "mine.yaml")).Status).
+				To(Equal(0))
+			Expect(here.report()).To(And(HaveField("Cluster", cluster),
+				HaveField("Runs", ConsistOf(HaveField("Verdict", reports.Pass)))))
 		}, Entry("in memory", "sim"), Entry("on envtest", "envtest"))
 
 		It("catches the panic of a binary", func() {
@@ -95,13 +102,15 @@ var _ = Describe("seatrial", func() {
 			target, err := os.ReadFile(here.path("target.yaml"))
 			Expect(err).NotTo(HaveOccurred())
 			here.write("target.yaml", string(target)+"timeouts: {settle: 5s}\n")
-			Expect(here.seatrial("run", "--target", "target.yaml", "scale-up")).To(And(HaveField("Status", 1), HaveField("Out", ContainSubstring("nil pointer dereference"))))
+			Expect(here.seatrial("run", "--target", "target.yaml", "scale-up")).
+				To(And(HaveField("Status", 1), HaveField("Out", ContainSubstring("nil pointer dereference"))))
 		})
 
 		It("exits 2 with the last words of an operator that exits at its start", func() {
 			here.writeTarget("sh", "-c", "echo no licence key >&2; exit 7")
 			Expect(here.seatrial("run", "--target", "target.yaml", "scale-up")).To(And(
-				HaveField("Status", 2), HaveField("Out", And(ContainSubstring("exit status 7"), ContainSubstring("no licence key")))))
+				HaveField("Status", 2), HaveField("Out",
+					And(ContainSubstring("exit status 7"), ContainSubstring("no licence key")))))
 		})
 
 		It("stops the operator on Ctrl-C, and still writes a report", func() {
@@ -115,7 +124,8 @@ var _ = Describe("seatrial", func() {
 				return err
 			}).WithTimeout(time.Minute).Should(Succeed())
 
-			Expect(finish(session.Interrupt())).To(And(HaveField("Status", 2), HaveField("Err", ContainSubstring("interrupted"))))
+			Expect(finish(session.Interrupt())).
+				To(And(HaveField("Status", 2), HaveField("Err", ContainSubstring("interrupted"))))
 			Expect(syscall.Kill(pid, 0)).To(MatchError(syscall.ESRCH))
 			Expect(here.report().Runs).To(ConsistOf(HaveField("Verdict", reports.Error)))
 		})
@@ -148,7 +158,8 @@ var _ = Describe("seatrial", func() {
 	It("lints both kinds of file", func() {
 		here.writeTarget("never-started")
 		here.write("mine.yaml", scenario("create: 3"))
-		Expect(here.seatrial("lint", "target.yaml", "mine.yaml")).To(And(HaveField("Status", 0), HaveField("Out", MatchRegexp("target reference.*\n.*scenario mine"))))
+		Expect(here.seatrial("lint", "target.yaml", "mine.yaml")).
+			To(And(HaveField("Status", 0), HaveField("Out", MatchRegexp("target reference.*\n.*scenario mine"))))
 	})
 
 	DescribeTable("lists", func(what, one string) {

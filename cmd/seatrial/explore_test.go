@@ -35,21 +35,26 @@ var _ = Describe("seatrial explore", Label("explore"), func() {
 	BeforeEach(func() { here = newFolder() })
 
 	It("raises no alarm on the reference, says what is left, and keeps no files of the runs", func() {
-		Expect(here.seatrial("explore", "--no-catalog", "--runs", "120")).To(And(HaveField("Status", 0), HaveField("Out", MatchRegexp(`crash after a write +[1-9]\d* +[1-9]`))))
+		Expect(here.seatrial("explore", "--no-catalog", "--runs", "120")).
+			To(And(HaveField("Status", 0), HaveField("Out", MatchRegexp(`crash after a write +[1-9]\d* +[1-9]`))))
 		Expect(here.report()).To(And(HaveField("Explored", 120), HaveField("Runs", BeEmpty())))
 		Expect(here.entries("reports/out")).NotTo(ContainElement(Or(Equal("runs"), HavePrefix("."))))
 	})
 
 	It("finds the write after which a crash does harm, as a file that run, replay and verify all take", func() {
 		here.write("mine.yaml", scenario("create: 3", "settle", "scale: 4", "settle", "change: grow-volume"))
-		Expect(here.seatrial("explore", "mine.yaml", "--bug", "resize-lost-on-crash", "--first", "--runs", "200").Status).To(Equal(1))
+		Expect(here.seatrial("explore", "mine.yaml", "--bug", "resize-lost-on-crash", "--first", "--runs", "200").Status).
+			To(Equal(1))
 		example := here.finding().Examples[0]
-		Expect(example).To(And(HaveField("Steps", BeNumerically("<=", 4)), HaveField("Repeats", reports.Repeats{Tried: 1, CameBack: 1})))
+		Expect(example).To(And(HaveField("Steps", BeNumerically("<=", 4)),
+			HaveField("Repeats", reports.Repeats{Tried: 1, CameBack: 1})))
 		Expect(here.seatrial("verify", "reports/out").Status).To(Equal(0))
 
 		dir := filepath.Join("reports/out", example.Dir)
-		Expect(here.seatrial("replay", dir).Out).To(HaveSuffix("The violation of converges came back.\nThe trace is the same, byte for byte.\n"))
-		Expect(here.seatrial("run", filepath.Join(dir, "scenario.yaml"), "--bug", "resize-lost-on-crash", "--out", "again").Status).To(Equal(1))
+		Expect(here.seatrial("replay", dir).Out).
+			To(HaveSuffix("The violation of converges came back.\nThe trace is the same, byte for byte.\n"))
+		Expect(here.seatrial("run", filepath.Join(dir, "scenario.yaml"), "--bug", "resize-lost-on-crash", "--out",
+			"again").Status).To(Equal(1))
 		Expect(here.seatrial("run", filepath.Join(dir, "scenario.yaml"), "--out", "fixed").Status).To(BeElementOf(0, 3))
 	})
 
@@ -66,7 +71,8 @@ var _ = Describe("seatrial explore", Label("explore"), func() {
 		here.write("mine.yaml", scenario("create: 1", "settle", "delete: background"))
 		Expect(here.seatrial("explore", "--target", "target.yaml", "mine.yaml", "--confirm", "--overtime", "10m")).To(And(
 			HaveField("Status", 1), HaveField("Out", ContainSubstring("On envtest it held"))))
-		Expect(here.finding().Examples[0].Repeats).To(And(HaveField("Tried", 5), HaveField("CameBack", BeNumerically(">", 0))))
+		Expect(here.finding().Examples[0].Repeats).
+			To(And(HaveField("Tried", 5), HaveField("CameBack", BeNumerically(">", 0))))
 	})
 
 	It("gives up on an operator that cannot start", func() {
@@ -101,12 +107,15 @@ var _ = Describe("seatrial merge", Label("explore"), func() {
 	It("joins the shards of run, and notices one that is missing, doubled or changed", func() {
 		inShards("run", "delete", "pod-killed", "scale-up")
 		Expect(here.seatrial("merge", "part1", "part2").Status).To(Equal(0))
-		Expect(here.report().Runs).To(ConsistOf(HaveField("Scenario", "delete"), HaveField("Scenario", "pod-killed"), HaveField("Scenario", "scale-up")))
+		Expect(here.report().Runs).
+			To(ConsistOf(HaveField("Scenario", "delete"), HaveField("Scenario", "pod-killed"),
+				HaveField("Scenario", "scale-up")))
 		Expect(here.seatrial("verify", "reports/out").Status).To(Equal(0))
 
 		refuses := func(message string, args ...string) {
 			GinkgoHelper()
-			Expect(here.seatrial(append([]string{"merge"}, args...)...)).To(And(HaveField("Status", 2), HaveField("Err", ContainSubstring(message))))
+			Expect(here.seatrial(append([]string{"merge"}, args...)...)).
+				To(And(HaveField("Status", 2), HaveField("Err", ContainSubstring(message))))
 		}
 		refuses("shard 1/2 of reference on sim", "part2", "--out", "half")
 		refuses("they overlap", "part1", "part1", "part2")
@@ -120,23 +129,28 @@ var _ = Describe("seatrial merge", Label("explore"), func() {
 		inShards("explore", "--no-catalog", "--bug", "undo-infra-first", "--runs", "17")
 		Expect(here.seatrial("merge", "part1", "part2").Status).To(Equal(1))
 		Expect(here.report().Explored).To(Equal(17))
-		Expect(here.finding()).To(And(HaveField("Invariants", ContainElement("teardown-order")), HaveField("Failures", BeNumerically(">", 2))))
+		Expect(here.finding()).To(And(HaveField("Invariants", ContainElement("teardown-order")),
+			HaveField("Failures", BeNumerically(">", 2))))
 		Expect(here.seatrial("verify", "reports/out").Status).To(Equal(0))
 	})
 
 	It("keeps apart the cells of a matrix", func() {
 		for _, version := range []string{"1.34", "1.37"} {
-			Expect(here.seatrial("run", "delete", "--bug", "undo-infra-first", "--kubernetes", version, "--out", version).Status).To(Equal(1))
+			Expect(here.seatrial("run", "delete", "--bug", "undo-infra-first", "--kubernetes", version, "--out",
+				version).Status).To(Equal(1))
 		}
 		Expect(here.seatrial("merge", "1.34", "1.37").Status).To(Equal(1))
 		runs := here.report().Runs
-		Expect(runs).To(HaveExactElements(HaveField("Cell", HavePrefix("reference on sim 1.34")), HaveField("Cell", HavePrefix("reference on sim 1.37"))))
+		Expect(runs).To(HaveExactElements(HaveField("Cell", HavePrefix("reference on sim 1.34")),
+			HaveField("Cell", HavePrefix("reference on sim 1.37"))))
 		Expect(here.seatrial("verify", "reports/out").Status).To(Equal(0))
-		Expect(here.seatrial("replay", filepath.Join("reports/out", runs[0].Dir)).Out).To(ContainSubstring("The trace is the same"))
+		Expect(here.seatrial("replay", filepath.Join("reports/out", runs[0].Dir)).Out).
+			To(ContainSubstring("The trace is the same"))
 	})
 
 	It("reads the search report of format 1", func() {
 		Expect(os.CopyFS(here.path("old"), os.DirFS("testdata/search-v1"))).To(Succeed())
-		Expect(here.seatrial("merge", "old")).To(And(HaveField("Status", 1), HaveField("Out", ContainSubstring("It came back in 1 of 1."))))
+		Expect(here.seatrial("merge", "old")).
+			To(And(HaveField("Status", 1), HaveField("Out", ContainSubstring("It came back in 1 of 1."))))
 	})
 })

@@ -22,22 +22,26 @@ const (
 )
 
 var (
-	findSeeds = flag.String("find-seeds", "", "measure how soon explore finds each seeded bug, with these seeds, such as 1,2,3")
-	findRuns  = flag.Int("find-runs", 0, "give each of those searches this many runs and no time limit, for a busy machine")
+	findSeeds = flag.String("find-seeds", "",
+		"measure how soon explore finds each seeded bug, with these seeds, such as 1,2,3")
+	findRuns = flag.Int("find-runs", 0,
+		"give each of those searches this many runs and no time limit, for a busy machine")
 )
 
 // hunt searches generated scenarios until a bug violates its invariant. It returns nil if it never did.
 func hunt(bug bugs.Bug, seed string, limit ...string) *reports.Example {
 	GinkgoHelper()
 	here := newFolder()
-	here.seatrial(append([]string{"explore", "--no-catalog", "--bug", bug.Name, "--seed", seed, "--first=" + bug.CaughtBy}, limit...)...)
+	here.seatrial(append([]string{"explore", "--no-catalog", "--bug", bug.Name, "--seed", seed, "--first=" + bug.CaughtBy},
+		limit...)...)
 	report := here.report()
 	Expect(report.Count(reports.Error)).To(BeZero())
 	var found *reports.Example
 	for _, finding := range report.Exploration.Findings {
 		for _, example := range finding.Examples {
 			replayed := here.seatrial("replay", filepath.Join("reports/out", example.Dir)).Out
-			Expect(replayed).To(And(ContainSubstring("The trace is the same"), Not(ContainSubstring("did not come back"))), bug.Name)
+			Expect(replayed).To(And(ContainSubstring("The trace is the same"), Not(ContainSubstring("did not come back"))),
+				bug.Name)
 			if found == nil && strings.Contains(replayed, "The violation of "+bug.CaughtBy+" came back.") {
 				found = &example
 			}

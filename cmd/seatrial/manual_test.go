@@ -110,7 +110,8 @@ var _ = Describe("The manual", Label("manual"), func() {
 				}
 				var anchors []string
 				for _, title := range heading.FindAllStringSubmatch(textOf(linked), -1) {
-					anchors = append(anchors, strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(title[1]), ""), " ", "-"))
+					anchors = append(anchors,
+						strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(title[1]), ""), " ", "-"))
 				}
 				Expect(anchors).To(ContainElement(match[2]), match[0])
 			}

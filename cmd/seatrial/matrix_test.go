@@ -25,7 +25,8 @@ const (
 )
 
 var (
-	update  = flag.Bool("update", false, "run every bug against the whole catalog, and rewrite the table of the bug matrix")
+	update = flag.Bool("update", false,
+		"run every bug against the whole catalog, and rewrite the table of the bug matrix")
 	cluster = flag.String("cluster", "sim", "where the rows of the bug matrix are checked")
 )
 
@@ -53,7 +54,8 @@ var _ = Describe("The bug matrix", Label("bug-matrix"), Ordered, ContinueOnFailu
 	It("has a control: with no bug, the whole catalog passes", func() {
 		here := newFolder()
 		Expect(here.seatrial(command...).Status).To(Equal(0))
-		Expect(here.report().Runs).To(HaveEach(Or(HaveField("Verdict", reports.Pass), HaveField("Reason", HavePrefix("kind cannot")))))
+		Expect(here.report().Runs).
+			To(HaveEach(Or(HaveField("Verdict", reports.Pass), HaveField("Reason", HavePrefix("kind cannot")))))
 	})
 
 	for _, bug := range bugs.All() {
@@ -93,7 +95,8 @@ var _ = Describe("The bug matrix", Label("bug-matrix"), Ordered, ContinueOnFailu
 	})
 })
 
-// surest names the runs whose scenarios hold or crash-loop a member, and so need to win no race in real time; then the shortest.
+// surest names the runs whose scenarios hold or crash-loop a member, and so need to win no race in real time; then the
+// shortest.
 func surest(runs []reports.Run) []string {
 	catalog, err := scenarios.Catalog()
 	Expect(err).NotTo(HaveOccurred())
@@ -103,7 +106,9 @@ func surest(runs []reports.Run) []string {
 		}
 		return 1
 	}
-	slices.SortStableFunc(catalog, func(a, b *scenarios.Scenario) int { return cmp.Or(races(a)-races(b), len(a.Steps)-len(b.Steps)) })
+	slices.SortStableFunc(catalog, func(a, b *scenarios.Scenario) int {
+		return cmp.Or(races(a)-races(b), len(a.Steps)-len(b.Steps))
+	})
 	var names []string
 	for _, s := range catalog {
 		if len(names) < listed && slices.ContainsFunc(runs, func(run reports.Run) bool { return run.Scenario == s.Name }) {
@@ -117,7 +122,8 @@ var gitHubLink = regexp.MustCompile(`^https://github.com/[^/]+/([^/]+)/\w+/(\d+)
 
 func row(bug bugs.Bug, catching []string) string {
 	return fmt.Sprintf("| `%s` | %s | `%s` | `%s` | [%s](%s) |\n",
-		bug.Name, bug.Mistake, strings.Join(catching, "`, `"), bug.CaughtBy, gitHubLink.ReplaceAllString(bug.Source, "$1 $2"), bug.Source)
+		bug.Name, bug.Mistake, strings.Join(catching, "`, `"), bug.CaughtBy,
+		gitHubLink.ReplaceAllString(bug.Source, "$1 $2"), bug.Source)
 }
 
 func scenariosInRow(table, bug string) []string {

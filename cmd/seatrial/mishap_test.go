@@ -48,38 +48,43 @@ var _ = Describe("after a mishap", func() {
 		Expect(os.Mkdir(here.path("tmp"), 0o700)).To(Succeed())
 	})
 
-	DescribeTable("nothing is left running, and no report is lost or passes for another", func(cluster string, signal syscall.Signal) {
-		// The operator ignores SIGTERM, and has a child in a session of its own.
-		here.writeTarget("sh", "-c", fmt.Sprintf("trap '' TERM; setsid sleep 987 & %q reference-operator", self()))
-		here.write("mine.yaml", scenario("create: 1", "wait: 1h"))
-		Expect((&reports.Report{Target: "earlier", Cluster: "sim"}).Save(here.path("reports/out"))).To(Succeed())
-		// etcd's sockets need a short path.
-		tmp, err := os.MkdirTemp("", "mishap")
-		Expect(err).NotTo(HaveOccurred())
-		DeferCleanup(os.RemoveAll, tmp)
-		session := here.start([]string{"TMPDIR=" + tmp}, "run", "--target", "target.yaml", "--cluster", cluster, "mine.yaml")
-		var started map[string]string
-		Eventually(func() map[string]string {
-			started = descendants(fmt.Sprint(session.Command.Process.Pid))
-			return started
-		}).WithTimeout(5 * time.Minute).WithPolling(100 * time.Millisecond).Should(ContainElements(HavePrefix("sleep 987"), HavePrefix(self()+" reference-operator")))
+	DescribeTable("nothing is left running, and no report is lost or passes for another",
+		func(cluster string, signal syscall.Signal) {
+			// The operator ignores SIGTERM, and has a child in a session of its own.
+			here.writeTarget("sh", "-c", fmt.Sprintf("trap '' TERM; setsid sleep 987 & %q reference-operator", self()))
+			here.write("mine.yaml", scenario("create: 1", "wait: 1h"))
+			Expect((&reports.Report{Target: "earlier", Cluster: "sim"}).Save(here.path("reports/out"))).To(Succeed())
+			// etcd's sockets need a short path.
+			tmp, err := os.MkdirTemp("", "mishap")
+			Expect(err).NotTo(HaveOccurred())
+			DeferCleanup(os.RemoveAll, tmp)
+			session := here.start([]string{"TMPDIR=" + tmp}, "run", "--target", "target.yaml", "--cluster", cluster, "mine.yaml")
+			var started map[string]string
+			Eventually(func() map[string]string {
+				started = descendants(fmt.Sprint(session.Command.Process.Pid))
+				return started
+			}).WithTimeout(5 * time.Minute).WithPolling(100 * time.Millisecond).
+				Should(ContainElements(HavePrefix("sleep 987"), HavePrefix(self()+" reference-operator")))
 
-		Expect(here.seatrial("run", "scale-up")).To(And(HaveField("Status", 2), HaveField("Err", ContainSubstring("another seatrial is writing to reports/out"))))
+			Expect(here.seatrial("run", "scale-up")).
+				To(And(HaveField("Status", 2), HaveField("Err", ContainSubstring("another seatrial is writing to reports/out"))))
 
-		ended := finish(session.Signal(signal))
-		for pid := range started {
-			Eventually(commandLine).WithArguments(pid).WithTimeout(time.Minute).Should(BeEmpty())
-		}
-		Eventually(os.ReadDir).WithArguments(tmp).WithTimeout(time.Minute).Should(BeEmpty())
-		Expect(reports.Load(here.path("reports/out/.earlier/1"))).To(HaveField("Target", "earlier"))
-		if signal == syscall.SIGKILL {
-			Expect(filepath.Glob(here.path("reports/out/[^.]*"))).To(BeEmpty())
-		} else {
-			Expect(ended.Status).To(Equal(2))
-			Expect(here.report()).To(And(HaveField("Error", "interrupted"), HaveField("Runs", ConsistOf(HaveField("Verdict", reports.Error)))))
-		}
-	},
-		Entry("Ctrl-C on sim", "sim", syscall.SIGINT), Entry("SIGTERM on sim", "sim", syscall.SIGTERM), Entry("SIGKILL on sim", "sim", syscall.SIGKILL),
+			ended := finish(session.Signal(signal))
+			for pid := range started {
+				Eventually(commandLine).WithArguments(pid).WithTimeout(time.Minute).Should(BeEmpty())
+			}
+			Eventually(os.ReadDir).WithArguments(tmp).WithTimeout(time.Minute).Should(BeEmpty())
+			Expect(reports.Load(here.path("reports/out/.earlier/1"))).To(HaveField("Target", "earlier"))
+			if signal == syscall.SIGKILL {
+				Expect(filepath.Glob(here.path("reports/out/[^.]*"))).To(BeEmpty())
+			} else {
+				Expect(ended.Status).To(Equal(2))
+				Expect(here.report()).To(And(HaveField("Error", "interrupted"),
+					HaveField("Runs", ConsistOf(HaveField("Verdict", reports.Error)))))
+			}
+		},
+		Entry("Ctrl-C on sim", "sim", syscall.SIGINT), Entry("SIGTERM on sim", "sim", syscall.SIGTERM),
+		Entry("SIGKILL on sim", "sim", syscall.SIGKILL),
 		Entry("SIGTERM on envtest", "envtest", syscall.SIGTERM), Entry("SIGKILL on envtest", "envtest", syscall.SIGKILL),
 	)
 
@@ -108,10 +113,12 @@ var _ = Describe("after a mishap", func() {
 	DescribeTable("an operator's flood ends its run, and is named", func(what string, status int, reason string) {
 		here.writeTarget(self(), asOperator, "--floods="+what)
 		here.write("mine.yaml", scenario("create: 1", "wait: 1h"))
-		Expect(here.seatrial("run", "--target", "target.yaml", "mine.yaml")).To(And(HaveField("Status", status), HaveField("Out", MatchRegexp(reason))))
+		Expect(here.seatrial("run", "--target", "target.yaml", "mine.yaml")).
+			To(And(HaveField("Status", status), HaveField("Out", MatchRegexp(reason))))
 	},
 		Entry(nil, "logs", 2, "the operator floods its log"),
-		Entry(nil, "large-writes", 1, `(?s)goes-quiet.*to configmaps flood-0 .*> .*over 32 MiB, most of it in the kind ConfigMap`),
+		Entry(nil, "large-writes", 1,
+			`(?s)goes-quiet.*to configmaps flood-0 .*> .*over 32 MiB, most of it in the kind ConfigMap`),
 		Entry(nil, "watches", 1, `(?s)goes-quiet.*hot loop: it sent "watch configmaps".*2001 requests and watches open`),
 	)
 

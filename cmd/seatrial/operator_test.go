@@ -45,7 +45,8 @@ func runOperator(args []string) int {
 	var h habits
 	flags := flag.NewFlagSet(asOperator, flag.ExitOnError)
 	flags.BoolVar(&h.inCluster, "in-cluster", false, "find the cluster as a pod does, and use no proxy")
-	flags.StringVar(&h.calls, "calls", "", "URLs to call once db-1 is ready, with {pod} and {service} for addresses and {ns}")
+	flags.StringVar(&h.calls, "calls", "",
+		"URLs to call once db-1 is ready, with {pod} and {service} for addresses and {ns}")
 	flags.StringVar(&h.own, "own", "", "an address to listen at")
 	flags.IntVar(&h.webhooks, "webhooks", 0, "the port for webhooks")
 	flags.StringVar(&h.certs, "certs", "", "the folder of their certificate")
@@ -91,7 +92,8 @@ func (h habits) run(ctx context.Context) error {
 // call logs each answer, and then marks the resource. A URL that starts with "!" is tried only once.
 func (h habits) call(ctx context.Context) {
 	eventually := func(done func() bool) {
-		_ = wait.PollUntilContextCancel(ctx, 20*time.Millisecond, true, func(context.Context) (bool, error) { return done(), nil })
+		_ = wait.PollUntilContextCancel(ctx, 20*time.Millisecond, true,
+			func(context.Context) (bool, error) { return done(), nil })
 	}
 	var pod *corev1.Pod
 	var service *corev1.Service
@@ -107,7 +109,8 @@ func (h habits) call(ctx context.Context) {
 	}
 	for call := range strings.SplitSeq(h.calls, ",") {
 		url, once := strings.CutPrefix(call, "!")
-		url = strings.NewReplacer("{pod}", pod.Status.PodIP, "{service}", service.Spec.ClusterIP, "{ns}", h.namespace).Replace(url)
+		url = strings.NewReplacer("{pod}", pod.Status.PodIP, "{service}", service.Spec.ClusterIP, "{ns}",
+			h.namespace).Replace(url)
 		eventually(func() bool {
 			response, err := client.Get(url)
 			if err != nil {
@@ -119,7 +122,8 @@ func (h habits) call(ctx context.Context) {
 			return once || response.StatusCode == http.StatusOK
 		})
 	}
-	h.client.Discovery().RESTClient().Patch(types.MergePatchType).AbsPath("/apis/reference.seatrial.dev/v1/namespaces", h.namespace, "databases/db").
+	h.client.Discovery().RESTClient().Patch(types.MergePatchType).AbsPath("/apis/reference.seatrial.dev/v1/namespaces",
+		h.namespace, "databases/db").
 		Body([]byte(`{"metadata":{"annotations":{"called":"yes"}}}`)).Do(ctx)
 }
 
@@ -128,7 +132,8 @@ func (h habits) admit(ctx context.Context) {
 	time.Sleep(time.Second)
 	server := webhook.NewServer(webhook.Options{Host: "127.0.0.1", Port: h.webhooks, CertDir: h.certs})
 	handle := func(path string, decide func(*api.Database, admission.Request) admission.Response) {
-		server.Register(path, &admission.Webhook{Handler: admission.HandlerFunc(func(ctx context.Context, request admission.Request) admission.Response {
+		server.Register(path, &admission.Webhook{Handler: admission.HandlerFunc(func(ctx context.Context,
+			request admission.Request) admission.Response {
 			var db api.Database
 			_, err := h.client.CoreV1().Pods(h.namespace).List(ctx, metav1.ListOptions{})
 			if err := errors.Join(err, json.Unmarshal(request.Object.Raw, &db)); err != nil {

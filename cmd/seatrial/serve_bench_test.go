@@ -19,7 +19,8 @@ import (
 	"github.com/seatrial/seatrial/internal/kube"
 )
 
-// BenchmarkServe times a fresh process until it has answered, and then its first pod until that is ready and until it is gone.
+// BenchmarkServe times a fresh process until it has answered, and then its first pod until that is ready and until it
+// is gone.
 func BenchmarkServe(b *testing.B) {
 	g := NewWithT(b)
 	spans := map[string][]time.Duration{}
@@ -49,7 +50,10 @@ func BenchmarkServe(b *testing.B) {
 			}
 			b.Fatal("the watch ended")
 		}
-		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "p"}, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "c", Image: "app:1"}}}}
+		pod := &corev1.Pod{
+			ObjectMeta: metav1.ObjectMeta{Name: "p"},
+			Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "c", Image: "app:1"}}},
+		}
 		g.Expect(pods.Create(b.Context(), pod, metav1.CreateOptions{})).NotTo(BeNil())
 		await(func(e watch.Event) bool { return kube.PodReady(e.Object.(*corev1.Pod)) })
 		lap("pod-start")

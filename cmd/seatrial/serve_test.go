@@ -140,9 +140,11 @@ var _ = Describe("serve", Label("serve"), func() {
 		Expect(config.Host).To(HavePrefix("https://127.0.0.1:"))
 		client := kubernetes.NewForConfigOrDie(config)
 		Expect(client.ServerVersion()).To(HaveField("Minor", "35"))
-		_, err = kubernetes.NewForConfigOrDie(rest.AnonymousClientConfig(config)).CoreV1().Pods("").List(ctx, metav1.ListOptions{})
+		_, err = kubernetes.NewForConfigOrDie(rest.AnonymousClientConfig(config)).CoreV1().Pods("").List(ctx,
+			metav1.ListOptions{})
 		Expect(err).To(MatchError(apierrors.IsUnauthorized, "unauthorized"))
-		Expect(client.RESTClient().Get().AbsPath("/api/v1/pods").Param("watch", "true").Param("timeoutSeconds", "1").DoRaw(ctx)).To(BeEmpty())
+		Expect(client.RESTClient().Get().AbsPath("/api/v1/pods").Param("watch", "true").Param("timeoutSeconds",
+			"1").DoRaw(ctx)).To(BeEmpty())
 
 		Expect(finish(session.Interrupt())).To(And(HaveField("Status", 0), HaveField("Err", "")))
 		Expect(os.ReadDir(string(here))).To(BeEmpty())
@@ -151,7 +153,8 @@ var _ = Describe("serve", Label("serve"), func() {
 	It("takes over the kubeconfig of a run that was killed, and not before", func() {
 		here := newFolder()
 		first := here.serve()
-		Expect(here.seatrial("serve", "--kubeconfig", "config")).To(And(HaveField("Status", 2), HaveField("Err", ContainSubstring("another seatrial serve"))))
+		Expect(here.seatrial("serve", "--kubeconfig", "config")).
+			To(And(HaveField("Status", 2), HaveField("Err", ContainSubstring("another seatrial serve"))))
 		<-first.Kill().Exited
 		here.serve()
 	})
@@ -159,7 +162,8 @@ var _ = Describe("serve", Label("serve"), func() {
 	DescribeTable("refuses bad input, and touches nothing", func(want string, args ...string) {
 		here := newFolder()
 		here.write("mine", "kind: Config\n")
-		Expect(here.seatrial(append([]string{"serve"}, args...)...)).To(And(HaveField("Status", 2), HaveField("Err", ContainSubstring(want))))
+		Expect(here.seatrial(append([]string{"serve"}, args...)...)).
+			To(And(HaveField("Status", 2), HaveField("Err", ContainSubstring(want))))
 		Expect(os.ReadDir(string(here))).To(HaveLen(1))
 		Expect(os.ReadFile(here.path("mine"))).To(BeEquivalentTo("kind: Config\n"))
 	},

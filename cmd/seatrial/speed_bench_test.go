@@ -30,7 +30,8 @@ func timed(b *testing.B, args ...string) map[string]float64 {
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
-// BenchmarkClusters times the same scenarios in the simulator and on envtest, where few run at once so that none waits for a core.
+// BenchmarkClusters times the same scenarios in the simulator and on envtest, where few run at once so that none waits
+// for a core.
 func BenchmarkClusters(b *testing.B) {
 	var sim, envtest, ratios []float64
 	for b.Loop() {

@@ -15,11 +15,14 @@ import (
 
 // misbehave does one bad thing without end, beside the reference operator's own work.
 func (h habits) misbehave(ctx context.Context) {
-	core, named := h.client.CoreV1(), func(name any) metav1.ObjectMeta { return metav1.ObjectMeta{Name: fmt.Sprint("flood-", name)} }
+	core, named := h.client.CoreV1(), func(name any) metav1.ObjectMeta {
+		return metav1.ObjectMeta{Name: fmt.Sprint("flood-", name)}
+	}
 	maps := core.ConfigMaps(h.namespace)
 	large := map[string]string{"text": strings.Repeat("x", 900_000)}
 	touch := func(i int) {
-		_, _ = maps.Patch(ctx, "flood-0", types.MergePatchType, fmt.Appendf(nil, `{"data":{"n":"%d"}}`, i), metav1.PatchOptions{})
+		_, _ = maps.Patch(ctx, "flood-0", types.MergePatchType, fmt.Appendf(nil, `{"data":{"n":"%d"}}`, i),
+			metav1.PatchOptions{})
 	}
 	create := func(i int, data map[string]string) {
 		_, _ = maps.Create(ctx, &corev1.ConfigMap{ObjectMeta: named(i), Data: data}, metav1.CreateOptions{})
@@ -32,7 +35,8 @@ func (h habits) misbehave(ctx context.Context) {
 		"creates":       func(i int) { create(i, nil) },
 		"large-creates": func(i int) { create(i, large) },
 		"secrets": func(i int) {
-			_, _ = core.Secrets(h.namespace).Create(ctx, &corev1.Secret{ObjectMeta: named(i), Data: map[string][]byte{"key": fmt.Append(nil, "password-", i)}}, metav1.CreateOptions{})
+			_, _ = core.Secrets(h.namespace).Create(ctx, &corev1.Secret{ObjectMeta: named(i),
+				Data: map[string][]byte{"key": fmt.Append(nil, "password-", i)}}, metav1.CreateOptions{})
 		},
 		"watches": func(int) { _, _ = maps.Watch(ctx, metav1.ListOptions{}) },
 		"logs":    func(int) { os.Stdout.Write(lines) },

@@ -25,5 +25,6 @@ func Identify(name, program, version string) (reports.Build, error) {
 	}
 	digest, err := checksums.OfFile(path)
 	info, _ := buildinfo.ReadFile(path) // it need not be written in Go
-	return reports.Build{Name: name, Version: cmp.Or(version, release.VersionIn(info)), Program: filepath.Base(path), Digest: digest}, err
+	return reports.Build{Name: name, Version: cmp.Or(version, release.VersionIn(info)), Program: filepath.Base(path),
+		Digest: digest}, err
 }

@@ -43,7 +43,8 @@ func issue(claim Claim, runs []evidence) (*reports.Certificate, error) {
 		return nil, err
 	}
 	if plan.digest() != claim.Suite.Digest {
-		return nil, fmt.Errorf("its scenarios are not those of this release's %s profile; it says that seatrial %s made it", claim.Profile, claim.Suite.Version)
+		return nil, fmt.Errorf("its scenarios are not those of this release's %s profile; it says that seatrial %s made it",
+			claim.Profile, claim.Suite.Version)
 	}
 	if err := checkComplete(plan, runs); err != nil {
 		return nil, err
@@ -63,7 +64,8 @@ func certify(claim Claim, header *trace.Header, plan *Plan, runs []evidence) *re
 	for _, run := range runs {
 		all.Runs = append(all.Runs, run.Run)
 		c.Runs = append(c.Runs, reports.CertifiedRun{
-			Scenario: run.Scenario, Verdict: run.Verdict, Violated: reports.InvariantsOf(run.Violations), Waived: reports.InvariantsOf(run.Waived), Dir: run.Dir, Trace: run.digest,
+			Scenario: run.Scenario, Verdict: run.Verdict, Violated: reports.InvariantsOf(run.Violations),
+			Waived: reports.InvariantsOf(run.Waived), Dir: run.Dir, Trace: run.digest,
 		})
 		c.Ready.SeenFalse, c.Ready.SeenTrue = c.Ready.SeenFalse || run.ready.SeenFalse, c.Ready.SeenTrue || run.ready.SeenTrue
 		maps.Copy(c.NotJudged, run.NotJudged)
@@ -86,9 +88,11 @@ func planOf(profile string, runs []evidence) (*trace.Header, *Plan, error) {
 			return nil, nil, fmt.Errorf("%s ran on %s, and a simulator run never certifies", run.Scenario, h.Cluster)
 		case first == nil:
 			first = h
-		case h.Cluster != first.Cluster || h.Kubernetes != first.Kubernetes || h.Controllers != first.Controllers || h.Members != first.Members ||
+		case h.Cluster != first.Cluster || h.Kubernetes != first.Kubernetes || h.Controllers != first.Controllers ||
+			h.Members != first.Members ||
 			h.Resource != first.Resource || !bytes.Equal(h.Promises, first.Promises):
-			return nil, nil, fmt.Errorf("%s and %s did not run with the same target on the same cluster", first.Scenario, h.Scenario)
+			return nil, nil, fmt.Errorf("%s and %s did not run with the same target on the same cluster",
+				first.Scenario, h.Scenario)
 		}
 	}
 	if first == nil {

@@ -36,7 +36,8 @@ func examine(dir string, run reports.Run) (evidence, *trace.Trace, error) {
 		return e, nil, nil
 	}
 	if !filepath.IsLocal(run.Dir) {
-		return e, nil, fmt.Errorf("%s: the folder of %s, %q, is not inside the report's", filepath.Join(dir, store.Report), run.Scenario, run.Dir)
+		return e, nil, fmt.Errorf("%s: the folder of %s, %q, is not inside the report's", filepath.Join(dir, store.Report),
+			run.Scenario, run.Dir)
 	}
 	path := filepath.Join(dir, run.Dir, store.Trace)
 	t, err := trace.Load(path)

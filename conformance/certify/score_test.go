@@ -35,8 +35,12 @@ func (c trial) issue(t *testing.T) (*reports.Certificate, error) {
 	var runs []evidence
 	for _, s := range plan.Scenarios {
 		runs = append(runs, evidence{
-			Run:    reports.Run{Scenario: s.Name, Verdict: reports.Pass, NotJudged: map[string]string{"one-cluster": "the target does not claim join-marker"}},
-			header: &trace.Header{Scenario: s.Name, Cluster: "envtest", Promises: promises}, ready: reports.Readiness{SeenFalse: true, SeenTrue: true},
+			Run: reports.Run{
+				Scenario: s.Name, Verdict: reports.Pass,
+				NotJudged: map[string]string{"one-cluster": "the target does not claim join-marker"},
+			},
+			header: &trace.Header{Scenario: s.Name, Cluster: "envtest", Promises: promises},
+			ready:  reports.Readiness{SeenFalse: true, SeenTrue: true},
 		})
 	}
 	if c.spoil != nil {
@@ -78,10 +82,11 @@ func waives(scenario string) contract.Contract {
 func TestACertificateShowsWhatLoosensACheck(t *testing.T) {
 	loose := contract.Contract{
 		Features: []scenarios.Feature{scenarios.RollingUpdate}, Budget: 99, StatusResync: true,
-		Timeouts: contract.Timeouts{Settle: time.Hour, Promised: []string{"settle"}},
-		Volumes:  contract.Volumes{Scaled: contract.Retain, Deleted: contract.Delete}, RefusesShrink: &contract.Refusal{By: contract.ByAdmission},
-		Members:    member.Spec{Selector: map[string]string{"tier": "db", "app": "orders"}},
-		Invariants: []contract.Invariant{{Name: "mine", Always: "true", Within: time.Minute}},
+		Timeouts:      contract.Timeouts{Settle: time.Hour, Promised: []string{"settle"}},
+		Volumes:       contract.Volumes{Scaled: contract.Retain, Deleted: contract.Delete},
+		RefusesShrink: &contract.Refusal{By: contract.ByAdmission},
+		Members:       member.Spec{Selector: map[string]string{"tier": "db", "app": "orders"}},
+		Invariants:    []contract.Invariant{{Name: "mine", Always: "true", Within: time.Minute}},
 	}
 	g := NewWithT(t)
 	c, err := trial{Standard, loose, idle("disruption-budget")}.issue(t)
@@ -129,7 +134,8 @@ func TestTheScore(t *testing.T) {
 			return runs
 		}}, reports.Success, ""},
 		{trial{Extended, claims(scenarios.ScaleIn), nil}, reports.Success, ""},
-		{trial{Standard, contract.Contract{RefusesShrink: &contract.Refusal{By: contract.InStatus}}, nil}, reports.Success, ""},
+		{trial{Standard, contract.Contract{RefusesShrink: &contract.Refusal{By: contract.InStatus}}, nil},
+			reports.Success, ""},
 		{trial{Standard, none, first(func(e *evidence) { e.ready = reports.Readiness{} })}, reports.Success, ""},
 
 		{trial{Standard, rolls, idle("disruption-budget")}, reports.Partial, "disruption-budget was not exercised"},
@@ -140,11 +146,17 @@ func TestTheScore(t *testing.T) {
 		{trial{Standard, none, first(func(e *evidence) {
 			e.Verdict, e.Waived = reports.Skip, []reports.Violation{{Invariant: "converges"}}
 		})}, reports.Partial, "Cut short by a waiver: api-errors."},
-		{trial{Standard, claims(scenarios.Decommission), nil}, reports.Partial, "no scenario of the standard profile: decommission"},
+		{
+			trial{Standard, claims(scenarios.Decommission), nil}, reports.Partial,
+			"no scenario of the standard profile: decommission",
+		},
 		{trial{Standard, claims(scenarios.JoinMarker), nil}, reports.Partial, "one-cluster was not judged"},
-		{trial{Standard, none, first(func(e *evidence) { e.NotJudged["bounded-creation"] = "a gap" })}, reports.Partial, "bounded-creation was not judged"},
-		{trial{Standard, none, first(func(e *evidence) { e.NotJudged["my-own"] = "a gap" })}, reports.Partial, "my-own was not judged"},
-		{trial{Standard, contract.Contract{Waivers: []contract.Waiver{{Invariant: "goes-quiet", Reason: "it polls"}}}, nil}, reports.Partial, "goes-quiet is waived: it polls"},
+		{trial{Standard, none, first(func(e *evidence) { e.NotJudged["bounded-creation"] = "a gap" })}, reports.Partial,
+			"bounded-creation was not judged"},
+		{trial{Standard, none, first(func(e *evidence) { e.NotJudged["my-own"] = "a gap" })}, reports.Partial,
+			"my-own was not judged"},
+		{trial{Standard, contract.Contract{Waivers: []contract.Waiver{{Invariant: "goes-quiet", Reason: "it polls"}}}, nil},
+			reports.Partial, "goes-quiet is waived: it polls"},
 		{trial{Standard, none, each(func(e *evidence) { e.ready.SeenFalse = false })}, reports.Partial, "never seen false"},
 		{trial{Standard, none, each(func(e *evidence) { e.ready.SeenTrue = false })}, reports.Partial, "never seen true"},
 		{trial{Standard, none, first(verdict(reports.Skip))}, reports.Partial, "Skipped: api-errors."},
@@ -183,7 +195,8 @@ func TestAFailureCountsOnlyAgainstItsSection(t *testing.T) {
 		And(HaveField("Name", "rolling-update"), HaveField("Score", reports.Success)),
 	))
 	g.Expect(certificate.Skipped).To(And(
-		HaveKeyWithValue("rollback", "the target does not claim rollback"), HaveKeyWithValue("lost-node", "it is not in the standard profile"),
+		HaveKeyWithValue("rollback", "the target does not claim rollback"),
+		HaveKeyWithValue("lost-node", "it is not in the standard profile"),
 	))
 }
 
@@ -207,14 +220,16 @@ func TestEveryScenarioIsInSomeProfile(t *testing.T) {
 	plan, err := NewPlan(Core, &all)
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(plan.Scenarios).To(HaveLen(len(core)))
-	g.Expect(slices.ContainsFunc(plan.Scenarios, func(s *scenarios.Scenario) bool { return len(s.Features()) > 0 })).To(BeFalse())
+	g.Expect(slices.ContainsFunc(plan.Scenarios, func(s *scenarios.Scenario) bool { return len(s.Features()) > 0 })).
+		To(BeFalse())
 }
 
 func TestAProgramNeedNotBeWrittenInGo(t *testing.T) {
 	g, script := NewWithT(t), filepath.Join(t.TempDir(), "operator")
 	g.Expect(os.WriteFile(script, []byte("abc"), 0o700)).To(Succeed())
 	g.Expect(Identify("orders", script, "")).To(Equal(reports.Build{
-		Name: "orders", Version: "unknown", Program: "operator", Digest: "sha256:ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad",
+		Name: "orders", Version: "unknown", Program: "operator",
+		Digest: "sha256:ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad",
 	}))
 	g.Expect(Identify("orders", script, "v2")).To(HaveField("Version", "v2"))
 	g.Expect(Identify("orders", script+"-absent", "")).Error().To(MatchError(ContainSubstring("is it built?")))

@@ -36,7 +36,8 @@ const (
 // IsPromised reports whether the target file sets a timeout.
 func (t Timeouts) IsPromised(name string) bool { return slices.Contains(t.Promised, name) }
 
-// Slack is how far a slow operator may overrun a timeout: one sleep and one poll for a default, and nothing for a promise.
+// Slack is how far a slow operator may overrun a timeout: one sleep and one poll for a default, and nothing for a
+// promise.
 func (t Timeouts) Slack(name string) time.Duration {
 	if t.IsPromised(name) {
 		return 0

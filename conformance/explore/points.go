@@ -33,7 +33,8 @@ var (
 	earlyChange  = kind{"next change comes early", 1}
 	refusedRead  = kind{"read refused", 1}
 
-	kinds = []kind{heldChange, metFault, crash, lostAnswer, refusedWrite, failedCall, lag, staleView, earlyChange, refusedRead}
+	kinds = []kind{heldChange, metFault, crash, lostAnswer, refusedWrite, failedCall, lag, staleView,
+		earlyChange, refusedRead}
 )
 
 // segment is a step of a scenario that sets the operator to work, with the waits that follow it.
@@ -128,12 +129,14 @@ func describe(a probe.Act) string {
 
 // failure is the fault that strikes one request, given those before it in the segment.
 func failure(a probe.Act, earlier []probe.Act, applied bool) scenarios.Step {
-	e := &scenarios.APIError{Verb: a.Verb, Resource: strings.TrimSuffix(a.Resource+"/"+a.Subresource, "/"), Times: 1, Applied: applied}
+	e := &scenarios.APIError{Verb: a.Verb, Resource: strings.TrimSuffix(a.Resource+"/"+a.Subresource, "/"),
+		Times: 1, Applied: applied}
 	if a.Remote {
 		e.Cluster = trace.Remote
 	}
 	for _, b := range earlier {
-		if b.Verb == a.Verb && b.Resource == a.Resource && b.Remote == a.Remote && (a.Subresource == "" || a.Subresource == b.Subresource) && (b.Landed || !applied) {
+		if b.Verb == a.Verb && b.Resource == a.Resource && b.Remote == a.Remote &&
+			(a.Subresource == "" || a.Subresource == b.Subresource) && (b.Landed || !applied) {
 			e.After++
 		}
 	}
@@ -188,12 +191,17 @@ func (s *segment) addWatches(start, all []probe.Act, lagFor time.Duration) {
 	}
 	slices.Sort(watched)
 	for _, resource := range slices.Compact(watched) {
-		still := !slices.ContainsFunc(s.acts, func(a probe.Act) bool { return a.Verb == probe.Changed && a.Resource == resource })
-		s.add(lag, resource, still, scenarios.Step{WatchLag: &scenarios.WatchLag{Resource: resource, By: time.Second, Lasting: scenarios.Lasting{For: lagFor}}})
+		still := !slices.ContainsFunc(s.acts, func(a probe.Act) bool {
+			return a.Verb == probe.Changed && a.Resource == resource
+		})
+		s.add(lag, resource, still, scenarios.Step{
+			WatchLag: &scenarios.WatchLag{Resource: resource, By: time.Second, Lasting: scenarios.Lasting{For: lagFor}},
+		})
 	}
 	for _, act := range start {
 		if act.Verb != probe.Changed && act.Verb != probe.Called && !act.Writes() {
-			s.add(refusedRead, "start "+describe(act), false, failure(act, nil, false), scenarios.Step{CrashOperator: &scenarios.CrashOperator{}})
+			s.add(refusedRead, "start "+describe(act), false, failure(act, nil, false),
+				scenarios.Step{CrashOperator: &scenarios.CrashOperator{}})
 		}
 	}
 }
@@ -206,14 +214,18 @@ func (s *segment) addMeetings(k kind, meetings []generate.Meeting) {
 	}
 }
 
-// addChanges restarts the operator on the spec before this one, has the change meet trouble, and makes each next change after each write.
+// addChanges restarts the operator on the spec before this one, has the change meet trouble, and makes each next change
+// after each write.
 func (s *segment) addChanges(g generate.Generator) {
 	steps := s.base.Steps
 	sofar := steps[:s.at+1]
 	if slices.ContainsFunc(sofar, func(step scenarios.Step) bool { return !step.ChangesSpec() && !step.Settles() }) {
 		return
 	}
-	stale := []scenarios.Step{{Settle: &scenarios.Settle{}}, {CrashOperator: &scenarios.CrashOperator{StaleFor: 3 * time.Second}}, {Wait: scenarios.WaitStatus}}
+	stale := []scenarios.Step{
+		{Settle: &scenarios.Settle{}}, {CrashOperator: &scenarios.CrashOperator{StaleFor: 3 * time.Second}},
+		{Wait: scenarios.WaitStatus},
+	}
 	if s.at > 0 && g.Fair(slices.Concat(sofar, stale)) {
 		s.add(staleView, "", false).instead = stale
 	}
@@ -222,10 +234,14 @@ func (s *segment) addChanges(g generate.Generator) {
 	s.addMeetings(heldChange, held)
 	s.addMeetings(metFault, faulty)
 
-	next := slices.DeleteFunc(g.Next(sofar), func(change []scenarios.Step) bool { return !g.Fair(slices.Concat(sofar, change)) })
-	// A user's own next change may be one that no feature describes. What the scenario expects may rest on the settle before it.
+	next := slices.DeleteFunc(g.Next(sofar), func(change []scenarios.Step) bool {
+		return !g.Fair(slices.Concat(sofar, change))
+	})
+	// A user's own next change may be one that no feature describes.
+	// What the scenario expects may rest on the settle before it.
 	if rest := steps[s.at+1:]; len(rest) > 1 && rest[0].Settles() && rest[1].ChangesSpec() && rest[1].Create == nil &&
-		!slices.ContainsFunc(rest, func(step scenarios.Step) bool { return step.Expect != "" }) && (!g.Fair(steps) || g.Fair(slices.Concat(sofar, rest[1:]))) {
+		!slices.ContainsFunc(rest, func(step scenarios.Step) bool { return step.Expect != "" }) &&
+		(!g.Fair(steps) || g.Fair(slices.Concat(sofar, rest[1:]))) {
 		next = append(next, rest[1:])
 	}
 	writes := 0
@@ -236,7 +252,8 @@ func (s *segment) addChanges(g generate.Generator) {
 		writes++
 		for _, change := range next {
 			what := describe(act) + probe.Labels(slices.Concat(sofar, change))[len(sofar)]
-			s.add(earlyChange, what, !act.Landed || act.Idle).instead = slices.Concat([]scenarios.Step{{Await: &scenarios.Await{Writes: writes}}}, change)
+			s.add(earlyChange, what, !act.Landed ||
+				act.Idle).instead = slices.Concat([]scenarios.Step{{Await: &scenarios.Await{Writes: writes}}}, change)
 		}
 	}
 }

@@ -31,7 +31,8 @@ type randomSearch struct {
 }
 
 func newRandomSearch(o *config) *randomSearch {
-	return &randomSearch{config: o, random: rand.New(rand.NewPCG(uint64(o.Seed), uint64(o.Shard.Item(0)))), tried: map[uint64]int{}}
+	return &randomSearch{config: o, random: rand.New(rand.NewPCG(uint64(o.Seed), uint64(o.Shard.Item(0)))),
+		tried: map[uint64]int{}}
 }
 
 // next returns nil only if the cluster suits nothing that it draws.
@@ -60,14 +61,16 @@ func (w *randomSearch) next() *trial {
 	w.drawn++
 	best.Name = fmt.Sprintf("random-%d", number+1)
 	// With few changes the undisturbed runs are soon all known, and comparing is free.
-	best.Compare = len(slices.DeleteFunc(slices.Clone(best.Steps), func(s scenarios.Step) bool { return !s.ChangesSpec() })) <= 2 &&
+	best.Compare = len(slices.DeleteFunc(slices.Clone(best.Steps),
+		func(s scenarios.Step) bool { return !s.ChangesSpec() })) <= 2 &&
 		w.virtual && worthComparing(best.Steps)
 	// No two runs of a search have the same seed, in any shard.
 	seed := 1 + (w.Seed*100_000+int64(number))%math.MaxInt32
 	return &trial{scenario: best, seed: seed, kind: randomKind, digest: probe.Digest{Detail: probe.States}}
 }
 
-// score is how seldom a scenario's rarest combination has been tried. Of equals the shorter wins, so what is simple comes first.
+// score is how seldom a scenario's rarest combination has been tried.
+// Of equals the shorter wins, so what is simple comes first.
 func (w *randomSearch) score(steps []scenarios.Step) float64 {
 	least := math.MaxInt
 	for _, combination := range combinations(steps) {
@@ -76,7 +79,8 @@ func (w *randomSearch) score(steps []scenarios.Step) float64 {
 	return 1 / (1 + float64(least)) / float64(len(steps)+4)
 }
 
-// combinations are the ways in which a scenario's steps meet: a change with those before it, a fault with its change, and a wait with both.
+// combinations are the ways in which a scenario's steps meet: a change with those before it, a fault with its change,
+// and a wait with both.
 func combinations(steps []scenarios.Step) []uint64 {
 	var (
 		all []uint64

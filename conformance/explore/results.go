@@ -56,7 +56,8 @@ func (s *Search) judge(ctx context.Context, t *trial, shrunk chan<- *counterexam
 		discard(t)
 	default:
 		s.errors++
-		if len(s.broken) < maxErrors && !slices.ContainsFunc(s.broken, func(b *trial) bool { return errorOf(b) == errorOf(t) }) {
+		if len(s.broken) < maxErrors &&
+			!slices.ContainsFunc(s.broken, func(b *trial) bool { return errorOf(b) == errorOf(t) }) {
 			s.broken = append(s.broken, t)
 		} else {
 			discard(t)
@@ -72,7 +73,8 @@ func (s *Search) triage(ctx context.Context, t *trial, shrunk chan<- *counterexa
 	for _, v := range t.run.Violations {
 		symptom := finding.SymptomOf(v)
 		best, known := s.bestFor(symptom), s.shrinks[symptom]
-		if best == nil && known == 0 || best != nil && known < maxShrinks && s.virtual && (!best.sure || len(t.scenario.Steps) < len(best.scenario.Steps)) {
+		if best == nil && known == 0 || best != nil && known < maxShrinks && s.virtual &&
+			(!best.sure || len(t.scenario.Steps) < len(best.scenario.Steps)) {
 			if best == nil && s.Found != nil {
 				s.Found(t.run, v.Invariant, s.explored)
 			}
@@ -153,7 +155,8 @@ func (s *Search) coverage() []reports.Coverage {
 	var coverage []reports.Coverage
 	left := s.systematic.left()
 	for _, name := range append(names, pairKind, randomKind) {
-		c := reports.Coverage{Kind: name, Tried: s.tried[name], Left: left[name] + s.unfinished[name], Equivalent: s.systematic.equivalent[name]}
+		c := reports.Coverage{Kind: name, Tried: s.tried[name], Left: left[name] + s.unfinished[name],
+			Equivalent: s.systematic.equivalent[name]}
 		if name == randomKind {
 			c.Left = 0
 		}

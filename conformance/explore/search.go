@@ -39,7 +39,8 @@ type Options struct {
 	Seed  int64
 	Shard Shard
 
-	// Budget and Runs end the search, unless they are 0; Runs is for all shards together. First ends it once that invariant has a finding.
+	// Budget and Runs end the search, unless they are 0; Runs is for all shards together.
+	// First ends it once that invariant has a finding.
 	Budget time.Duration
 	Runs   int
 	First  string
@@ -127,7 +128,8 @@ func newSearch(c config) *Search {
 // Progress may be called from any goroutine.
 func (s *Search) Progress() Progress {
 	p := &s.progress
-	return Progress{Explored: p.explored.Load(), States: p.states.Load(), Failures: p.failures.Load(), Shrinking: p.shrinking.Load()}
+	return Progress{Explored: p.explored.Load(), States: p.states.Load(), Failures: p.failures.Load(),
+		Shrinking: p.shrinking.Load()}
 }
 
 // Explore searches, and puts what it found in the report, even if it is interrupted. The files of the findings go
@@ -273,7 +275,8 @@ func (s *Search) runTrial(ctx context.Context, t *trial) {
 	}
 	t.scenario, t.folder = &scenario, filepath.Join(s.scratch, strconv.FormatInt(s.folders.Add(1), 10))
 	t.run = s.execute(ctx, conformance.Job{
-		Scenario: t.scenario, Seed: t.seed, Out: t.folder, Keep: conformance.KeepFailures, Taps: probe.Taps{Digest: &t.digest},
+		Scenario: t.scenario, Seed: t.seed, Out: t.folder, Keep: conformance.KeepFailures,
+		Taps: probe.Taps{Digest: &t.digest},
 	})
 	if ctx.Err() != nil && t.run.Verdict == reports.Error {
 		t.run.Verdict = ""

@@ -25,7 +25,8 @@ import (
 
 func parse(t *testing.T, steps string) *scenarios.Scenario {
 	t.Helper()
-	s, err := scenarios.Parse("f", []byte("apiVersion: seatrial.dev/v1\nkind: Scenario\nname: mine\nsteps:\n- "+strings.ReplaceAll(steps, "; ", "\n- ")))
+	s, err := scenarios.Parse("f", []byte("apiVersion: seatrial.dev/v1\nkind: Scenario\nname: mine\nsteps:\n- "+
+		strings.ReplaceAll(steps, "; ", "\n- ")))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -62,7 +63,8 @@ func (p *pretend) run(_ context.Context, job conformance.Job) reports.Run {
 	for i, step := range job.Scenario.Steps {
 		if step.ChangesSpec() && digest.Detail == probe.Acts {
 			digest.Acts = append(digest.Acts,
-				probe.Act{Step: i, Verb: "get", Resource: "pods", Object: "db-0"}, probe.Act{Step: i, Verb: "get", Resource: "pods", Object: "db-0"},
+				probe.Act{Step: i, Verb: "get", Resource: "pods", Object: "db-0"},
+				probe.Act{Step: i, Verb: "get", Resource: "pods", Object: "db-0"},
 				probe.Act{Step: i, Verb: "create", Resource: "services", Object: "db-0", Landed: true},
 				probe.Act{Step: i, Verb: "create", Resource: "services", Object: "db-1", Landed: true},
 				probe.Act{Step: i, Verb: "update", Resource: "statefulsets", Object: "db", Landed: true},
@@ -91,8 +93,10 @@ func failsOn(triggers map[string][]string) func(conformance.Job) reports.Run {
 	return func(job conformance.Job) reports.Run {
 		run := reports.Run{Verdict: reports.Pass}
 		for _, invariant := range []string{"converges", "no-leftovers", "one-cluster"} {
-			if trigger := triggers[invariant]; trigger != nil && finding.IsSubsequence(trigger, probe.Labels(job.Scenario.Steps)) {
-				run.Verdict, run.Violations = reports.Fail, append(run.Violations, reports.Violation{Invariant: invariant, Message: "It is wrong."})
+			if trigger := triggers[invariant]; trigger != nil &&
+				finding.IsSubsequence(trigger, probe.Labels(job.Scenario.Steps)) {
+				run.Verdict, run.Violations = reports.Fail,
+					append(run.Violations, reports.Violation{Invariant: invariant, Message: "It is wrong."})
 			}
 		}
 		return run
@@ -101,7 +105,9 @@ func failsOn(triggers map[string][]string) func(conformance.Job) reports.Run {
 
 func TestASearchKeepsTheWarningsOfRunsThatPass(t *testing.T) {
 	p := pretend{judge: func(conformance.Job) reports.Run {
-		return reports.Run{Verdict: reports.Pass, Warnings: []reports.Warning{{Kind: "forbidden", Message: "It was refused."}}}
+		return reports.Run{
+			Verdict: reports.Pass, Warnings: []reports.Warning{{Kind: "forbidden", Message: "It was refused."}},
+		}
 	}}
 	report, _ := p.explore(t, Options{Random: true, Runs: 20})
 	if got := report.Warnings(); len(got) != 1 || got[0].Runs != 20 || len(got[0].Messages) != 1 {
@@ -160,10 +166,12 @@ func TestDistinctPointsComeBeforeRepeatsAndEquivalentOnesNever(t *testing.T) {
 		}
 	}
 	want := []string{
-		"crash-operator: {afterWrites: 1}", "api-error: {verb: create, resource: services, times: 1}", "crash-operator: {afterWrites: 3}",
+		"crash-operator: {afterWrites: 1}", "api-error: {verb: create, resource: services, times: 1}",
+		"crash-operator: {afterWrites: 3}",
 		"api-error: {verb: get, resource: pods, times: 1}", "api-error: {verb: update, resource: statefulsets, times: 1}",
 		"crash-operator: {afterWrites: 2}",
-		"api-error: {verb: create, resource: services, after: 1, times: 1}", "api-error: {verb: update, resource: statefulsets, after: 1, times: 1}",
+		"api-error: {verb: create, resource: services, after: 1, times: 1}",
+		"api-error: {verb: update, resource: statefulsets, after: 1, times: 1}",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -201,7 +209,8 @@ func TestFailuresAreShrunkAndGroupedByCause(t *testing.T) {
 func TestAnExpectationKeepsTheStepsThatItRestsOn(t *testing.T) {
 	base := parse(t, "create: 3; settle; scale: 4; settle; expect: wanted == 4")
 	p := pretend{judge: func(job conformance.Job) reports.Run {
-		if steps := probe.Labels(job.Scenario.Steps); slices.Contains(steps, "expect") && (slices.Contains(steps, "crash-operator") || !slices.Contains(steps, "grow")) {
+		if steps := probe.Labels(job.Scenario.Steps); slices.Contains(steps, "expect") &&
+			(slices.Contains(steps, "crash-operator") || !slices.Contains(steps, "grow")) {
 			return reports.Run{Verdict: reports.Fail, Violations: []reports.Violation{{Invariant: "expectation"}}}
 		}
 		return reports.Run{Verdict: reports.Pass}
@@ -216,19 +225,24 @@ func TestErrors(t *testing.T) {
 	breaksOn := func(name string, code reports.ErrorCode) *pretend {
 		return &pretend{judge: func(job conformance.Job) reports.Run {
 			if slices.Contains(probe.Labels(job.Scenario.Steps), name) {
-				return reports.Run{Verdict: reports.Error, Error: reports.RunError{Code: code, Message: fmt.Sprint("after ", job.Seed)}}
+				return reports.Run{
+					Verdict: reports.Error, Error: reports.RunError{Code: code, Message: fmt.Sprint("after ", job.Seed)},
+				}
 			}
 			return reports.Run{Verdict: reports.Pass}
 		}}
 	}
 	o := Options{Random: true, Runs: 200}
-	if report, _ := breaksOn("kill-pod", reports.Hung).explore(t, o); report.Explored != 200 || len(report.Runs) != 1 || report.ExitStatus() != 2 {
+	if report, _ := breaksOn("kill-pod", reports.Hung).explore(t, o); report.Explored != 200 || len(report.Runs) != 1 ||
+		report.ExitStatus() != 2 {
 		t.Errorf("a hang must be reported once, and not end the search: %+v", report)
 	}
-	if report, _ := breaksOn("create", reports.OtherError).explore(t, o); report.Explored > 50 || report.ExitStatus() != 2 {
+	if report, _ := breaksOn("create", reports.OtherError).explore(t, o); report.Explored > 50 ||
+		report.ExitStatus() != 2 {
 		t.Errorf("an operator that never starts must end the search: %+v", report)
 	}
-	if report, _ := breaksOn("kill-pod", reports.StepRefused).explore(t, o); report.Exploration.Inconclusive == 0 || report.ExitStatus() != 0 {
+	if report, _ := breaksOn("kill-pod", reports.StepRefused).explore(t, o); report.Exploration.Inconclusive == 0 ||
+		report.ExitStatus() != 0 {
 		t.Errorf("a generated step that is refused must be inconclusive: %+v", report)
 	}
 }

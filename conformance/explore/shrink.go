@@ -31,7 +31,8 @@ type counterexample struct {
 }
 
 func (w *counterexample) shows(symptom finding.Symptom) bool {
-	return w.symptom == symptom || slices.ContainsFunc(w.run.Violations, func(v reports.Violation) bool { return finding.SymptomOf(v) == symptom })
+	return w.symptom == symptom ||
+		slices.ContainsFunc(w.run.Violations, func(v reports.Violation) bool { return finding.SymptomOf(v) == symptom })
 }
 
 func (w *counterexample) beats(other *counterexample) bool {
@@ -54,7 +55,8 @@ type shrinker struct {
 }
 
 func (s *Search) shrink(ctx context.Context, t *trial, v reports.Violation) *counterexample {
-	k := &shrinker{Search: s, counterexample: counterexample{trial: t}, original: t, violation: v, other: max(t.seed, defaultSeed+1), failed: map[uint64]bool{}}
+	k := &shrinker{Search: s, counterexample: counterexample{trial: t}, original: t, violation: v,
+		other: max(t.seed, defaultSeed+1), failed: map[uint64]bool{}}
 	// If it does not come back, no variant that passes proves anything.
 	if k.recheck(ctx) {
 		for progress := true; progress && ctx.Err() == nil; {
@@ -165,7 +167,8 @@ func (k *shrinker) attempts(ctx context.Context, v variant, seeds ...int64) []*t
 func (k *shrinker) runs(ctx context.Context, v variant, seeds []int64) []*trial {
 	invariant := k.violation.Invariant
 	scenario := &scenarios.Scenario{
-		Name: fmt.Sprintf("%.90s-%06x", invariant, v.key()&0xffffff), About: "A search found that these steps violate " + invariant + ".",
+		Name:  fmt.Sprintf("%.90s-%06x", invariant, v.key()&0xffffff),
+		About: "A search found that these steps violate " + invariant + ".",
 		Needs: k.original.scenario.Needs, Compare: v.compare, Steps: v.steps,
 	}
 	return sideBySide(seeds, func(seed int64) *trial {
@@ -182,7 +185,9 @@ func (k *shrinker) runs(ctx context.Context, v variant, seeds []int64) []*trial 
 }
 
 func (k *shrinker) keeps(t *trial) bool {
-	return slices.ContainsFunc(t.run.Violations, func(v reports.Violation) bool { return finding.CauseOf(v) == finding.CauseOf(k.violation) })
+	return slices.ContainsFunc(t.run.Violations, func(v reports.Violation) bool {
+		return finding.CauseOf(v) == finding.CauseOf(k.violation)
+	})
 }
 
 // adopt takes the first of some runs. The original's files stay, since another of its violations may need them.

@@ -43,7 +43,9 @@ func newSystematic(o *config) *systematic {
 	if len(bases) == 0 {
 		for _, steps := range o.generator.Plain() {
 			names := slices.DeleteFunc(probe.Labels(steps), func(name string) bool { return name == "settle" })
-			bases = append(bases, &scenarios.Scenario{Name: strings.ReplaceAll(strings.Join(names, "-"), " ", "-"), Steps: steps})
+			bases = append(bases, &scenarios.Scenario{
+				Name: strings.ReplaceAll(strings.Join(names, "-"), " ", "-"), Steps: steps,
+			})
 		}
 	}
 	bases = slices.DeleteFunc(bases, func(s *scenarios.Scenario) bool { return o.fit(s) == conformance.Skipped })
@@ -64,7 +66,8 @@ func (s *systematic) undisturbed() *trial {
 	}
 	base, own := s.bases[s.begun], s.Shard.Owns(uint64(s.begun))
 	s.begun++
-	return &trial{scenario: base, base: base, seed: s.seedFor(base), kind: undisturbedKind, digest: probe.Digest{Detail: probe.Acts}, borrowed: !own}
+	return &trial{scenario: base, base: base, seed: s.seedFor(base), kind: undisturbedKind,
+		digest: probe.Digest{Detail: probe.Acts}, borrowed: !own}
 }
 
 // next returns nil if it has nothing now.
@@ -81,8 +84,10 @@ func (s *systematic) next() *trial {
 		s.pairs--
 	}
 	base, steps := points[0].base, points[0].with(points...)
-	scenario := &scenarios.Scenario{Name: fmt.Sprintf("%.90s.%06x", base.Name, probe.Hash(steps)&0xffffff), Needs: base.Needs, Compare: worthComparing(steps), Steps: steps}
-	return &trial{scenario: scenario, base: base, seed: s.seedFor(base), kind: name, digest: probe.Digest{Detail: probe.States}}
+	scenario := &scenarios.Scenario{Name: fmt.Sprintf("%.90s.%06x", base.Name, probe.Hash(steps)&0xffffff),
+		Needs: base.Needs, Compare: worthComparing(steps), Steps: steps}
+	return &trial{scenario: scenario, base: base, seed: s.seedFor(base), kind: name,
+		digest: probe.Digest{Detail: probe.States}}
 }
 
 // worthComparing is false if the resource is gone at the end, since then nothing may be left anyway.
@@ -167,16 +172,20 @@ func byPromise(points []*injectionPoint) {
 		turns[turn]++
 		ranks[p] = float64(turns[turn]) / float64(p.kind.weight)
 	}
-	slices.SortStableFunc(points, func(a, b *injectionPoint) int { return cmp.Or(a.round-b.round, cmp.Compare(ranks[a], ranks[b])) })
+	slices.SortStableFunc(points, func(a, b *injectionPoint) int {
+		return cmp.Or(a.round-b.round, cmp.Compare(ranks[a], ranks[b]))
+	})
 }
 
 // hasDistinct reports whether a point is left that repeats no other.
 func (s *systematic) hasDistinct() bool { return len(s.queue) > 0 && s.queue[0].round == 0 }
 
-// ownsPair is false for two points that each give the scenario another ending, and for one whose expectation allows for no other fault.
+// ownsPair is false for two points that each give the scenario another ending, and for one whose expectation allows for
+// no other fault.
 func (s *systematic) ownsPair(a, b *injectionPoint) bool {
 	expects := func(step scenarios.Step) bool { return step.Expect != "" }
-	return (a.instead == nil || b.instead == nil) && s.Shard.Owns(a.key+b.key) && !slices.ContainsFunc(a.instead, expects) && !slices.ContainsFunc(b.instead, expects)
+	return (a.instead == nil || b.instead == nil) && s.Shard.Owns(a.key+b.key) &&
+		!slices.ContainsFunc(a.instead, expects) && !slices.ContainsFunc(b.instead, expects)
 }
 
 // allPairs yields those within a segment, the pairs of the most telling points first.

@@ -62,7 +62,8 @@ func variants(g generate.Generator, of variant) []variant {
 	return all
 }
 
-// without takes some steps away, and with them the one later step that cannot stand alone, such as the way back from a change.
+// without takes some steps away, and with them the one later step that cannot stand alone, such as the way back from a
+// change.
 func without(g generate.Generator, steps []scenarios.Step, from, length int) []scenarios.Step {
 	rest := slices.Delete(slices.Clone(steps), from, from+length)
 	for i := from; i < len(rest) && g.Fair(steps) && !g.Fair(rest); i++ {

@@ -11,7 +11,8 @@ import (
 	"github.com/seatrial/seatrial/reports"
 )
 
-// Describe adds a container with a spec for each scenario, labelled with the features that it needs. The decorators are the container's.
+// Describe adds a container with a spec for each scenario, labelled with the features that it needs.
+// The decorators are the container's.
 //
 // Call it from the test function, before RunSpecs: virtual time needs the real *testing.T, which GinkgoT is not.
 func Describe(t *testing.T, text string, suite conformance.Suite, decorators ...any) {

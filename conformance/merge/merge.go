@@ -57,10 +57,12 @@ func Folders(dirs []string, out string, claim func(store.Due) (release func(), e
 		return nil, err
 	}
 	joined := &reports.Report{
-		Target: listOf(parts, func(p part) string { return p.Target }), Cluster: listOf(parts, func(p part) string { return p.Cluster }),
-		Kubernetes: listOf(parts, func(p part) string { return p.Kubernetes }), Controllers: listOf(parts, func(p part) string { return p.Controllers }),
-		Release: listOf(parts, func(p part) string { return cmp.Or(p.Release, release.Unnamed) }),
-		Clock:   reports.Clock(listOf(parts, func(p part) string { return string(p.Clock) })),
+		Target:      listOf(parts, func(p part) string { return p.Target }),
+		Cluster:     listOf(parts, func(p part) string { return p.Cluster }),
+		Kubernetes:  listOf(parts, func(p part) string { return p.Kubernetes }),
+		Controllers: listOf(parts, func(p part) string { return p.Controllers }),
+		Release:     listOf(parts, func(p part) string { return cmp.Or(p.Release, release.Unnamed) }),
+		Clock:       reports.Clock(listOf(parts, func(p part) string { return string(p.Clock) })),
 	}
 	several := slices.ContainsFunc(parts, func(p part) bool { return p.cell() != parts[0].cell() })
 	join := joinRuns
@@ -112,8 +114,10 @@ func load(dirs []string) (parts []part, err error) {
 	isSearch := func(p part) bool { return p.Exploration != nil }
 	searches := slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return !isSearch(p) })
 	parts = append(searches, slices.DeleteFunc(parts, isSearch)...)
-	if i := slices.IndexFunc(parts, func(p part) bool { return p.Exploration == nil && len(p.Runs) > 0 }); i >= 0 && parts[0].Exploration != nil {
-		err = errors.Join(err, fmt.Errorf("%s is the report of a search, and %s is not; join each kind by itself", parts[0].dir, parts[i].dir))
+	if i := slices.IndexFunc(parts, func(p part) bool { return p.Exploration == nil && len(p.Runs) > 0 }); i >= 0 &&
+		parts[0].Exploration != nil {
+		err = errors.Join(err, fmt.Errorf("%s is the report of a search, and %s is not; join each kind by itself",
+			parts[0].dir, parts[i].dir))
 	}
 	return parts, err
 }
@@ -125,7 +129,8 @@ func (p part) check() error {
 	}
 	for _, run := range p.Runs {
 		if run.Dir != "" && !filepath.IsLocal(run.Dir) {
-			return fmt.Errorf("%s: the folder of %s, %s, is outside the report's", filepath.Join(p.dir, store.Report), run.Scenario, run.Dir)
+			return fmt.Errorf("%s: the folder of %s, %s, is outside the report's", filepath.Join(p.dir, store.Report),
+				run.Scenario, run.Dir)
 		}
 	}
 	if err := store.CheckSums(p.dir); !errors.Is(err, fs.ErrNotExist) {
@@ -169,7 +174,8 @@ func joinRuns(_ *reports.Report, parts []part, several bool) ([]entry, error) {
 			e := p.locate(run, several)
 			id := identity{e.run.Cell, run.Scenario, run.Seed}
 			if earlier, twice := seenIn[id]; twice {
-				return nil, fmt.Errorf("%s and %s both have %s with seed %d, of %s; give each run once", earlier, p.dir, run.Scenario, run.Seed, p.cell())
+				return nil, fmt.Errorf("%s and %s both have %s with seed %d, of %s; give each run once", earlier, p.dir,
+					run.Scenario, run.Seed, p.cell())
 			}
 			seenIn[id], entries = p.dir, append(entries, e)
 		}

@@ -15,7 +15,8 @@ import (
 
 // joinSearches adds up what was covered, and groups each cell's findings anew, since shards find the same bugs.
 func joinSearches(joined *reports.Report, parts []part, several bool) ([]entry, error) {
-	sum := &reports.Exploration{Seed: parts[0].Exploration.Seed, Coverage: []reports.Coverage{}, Findings: []reports.Finding{}}
+	sum := &reports.Exploration{Seed: parts[0].Exploration.Seed, Coverage: []reports.Coverage{},
+		Findings: []reports.Finding{}}
 	joined.Exploration = sum
 	cases := map[string][]finding.Case{}
 	var broken []entry
@@ -77,12 +78,15 @@ func (p part) caseOf(run reports.Run) (finding.Case, error) {
 	}
 	for _, found := range p.Exploration.Findings {
 		if i := slices.IndexFunc(found.Examples, func(e reports.Example) bool { return e.Dir == run.Dir }); i >= 0 {
-			c := finding.Case{Steps: scenario.Steps, Example: found.Examples[i], Symptom: finding.Symptom{Reason: found.Examples[0].Dir}}
+			c := finding.Case{
+				Steps: scenario.Steps, Example: found.Examples[i], Symptom: finding.Symptom{Reason: found.Examples[0].Dir},
+			}
 			if i == 0 {
 				c.Failures = found.Failures
 			}
 			return c, nil
 		}
 	}
-	return finding.Case{}, fmt.Errorf("%s: no finding has the run %s", filepath.Join(p.dir, store.Report), cmp.Or(run.Dir, run.Scenario))
+	return finding.Case{}, fmt.Errorf("%s: no finding has the run %s", filepath.Join(p.dir, store.Report),
+		cmp.Or(run.Dir, run.Scenario))
 }

@@ -35,13 +35,15 @@ import (
 // elected runs the reference once it holds a lease that lasts longer than any run, and exits if it loses that.
 func elected(ctx context.Context, env conformance.Env) error {
 	lock := &resourcelock.LeaseLock{
-		LeaseMeta: metav1.ObjectMeta{Namespace: "operators", Name: "lock"}, Client: kubernetes.NewForConfigOrDie(env.Config).CoordinationV1(),
+		LeaseMeta:  metav1.ObjectMeta{Namespace: "operators", Name: "lock"},
+		Client:     kubernetes.NewForConfigOrDie(env.Config).CoordinationV1(),
 		LockConfig: resourcelock.ResourceLockConfig{Identity: rand.Text()},
 	}
 	leads := make(chan context.Context, 1)
 	go leaderelection.RunOrDie(ctx, leaderelection.LeaderElectionConfig{
 		Lock: lock, LeaseDuration: 100 * time.Hour, RenewDeadline: 10 * time.Second, RetryPeriod: 2 * time.Second,
-		Callbacks: leaderelection.LeaderCallbacks{OnStartedLeading: func(ctx context.Context) { leads <- ctx }, OnStoppedLeading: func() {}},
+		Callbacks: leaderelection.LeaderCallbacks{OnStartedLeading: func(ctx context.Context) { leads <- ctx },
+			OnStoppedLeading: func() {}},
 	})
 	select {
 	case leading := <-leads:
@@ -102,8 +104,10 @@ var _ = Describe("The operator's access", Label("sim"), func() {
 		t.Manifests.Namespaced = append(t.Manifests.Namespaced, held("theirs", "a stranger"))
 		keeper := beside(func(ctx context.Context, env conformance.Env, client kubernetes.Interface) {
 			leases := client.CoordinationV1().Leases(env.Namespace)
-			_, _ = leases.Patch(ctx, "theirs", types.MergePatchType, []byte(`{"metadata":{"labels":{"seen":"yes"}}}`), metav1.PatchOptions{})
-			for _, lease := range []*coordinationv1.Lease{held("db-0", "1:2:Leader"), held("primary", "db-0"), held("lock", "me")} {
+			_, _ = leases.Patch(ctx, "theirs", types.MergePatchType, []byte(`{"metadata":{"labels":{"seen":"yes"}}}`),
+				metav1.PatchOptions{})
+			for _, lease := range []*coordinationv1.Lease{held("db-0", "1:2:Leader"), held("primary", "db-0"),
+				held("lock", "me")} {
 				_, _ = leases.Create(ctx, lease, metav1.CreateOptions{})
 			}
 		})
@@ -133,14 +137,16 @@ var _ = Describe("The operator's access", Label("sim"), func() {
 		})
 		run, events := traced(t, dialer, "create: 2, member-errors: {member: 0}, wait: 2m")
 		Expect(run).To(haveVerdict(reports.Pass))
-		Expect(heard).To(HaveExactElements("db-1\nHELLO\n", "", ContainSubstring("no member is at db-7.db"), ContainSubstring("injected")))
+		Expect(heard).To(HaveExactElements("db-1\nHELLO\n", "", ContainSubstring("no member is at db-7.db"),
+			ContainSubstring("injected")))
 		var calls []string
 		for _, e := range events {
 			if c := e.Call; c != nil {
 				calls = append(calls, fmt.Sprint(c.Method, " ", c.Pod, c.Path, " ", c.Code))
 			}
 		}
-		Expect(calls).To(Equal([]string{"DIAL db-1:6000 200", "DIAL db-1:6001 404", "DIAL db-7.db:6000 0", "DIAL db-0:6000 0"}))
+		Expect(calls).To(Equal([]string{"DIAL db-1:6000 200", "DIAL db-1:6001 404", "DIAL db-7.db:6000 0",
+			"DIAL db-0:6000 0"}))
 	})
 
 	Context("under its own role", func() {
@@ -157,11 +163,13 @@ var _ = Describe("The operator's access", Label("sim"), func() {
 			return t
 		}
 		refusal := func(message string) OmegaMatcher {
-			return ContainElement(HaveField("Request", And(Not(BeNil()), HaveField("Code", 403), HaveField("Message", ContainSubstring(message)))))
+			return ContainElement(HaveField("Request",
+				And(Not(BeNil()), HaveField("Code", 403), HaveField("Message", ContainSubstring(message)))))
 		}
 
 		It("is enough for a whole life cycle", func() {
-			run, events := traced(without(""), referenceOperator, "create: 3, settle, upgrade: next, settle, scale: 2, settle, delete: background")
+			run, events := traced(without(""), referenceOperator,
+				"create: 3, settle, upgrade: next, settle, scale: 2, settle, delete: background")
 			Expect(run).To(haveVerdict(reports.Pass))
 			Expect(events).NotTo(refusal(""))
 		})

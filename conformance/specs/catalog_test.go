@@ -31,19 +31,21 @@ var _ = Describe("The reference operator in the simulator", Label("sim"), Ordere
 	}
 })
 
-var everyScenario = flag.Bool("real-controllers", false, "run the whole catalog with the real controllers, and not only a few scenarios")
+var everyScenario = flag.Bool("real-controllers", false,
+	"run the whole catalog with the real controllers, and not only a few scenarios")
 
 var _ = Describe("The reference operator on envtest", Label("envtest"), Ordered, ContinueOnFailure, func() {
 	passesOnEnvtest(false, catalog)
 })
 
-var _ = Describe("The reference operator with the real controllers", Label("envtest", "real-controllers"), Ordered, ContinueOnFailure, func() {
-	// Between them these pause and restart the manager, and need each of its controllers that the reference uses.
-	few := []string{"rollout-on-stale-status", "api-restart", "scale-down", "delete-foreground"}
-	passesOnEnvtest(true, slices.DeleteFunc(slices.Clone(catalog), func(s *scenarios.Scenario) bool {
-		return !*everyScenario && !slices.Contains(few, s.Name)
-	}))
-})
+var _ = Describe("The reference operator with the real controllers", Label("envtest", "real-controllers"), Ordered,
+	ContinueOnFailure, func() {
+		// Between them these pause and restart the manager, and need each of its controllers that the reference uses.
+		few := []string{"rollout-on-stale-status", "api-restart", "scale-down", "delete-foreground"}
+		passesOnEnvtest(true, slices.DeleteFunc(slices.Clone(catalog), func(s *scenarios.Scenario) bool {
+			return !*everyScenario && !slices.Contains(few, s.Name)
+		}))
+	})
 
 func passesOnEnvtest(realControllers bool, catalog []*scenarios.Scenario) {
 	// A run in real time mostly waits, so the runs go side by side and each spec collects its own.
@@ -58,7 +60,8 @@ func passesOnEnvtest(realControllers bool, catalog []*scenarios.Scenario) {
 		t := referenceTarget()
 		t.Operator.Command = []string{binary}
 
-		cluster, err := envtest.Start(ctx, envtest.Options{RealControllers: realControllers, Install: t.Manifests.ClusterWide, Progress: GinkgoWriter})
+		cluster, err := envtest.Start(ctx,
+			envtest.Options{RealControllers: realControllers, Install: t.Manifests.ClusterWide, Progress: GinkgoWriter})
 		Expect(err).NotTo(HaveOccurred())
 		DeferCleanup(cluster.Close)
 		runner, err := conformance.NewRunner(conformance.Options{Target: t, Cluster: cluster})

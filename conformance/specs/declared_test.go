@@ -43,7 +43,8 @@ var _ = Describe("What a target declares", Label("sim"), func() {
 		t.Ready = `wanted == 1 && resource.status.phase == "Running"`
 		Expect(play(referenceOperator, `create: 1`)).To(And(
 			violate("converges"),
-			HaveField("Violations", ConsistOf(HaveField("Message", HaveSuffix(`this is still false: resource.status.phase == "Running"`)))),
+			HaveField("Violations", ConsistOf(HaveField("Message",
+				HaveSuffix(`this is still false: resource.status.phase == "Running"`)))),
 			HaveField("Clues", ContainElement(HavePrefix("the operator's log ends with:\n"))),
 		))
 	})
@@ -59,8 +60,10 @@ var _ = Describe("What a target declares", Label("sim"), func() {
 	})
 
 	It("catches an operator that shrinks though it is said to refuse", func() {
-		t.Features, t.RefusesShrink = nil, &contract.Refusal{By: contract.InStatus, Says: `resource.status.phase == "Refused"`}
-		Expect(play(referenceOperator, `create: 3, settle, scale: 2`).Violations).To(ContainElement(HaveField("Invariant", "no-unrequested-destruction")))
+		t.Features, t.RefusesShrink = nil,
+			&contract.Refusal{By: contract.InStatus, Says: `resource.status.phase == "Refused"`}
+		Expect(play(referenceOperator, `create: 3, settle, scale: 2`).Violations).
+			To(ContainElement(HaveField("Invariant", "no-unrequested-destruction")))
 	})
 
 	It("goes on when the CRD refuses a smaller size, as the target says that it does", func() {
@@ -96,12 +99,14 @@ var _ = Describe("What a target declares", Label("sim"), func() {
 		})
 
 		It("holds a request to leave against the operator", func() {
-			Expect(play(saying("leave"), `create: 2, settle, wait: 5m`).Violations).To(ContainElement(HaveField("Message", HavePrefix("db-1 was asked to leave"))))
+			Expect(play(saying("leave"), `create: 2, settle, wait: 5m`).Violations).
+				To(ContainElement(HaveField("Message", HavePrefix("db-1 was asked to leave"))))
 		})
 
 		It("does not run without the code", func() {
 			t.Members.Protocols = nil
-			Expect(play(referenceOperator, `create: 1`)).To(And(haveVerdict(reports.Error), HaveField("Reason", ContainSubstring("Members.Protocols[9042]"))))
+			Expect(play(referenceOperator, `create: 1`)).
+				To(And(haveVerdict(reports.Error), HaveField("Reason", ContainSubstring("Members.Protocols[9042]"))))
 		})
 	})
 })

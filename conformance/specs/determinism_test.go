@@ -57,7 +57,8 @@ var _ = Describe("A seed", Label("sim", "determinism"), Ordered, ContinueOnFailu
 					order = append(order, e.Actor+" "+e.Change.Object.GetName())
 				}
 			}
-			Expect(slices.ContainsFunc(orders, func(earlier []string) bool { return slices.Equal(earlier, order) })).To(BeFalse(), "seed %d", seed)
+			Expect(slices.ContainsFunc(orders, func(earlier []string) bool { return slices.Equal(earlier, order) })).
+				To(BeFalse(), "seed %d", seed)
 			orders = append(orders, order)
 		}
 	})

@@ -38,32 +38,44 @@ var _ = Describe("The runner", Label("sim"), func() {
 		func(steps string) { Expect(play(referenceOperator, steps)).To(haveVerdict(reports.Pass)) },
 		Entry("a patch", `create: 3, settle, patch: {spec: {replicas: 4}}, expect: "members.size() == 4 && resource.spec.replicas == wanted"`),
 		Entry("a timed hold", `hold: {member: 0, at: joining, for: 20m}, create: 1`),
-		Entry("a timed crash loop that a settle outlasts", `create: 3, settle, crashloop: {member: 0, for: 30m}, expect: "members[0].restarts > 5", settle`),
-		Entry("a state that came and went", `create: 3, settle, kill-pod: {member: 1}, await: {member: 1, is: gone}, await: {member: 1, is: ready}`),
+		Entry("a timed crash loop that a settle outlasts",
+			`create: 3, settle, crashloop: {member: 0, for: 30m}, expect: "members[0].restarts > 5", settle`),
+		Entry("a state that came and went",
+			`create: 3, settle, kill-pod: {member: 1}, await: {member: 1, is: gone}, await: {member: 1, is: ready}`),
 		Entry("a member that has left", `create: 3, settle, scale: 2, await: {member: 2, is: left}`),
 		Entry("errors on reads", `create: 3, settle, api-error: {verb: get, resource: the-resource, code: 503, times: 4}, scale: 4`),
 		Entry("errors on a subresource", `create: 3, settle, api-error: {resource: databases/status, for: 1m}, scale: 4`),
 		Entry("a short fault in which events bring many tries, and so a long back-off",
-			`create: 3, settle, api-error: {verb: get, resource: the-resource}, `+strings.Repeat(`scale: 4, wait: 1s, scale: 5, wait: 1s, `, 8)+`heal`),
+			`create: 3, settle, api-error: {verb: get, resource: the-resource}, `+strings.Repeat(
+				`scale: 4, wait: 1s, scale: 5, wait: 1s, `, 8)+`heal`),
 		Entry("a long outage", `create: 3, settle, api-outage: {for: 10m}, scale: 2`),
-		Entry("lag of the member objects", `create: 3, settle, watch-lag: {resource: member-objects, by: 20s}, scale: 2, settle`),
+		Entry("lag of the member objects",
+			`create: 3, settle, watch-lag: {resource: member-objects, by: 20s}, scale: 2, settle`),
 		Entry("errors from every member", `create: 3, settle, member-errors, scale: 2, await: {member: 2, is: left}`),
 		Entry("no members at all", `create: 0`),
-		Entry("a neighbour that outlives the resource", `create: 1, create-neighbour: 2, settle, delete: foreground, settle: neighbour`),
+		Entry("a neighbour that outlives the resource",
+			`create: 1, create-neighbour: 2, settle, delete: foreground, settle: neighbour`),
 	)
 
 	DescribeTable("calls a run inconclusive",
 		func(steps, reason string) {
-			Expect(play(referenceOperator, steps)).To(And(haveVerdict(reports.Inconclusive), HaveField("Reason", ContainSubstring(reason))))
+			Expect(play(referenceOperator, steps)).
+				To(And(haveVerdict(reports.Inconclusive), HaveField("Reason", ContainSubstring(reason))))
 		},
-		Entry("if a fault never fires", `create: 1, api-error: {resource: ingresses, times: 1}`, "never took effect: api-error: {resource: ingresses, times: 1}"),
+		Entry("if a fault never fires", `create: 1, api-error: {resource: ingresses, times: 1}`,
+			"never took effect: api-error: {resource: ingresses, times: 1}"),
 		Entry("if a hold is never reached", `create: 1, hold: {member: 4, at: joining}`, "never took effect: hold"),
 		Entry("if there is no pod to kill", `create: 1, settle, kill-pod: {member: 4}`, "never took effect: kill-pod"),
-		Entry("if there is no child to delete", `create: 1, settle, delete-children: {kind: Ingress}`, "never took effect: delete-children"),
-		Entry("if the crash point is never reached", `create: 1, settle, crash-operator: {afterWrites: 3}`, "never took effect: crash-operator"),
-		Entry("if a trigger never comes", `create: 1, await: {member: 0, is: crashlooping}`, "never came: await: {member: 0, is: crashlooping}"),
-		Entry("if errors that never end keep a trigger from coming", `create: 1, settle, api-error, scale: 2, await: {member: 1, is: ready}`, "never came"),
-		Entry("if a settle is asked for that nobody could reach", `crashloop: {member: 0}, create: 1, settle`, "heal first: crashloop: {member: 0}"),
+		Entry("if there is no child to delete", `create: 1, settle, delete-children: {kind: Ingress}`,
+			"never took effect: delete-children"),
+		Entry("if the crash point is never reached", `create: 1, settle, crash-operator: {afterWrites: 3}`,
+			"never took effect: crash-operator"),
+		Entry("if a trigger never comes", `create: 1, await: {member: 0, is: crashlooping}`,
+			"never came: await: {member: 0, is: crashlooping}"),
+		Entry("if errors that never end keep a trigger from coming",
+			`create: 1, settle, api-error, scale: 2, await: {member: 1, is: ready}`, "never came"),
+		Entry("if a settle is asked for that nobody could reach", `crashloop: {member: 0}, create: 1, settle`,
+			"heal first: crashloop: {member: 0}"),
 	)
 
 	It("fails an expectation that never holds", func() {
@@ -77,7 +89,8 @@ var _ = Describe("The runner", Label("sim"), func() {
 		for _, scenario := range catalog {
 			result := runner.Simulate(suite, conformance.Job{Scenario: scenario, Seed: 1})
 			if len(scenario.Needs) > 0 {
-				Expect(result).To(And(haveVerdict(reports.Skip), HaveField("Reason", ContainSubstring(scenarios.Join(scenario.Needs)))))
+				Expect(result).To(And(haveVerdict(reports.Skip),
+					HaveField("Reason", ContainSubstring(scenarios.Join(scenario.Needs)))))
 			} else {
 				Expect(result).To(And(haveVerdict(reports.Pass), HaveField("NotJudged", HaveKey("leaves-before-removal"))))
 			}
@@ -87,26 +100,31 @@ var _ = Describe("The runner", Label("sim"), func() {
 	It("skips a shrink that the scenario did not declare", func() {
 		growOnly := referenceTarget()
 		growOnly.Features = nil
-		result := simulator(growOnly, referenceOperator).Simulate(suite, conformance.Job{Scenario: script("create: 3, scale: 2")})
+		result := simulator(growOnly, referenceOperator).Simulate(suite,
+			conformance.Job{Scenario: script("create: 3, scale: 2")})
 		Expect(result).To(And(haveVerdict(reports.Skip), HaveField("Reason", ContainSubstring("scale-in"))))
 	})
 
 	DescribeTable("ends in an error, and no finding",
 		func(operator conformance.Operator, steps, reason string) {
-			Expect(play(operator, steps)).To(And(haveVerdict(reports.Error), HaveField("Violations", BeEmpty()), HaveField("Reason", ContainSubstring(reason))))
+			Expect(play(operator, steps)).
+				To(And(haveVerdict(reports.Error), HaveField("Violations", BeEmpty()),
+					HaveField("Reason", ContainSubstring(reason))))
 		},
 		Entry("if the operator exits at its first start",
 			func(context.Context, conformance.Env) error { return errors.New("no licence key") }, "create: 1", "no licence key"),
 		Entry("if it panics at its first start",
 			func(context.Context, conformance.Env) error { panic("nil config") }, "create: 1", "nil config"),
 		Entry("if it never looks at its resource",
-			func(ctx context.Context, _ conformance.Env) error { <-ctx.Done(); return nil }, "create: 1", "did not list or watch databases"),
+			func(ctx context.Context, _ conformance.Env) error { <-ctx.Done(); return nil }, "create: 1",
+			"did not list or watch databases"),
 		Entry("if it asks for what the simulator cannot serve faithfully",
 			beside(func(ctx context.Context, env conformance.Env, client kubernetes.Interface) {
 				time.Sleep(30 * time.Second)
 				client.CoreV1().Pods(env.Namespace).GetLogs("db-0", &corev1.PodLogOptions{}).Do(ctx)
 			}), "create: 1", "log"),
-		Entry("if the API server refuses the scenario's own change", referenceOperator, `create: 1, patch: {spec: {image: ""}}`, "spec.image"),
+		Entry("if the API server refuses the scenario's own change", referenceOperator,
+			`create: 1, patch: {spec: {image: ""}}`, "spec.image"),
 	)
 
 	DescribeTable("refuses a scenario that was built wrongly in Go",
@@ -152,12 +170,15 @@ var _ = Describe("The runner", Label("sim"), func() {
 		BeforeEach(func() {
 			careless := beside(func(ctx context.Context, env conformance.Env, client kubernetes.Interface) {
 				name := metav1.ObjectMeta{Name: "login"}
-				_, _ = client.CoreV1().Secrets(env.Namespace).Create(ctx, &corev1.Secret{ObjectMeta: name, StringData: map[string]string{"password": password}}, metav1.CreateOptions{})
-				_, _ = client.CoreV1().ConfigMaps(env.Namespace).Create(ctx, &corev1.ConfigMap{ObjectMeta: name, Data: map[string]string{"url": "db://root:" + password}}, metav1.CreateOptions{})
+				_, _ = client.CoreV1().Secrets(env.Namespace).Create(ctx,
+					&corev1.Secret{ObjectMeta: name, StringData: map[string]string{"password": password}}, metav1.CreateOptions{})
+				_, _ = client.CoreV1().ConfigMaps(env.Namespace).Create(ctx, &corev1.ConfigMap{ObjectMeta: name,
+					Data: map[string]string{"url": "db://root:" + password}}, metav1.CreateOptions{})
 				env.Logger.Info("Logging in", "password", password)
 			})
 			out := GinkgoT().TempDir()
-			result = simulator(referenceTarget(), careless).Simulate(suite, conformance.Job{Scenario: script(`create: 1, expect: "false"`), Out: out})
+			result = simulator(referenceTarget(), careless).Simulate(suite,
+				conformance.Job{Scenario: script(`create: 1, expect: "false"`), Out: out})
 			dir = filepath.Join(out, result.Dir)
 		})
 
@@ -166,7 +187,8 @@ var _ = Describe("The runner", Label("sim"), func() {
 				data, err := os.ReadFile(filepath.Join(dir, name))
 				Expect(err).NotTo(HaveOccurred())
 				Expect(string(data)).To(ContainSubstring("REDACTED"), name)
-				Expect(string(data)).NotTo(Or(ContainSubstring(password), ContainSubstring(base64.StdEncoding.EncodeToString([]byte(password)))), name)
+				Expect(string(data)).NotTo(Or(ContainSubstring(password),
+					ContainSubstring(base64.StdEncoding.EncodeToString([]byte(password)))), name)
 			}
 		})
 

@@ -40,7 +40,8 @@ var _ = Describe("A user's secret", Label("sim"), func() {
 	play := func(t *target.Target, operator conformance.Operator, steps string) reports.Run {
 		spool.Reset()
 		out := GinkgoT().TempDir()
-		run := simulator(t, operator).Simulate(suite, conformance.Job{Scenario: script(steps), Out: out, Taps: probe.Taps{Spool: &spool}})
+		run := simulator(t, operator).Simulate(suite,
+			conformance.Job{Scenario: script(steps), Out: out, Taps: probe.Taps{Spool: &spool}})
 		dir = filepath.Join(out, run.Dir)
 		return run
 	}

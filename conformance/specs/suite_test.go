@@ -46,7 +46,8 @@ func referenceTarget() *target.Target {
 }
 
 func referenceOperator(ctx context.Context, env conformance.Env) error {
-	return reference.Run(ctx, reference.Options{Config: env.Config, Getenv: env.Getenv, Logger: env.Logger, Transport: env.Transport})
+	return reference.Run(ctx,
+		reference.Options{Config: env.Config, Getenv: env.Getenv, Logger: env.Logger, Transport: env.Transport})
 }
 
 func simulator(t *target.Target, operator conformance.Operator) *conformance.Runner {
@@ -61,7 +62,8 @@ func simulator(t *target.Target, operator conformance.Operator) *conformance.Run
 // script is a scenario with those steps, in YAML's flow style.
 func script(steps string) *scenarios.Scenario {
 	GinkgoHelper()
-	s, err := scenarios.Parse("script", []byte("{apiVersion: seatrial.dev/v1, kind: Scenario, name: script, steps: ["+steps+"]}"))
+	s, err := scenarios.Parse("script",
+		[]byte("{apiVersion: seatrial.dev/v1, kind: Scenario, name: script, steps: ["+steps+"]}"))
 	Expect(err).NotTo(HaveOccurred())
 	return s
 }

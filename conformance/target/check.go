@@ -43,7 +43,8 @@ func (t *Target) checkFeatures(root yamlfile.Node) {
 		what string
 		met  bool
 	}{
-		scenarios.Decommission:    {"members.leaveWhen, or a request that does: leave", t.Members.LeaveWhen != "" || t.Members.Can(member.Leave) || t.Members.Coded != nil},
+		scenarios.Decommission: {"members.leaveWhen, or a request that does: leave", t.Members.LeaveWhen != "" ||
+			t.Members.Can(member.Leave) || t.Members.Coded != nil},
 		scenarios.CancelsScaleUp:  {"the feature scale-in", t.Has(scenarios.ScaleIn)},
 		scenarios.HasMemberObject: {"members.object", t.Members.Object != nil},
 		scenarios.MemberCalls:     {"members.http", len(t.Members.HTTP) > 0},

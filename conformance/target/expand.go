@@ -26,7 +26,8 @@ func expand(text string, own func(name string) string) (string, error) {
 		name := match[2 : len(match)-1]
 		if runValue.MatchString(name) {
 			if own == nil {
-				errs = append(errs, fmt.Errorf("%s has a value only in a run, so it can be used only in the operator's command, args and env", match))
+				errs = append(errs, fmt.Errorf(
+					"%s has a value only in a run, so it can be used only in the operator's command, args and env", match))
 				return ""
 			}
 			return own(name)
@@ -97,11 +98,13 @@ func (t *Target) checkOperator(at yamlfile.Node, from folder) {
 		_, err := expand(value, unchanged)
 		at.Key("env", name).Check(err)
 		if name == "KUBECONFIG" && value != unchanged(name) {
-			at.Key("env", name).Errorf("KUBECONFIG belongs to the run, so that the operator reaches no other cluster; leave it out")
+			at.Key("env", name).Errorf(
+				"KUBECONFIG belongs to the run, so that the operator reaches no other cluster; leave it out")
 		}
 	}
 	if o.InCluster && t.Remote != nil {
-		at.Key("inCluster").Errorf("inCluster and remote do not go together: a remote cluster cannot be reached from the operator's own network")
+		at.Key("inCluster").Errorf(
+			"inCluster and remote do not go together: a remote cluster cannot be reached from the operator's own network")
 	}
 	o.readRBAC(at, from)
 	o.readWebhooks(at, from)

@@ -21,7 +21,8 @@ import (
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
-// checkKinds compares what the target says with the manifests that it installs. It passes over places that have a problem already.
+// checkKinds compares what the target says with the manifests that it installs.
+// It passes over places that have a problem already.
 func (t *Target) checkKinds(root yamlfile.Node) {
 	if install := root.Key("install"); install == root || !install.Sound() {
 		return

@@ -43,7 +43,8 @@ func load(name string, from folder) (*Target, error) {
 	t := &file.Target
 	t.Volumes = contract.Volumes{Scaled: contract.Retain, Deleted: contract.Retain}
 	t.Budget = 1
-	t.Timeouts = contract.Timeouts{Settle: 30 * time.Second, Quiet: 2 * time.Second, Status: 5 * time.Second, Grace: time.Second}
+	t.Timeouts = contract.Timeouts{Settle: 30 * time.Second, Quiet: 2 * time.Second, Status: 5 * time.Second,
+		Grace: time.Second}
 	root.Decode(&file)
 	if set := root.Key("timeouts"); set != root {
 		t.Timeouts.Promised = slices.Sorted(slices.Values(set.Keys()))

@@ -25,7 +25,8 @@ import (
 // checkout is the manifests in testdata with a target, t, and one more file, x.yaml.
 func checkout(tb testing.TB, target, other string) fs.FS {
 	tb.Helper()
-	files := fstest.MapFS{"t": {Data: []byte(target)}, "x.yaml": {Data: []byte(other)}, "config/crd/bases/kustomization.yml": {}, "empty/README": {}}
+	files := fstest.MapFS{"t": {Data: []byte(target)}, "x.yaml": {Data: []byte(other)},
+		"config/crd/bases/kustomization.yml": {}, "empty/README": {}}
 	for _, name := range []string{"config/crd/bases/orders.yaml", "config/samples/orders.yaml"} {
 		files[name] = &fstest.MapFile{Data: []byte(read(tb, "testdata/"+name))}
 	}
@@ -62,8 +63,10 @@ func TestFormat1OpensWhole(t *testing.T) {
 	type raw = json.RawMessage
 	want := &Target{
 		Name: "every-key", Install: []string{"config/crd/bases"}, Resource: "config/samples/orders.yaml",
-		Operator: Operator{Command: []string{"manager", "--port=${PORT}"}, Env: map[string]string{"WORKERS": "2"}, Dir: "/srv"},
-		Changes:  map[string]raw{"grow-volume": raw(`{"spec":{"storage":"2Gi"}}`)},
+		Operator: Operator{
+			Command: []string{"manager", "--port=${PORT}"}, Env: map[string]string{"WORKERS": "2"}, Dir: "/srv",
+		},
+		Changes: map[string]raw{"grow-volume": raw(`{"spec":{"storage":"2Gi"}}`)},
 		Remote: &remote.Spec{
 			Install:    []string{"config/crd/bases/orders.yaml"},
 			Foreign:    []raw{raw(`{"apiVersion":"example.com/v1","kind":"Order","metadata":{"name":"theirs"}}`)},
@@ -78,29 +81,34 @@ func TestFormat1OpensWhole(t *testing.T) {
 			Features: []scenarios.Feature{scenarios.ScaleIn, scenarios.JoinMarker},
 			Upgrade:  &contract.Upgrade{Path: "spec.image", Next: "orders:2", Broken: "orders:broken"},
 			Volumes:  contract.Volumes{Scaled: contract.Delete, Deleted: contract.Retain},
-			Timeouts: contract.Timeouts{Settle: time.Minute, Quiet: 3 * time.Second, Status: 4 * time.Second, Grace: 5 * time.Second,
+			Timeouts: contract.Timeouts{Settle: time.Minute, Quiet: 3 * time.Second, Status: 4 * time.Second,
+				Grace:    5 * time.Second,
 				Promised: []string{"grace", "quiet", "settle", "status"}},
 			Facts: map[string]string{"joinMarker": "wanted > 1"},
 			Members: member.Spec{
 				Image: "orders", Object: &member.Object{APIVersion: "v1", Kind: "ConfigMap", Name: "{pod}-state"},
-				JoinWhen: "has(object.data.join)", LeaveWhen: "has(object.data.leave)", JoinMarker: "wanted > 1", Quorum: member.ForReadiness,
-				Reports:  map[member.Phase]raw{member.Left: raw(`{"data":{"phase":"left"}}`)},
-				HTTP:     []member.Route{{Port: 80, Method: "GET", Path: "/id", Reply: "member.id"}, {Port: 80, Method: "POST", Path: "/go/*", Status: 202, Does: member.Start}},
+				JoinWhen: "has(object.data.join)", LeaveWhen: "has(object.data.leave)", JoinMarker: "wanted > 1",
+				Quorum:  member.ForReadiness,
+				Reports: map[member.Phase]raw{member.Left: raw(`{"data":{"phase":"left"}}`)},
+				HTTP: []member.Route{{Port: 80, Method: "GET", Path: "/id", Reply: "member.id"},
+					{Port: 80, Method: "POST", Path: "/go/*", Status: 202, Does: member.Start}},
 				Selector: map[string]string{"role": "store"}, ReadyWhen: "member.up", Coded: []int{9042},
 				Exec:      []member.Command{{Contains: "drain", Reply: "member.name", ExitCode: 1, Does: member.Leave}},
 				Triggers:  []member.Trigger{{When: "has(object.data.ping)", Patch: raw(`{"data":{"ping":null}}`)}},
 				Heartbeat: &member.Heartbeat{Every: time.Second, Patch: raw(`{"data":{"at":"{{ now }}"}}`)},
 			},
-			Invariants: []contract.Invariant{{Name: "small", Always: "wanted < 9", Within: time.Second}, {Name: "whole", Settled: "members.size() == wanted"}},
-			Waivers:    []contract.Waiver{{Invariant: "small", Scenarios: []string{"scale-up"}, Reason: "known"}},
-			Machines:   &contract.Machines{Template: raw(`{"apiVersion":"v1","kind":"ConfigMap"}`)},
-			Teardown:   []contract.Stage{{Cluster: "remote", Kind: "Order"}, {Kind: "Service"}},
+			Invariants: []contract.Invariant{{Name: "small", Always: "wanted < 9", Within: time.Second},
+				{Name: "whole", Settled: "members.size() == wanted"}},
+			Waivers:  []contract.Waiver{{Invariant: "small", Scenarios: []string{"scale-up"}, Reason: "known"}},
+			Machines: &contract.Machines{Template: raw(`{"apiVersion":"v1","kind":"ConfigMap"}`)},
+			Teardown: []contract.Stage{{Cluster: "remote", Kind: "Order"}, {Kind: "Service"}},
 		},
 	}
 	if diff := cmp.Diff(want, got, cmpopts.IgnoreTypes(Manifests{}, Snapshot{})); diff != "" {
 		t.Error(diff)
 	}
-	if m := got.Manifests; m.Resource.GetName() != "db" || len(m.ClusterWide) != 1 || len(m.Remote) != 1 || m.Plural(kube.KindOf(m.Resource)) != "orders" {
+	if m := got.Manifests; m.Resource.GetName() != "db" || len(m.ClusterWide) != 1 || len(m.Remote) != 1 ||
+		m.Plural(kube.KindOf(m.Resource)) != "orders" {
 		t.Errorf("got the manifests %v", m)
 	}
 }
@@ -116,10 +124,12 @@ func TestTheExampleInTheDocsLoadsAndShowsTheDefaults(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got.Budget != least.Budget || got.Timeouts.Settle != least.Timeouts.Settle || least.Timeouts.Promised != nil || least.Volumes != (contract.Volumes{Scaled: contract.Retain, Deleted: contract.Retain}) {
+	if got.Budget != least.Budget || got.Timeouts.Settle != least.Timeouts.Settle || least.Timeouts.Promised != nil ||
+		least.Volumes != (contract.Volumes{Scaled: contract.Retain, Deleted: contract.Retain}) {
 		t.Errorf("the example has %+v, and the defaults are %+v", got.Contract, least.Contract)
 	}
-	if want, _ := filepath.Abs("bin/manager"); got.Operator.Command[0] != want || got.Volumes != (contract.Volumes{Scaled: contract.Delete, Deleted: contract.Delete}) {
+	if want, _ := filepath.Abs("bin/manager"); got.Operator.Command[0] != want ||
+		got.Volumes != (contract.Volumes{Scaled: contract.Delete, Deleted: contract.Delete}) {
 		t.Errorf("got %v and %v", got.Operator, got.Volumes)
 	}
 }
@@ -144,7 +154,8 @@ func TestWhatKubectlPrintsIsRead(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if r := got.Manifests.Resource; r.GetName() != "live" || r.GetUID() != "" || r.GetResourceVersion() != "" || len(got.Manifests.Namespaced) != 1 {
+	if r := got.Manifests.Resource; r.GetName() != "live" || r.GetUID() != "" || r.GetResourceVersion() != "" ||
+		len(got.Manifests.Namespaced) != 1 {
 		t.Errorf("got %v", got.Manifests)
 	}
 }
@@ -240,8 +251,9 @@ t:3: remote needs "installer"`
 
 func TestAFolderAsPeopleKeepIt(t *testing.T) {
 	files := fstest.MapFS{
-		"my target/t":                      {Data: []byte(startingWith("install: [my crds]\nresource: a sample.json"))},
-		"my target/a sample.json":          {Data: []byte(`{"apiVersion":"example.com/v1","kind":"Order","metadata":{"name":"db"}}`)},
+		"my target/t": {Data: []byte(startingWith("install: [my crds]\nresource: a sample.json"))},
+		"my target/a sample.json": {Data: []byte(
+			`{"apiVersion":"example.com/v1","kind":"Order","metadata":{"name":"db"}}`)},
 		"my target/my crds/ORDERS.YAML":    {Data: []byte(read(t, "testdata/config/crd/bases/orders.yaml"))},
 		"my target/my crds/._ORDERS.YAML":  {Data: []byte("\x00\x05\x16\x07")},
 		"my target/my crds/turned-off.yml": {Data: []byte("---\n# Source: chart/templates/off.yml\n")},
@@ -276,25 +288,70 @@ func TestBadManifests(t *testing.T) {
 		{install, "", "x.yaml:1: the file is empty"},
 		{install, "a: b", "x.yaml:1: this is not a Kubernetes object with an apiVersion and a kind"},
 		{install, order + "\n---\napiVersion: v1\nkind: Pod", "x.yaml:3: the object has no metadata.name"},
-		{install, secret + "data:\n  key: hunter2!", "x.yaml:5: a Secret's value under data must be in base64; plain text goes under stringData"},
+		{
+			install, secret + "data:\n  key: hunter2!",
+			"x.yaml:5: a Secret's value under data must be in base64; plain text goes under stringData",
+		},
 		{install, secret + "stringData:\n  key: 12345678", "x.yaml:5: a Secret's value must be a string; put it in quotes"},
 		{install, secret + "stringData:\n  key: !!int hunter2", "x.yaml:5: a value does not fit its tag !!int"},
-		{install, secret + "stringData:\n  key: !hunter2", `x.yaml:5: a value starts with "!", which YAML reads as a tag; put the value in quotes`},
-		{install, secret + "stringData:\n  key: *hunter2", `x.yaml:5: a value starts with "*", and no anchor has that name; put the value in quotes`},
-		{install, secret + "stringData: hunter2", "x.yaml:4: stringData of a Secret must be a mapping, not a value of the type string"},
-		{install, secret + "stringData:\nhunter2: a", "x.yaml:5: a Secret has no such field; check its spelling and its indentation"},
-		{install, service + "spec:\n  ports:\n  - port: '80'", "x.yaml:6: spec.ports.port of a Service must be a whole number, with no quotes, not a value of the type string"},
-		{install, service + "spec:\n  ports:\n  - port: 80\n  - Port: 81", "x.yaml:7: a Service has no field spec.ports[1].Port; check its spelling and its indentation"},
+		{
+			install, secret + "stringData:\n  key: !hunter2",
+			`x.yaml:5: a value starts with "!", which YAML reads as a tag; put the value in quotes`,
+		},
+		{
+			install, secret + "stringData:\n  key: *hunter2",
+			`x.yaml:5: a value starts with "*", and no anchor has that name; put the value in quotes`,
+		},
+		{
+			install, secret + "stringData: hunter2",
+			"x.yaml:4: stringData of a Secret must be a mapping, not a value of the type string",
+		},
+		{
+			install, secret + "stringData:\nhunter2: a",
+			"x.yaml:5: a Secret has no such field; check its spelling and its indentation",
+		},
+		{
+			install, service + "spec:\n  ports:\n  - port: '80'",
+			"x.yaml:6: spec.ports.port of a Service must be a whole number, with no quotes, not a value of the type string",
+		},
+		{
+			install, service + "spec:\n  ports:\n  - port: 80\n  - Port: 81",
+			"x.yaml:7: a Service has no field spec.ports[1].Port; check its spelling and its indentation",
+		},
 		{install, service + "Spec: {}", `x.yaml:4: unknown key "Spec"; did you mean "spec"?`},
-		{install, strings.ToUpper(service[:1]) + service[1:], `x.yaml:1: unknown key "ApiVersion"; did you mean "apiVersion"?`},
-		{install, strings.Replace(service, "Service", "SERVICE", 1), `nothing under install defines the kind SERVICE in v1; did you mean "Service"?`},
+		{
+			install, strings.ToUpper(service[:1]) + service[1:],
+			`x.yaml:1: unknown key "ApiVersion"; did you mean "apiVersion"?`,
+		},
+		{
+			install, strings.Replace(service, "Service", "SERVICE", 1),
+			`nothing under install defines the kind SERVICE in v1; did you mean "Service"?`,
+		},
 		{install, "kind: List\nitems: []", "x.yaml holds no objects"},
-		{"install: [x.yaml]", strings.Replace(read(t, "testdata/config/crd/bases/orders.yaml"), "Namespaced", "namespaced", 1), `x.yaml:6: a CRD needs "scope: Namespaced" or "scope: Cluster" in its spec`},
-		{"resource: x.yaml", sample + "  Image: a", `x.yaml:5: the CRD has no spec.Image: unknown field "Image"; did you mean "image"?`},
-		{"resource: x.yaml", sample + "  image: 1.10", "x.yaml:5: spec.image has the type string in the CRD; put the value in quotes"},
-		{"resource: x.yaml", sample + "  racks:\n  - members: 1\n  - members: '1'", "x.yaml:7: spec.racks.members has the type integer in the CRD, and this is a string"},
-		{"resource: x.yaml", "kind: List\nitems: [" + order + ", " + order + "]", "x.yaml holds 2 objects; it must hold only the custom resource, and the others go under install"},
-		{"resource: x.yaml", strings.Replace(order, "/v1", "/v2", 1), "nothing under install defines the kind Order in example.com/v2"},
+		{
+			"install: [x.yaml]", strings.Replace(read(t, "testdata/config/crd/bases/orders.yaml"), "Namespaced", "namespaced",
+				1), `x.yaml:6: a CRD needs "scope: Namespaced" or "scope: Cluster" in its spec`,
+		},
+		{
+			"resource: x.yaml", sample + "  Image: a",
+			`x.yaml:5: the CRD has no spec.Image: unknown field "Image"; did you mean "image"?`,
+		},
+		{
+			"resource: x.yaml", sample + "  image: 1.10",
+			"x.yaml:5: spec.image has the type string in the CRD; put the value in quotes",
+		},
+		{
+			"resource: x.yaml", sample + "  racks:\n  - members: 1\n  - members: '1'",
+			"x.yaml:7: spec.racks.members has the type integer in the CRD, and this is a string",
+		},
+		{
+			"resource: x.yaml", "kind: List\nitems: [" + order + ", " + order + "]",
+			"x.yaml holds 2 objects; it must hold only the custom resource, and the others go under install",
+		},
+		{
+			"resource: x.yaml", strings.Replace(order, "/v1", "/v2", 1),
+			"nothing under install defines the kind Order in example.com/v2",
+		},
 	} {
 		if _, err := LoadFS(checkout(t, startingWith(c.line), c.manifest), "t"); fmt.Sprint(err) != "t:1: "+c.want {
 			t.Errorf("%s:\ngot  %v\nwant t:1: %s", c.manifest, err, c.want)

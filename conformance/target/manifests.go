@@ -158,7 +158,8 @@ func (t *Target) readResource(at yamlfile.Node, from folder) {
 	case len(objects) == 1:
 		t.Manifests.Resource = objects[0]
 	default:
-		at.Errorf("%s holds %d objects; it must hold only the custom resource, and the others go under install", t.Resource, len(objects))
+		at.Errorf("%s holds %d objects; it must hold only the custom resource, and the others go under install",
+			t.Resource, len(objects))
 	}
 }
 
@@ -206,7 +207,8 @@ func (t *Target) readManifests(root yamlfile.Node, from folder) {
 }
 
 var builtInClusterWide = []string{
-	"CustomResourceDefinition", "Namespace", "Node", "PersistentVolume", "ClusterRole", "ClusterRoleBinding", "StorageClass",
+	"CustomResourceDefinition", "Namespace", "Node", "PersistentVolume", "ClusterRole",
+	"ClusterRoleBinding", "StorageClass",
 	"PriorityClass", "RuntimeClass", "IngressClass", "CSIDriver", "APIService", "MutatingWebhookConfiguration",
 	"ValidatingWebhookConfiguration", "ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding",
 }
@@ -235,7 +237,8 @@ func definitionOf(kind schema.GroupKind, installed []trace.Object) map[string]an
 
 // Plural is the name under which the API server has a kind.
 func (m Manifests) Plural(kind schema.GroupVersionKind) string {
-	if plural, _, _ := unstructured.NestedString(definitionOf(kind.GroupKind(), m.ClusterWide), "spec", "names", "plural"); plural != "" {
+	if plural, _, _ := unstructured.NestedString(definitionOf(kind.GroupKind(), m.ClusterWide), "spec", "names",
+		"plural"); plural != "" {
 		return plural
 	}
 	guess, _ := meta.UnsafeGuessKindToResource(kind)

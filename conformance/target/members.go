@@ -37,8 +37,10 @@ func (t *Target) checkMembers(members yamlfile.Node) {
 			at.Key("every").Errorf("every must be %s or more", minHeartbeat)
 		}
 	}
-	if m.Object == nil && (m.JoinWhen != "" || m.LeaveWhen != "" || len(m.Reports) > 0 || len(m.Triggers) > 0 || m.Heartbeat != nil) {
-		members.Errorf("joinWhen, leaveWhen, reports, triggers and heartbeat are about the member's object, so members needs \"object\"")
+	if m.Object == nil && (m.JoinWhen != "" || m.LeaveWhen != "" || len(m.Reports) > 0 || len(m.Triggers) > 0 ||
+		m.Heartbeat != nil) {
+		members.Errorf(
+			"joinWhen, leaveWhen, reports, triggers and heartbeat are about the member's object, so members needs \"object\"")
 	}
 	t.checkAnswers(members)
 }

@@ -47,7 +47,8 @@ func objectsOf(document yamlfile.Node, installed []trace.Object) []trace.Object 
 		err = errors.New("the object has no metadata.name")
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		placeOf(wrong.Field, document).Errorf("%s of a %s must be %s, not a value of the type %s", wrong.Field, kind, typeName(wrong.Type), strings.Fields(wrong.Value)[0])
+		placeOf(wrong.Field, document).Errorf("%s of a %s must be %s, not a value of the type %s", wrong.Field, kind,
+			typeName(wrong.Type), strings.Fields(wrong.Value)[0])
 		return nil
 	}
 	if document.Check(err); err != nil {
@@ -94,7 +95,8 @@ func checkBuiltIn(data []byte, kind schema.GroupVersionKind, document yamlfile.N
 		case kind.Kind == "Secret":
 			placeOf(field.FieldPath(), document).Errorf("a Secret has no such field; check its spelling and its indentation")
 		default:
-			placeOf(field.FieldPath(), document).Errorf("a %s has no field %.100s; check its spelling and its indentation", kind.Kind, field.FieldPath())
+			placeOf(field.FieldPath(), document).Errorf("a %s has no field %.100s; check its spelling and its indentation",
+				kind.Kind, field.FieldPath())
 		}
 	}
 }

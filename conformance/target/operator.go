@@ -26,7 +26,8 @@ type Operator struct {
 	Env map[string]string `json:"env,omitempty"`
 	// Dir is the operator's working folder; the default is the target file's.
 	Dir string `json:"dir,omitempty"`
-	// InCluster gives the operator what a pod has: a network of its own, the cluster's names, and a service account's files. It needs Linux.
+	// InCluster gives the operator what a pod has: a network of its own, the cluster's names, and a service account's
+	// files. It needs Linux.
 	InCluster bool `json:"inCluster,omitempty"`
 	// RBAC lists files and folders of its roles and their bindings. With none it may do anything.
 	RBAC []string `json:"rbac,omitempty"`
@@ -85,7 +86,8 @@ func (o *Operator) readWebhooks(at yamlfile.Node, from folder) {
 			}
 		}
 		if len(objects) > 0 && len(o.Manifests.Webhooks) == before {
-			item.Errorf("%s holds no MutatingWebhookConfiguration or ValidatingWebhookConfiguration of %s", path, admissionv1.SchemeGroupVersion)
+			item.Errorf("%s holds no MutatingWebhookConfiguration or ValidatingWebhookConfiguration of %s", path,
+				admissionv1.SchemeGroupVersion)
 		}
 	}
 	words := strings.Join(slices.AppendSeq(slices.Concat(o.Command, o.Args), maps.Values(o.Env)), " ")

@@ -33,7 +33,8 @@ func (s openAPI) field(path []string) (openAPI, error) {
 			s = nested(s, "items")
 		}
 		known := nested(s, "properties")
-		ofEveryObject := (i == 0 || s["x-kubernetes-embedded-resource"] == true) && slices.Contains([]string{"apiVersion", "kind", "metadata"}, name)
+		ofEveryObject := (i == 0 || s["x-kubernetes-embedded-resource"] == true) &&
+			slices.Contains([]string{"apiVersion", "kind", "metadata"}, name)
 		if ofEveryObject && name == "metadata" && i+1 < len(path) {
 			return nil, checkMetadata(path[i+1])
 		}
@@ -46,7 +47,8 @@ func (s openAPI) field(path []string) (openAPI, error) {
 			return nil, nil
 		}
 		if s = nested(known, name); s == nil {
-			return nil, fmt.Errorf("the CRD has no %s: %w", strings.Join(path[:i+1], "."), suggest.Unknown("field", name, slices.Sorted(maps.Keys(known))))
+			return nil, fmt.Errorf("the CRD has no %s: %w", strings.Join(path[:i+1], "."),
+				suggest.Unknown("field", name, slices.Sorted(maps.Keys(known))))
 		}
 	}
 	return s, nil

@@ -47,7 +47,8 @@ func run(args []string, log io.Writer) (status int, err error) {
 	}
 	defer os.RemoveAll(out)
 	part := fmt.Sprintf("%d/%s", index+1, os.Getenv("SHARDS"))
-	search := exec.Command("seatrial", slices.Concat([]string{"explore"}, args, []string{"--shard", part, "--out", out})...)
+	search := exec.Command("seatrial",
+		slices.Concat([]string{"explore"}, args, []string{"--shard", part, "--out", out})...)
 	search.Stdout, search.Stderr = log, log
 	err = search.Run()
 	code := search.ProcessState.ExitCode()

@@ -39,14 +39,16 @@ func TestStatus(t *testing.T) {
 			t.Setenv("SHARDS", "2")
 			var log bytes.Buffer
 			status, err := run(nil, &log)
-			if printed := strings.Contains(log.String(), prefix); status != test.want || printed != (status == 0) || printed != (err == nil) {
+			if printed := strings.Contains(log.String(), prefix); status != test.want || printed != (status == 0) ||
+				printed != (err == nil) {
 				t.Errorf("got status %d and error %v, and printed a report: %t; want status %d", status, err, printed, test.want)
 			}
 		})
 	}
 }
 
-// TestCollection has search.sh read what run printed. Of three shards, the second has no pod, and the third's log was rotated.
+// TestCollection has search.sh read what run printed. Of three shards, the second has no pod, and the third's log was
+// rotated.
 func TestCollection(t *testing.T) {
 	if _, err := exec.LookPath("jq"); err != nil {
 		t.Skip("search.sh needs jq")
@@ -76,7 +78,8 @@ func TestCollection(t *testing.T) {
 	search := exec.Command("../search.sh", file, "image", "3", t.TempDir(), "--runs", "9", "a b")
 	output, _ := search.CombinedOutput()
 	for _, want := range []string{
-		`["--runs","9","a b"]`, "shard 2/3 left no report", "shard 3/3 left no report", "merging 1\n", "explore --runs 9 --shard 1/3", "9000\n", "kept the Job",
+		`["--runs","9","a b"]`, "shard 2/3 left no report", "shard 3/3 left no report", "merging 1\n",
+		"explore --runs 9 --shard 1/3", "9000\n", "kept the Job",
 	} {
 		if !strings.Contains(string(output), want) {
 			t.Errorf("the output lacks %q:\n%s", want, output)

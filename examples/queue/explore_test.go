@@ -28,7 +28,8 @@ func TestASearchFindsAnUntruthfulStatus(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	runner, err := conformance.NewRunner(conformance.Options{Target: described, Cluster: cluster, Operator: operator(careless)})
+	runner, err := conformance.NewRunner(conformance.Options{Target: described, Cluster: cluster,
+		Operator: operator(careless)})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -12,7 +12,8 @@ import (
 // A scenario of the operator's own, in several orders of events, from Ginkgo.
 func TestWithGinkgo(t *testing.T) {
 	ginkgoadapter.Describe(t, "The queue operator", conformance.Suite{
-		Target: "target.yaml", Operator: operator(readiness), Scenarios: []string{"testdata/shrink-without-set.yaml"}, Seeds: 3,
+		Target: "target.yaml", Operator: operator(readiness),
+		Scenarios: []string{"testdata/shrink-without-set.yaml"}, Seeds: 3,
 	})
 	ginkgo.RunSpecs(t, "Queue")
 }

@@ -38,7 +38,8 @@ func run(ctx context.Context, config *rest.Config, namespace string, ready readi
 	}
 	r := reconciler{client: client, queues: custom.Resource(queues), cached: factory, ready: ready}
 
-	work := workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[cache.ObjectName](10*time.Millisecond, 5*time.Second))
+	work := workqueue.NewTypedRateLimitingQueue(
+		workqueue.NewTypedItemExponentialFailureRateLimiter[cache.ObjectName](10*time.Millisecond, 5*time.Second))
 	defer work.ShutDown()
 	context.AfterFunc(ctx, work.ShutDown)
 	// Each child is named as its Queue.
@@ -47,7 +48,8 @@ func run(ctx context.Context, config *rest.Config, namespace string, ready readi
 			work.Add(name)
 		}
 	}
-	handler := cache.ResourceEventHandlerFuncs{AddFunc: enqueue, UpdateFunc: func(_, object any) { enqueue(object) }, DeleteFunc: enqueue}
+	handler := cache.ResourceEventHandlerFuncs{AddFunc: enqueue, UpdateFunc: func(_, object any) { enqueue(object) },
+		DeleteFunc: enqueue}
 	for _, informer := range watched {
 		if _, err := informer.AddEventHandler(handler); err != nil {
 			return err

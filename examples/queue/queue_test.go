@@ -29,7 +29,8 @@ func TestAsFunction(t *testing.T) {
 // With no Operator, the target's command runs, in real time.
 func TestAsProgram(t *testing.T) {
 	bin := t.TempDir()
-	if output, err := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-s", "-o", bin, ".").CombinedOutput(); err != nil {
+	if output, err := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-s", "-o", bin,
+		".").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
 	t.Setenv("PATH", bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
@@ -42,12 +43,15 @@ func TestCountingPodsInPlaceOfReadyPodsIsCaught(t *testing.T) {
 		s.Status.ReadyReplicas = s.Status.Replicas
 		return readiness(s)
 	}
-	cases, err := conformance.Suite{Target: "target.yaml", Operator: operator(careless), Scenarios: []string{"member-down"}}.Cases()
+	cases, err := conformance.Suite{Target: "target.yaml", Operator: operator(careless),
+		Scenarios: []string{"member-down"}}.Cases()
 	if err != nil {
 		t.Fatal(err)
 	}
 	result := cases[0].Run(t.Context(), t)
-	if !slices.ContainsFunc(result.Violations, func(v reports.Violation) bool { return v.Invariant == "truthful-status" }) {
+	if !slices.ContainsFunc(result.Violations, func(v reports.Violation) bool {
+		return v.Invariant == "truthful-status"
+	}) {
 		t.Errorf("want a violation of truthful-status, got:\n%s", result)
 	}
 }

@@ -42,22 +42,26 @@ func (r reconciler) reconcile(ctx context.Context, name cache.ObjectName) error 
 	}
 
 	core, apps := r.cached.Core().V1(), r.cached.Apps().V1()
-	if _, err := keep(ctx, q, &corev1.Service{}, core.Services().Lister().Services(ns).Get, r.client.CoreV1().Services(ns), q.shapeService); err != nil {
+	if _, err := keep(ctx, q, &corev1.Service{}, core.Services().Lister().Services(ns).Get, r.client.CoreV1().Services(ns),
+		q.shapeService); err != nil {
 		return err
 	}
-	if _, err := keep(ctx, q, &corev1.ConfigMap{}, core.ConfigMaps().Lister().ConfigMaps(ns).Get, r.client.CoreV1().ConfigMaps(ns), q.shapeConfig); err != nil {
+	if _, err := keep(ctx, q, &corev1.ConfigMap{}, core.ConfigMaps().Lister().ConfigMaps(ns).Get,
+		r.client.CoreV1().ConfigMaps(ns), q.shapeConfig); err != nil {
 		return err
 	}
 	if err := r.sweep(ctx, q); err != nil {
 		return err
 	}
-	set, err := keep(ctx, q, &appsv1.StatefulSet{}, apps.StatefulSets().Lister().StatefulSets(ns).Get, r.client.AppsV1().StatefulSets(ns), q.shapeSet)
+	set, err := keep(ctx, q, &appsv1.StatefulSet{}, apps.StatefulSets().Lister().StatefulSets(ns).Get,
+		r.client.AppsV1().StatefulSets(ns), q.shapeSet)
 	if err != nil {
 		return err
 	}
 
 	status, reason := r.ready(set)
-	if !meta.SetStatusCondition(&q.Status.Conditions, metav1.Condition{Type: "Ready", Status: status, Reason: reason, ObservedGeneration: q.Generation}) {
+	if !meta.SetStatusCondition(&q.Status.Conditions,
+		metav1.Condition{Type: "Ready", Status: status, Reason: reason, ObservedGeneration: q.Generation}) {
 		return nil
 	}
 	q.Status.Brokers = *set.Spec.Replicas
@@ -68,16 +72,19 @@ func (r reconciler) reconcile(ctx context.Context, name cache.ObjectName) error 
 	return err
 }
 
-// sweep deletes the claims of brokers that were scaled away while the set was missing: no retention policy covers those.
+// sweep deletes the claims of brokers that were scaled away while the set was missing: no retention policy covers
+// those.
 func (r reconciler) sweep(ctx context.Context, q *queue) error {
 	if q.Status.Brokers <= q.Spec.Brokers {
 		return nil
 	}
-	if _, err := r.client.AppsV1().StatefulSets(q.Namespace).Get(ctx, q.Name, metav1.GetOptions{}); !apierrors.IsNotFound(err) {
+	if _, err := r.client.AppsV1().StatefulSets(q.Namespace).Get(ctx, q.Name,
+		metav1.GetOptions{}); !apierrors.IsNotFound(err) {
 		return err
 	}
 	for i := q.Spec.Brokers; i < q.Status.Brokers; i++ {
-		err := r.client.CoreV1().PersistentVolumeClaims(q.Namespace).Delete(ctx, fmt.Sprintf("data-%s-%d", q.Name, i), metav1.DeleteOptions{})
+		err := r.client.CoreV1().PersistentVolumeClaims(q.Namespace).Delete(ctx, fmt.Sprintf("data-%s-%d", q.Name, i),
+			metav1.DeleteOptions{})
 		if err != nil && !apierrors.IsNotFound(err) {
 			return err
 		}
@@ -96,7 +103,8 @@ type writer[T any] interface {
 }
 
 // keep creates a child from blank, or brings it into shape. It writes only when something differs.
-func keep[T child[T]](ctx context.Context, q *queue, blank T, get func(string) (T, error), api writer[T], shape func(T)) (T, error) {
+func keep[T child[T]](ctx context.Context, q *queue, blank T, get func(string) (T, error), api writer[T],
+	shape func(T)) (T, error) {
 	have, err := get(q.Name)
 	switch {
 	case apierrors.IsNotFound(err):

@@ -26,7 +26,8 @@ var controls = map[string]Act{statePath: "", leavePath: Leave, execPath: ""}
 
 // Protocol speaks for members where HTTP routes and exec replies cannot.
 type Protocol interface {
-	// Serve holds one conversation of the operator's with a member. It runs on a goroutine of its own, and conn is closed afterwards.
+	// Serve holds one conversation of the operator's with a member.
+	// It runs on a goroutine of its own, and conn is closed afterwards.
 	Serve(ctx context.Context, conn net.Conn, member Handle)
 }
 

@@ -64,7 +64,8 @@ func (m *fake) step() {
 
 func (m *fake) view() View {
 	f := m.fleet
-	view := View{Set: m.statefulSet(), First: true, Faults: f.faults[m.ordinal], Started: m.started, LeaveRequested: m.leaveRequested}
+	view := View{Set: m.statefulSet(), First: true, Faults: f.faults[m.ordinal], Started: m.started,
+		LeaveRequested: m.leaveRequested}
 	if view.Set != nil {
 		view.Resource = f.topOwner(view.Set)
 	}
@@ -86,7 +87,8 @@ func (m *fake) view() View {
 
 func (m *fake) reaches(peer *fake) bool {
 	faults := m.fleet.faults
-	return peer != m && m.started && peer.started && peer.volume.owner == m.volume.owner && !faults[m.ordinal].Partitioned && !faults[peer.ordinal].Partitioned
+	return peer != m && m.started && peer.started && peer.volume.owner == m.volume.owner &&
+		!faults[m.ordinal].Partitioned && !faults[peer.ordinal].Partitioned
 }
 
 func (m *fake) answer(request Request) (Reply, error) {

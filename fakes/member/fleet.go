@@ -54,7 +54,8 @@ type volume struct {
 
 // NewFleet returns a fleet with no members yet.
 func NewFleet(ctx context.Context, options FleetOptions) *Fleet {
-	f := &Fleet{ctx: ctx, options: options, faults: map[int]fault.Member{}, volumes: map[types.UID]*volume{}, owners: map[string]string{}}
+	f := &Fleet{ctx: ctx, options: options, faults: map[int]fault.Member{}, volumes: map[types.UID]*volume{},
+		owners: map[string]string{}}
 	options.Cache.OnChange(f.observe)
 	return f
 }
@@ -72,7 +73,8 @@ func (f *Fleet) Start(pod *corev1.Pod, ready func(bool)) (stop func()) {
 		ready(true)
 		return func() {}
 	}
-	m := &fake{fleet: f, pod: pod, set: setName, ordinal: ordinal, ready: ready, started: !f.options.Spec.Can(Start), cancelTimer: func() {}}
+	m := &fake{fleet: f, pod: pod, set: setName, ordinal: ordinal, ready: ready, started: !f.options.Spec.Can(Start),
+		cancelTimer: func() {}}
 	m.volume = f.volumeOf(m)
 	m.volume.saved.Name, m.volume.saved.Address = pod.Name, pod.Status.PodIP
 	work := realWork
@@ -94,7 +96,8 @@ func (f *Fleet) volumeOf(m *fake) *volume {
 	// The pod knows its claims even while its set is gone, as during a resize.
 	var claims []types.UID
 	mounts := func(name string) {
-		if claim := f.options.Cache.Get(kube.Ref{Kind: kube.ClaimKind, Namespace: m.pod.Namespace, Name: name}); claim != nil {
+		if claim := f.options.Cache.Get(kube.Ref{Kind: kube.ClaimKind, Namespace: m.pod.Namespace,
+			Name: name}); claim != nil {
 			claims = append(claims, claim.GetUID())
 		}
 	}

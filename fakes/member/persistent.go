@@ -42,7 +42,9 @@ func (m PersistentState) serves() bool { return m.Database != "" && m.Phase != L
 func (m PersistentState) with(entries ...MemberEntry) (PersistentState, bool) {
 	changed := false
 	for _, entry := range entries {
-		i, known := slices.BinarySearchFunc(m.MemberList, entry.ID, func(s MemberEntry, id string) int { return strings.Compare(s.ID, id) })
+		i, known := slices.BinarySearchFunc(m.MemberList, entry.ID, func(s MemberEntry, id string) int {
+			return strings.Compare(s.ID, id)
+		})
 		if known && (m.MemberList[i].Left || !entry.Left) {
 			continue
 		}
@@ -88,7 +90,8 @@ func (m PersistentState) hasQuorum(peers []PersistentState) bool {
 
 // isFounder reports whether the cluster was founded with a place for m that nobody has taken yet.
 func (m PersistentState) isFounder() bool {
-	return m.Index < m.Founders && !slices.ContainsFunc(m.MemberList, func(s MemberEntry) bool { return s.Index == m.Index })
+	return m.Index < m.Founders &&
+		!slices.ContainsFunc(m.MemberList, func(s MemberEntry) bool { return s.Index == m.Index })
 }
 
 // seedMember is the peer whose cluster a new member joins: the lowest one that serves.

@@ -75,7 +75,8 @@ func withSpec(t *testing.T, seed int64, spec member.Spec, test func(*rig)) {
 	synctest.Test(t, func(t *testing.T) {
 		server := apiserver.New(apiserver.Options{Kinds: kinds()})
 		r := &rig{API: server.API(), t: t, engine: engine.Virtual(seed), ready: map[int]bool{}, stop: map[int]func(){}}
-		server.Subscribe(namespace, kube.Subscriber{Changed: func(c kube.Change) { r.engine.Post("watch", 0, func() { r.cache.Apply(c) }) }})
+		server.Subscribe(namespace,
+			kube.Subscriber{Changed: func(c kube.Change) { r.engine.Post("watch", 0, func() { r.cache.Apply(c) }) }})
 		r.fleet = member.NewFleet(t.Context(), member.FleetOptions{
 			Spec: spec, Engine: r.engine, Cache: &r.cache, API: r, Fail: func(err error) { t.Error(err) },
 			Journal: func(_ time.Time, e trace.Member) {
@@ -134,7 +135,11 @@ func (r *rig) newVolume(ordinal int) {
 
 func (r *rig) start(ordinal int) {
 	name := kube.PodName("db", ordinal)
-	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Labels: map[string]string{appsv1.StatefulSetPodNameLabel: name}}}
+	pod := &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: namespace, Name: name, Labels: map[string]string{appsv1.StatefulSetPodNameLabel: name},
+		},
+	}
 	pod.Spec.Volumes = []corev1.Volume{{Name: "data", VolumeSource: corev1.VolumeSource{
 		PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "data-" + name},
 	}}}

@@ -11,18 +11,23 @@ var answering = member.Spec{
 	HTTP: []member.Route{
 		{Port: 80, Method: "GET", Path: "/text", Reply: `member.id + " " + member.phase`},
 		{Port: 80, Method: "GET", Path: "/json", Reply: `{"next": [member.index + 1]}`},
-		{Port: 80, Method: "GET", Path: "/list", Reply: `members.map(m, m.name + (m.up ? "@" + m.address : " " + m.phase)).join(", ")`},
+		{
+			Port: 80, Method: "GET", Path: "/list",
+			Reply: `members.map(m, m.name + (m.up ? "@" + m.address : " " + m.phase)).join(", ")`,
+		},
 		{Port: 80, Method: "PUT", Path: "/keys/*", Status: 201, Reply: `request.path + request.query.to + request.body`},
 		{Port: 80, Method: "GET", Path: "/typo", Reply: `request.query.missing`},
 		{Port: 80, Method: "POST", Path: "/drain", Does: member.Leave},
 	},
-	Exec: []member.Command{{Contains: "ctl status", Reply: "member.name", ExitCode: 3}, {Contains: "ctl start", Does: member.Start}},
+	Exec: []member.Command{{Contains: "ctl status", Reply: "member.name", ExitCode: 3},
+		{Contains: "ctl start", Does: member.Start}},
 }
 
 func TestAnswer(t *testing.T) {
-	self := member.PersistentState{ID: "a", Index: 2, Name: "db-2", Address: "127.0.0.4", Phase: member.Joined, Database: "x", MemberList: []member.MemberEntry{
-		{ID: "gone", Index: 3, Name: "db-3", Left: true}, {ID: "down", Name: "db-0"}, {ID: "b", Index: 1, Name: "db-1"},
-	}}
+	self := member.PersistentState{ID: "a", Index: 2, Name: "db-2", Address: "127.0.0.4", Phase: member.Joined,
+		Database: "x", MemberList: []member.MemberEntry{
+			{ID: "gone", Index: 3, Name: "db-3", Left: true}, {ID: "down", Name: "db-0"}, {ID: "b", Index: 1, Name: "db-1"},
+		}}
 	state := member.View{Peers: []member.PersistentState{
 		{ID: "b", Index: 1, Name: "db-1", Address: "127.0.0.3", Phase: member.Joined, Database: "x"},
 		{ID: "waits", Index: 4}, {ID: "stranger", Index: 5, Phase: member.Joined, Database: "y"},
@@ -44,7 +49,8 @@ func TestAnswer(t *testing.T) {
 		{member.ControlPort, "POST", "/seatrial/exec", "ctl stop", "404 "},
 		{80, "POST", "/seatrial/leave", "", "404 "},
 	} {
-		reply, err := answering.Answer(state, member.Request{Port: c.port, Method: c.method, Path: c.path, Body: c.body, Query: map[string]string{"to": "="}})
+		reply, err := answering.Answer(state,
+			member.Request{Port: c.port, Method: c.method, Path: c.path, Body: c.body, Query: map[string]string{"to": "="}})
 		got := fmt.Sprintf("%d %s%s", reply.Status, reply.Body, reply.Does)
 		if err != nil {
 			got = err.Error()

@@ -20,7 +20,8 @@ func (r *rig) expectData(ordinal int, key, want string) {
 
 func TestAReportFollowsTheMemberList(t *testing.T) {
 	s := spec("")
-	s.Reports[member.Joined] = json.RawMessage(`{"data":{"ring":"{{ members.filter(m, m.phase == 'joined').map(m, m.name).join(' ') }}"}}`)
+	s.Reports[member.Joined] = json.RawMessage(
+		`{"data":{"ring":"{{ members.filter(m, m.phase == 'joined').map(m, m.name).join(' ') }}"}}`)
 	withSpec(t, 1, s, func(r *rig) {
 		r.found(2)
 		r.expectData(0, "ring", "db-0 db-1")
@@ -32,7 +33,9 @@ func TestAReportFollowsTheMemberList(t *testing.T) {
 
 func TestATriggerAndReadinessFollowTheObject(t *testing.T) {
 	s := spec("")
-	s.Triggers = []member.Trigger{{When: "has(object.data.pause)", Patch: json.RawMessage(`{"data":{"paused":"{{ member.name }}"}}`)}}
+	s.Triggers = []member.Trigger{
+		{When: "has(object.data.pause)", Patch: json.RawMessage(`{"data":{"paused":"{{ member.name }}"}}`)},
+	}
 	s.ReadyWhen = "!has(object.data.paused)"
 	withSpec(t, 1, s, func(r *rig) {
 		r.found(2)
@@ -69,7 +72,8 @@ func TestOnlyAReadyMemberBeatsAndItOutlastsAnOutage(t *testing.T) {
 
 func TestCallsStartEachContainerAndAskAMemberToLeave(t *testing.T) {
 	s := spec("")
-	s.HTTP = []member.Route{{Port: 80, Method: "POST", Path: "/start", Does: member.Start}, {Port: 80, Method: "POST", Path: "/leave", Does: member.Leave}}
+	s.HTTP = []member.Route{{Port: 80, Method: "POST", Path: "/start", Does: member.Start},
+		{Port: 80, Method: "POST", Path: "/leave", Does: member.Leave}}
 	withSpec(t, 1, s, func(r *rig) {
 		r.scale(1, "")
 		r.add(0)

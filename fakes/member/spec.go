@@ -22,7 +22,8 @@ import (
 type Spec struct {
 	// Image is the image name, without a tag, that stands on kind for seatrial's own member program.
 	Image string `json:"image,omitempty"`
-	// Selector picks, by their pods' labels, the StatefulSets that hold members. The default is all that the resource owns.
+	// Selector picks, by their pods' labels, the StatefulSets that hold members.
+	// The default is all that the resource owns.
 	Selector map[string]string `json:"selector,omitempty"`
 	// Object is the API object that each member has to itself.
 	Object *Object `json:"object,omitempty"`
@@ -102,7 +103,8 @@ func (o *Object) Check() error {
 // Of names the object of the member in that pod.
 func (o *Object) Of(namespace, pod string) kube.Ref {
 	before, after := o.affixes()
-	return kube.Ref{Kind: schema.FromAPIVersionAndKind(o.APIVersion, o.Kind), Namespace: namespace, Name: before + pod + after}
+	return kube.Ref{Kind: schema.FromAPIVersionAndKind(o.APIVersion, o.Kind), Namespace: namespace,
+		Name: before + pod + after}
 }
 
 // PodOf is the reverse of Of. It reports false for an object of another kind or form of name.

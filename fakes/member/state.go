@@ -50,7 +50,9 @@ func (v View) State(saved PersistentState) State {
 			state.Members = append(state.Members, silent)
 		}
 	}
-	slices.SortFunc(state.Members, func(a, b Info) int { return cmp.Or(cmp.Compare(a.Index, b.Index), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(state.Members, func(a, b Info) int {
+		return cmp.Or(cmp.Compare(a.Index, b.Index), cmp.Compare(a.ID, b.ID))
+	})
 	return state
 }
 
@@ -59,7 +61,8 @@ func (m PersistentState) info() Info {
 }
 
 func (i Info) fields() map[string]any {
-	return map[string]any{"id": i.ID, "index": i.Index, "name": i.Name, "address": i.Address, "database": i.Database, "phase": string(i.Phase), "up": i.Up}
+	return map[string]any{"id": i.ID, "index": i.Index, "name": i.Name, "address": i.Address, "database": i.Database,
+		"phase": string(i.Phase), "up": i.Up}
 }
 
 // varsOf computes each variable on first use, since most expressions and patches read none.

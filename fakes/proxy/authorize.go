@@ -18,14 +18,16 @@ import (
 // connects has the subresources of a pod that a WebSocket opens with a GET.
 var connects = []string{"attach", "exec", "portforward"}
 
-// authorize answers a request that the policy forbids, or that asks what the policy allows. It returns nil for any other.
+// authorize answers a request that the policy forbids, or that asks what the policy allows.
+// It returns nil for any other.
 // The policy judges the request as the operator sent it.
 func (x *exchange) authorize() (*http.Response, error) {
 	o, asked := x.proxy.options, *x.info
 	if !o.Policy.allows(&asked, o.Namespace) {
 		return x.deny(&asked), nil
 	}
-	if asked.Verb == "get" && asked.APIGroup == "" && asked.Resource == "pods" && slices.Contains(connects, asked.Subresource) {
+	if asked.Verb == "get" && asked.APIGroup == "" && asked.Resource == "pods" &&
+		slices.Contains(connects, asked.Subresource) {
 		return x.authorizeConnect()
 	}
 	return x.review(), nil

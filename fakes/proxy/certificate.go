@@ -26,7 +26,8 @@ func Certify() (Certificate, error) {
 	if err := errors.Join(signerErr, keyErr); err != nil {
 		return Certificate{}, err
 	}
-	root, err := cert.NewSelfSignedCACert(cert.Config{CommonName: certifiedName, NotBefore: time.Now().Add(-time.Hour)}, signer)
+	root, err := cert.NewSelfSignedCACert(cert.Config{CommonName: certifiedName, NotBefore: time.Now().Add(-time.Hour)},
+		signer)
 	if err != nil {
 		return Certificate{}, err
 	}

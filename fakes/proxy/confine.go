@@ -29,7 +29,8 @@ func (x *exchange) confine() (*http.Response, error) {
 		x.request.URL.RawQuery = query.Encode()
 	case info.Resource == "leases" && info.APIGroup == coordinationv1.GroupName && info.Namespace != "":
 		// Each run's operator must win its own election, wherever it holds it.
-		x.request.URL.Path = strings.Replace(x.request.URL.Path, "/namespaces/"+info.Namespace+"/", "/namespaces/"+o.Namespace+"/", 1)
+		x.request.URL.Path = strings.Replace(x.request.URL.Path, "/namespaces/"+info.Namespace+"/",
+			"/namespaces/"+o.Namespace+"/", 1)
 		return nil, x.moveLease()
 	case info.Namespace == "" && collection:
 		root := path.Join("/", info.APIPrefix, info.APIGroup, info.APIVersion)
@@ -74,7 +75,9 @@ func (s *scopes) isNamespaced(x *exchange, root, resource string) (bool, error) 
 	for _, r := range list.APIResources {
 		s.known.Store(root+"/"+r.Name, r.Namespaced)
 	}
-	return slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Name == resource && r.Namespaced }), nil
+	return slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool {
+		return r.Name == resource && r.Namespaced
+	}), nil
 }
 
 // discover reads a discovery document of the API server, and also returns the status code.

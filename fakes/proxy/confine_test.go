@@ -29,7 +29,8 @@ func TestClusterWideReadsShowOneRun(t *testing.T) {
 
 		namespaces := must(core.Namespaces().List(r.ctx, metav1.ListOptions{})).Items
 		r.equal("only its namespace", len(namespaces) == 1 && namespaces[0].Name == mine, true)
-		r.equal("with a selector", len(must(core.Namespaces().List(r.ctx, metav1.ListOptions{FieldSelector: "metadata.name!=" + mine})).Items), 0)
+		r.equal("with a selector",
+			len(must(core.Namespaces().List(r.ctx, metav1.ListOptions{FieldSelector: "metadata.name!=" + mine})).Items), 0)
 	})
 }
 
@@ -68,7 +69,10 @@ func TestWhereARequestGoes(t *testing.T) {
 		for _, c := range []struct{ method, path, want string }{
 			{http.MethodGet, "/api/v1/watch/pods", "/api/v1/watch/namespaces/" + mine + "/pods"},
 			{http.MethodDelete, "/api/v1/pods", "/api/v1/pods"},
-			{http.MethodGet, "/apis/example.com/v1/namespaces/default/leases/a", "/apis/example.com/v1/namespaces/default/leases/a"},
+			{
+				http.MethodGet, "/apis/example.com/v1/namespaces/default/leases/a",
+				"/apis/example.com/v1/namespaces/default/leases/a",
+			},
 		} {
 			// An upgraded connection can be written to only through the server's own body.
 			r.instead = roundTripper(func(request *http.Request) (*http.Response, error) {

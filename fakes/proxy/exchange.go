@@ -18,7 +18,8 @@ import (
 var (
 	errCut = errors.New("connection closed")
 
-	requestInfo = apirequest.RequestInfoFactory{APIPrefixes: sets.NewString("api", "apis"), GrouplessAPIPrefixes: sets.NewString("api")}
+	requestInfo = apirequest.RequestInfoFactory{APIPrefixes: sets.NewString("api", "apis"),
+		GrouplessAPIPrefixes: sets.NewString("api")}
 )
 
 // exchange is one request on its way through: admitted in a step, forwarded on
@@ -53,8 +54,9 @@ func newExchange(c *Connection, original *http.Request) (*exchange, error) {
 	setBody(request, body)
 	return &exchange{
 		Connection: c, caller: original.Context(), request: request, body: body, info: info, sent: time.Now(),
-		record: trace.Request{Verb: info.Verb, Group: info.APIGroup, Resource: info.Resource, Subresource: info.Subresource, Name: info.Name},
-		lane:   c.proxy.options.Name + " " + info.Verb + " " + info.Path,
+		record: trace.Request{Verb: info.Verb, Group: info.APIGroup, Resource: info.Resource,
+			Subresource: info.Subresource, Name: info.Name},
+		lane: c.proxy.options.Name + " " + info.Verb + " " + info.Path,
 	}, nil
 }
 

@@ -21,11 +21,14 @@ import (
 
 func TestWhatIsRecorded(t *testing.T) {
 	inBothEncodings(t, func(r *rig) {
-		made := must(r.maps.Create(r.ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{GenerateName: "a-"}}, metav1.CreateOptions{}))
-		want := trace.Request{Verb: "create", Resource: "configmaps", Name: made.Name, Code: 201, UID: made.UID, ResourceVersion: made.ResourceVersion}
+		made := must(r.maps.Create(r.ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{GenerateName: "a-"}},
+			metav1.CreateOptions{}))
+		want := trace.Request{Verb: "create", Resource: "configmaps", Name: made.Name, Code: 201, UID: made.UID,
+			ResourceVersion: made.ResourceVersion}
 		r.equal("create", r.last(), want)
 
-		patched := must(r.maps.Patch(r.ctx, made.Name, types.MergePatchType, []byte(`{"data":{"a":"b"}}`), metav1.PatchOptions{}))
+		patched := must(r.maps.Patch(r.ctx, made.Name, types.MergePatchType, []byte(`{"data":{"a":"b"}}`),
+			metav1.PatchOptions{}))
 		want.Verb, want.Code, want.ResourceVersion = "patch", 200, patched.ResourceVersion
 		r.equal("patch", r.last(), want)
 
@@ -33,7 +36,8 @@ func TestWhatIsRecorded(t *testing.T) {
 		r.equal("get", r.last(), trace.Request{Verb: "get", Resource: "configmaps", Name: made.Name, Code: 200})
 
 		_, err := r.maps.Update(r.ctx, made, metav1.UpdateOptions{})
-		r.equal("conflict", r.last(), trace.Request{Verb: "update", Resource: "configmaps", Name: made.Name, Code: 409, Message: err.Error()})
+		r.equal("conflict", r.last(),
+			trace.Request{Verb: "update", Resource: "configmaps", Name: made.Name, Code: 409, Message: err.Error()})
 
 		r.equal("delete", r.maps.Delete(r.ctx, made.Name, metav1.DeleteOptions{}), nil)
 		r.equal("deleted", r.last().UID, made.UID)
@@ -61,7 +65,8 @@ func TestNothingIsSentForACallerThatGaveUp(t *testing.T) {
 		ctx, cancel := context.WithCancel(r.ctx)
 		cancel()
 		r.put(mine, "a")
-		request := must(http.NewRequestWithContext(ctx, http.MethodDelete, "http://proxy.invalid/api/v1/namespaces/"+mine+"/configmaps/a", nil))
+		request := must(http.NewRequestWithContext(ctx, http.MethodDelete,
+			"http://proxy.invalid/api/v1/namespaces/"+mine+"/configmaps/a", nil))
 		_, err := r.connection.RoundTrip(request) //nolint:bodyclose // there is no answer
 		r.equal("cancelled", errors.Is(err, context.Canceled), true)
 		r.equal("deleted", r.stored("a") == nil, false)
@@ -100,7 +105,8 @@ func TestRefusePicksItsRequests(t *testing.T) {
 			{"", "configmaps/status", none},
 		} {
 			name := "m" + strconv.Itoa(i)
-			end := r.inject(proxy.Fault{Effect: proxy.Refuse, Verb: c.verb, Resource: c.resource, Code: http.StatusInternalServerError})
+			end := r.inject(proxy.Fault{Effect: proxy.Refuse, Verb: c.verb, Resource: c.resource,
+				Code: http.StatusInternalServerError})
 			err := r.create(name)
 			_, _ = r.maps.List(r.ctx, metav1.ListOptions{})
 			end()
@@ -168,7 +174,8 @@ func TestACrashAfterAWriteHidesItsAnswer(t *testing.T) {
 		r.step(func() { r.proxy.Inject(proxy.Fault{Effect: proxy.CountWrites, Fired: r.connection.Cut}) })
 		_ = r.create("taken")
 		must(r.client.CoreV1().Events(mine).Create(r.ctx,
-			&corev1.Event{ObjectMeta: metav1.ObjectMeta{Name: "e"}, InvolvedObject: corev1.ObjectReference{Namespace: mine}}, metav1.CreateOptions{}))
+			&corev1.Event{ObjectMeta: metav1.ObjectMeta{Name: "e"}, InvolvedObject: corev1.ObjectReference{Namespace: mine}},
+			metav1.CreateOptions{}))
 		r.equal("cut by a refusal or an event", r.connection.IsCut(), false)
 
 		r.equal("failed", r.create("a") != nil && r.create("b") != nil, true)

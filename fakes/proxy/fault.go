@@ -66,7 +66,8 @@ func (p *Proxy) Inject(f Fault) (end func()) {
 	}
 }
 
-// find returns the oldest fault with that effect that strikes the request, or nil. It counts the request towards each After.
+// find returns the oldest fault with that effect that strikes the request, or nil.
+// It counts the request towards each After.
 func (p *Proxy) find(effect Effect, r *trace.Request) (found *Fault) {
 	for _, f := range p.faults {
 		verb := f.Verb == "" || f.Verb == r.Verb || f.Verb == "write" && r.Writes()

@@ -27,7 +27,8 @@ type grant struct {
 // everyones is what a cluster lets every service account do.
 var everyones = []rbacv1.PolicyRule{
 	{Verbs: []string{"get"}, NonResourceURLs: []string{
-		"/api", "/api/*", "/apis", "/apis/*", "/healthz", "/livez", "/readyz", "/openapi", "/openapi/*", "/version", "/version/",
+		"/api", "/api/*", "/apis", "/apis/*", "/healthz", "/livez", "/readyz", "/openapi", "/openapi/*",
+		"/version", "/version/",
 		"/.well-known/openid-configuration", "/.well-known/openid-configuration/", "/openid/v1/jwks", "/openid/v1/jwks/",
 	}},
 	allow("authorization.k8s.io", []string{"selfsubjectaccessreviews", "selfsubjectrulesreviews"}, "create"),
@@ -36,16 +37,20 @@ var everyones = []rbacv1.PolicyRule{
 }
 
 // everything is what an operator with no roles may do.
-var everything = []rbacv1.PolicyRule{allow("*", []string{"*"}, "*"), {Verbs: []string{"*"}, NonResourceURLs: []string{"*"}}}
+var everything = []rbacv1.PolicyRule{
+	allow("*", []string{"*"}, "*"), {Verbs: []string{"*"}, NonResourceURLs: []string{"*"}},
+}
 
 // builtIn holds the cluster's own roles to which operators are often bound.
 var builtIn = map[string][]rbacv1.PolicyRule{
 	"ClusterRole cluster-admin": everything,
 	"ClusterRole system:auth-delegator": {
-		allow("authentication.k8s.io", []string{"tokenreviews"}, "create"), allow("authorization.k8s.io", []string{"subjectaccessreviews"}, "create"),
+		allow("authentication.k8s.io", []string{"tokenreviews"}, "create"),
+		allow("authorization.k8s.io", []string{"subjectaccessreviews"}, "create"),
 	},
 	"Role extension-apiserver-authentication-reader": {{
-		Verbs: []string{"get", "list", "watch"}, APIGroups: []string{""}, Resources: []string{"configmaps"}, ResourceNames: []string{"extension-apiserver-authentication"},
+		Verbs: []string{"get", "list", "watch"}, APIGroups: []string{""}, Resources: []string{"configmaps"},
+		ResourceNames: []string{"extension-apiserver-authentication"},
 	}},
 }
 
@@ -59,7 +64,9 @@ func NewPolicy(objects []kube.Object) (*Policy, error) {
 	var bindings, roles []*rbacv1.RoleBinding
 	bind := func(to []*rbacv1.RoleBinding, by kube.Object, role rbacv1.RoleRef) []*rbacv1.RoleBinding {
 		kind := metav1.TypeMeta{Kind: kube.KindOf(by).Kind}
-		return append(to, &rbacv1.RoleBinding{TypeMeta: kind, ObjectMeta: metav1.ObjectMeta{Name: by.GetName(), Namespace: by.GetNamespace()}, RoleRef: role})
+		return append(to, &rbacv1.RoleBinding{
+			TypeMeta: kind, ObjectMeta: metav1.ObjectMeta{Name: by.GetName(), Namespace: by.GetNamespace()}, RoleRef: role,
+		})
 	}
 	for _, obj := range objects {
 		switch obj := obj.(type) {
@@ -81,12 +88,14 @@ func NewPolicy(objects []kube.Object) (*Policy, error) {
 	for _, b := range bindings {
 		rules, err := rulesOf(b.RoleRef.Kind+" "+b.RoleRef.Name, objects, map[string]bool{})
 		if errors.Is(err, errNoRole) {
-			err = fmt.Errorf("%s %s names the %s %s, which is in none of the files", b.Kind, b.Name, b.RoleRef.Kind, b.RoleRef.Name)
+			err = fmt.Errorf("%s %s names the %s %s, which is in none of the files", b.Kind, b.Name,
+				b.RoleRef.Kind, b.RoleRef.Name)
 		}
 		if err != nil {
 			return nil, err
 		}
-		policy.grants = append(policy.grants, grant{rules: rules, namespaced: b.Kind == "Role" || b.Kind == "RoleBinding", namespace: b.Namespace})
+		policy.grants = append(policy.grants,
+			grant{rules: rules, namespaced: b.Kind == "Role" || b.Kind == "RoleBinding", namespace: b.Namespace})
 	}
 	return policy, nil
 }
@@ -123,7 +132,9 @@ func rulesOf(role string, objects []kube.Object, seen map[string]bool) ([]rbacv1
 }
 
 // aggregate leaves out the role's own rules, which a cluster overwrites.
-func aggregate(role *rbacv1.ClusterRole, objects []kube.Object, seen map[string]bool) (all []rbacv1.PolicyRule, _ error) {
+func aggregate(
+	role *rbacv1.ClusterRole, objects []kube.Object, seen map[string]bool,
+) (all []rbacv1.PolicyRule, _ error) {
 	found := false
 	for i := range role.AggregationRule.ClusterRoleSelectors {
 		selector, err := metav1.LabelSelectorAsSelector(&role.AggregationRule.ClusterRoleSelectors[i])
@@ -141,7 +152,8 @@ func aggregate(role *rbacv1.ClusterRole, objects []kube.Object, seen map[string]
 		}
 	}
 	if !found {
-		return nil, fmt.Errorf("%s aggregates other ClusterRoles, and none in the files has the labels that it selects", kube.RefOf(role))
+		return nil, fmt.Errorf("%s aggregates other ClusterRoles, and none in the files has the labels that it selects",
+			kube.RefOf(role))
 	}
 	return all, nil
 }

@@ -19,7 +19,8 @@ import (
 func policy(manifests ...string) (*proxy.Policy, error) {
 	var objects []kube.Object
 	for _, manifest := range manifests {
-		objects = append(objects, must(kube.Decode(must(yaml.YAMLToJSON([]byte("{apiVersion: rbac.authorization.k8s.io/v1, "+manifest+"}"))))))
+		objects = append(objects,
+			must(kube.Decode(must(yaml.YAMLToJSON([]byte("{apiVersion: rbac.authorization.k8s.io/v1, "+manifest+"}"))))))
 	}
 	return proxy.NewPolicy(objects)
 }
@@ -58,7 +59,8 @@ func judges(t *testing.T, roles func(*proxy.Options), allowed, refused []string)
 			}
 		}
 		recorded := 0
-		must(r.client.AuthorizationV1().SelfSubjectRulesReviews().Create(r.ctx, &authorizationv1.SelfSubjectRulesReview{}, metav1.CreateOptions{}))
+		must(r.client.AuthorizationV1().SelfSubjectRulesReviews().Create(r.ctx, &authorizationv1.SelfSubjectRulesReview{},
+			metav1.CreateOptions{}))
 		for _, record := range r.records {
 			if record.Code == http.StatusForbidden && strings.Contains(record.Message, "operator.rbac") && !record.Injected {
 				recorded++
@@ -73,35 +75,47 @@ func judges(t *testing.T, roles func(*proxy.Options), allowed, refused []string)
 func TestRolesAreMatchedAgainstTheRequestAsItWasSent(t *testing.T) {
 	const own = "/namespaces/" + mine
 	judges(t, under(mapsRole, podsRole), []string{
-		"GET /api/v1" + own + "/configmaps", "GET /api/v1/namespaces/home/configmaps", "GET /api/v1/pods", "GET /api/v1" + own + "/pods/a",
-		"PUT /apis/apps/v1" + own + "/statefulsets/a/scale", "GET /api/v1" + own + "/secrets/one", "GET /api/v1/secrets?fieldSelector=metadata.name%3Done",
+		"GET /api/v1" + own + "/configmaps", "GET /api/v1/namespaces/home/configmaps", "GET /api/v1/pods",
+		"GET /api/v1" + own + "/pods/a",
+		"PUT /apis/apps/v1" + own + "/statefulsets/a/scale", "GET /api/v1" + own + "/secrets/one",
+		"GET /api/v1/secrets?fieldSelector=metadata.name%3Done",
 		"GET /apis/coordination.k8s.io/v1/namespaces/elsewhere/leases/lock", "GET /logs/a",
-		"GET /api", "GET /apis/apps/v1", "GET /version", "GET /openapi/v3/api/v1", "POST /apis/authentication.k8s.io/v1/selfsubjectreviews",
+		"GET /api", "GET /apis/apps/v1", "GET /version", "GET /openapi/v3/api/v1",
+		"POST /apis/authentication.k8s.io/v1/selfsubjectreviews",
 	}, []string{
-		"GET /metrics", "GET /api/v1/configmaps", "GET /api/v1/namespaces/elsewhere/configmaps", "GET /api/v1" + own + "/configmaps/a", "GET /api/v1/pods?watch=true",
-		"GET /api/v1" + own + "/pods/a/log", "PUT /apis/apps/v1" + own + "/statefulsets/a", "GET /apis/metrics.k8s.io/v1beta1/pods",
+		"GET /metrics", "GET /api/v1/configmaps", "GET /api/v1/namespaces/elsewhere/configmaps",
+		"GET /api/v1" + own + "/configmaps/a", "GET /api/v1/pods?watch=true",
+		"GET /api/v1" + own + "/pods/a/log", "PUT /apis/apps/v1" + own + "/statefulsets/a",
+		"GET /apis/metrics.k8s.io/v1beta1/pods",
 		"GET /api/v1" + own + "/secrets/two", "POST /api/v1" + own + "/secrets", "GET /apis/coordination.k8s.io/v1/leases",
 	})
 }
 
 func TestBindingsChooseAmongRoles(t *testing.T) {
 	pods, maps, nodes := "GET /api/v1/pods", "GET /api/v1/namespaces/"+mine+"/configmaps", "GET /api/v1/nodes"
-	judges(t, under(mapsRole, podsRole, sumRole, binding("ClusterRoleBinding", "sum")), []string{pods}, []string{maps, nodes})
-	judges(t, under(podsRole, binding("RoleBinding", "pods")), []string{"GET /api/v1/namespaces/" + mine + "/pods"}, []string{pods})
+	judges(t, under(mapsRole, podsRole, sumRole, binding("ClusterRoleBinding", "sum")), []string{pods},
+		[]string{maps, nodes})
+	judges(t, under(podsRole, binding("RoleBinding", "pods")),
+		[]string{"GET /api/v1/namespaces/" + mine + "/pods"}, []string{pods})
 	judges(t, under(binding("ClusterRoleBinding", "cluster-admin")), []string{pods, maps, nodes, "GET /metrics"}, nil)
 }
 
 func TestAnOperatorThatAsksIsToldOfItsOwnRights(t *testing.T) {
 	inBothEncodings(t, func(r *rig) {
 		for verb, want := range map[string]bool{"list": true, "delete": false} {
-			spec := authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: verb, Resource: "configmaps", Namespace: mine}}
-			review := must(r.client.AuthorizationV1().SelfSubjectAccessReviews().Create(r.ctx, &authorizationv1.SelfSubjectAccessReview{Spec: spec}, metav1.CreateOptions{}))
+			spec := authorizationv1.SelfSubjectAccessReviewSpec{
+				ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: verb, Resource: "configmaps", Namespace: mine},
+			}
+			review := must(r.client.AuthorizationV1().SelfSubjectAccessReviews().Create(r.ctx,
+				&authorizationv1.SelfSubjectAccessReview{Spec: spec}, metav1.CreateOptions{}))
 			if review.Status.Allowed != want {
 				r.Errorf("%s: got %+v", verb, review.Status)
 			}
 		}
 		for namespace, want := range map[string]bool{mine: true, "elsewhere": false} {
-			asked := &authorizationv1.SelfSubjectRulesReview{Spec: authorizationv1.SelfSubjectRulesReviewSpec{Namespace: namespace}}
+			asked := &authorizationv1.SelfSubjectRulesReview{
+				Spec: authorizationv1.SelfSubjectRulesReviewSpec{Namespace: namespace},
+			}
 			review := must(r.client.AuthorizationV1().SelfSubjectRulesReviews().Create(r.ctx, asked, metav1.CreateOptions{}))
 			if strings.Contains(review.Status.String(), "configmaps") != want {
 				r.Errorf("%s: got %+v", namespace, review.Status)
@@ -126,18 +140,22 @@ func TestAnOperatorWithNoRolesIsToldThatItMayDoAnything(t *testing.T) {
 	inBothEncodings(t, func(r *rig) {
 		api, create := r.client.AuthorizationV1(), metav1.CreateOptions{}
 		nodes := &authorizationv1.ResourceAttributes{Verb: "delete", Resource: "nodes"}
-		own := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: nodes}}
+		own := &authorizationv1.SelfSubjectAccessReview{
+			Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: nodes},
+		}
 		r.equal("its own access", must(api.SelfSubjectAccessReviews().Create(r.ctx, own, create)).Status.Allowed, true)
 
 		spec := authorizationv1.SubjectAccessReviewSpec{User: "someone", ResourceAttributes: nodes}
 		others := must(api.SubjectAccessReviews().Create(r.ctx, &authorizationv1.SubjectAccessReview{Spec: spec}, create))
 		r.equal("another's access", others.Status.Allowed, true)
-		local := must(api.LocalSubjectAccessReviews(mine).Create(r.ctx, &authorizationv1.LocalSubjectAccessReview{Spec: spec}, create))
+		local := must(api.LocalSubjectAccessReviews(mine).Create(r.ctx,
+			&authorizationv1.LocalSubjectAccessReview{Spec: spec}, create))
 		r.equal("local access", local.Status.Allowed, true)
 
 		rules := must(api.SelfSubjectRulesReviews().Create(r.ctx, &authorizationv1.SelfSubjectRulesReview{}, create))
 		r.equal("its verbs", rules.Status.ResourceRules[0].Verbs[0], "*")
-		self := must(r.client.AuthenticationV1().SelfSubjectReviews().Create(r.ctx, &authenticationv1.SelfSubjectReview{}, create))
+		self := must(r.client.AuthenticationV1().SelfSubjectReviews().Create(r.ctx,
+			&authenticationv1.SelfSubjectReview{}, create))
 		r.equal("its name", self.Status.UserInfo.Username, "system:serviceaccount:"+mine+":operator")
 	})
 }
@@ -170,7 +188,8 @@ func TestExecOverAWebSocketNeedsCreateFrom135(t *testing.T) {
 				}
 				return server.RoundTrip(request)
 			})
-			if got := r.send(http.MethodGet, execPath); got.Verb != c.verb || got.Code != c.code || got.Denied != (c.code == http.StatusForbidden) {
+			if got := r.send(http.MethodGet, execPath); got.Verb != c.verb || got.Code != c.code ||
+				got.Denied != (c.code == http.StatusForbidden) {
 				r.Errorf("%+v: got %+v", c, got)
 			}
 		}, under(`kind: Role, metadata: {name: r}, rules: [{apiGroups: [""], resources: [pods/exec], verbs: [`+c.verbs+`]}]`))

@@ -55,7 +55,9 @@ type rig struct {
 
 func newRig(t *testing.T, e *engine.Engine, contentType string, changes ...func(*proxy.Options)) *rig {
 	t.Helper()
-	r := &rig{T: t, ctx: t.Context(), contentType: contentType, engine: e, server: apiserver.New(apiserver.Options{Kinds: kinds()})}
+	r := &rig{
+		T: t, ctx: t.Context(), contentType: contentType, engine: e, server: apiserver.New(apiserver.Options{Kinds: kinds()}),
+	}
 	for _, name := range []string{mine, theirs} {
 		must(r.server.API().Create(r.ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}))
 	}
@@ -66,7 +68,8 @@ func newRig(t *testing.T, e *engine.Engine, contentType string, changes ...func(
 		return r.server.RoundTrip(request)
 	})
 	options := proxy.Options{
-		Engine: e, Upstream: &url.URL{Scheme: "http", Host: "server.invalid"}, Transport: upstream, Namespace: mine, Others: "run-",
+		Engine: e, Upstream: &url.URL{Scheme: "http", Host: "server.invalid"}, Transport: upstream,
+		Namespace: mine, Others: "run-",
 		Record: func(_ time.Time, request trace.Request) { r.records = append(r.records, request) },
 		Fail:   func(err error) { t.Error(err) },
 	}
@@ -88,7 +91,8 @@ func newRig(t *testing.T, e *engine.Engine, contentType string, changes ...func(
 func inBothEncodings(t *testing.T, test func(*rig), changes ...func(*proxy.Options)) {
 	t.Helper()
 	kinds()
-	for name, contentType := range map[string]string{"json": runtime.ContentTypeJSON, "protobuf": runtime.ContentTypeProtobuf} {
+	for name, contentType := range map[string]string{"json": runtime.ContentTypeJSON,
+		"protobuf": runtime.ContentTypeProtobuf} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) { test(newRig(t, engine.Virtual(1), contentType, changes...)) })
 		})

@@ -65,7 +65,9 @@ func ServeHTTPProxy(listen func(string) (net.Listener, error), transport http.Ro
 	return s, nil
 }
 
-func (s *Server) listen(listen func(string) (net.Listener, error), transport http.RoundTripper, header, credential string, refusal int) (net.Listener, error) {
+func (s *Server) listen(
+	listen func(string) (net.Listener, error), transport http.RoundTripper, header, credential string, refusal int,
+) (net.Listener, error) {
 	listener, err := listen("127.0.0.1:0")
 	if err != nil {
 		return nil, err
@@ -109,9 +111,11 @@ func Kubeconfig(host, namespace string) ([]byte, error) {
 
 func kubeconfig(cluster clientcmdapi.Cluster, token, namespace string) ([]byte, error) {
 	return clientcmd.Write(clientcmdapi.Config{
-		Clusters:       map[string]*clientcmdapi.Cluster{certifiedName: &cluster},
-		AuthInfos:      map[string]*clientcmdapi.AuthInfo{certifiedName: {Token: token}},
-		Contexts:       map[string]*clientcmdapi.Context{certifiedName: {Cluster: certifiedName, AuthInfo: certifiedName, Namespace: namespace}},
+		Clusters:  map[string]*clientcmdapi.Cluster{certifiedName: &cluster},
+		AuthInfos: map[string]*clientcmdapi.AuthInfo{certifiedName: {Token: token}},
+		Contexts: map[string]*clientcmdapi.Context{
+			certifiedName: {Cluster: certifiedName, AuthInfo: certifiedName, Namespace: namespace},
+		},
 		CurrentContext: certifiedName,
 	})
 }

@@ -54,7 +54,8 @@ func TestTheAPIWantsItsCredentialAndKeepsIt(t *testing.T) {
 		config := must(clientcmd.RESTConfigFromKubeConfig(must(server.Kubeconfig(mine))))
 		config.BearerToken = token
 		_, err := must(kubernetes.NewForConfig(config)).Discovery().ServerVersion()
-		if right := token == server.Token; right && err != nil || !right && (!apierrors.IsUnauthorized(err) || len(seen) > 0) {
+		if right := token == server.Token; right && err != nil ||
+			!right && (!apierrors.IsUnauthorized(err) || len(seen) > 0) {
 			t.Fatalf("token %q: got %v, and %d requests went on", token, err, len(seen))
 		}
 	}
@@ -69,7 +70,8 @@ func TestTheHTTPProxyWantsItsCredentialAndKeepsIt(t *testing.T) {
 	defer server.Close()
 	address := must(url.Parse(server.ProxyURL()))
 	call := func(user *url.Userinfo) (code int, challenge string) {
-		via := &http.Transport{Proxy: http.ProxyURL(&url.URL{Scheme: "http", Host: address.Host, User: user}), DisableKeepAlives: true}
+		via := &http.Transport{Proxy: http.ProxyURL(&url.URL{Scheme: "http", Host: address.Host, User: user}),
+			DisableKeepAlives: true}
 		request := must(http.NewRequest(http.MethodGet, "http://db-0.invalid:7000/shards", nil))
 		request.Header.Set("Authorization", "for the member")
 		response, err := via.RoundTrip(request)
@@ -88,7 +90,8 @@ func TestTheHTTPProxyWantsItsCredentialAndKeepsIt(t *testing.T) {
 		t.Fatalf("got %d", code)
 	}
 	got := <-seen
-	if got.URL.Host != "db-0.invalid:7000" || got.Header.Get("Proxy-Authorization") != "" || got.Header.Get("Authorization") != "for the member" {
+	if got.URL.Host != "db-0.invalid:7000" || got.Header.Get("Proxy-Authorization") != "" ||
+		got.Header.Get("Authorization") != "for the member" {
 		t.Errorf("%s went on with %v", got.URL, got.Header)
 	}
 }

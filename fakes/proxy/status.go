@@ -26,7 +26,8 @@ func (x *exchange) injectedRefusal(f *Fault, code int) *http.Response {
 // refusal is the answer that an API server gives with that code.
 func (x *exchange) refusal(code int, message string) *http.Response {
 	resource := schema.GroupResource{Group: x.info.APIGroup, Resource: x.info.Resource}
-	status := apierrors.NewGenericServerResponse(code, x.request.Method, resource, x.info.Name, message, 0, false).ErrStatus
+	status := apierrors.NewGenericServerResponse(code, x.request.Method, resource, x.info.Name, message,
+		0, false).ErrStatus
 	status.TypeMeta, status.Message = metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}, message
 	x.record.Message = message
 	body, _ := json.Marshal(status) // a Status always encodes

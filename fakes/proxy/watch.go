@@ -39,7 +39,8 @@ type lateEvent struct {
 
 func (p *Proxy) relay(x *exchange, response *http.Response) {
 	p.opened++
-	w := &watch{connection: x.Connection, record: x.record, lane: "watch " + p.options.Name + strconv.Itoa(p.opened), upstream: response.Body}
+	w := &watch{connection: x.Connection, record: x.record, lane: "watch " + p.options.Name + strconv.Itoa(p.opened),
+		upstream: response.Body}
 	w.changed.L, w.cancelTimer = &w.mu, func() {}
 	p.watches = append(p.openWatches(), w)
 

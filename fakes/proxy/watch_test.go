@@ -17,7 +17,8 @@ import (
 
 // watch returns a function that waits for the next event, and names it with the whole seconds since the watch began.
 func (r *rig) watch(namespace, from string) (next func() string) {
-	w, start := must(r.client.CoreV1().ConfigMaps(namespace).Watch(r.ctx, metav1.ListOptions{ResourceVersion: from})), time.Now()
+	w, start := must(r.client.CoreV1().ConfigMaps(namespace).Watch(r.ctx, metav1.ListOptions{ResourceVersion: from})),
+		time.Now()
 	r.Cleanup(w.Stop)
 	return func() string {
 		event, open := <-w.ResultChan()
@@ -115,7 +116,8 @@ func TestAStaleViewIsServedOnlyWhereAnyVersionWillDo(t *testing.T) {
 	inBothEncodings(t, func(r *rig) {
 		old := r.put(mine, "a").GetResourceVersion()
 		newest := r.put(mine, "b").GetResourceVersion()
-		r.connect(&proxy.StaleView{Resource: "configmaps", Revision: old, For: 7500 * time.Millisecond, Fired: func() { r.fired++ }})
+		r.connect(&proxy.StaleView{Resource: "configmaps", Revision: old, For: 7500 * time.Millisecond,
+			Fired: func() { r.fired++ }})
 		list := func(version string) *corev1.ConfigMapList {
 			return must(r.maps.List(r.ctx, metav1.ListOptions{ResourceVersion: version, Limit: 500}))
 		}
@@ -123,7 +125,8 @@ func TestAStaleViewIsServedOnlyWhereAnyVersionWillDo(t *testing.T) {
 		r.equal("a list no older than", names(list(newest)), "a b")
 		must(r.maps.Get(r.ctx, "b", metav1.GetOptions{}))
 		must(r.client.CoreV1().Secrets(mine).List(r.ctx, metav1.ListOptions{ResourceVersion: "0"}))
-		_, err := r.maps.Watch(r.ctx, metav1.ListOptions{SendInitialEvents: new(true), ResourceVersionMatch: metav1.ResourceVersionMatchNotOlderThan})
+		_, err := r.maps.Watch(r.ctx,
+			metav1.ListOptions{SendInitialEvents: new(true), ResourceVersionMatch: metav1.ResourceVersionMatchNotOlderThan})
 		r.equal("a streaming list is turned off", apierrors.IsInvalid(err), true)
 		r.equal("fired early", r.fired, 0)
 

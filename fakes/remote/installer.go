@@ -34,7 +34,8 @@ type install struct {
 // Observe takes a change in the main cluster.
 func (c *Clusters) Observe(change kube.Change) {
 	watches := c.options.Spec.Installer.Watches
-	if kube.KindOf(change.Object).GroupKind() != schema.FromAPIVersionAndKind(watches.APIVersion, watches.Kind).GroupKind() {
+	if kube.KindOf(change.Object).GroupKind() != schema.FromAPIVersionAndKind(watches.APIVersion,
+		watches.Kind).GroupKind() {
 		return
 	}
 	job := c.installs[change.Object.GetUID()]
@@ -141,8 +142,10 @@ func (c *Clusters) build(remote *cluster, name string) error {
 		return apierrors.NewBadRequest(err.Error())
 	}
 	secret := &corev1.Secret{
-		ObjectMeta: metav1.ObjectMeta{Namespace: c.options.Namespace, Name: strings.ReplaceAll(spec.Kubeconfig.Secret, "{name}", name)},
-		Data:       map[string][]byte{spec.Kubeconfig.Key: remote.kubeconfig},
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: c.options.Namespace, Name: strings.ReplaceAll(spec.Kubeconfig.Secret, "{name}", name),
+		},
+		Data: map[string][]byte{spec.Kubeconfig.Key: remote.kubeconfig},
 	}
 	for _, obj := range append([]kube.Object{secret}, objects...) {
 		if _, err := c.options.Main.Create(c.ctx, obj); err != nil && !apierrors.IsAlreadyExists(err) {

@@ -110,7 +110,8 @@ func (c *Clusters) Destroy(name string) error {
 	remote.mu.Unlock()
 	for _, obj := range objects {
 		// A delete of the operator's may still be on its way.
-		if _, err := remote.api.Patch(c.ctx, kube.RefOf(obj), "", []byte(`{"metadata":{"finalizers":null}}`)); client.IgnoreNotFound(err) != nil {
+		if _, err := remote.api.Patch(c.ctx, kube.RefOf(obj), "",
+			[]byte(`{"metadata":{"finalizers":null}}`)); client.IgnoreNotFound(err) != nil {
 			return err
 		}
 		if err := client.IgnoreNotFound(remote.api.Delete(c.ctx, kube.RefOf(obj), metav1.DeleteOptions{})); err != nil {
@@ -142,7 +143,10 @@ func (c *Clusters) cluster(name string) (*cluster, error) {
 	}
 	o, observer := c.options, c.options.Observe(name)
 	// Another seed than the main cluster's, so that no UID is used twice.
-	remote := &cluster{server: apiserver.New(apiserver.Options{Kinds: o.Kinds, Seed: ^o.Seed ^ int64(len(c.byName))<<32, Unsupported: o.Fail})}
+	remote := &cluster{
+		server: apiserver.New(apiserver.Options{Kinds: o.Kinds, Seed: ^o.Seed ^ int64(len(c.byName))<<32,
+			Unsupported: o.Fail}),
+	}
 	c.byName[name] = remote
 	remote.api = observer.Recorded(remote.server.API())
 	remote.server.Subscribe(namespace, kube.Subscriber{Changed: func(change kube.Change) {

@@ -59,7 +59,8 @@ func newRig(t *testing.T, e *engine.Engine, foreign string) *rig {
 	}
 	r.Clusters = remote.New(t.Context(), remote.Options{
 		Spec: remote.Spec{
-			Foreign: []json.RawMessage{[]byte(foreign)}, Kubeconfig: remote.Kubeconfig{Secret: "{name}-kubeconfig", Key: "value"},
+			Foreign:    []json.RawMessage{[]byte(foreign)},
+			Kubeconfig: remote.Kubeconfig{Secret: "{name}-kubeconfig", Key: "value"},
 			Installer: remote.Installer{
 				Watches: remote.Kind{APIVersion: "v1", Kind: "ConfigMap"},
 				Begins:  []byte(`{"data":{"phase":"installing"}}`), Ends: []byte(`{"data":{"phase":"installed"}}`),
@@ -78,7 +79,8 @@ func newRig(t *testing.T, e *engine.Engine, foreign string) *rig {
 		},
 	})
 	t.Cleanup(r.Close)
-	server.Subscribe(namespace, kube.Subscriber{Changed: func(c kube.Change) { count(c); e.Post("watch", 0, func() { r.Observe(c) }) }})
+	server.Subscribe(namespace,
+		kube.Subscriber{Changed: func(c kube.Change) { count(c); e.Post("watch", 0, func() { r.Observe(c) }) }})
 	return r
 }
 
@@ -102,7 +104,8 @@ func (r *rig) equal(what string, got, want any) {
 }
 
 func (r *rig) ask(name string) kube.Ref {
-	return kube.RefOf(must(r.main.Create(r.Context(), &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}})))
+	return kube.RefOf(must(r.main.Create(r.Context(),
+		&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}})))
 }
 
 func (r *rig) withdraw(request kube.Ref) {
@@ -132,7 +135,8 @@ func (r *rig) made() string {
 
 // client reaches db's cluster as an operator would, with what the installer left.
 func (r *rig) client() *kubernetes.Clientset {
-	secret := must(r.main.Get(r.Context(), kube.Ref{Kind: corev1.SchemeGroupVersion.WithKind("Secret"), Namespace: namespace, Name: "db-kubeconfig"})).(*corev1.Secret)
+	secret := must(r.main.Get(r.Context(), kube.Ref{Kind: corev1.SchemeGroupVersion.WithKind("Secret"),
+		Namespace: namespace, Name: "db-kubeconfig"})).(*corev1.Secret)
 	config := must(clientcmd.RESTConfigFromKubeConfig(secret.Data["value"]))
 	if r.engine.IsVirtual() {
 		config.Transport = r.Transport(strings.TrimPrefix(config.Host, "http://"))

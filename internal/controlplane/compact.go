@@ -16,14 +16,16 @@ import (
 // The one gRPC call is written out here, since etcd's client would bring in all of gRPC.
 func (p *Plane) Compact(ctx context.Context, revision uint64) error {
 	socket := filepath.Join(p.scratch.dir, strings.TrimPrefix(clientSocket, "unix://"))
-	transport := &http.Transport{Protocols: &http.Protocols{}, DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
-		return new(net.Dialer).DialContext(ctx, "unix", socket)
-	}}
+	transport := &http.Transport{Protocols: &http.Protocols{},
+		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
+			return new(net.Dialer).DialContext(ctx, "unix", socket)
+		}}
 	transport.Protocols.SetUnencryptedHTTP2(true)
 	defer transport.CloseIdleConnections()
 	message := binary.AppendUvarint([]byte{1 << 3}, revision) // field 1 of a CompactionRequest
 	frame := append(binary.BigEndian.AppendUint32([]byte{0}, uint32(len(message))), message...)
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://localhost/etcdserverpb.KV/Compact", bytes.NewReader(frame))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://localhost/etcdserverpb.KV/Compact",
+		bytes.NewReader(frame))
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,8 @@ import (
 	"github.com/seatrial/seatrial/internal/controlplane/binaries"
 )
 
-// realControllers are those that need no Node or PersistentVolume. The pod collector, for one, would delete every pod for lack of its node.
+// realControllers are those that need no Node or PersistentVolume.
+// The pod collector, for one, would delete every pod for lack of its node.
 var realControllers = []string{
 	"statefulset-controller", "deployment-controller", "replicaset-controller", "job-controller", "disruption-controller",
 	"garbage-collector-controller", "namespace-controller", "persistentvolumeclaim-protection-controller",
@@ -64,7 +65,8 @@ func (p *Plane) PauseControllers(paused bool) error {
 	return p.applyPause()
 }
 
-// OnControllersExit calls fail, on a goroutine of its own, if kube-controller-manager has ended by itself or does so before stop.
+// OnControllersExit calls fail, on a goroutine of its own, if kube-controller-manager has ended by itself or does so
+// before stop.
 func (p *Plane) OnControllersExit(fail func(error)) (stop func() bool) {
 	return context.AfterFunc(p.managerCtx, func() { fail(context.Cause(p.managerCtx)) })
 }
@@ -100,7 +102,8 @@ func (p *Plane) startManager(ctx context.Context, workers int) (err error) {
 	p.manager = m
 	go func() {
 		if err := m.Wait(); !m.stopping.Load() {
-			p.cancelManager(fmt.Errorf("%s ended (%w); its log ends:%s", binaries.ControllerManager, cmp.Or(err, errors.New("exit status 0")), &m.log))
+			p.cancelManager(fmt.Errorf("%s ended (%w); its log ends:%s", binaries.ControllerManager,
+				cmp.Or(err, errors.New("exit status 0")), &m.log))
 		}
 	}()
 	if err := p.awaitManager(ctx); err != nil {
@@ -130,12 +133,14 @@ func (p *Plane) awaitManager(ctx context.Context) error {
 	if _, err := configMaps.Create(ctx, orphan, metav1.CreateOptions{}); err != nil {
 		return err
 	}
-	err = wait.PollUntilContextTimeout(ctx, 25*time.Millisecond, startTimeout, false, func(ctx context.Context) (bool, error) {
-		_, err := configMaps.Get(ctx, orphan.Name, metav1.GetOptions{})
-		return apierrors.IsNotFound(err), context.Cause(p.managerCtx)
-	})
+	err = wait.PollUntilContextTimeout(ctx, 25*time.Millisecond, startTimeout, false,
+		func(ctx context.Context) (bool, error) {
+			_, err := configMaps.Get(ctx, orphan.Name, metav1.GetOptions{})
+			return apierrors.IsNotFound(err), context.Cause(p.managerCtx)
+		})
 	if wait.Interrupted(err) && ctx.Err() == nil {
-		return fmt.Errorf("%s collected no garbage in %s; its log ends:%s", binaries.ControllerManager, startTimeout, &p.manager.log)
+		return fmt.Errorf("%s collected no garbage in %s; its log ends:%s", binaries.ControllerManager,
+			startTimeout, &p.manager.log)
 	}
 	return err
 }

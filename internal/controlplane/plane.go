@@ -1,4 +1,5 @@
-// Package controlplane finds etcd and kube-apiserver, and runs them through envtest, with kube-controller-manager if asked.
+// Package controlplane finds etcd and kube-apiserver, and runs them through envtest, with kube-controller-manager if
+// asked.
 //
 //	found, err := binaries.Find(ctx, binaries.Options{})
 //	plane, err := controlplane.Start(ctx, controlplane.Options{Binaries: found.Dir})
@@ -168,14 +169,15 @@ func (p *Plane) awaitReady(ctx context.Context) error {
 		return err
 	}
 	var last error
-	err = wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, startTimeout, true, func(ctx context.Context) (bool, error) {
-		for _, path := range []string{"/readyz", "/api/v1/namespaces/default"} {
-			if last = client.RESTClient().Get().AbsPath(path).MaxRetries(0).Do(ctx).Error(); last != nil {
-				return false, nil
+	err = wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, startTimeout, true,
+		func(ctx context.Context) (bool, error) {
+			for _, path := range []string{"/readyz", "/api/v1/namespaces/default"} {
+				if last = client.RESTClient().Get().AbsPath(path).MaxRetries(0).Do(ctx).Error(); last != nil {
+					return false, nil
+				}
 			}
-		}
-		return true, nil
-	})
+			return true, nil
+		})
 	if err != nil {
 		return p.server.failure(ctx, last)
 	}

@@ -57,7 +57,8 @@ func newProcess(binary, dir string) (*process, error) {
 	// A fork during the write would inherit the open file, and running it would fail as "text file busy".
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
-	return p, os.WriteFile(p.launcher, fmt.Appendf(nil, launcherScript, shellescape.Quote(dir), shellescape.Quote(binary)), 0o700)
+	return p, os.WriteFile(p.launcher,
+		fmt.Appendf(nil, launcherScript, shellescape.Quote(dir), shellescape.Quote(binary)), 0o700)
 }
 
 // start runs s, whose Out and Err fields are given. After an error nothing is left running.

@@ -36,7 +36,8 @@ func TestMain(m *testing.M) {
 	}
 	fmt.Println("started")
 	for range interrupts {
-		answer, err := kubernetes.NewForConfigOrDie(plane.Config()).RESTClient().Get().AbsPath("/readyz").DoRaw(context.Background())
+		answer, err := kubernetes.NewForConfigOrDie(
+			plane.Config()).RESTClient().Get().AbsPath("/readyz").DoRaw(context.Background())
 		fmt.Printf("after Ctrl-C: %s %v\n", answer, err)
 	}
 	_ = plane.Stop()
@@ -66,7 +67,8 @@ func newSite(scripts map[string]string) site {
 	Expect(os.Mkdir(s.binaries, 0o755)).To(Succeed())
 	for _, name := range []string{"etcd", "kube-apiserver"} {
 		run := fmt.Sprintf(`exec %q "$@"`, filepath.Join(found.Dir, name))
-		script := fmt.Sprintf("#!/bin/sh\n[ \"$1\" = --version ] && %s\necho $$ >>\"$0.pids\"\n%s\n%[1]s\n", run, scripts[name])
+		script := fmt.Sprintf("#!/bin/sh\n[ \"$1\" = --version ] && %s\necho $$ >>\"$0.pids\"\n%s\n%[1]s\n",
+			run, scripts[name])
 		Expect(os.WriteFile(filepath.Join(s.binaries, name), []byte(script), 0o755)).To(Succeed())
 	}
 	return s

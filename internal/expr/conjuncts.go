@@ -6,7 +6,8 @@ import (
 	"github.com/google/cel-go/parser"
 )
 
-// FalseParts returns those of the parts between a condition's && that do not hold, each with the field that it lacks, if any.
+// FalseParts returns those of the parts between a condition's && that do not hold, each with the field that it lacks,
+// if any.
 func (s *Scope) FalseParts(source string, vars Vars) []string {
 	c, err := s.compile(source)
 	if err != nil {

@@ -69,7 +69,8 @@ func Lazy(get func() kube.Object) any {
 
 func newScope(item shape, names ...string) *Scope {
 	return &Scope{names: names, item: item, env: sync.OnceValues(func() (*cel.Env, error) {
-		options := []cel.EnvOption{cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), cel.EnableMacroCallTracking(), ext.Strings(), cel.ParserRecursionLimit(maxDepth)}
+		options := []cel.EnvOption{cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), cel.EnableMacroCallTracking(),
+			ext.Strings(), cel.ParserRecursionLimit(maxDepth)}
 		for _, name := range names {
 			options = append(options, cel.Variable(name, cel.DynType))
 		}
@@ -190,7 +191,8 @@ func (s *Scope) compile(source string) (*compiled, error) {
 
 // unlessAbsence goes by the text because cel-go does not export these errors.
 func unlessAbsence(err error) error {
-	if cause := errors.Unwrap(err); cause != nil && (strings.HasPrefix(cause.Error(), "no such key") || strings.HasPrefix(cause.Error(), "index out of bounds")) {
+	if cause := errors.Unwrap(err); cause != nil &&
+		(strings.HasPrefix(cause.Error(), "no such key") || strings.HasPrefix(cause.Error(), "index out of bounds")) {
 		return nil
 	}
 	return err

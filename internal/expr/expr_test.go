@@ -11,7 +11,8 @@ import (
 )
 
 func TestHolds(t *testing.T) {
-	vars := Vars{"resource": Object(&corev1.Pod{Status: corev1.PodStatus{Phase: "Running"}}), "statefulSet": Object(nil), "wanted": 3}
+	vars := Vars{"resource": Object(&corev1.Pod{Status: corev1.PodStatus{Phase: "Running"}}),
+		"statefulSet": Object(nil), "wanted": 3}
 	for source, want := range map[string]string{
 		`resource.status.phase == "Running"`:           "true <nil>",
 		`resource.status.phase.lowerAscii() == "down"`: "false <nil>",
@@ -39,9 +40,11 @@ func TestLimits(t *testing.T) {
 		strings.Repeat("[0,1,2,3,4,5,6,7,8,9].all(i, ", 9) + "true" + strings.Repeat(")", 9): costly,
 		"[resource.text]" + strings.Repeat(".map(a, a + a)", 25) + " == []":                  costly,
 		"[resource.list]" + strings.Repeat(".map(a, a + a)", 25) + " == []":                  costly,
-		strings.Repeat("(", 101) + "true" + strings.Repeat(")", 101):                         "the expression is nested deeper than the limit of 100 levels",
-		strings.Repeat(" ", maxLength) + "true":                                              "the expression has 10004 characters, more than the limit of 10000",
-		"resource.list.all(a, resource.list.size() > 0) && resource.list.map(a, 1) != []":    "<nil>",
+		strings.Repeat("(", 101) + "true" +
+			strings.Repeat(")", 101): "the expression is nested deeper than the limit of 100 levels",
+		strings.Repeat(" ", maxLength) +
+			"true": "the expression has 10004 characters, more than the limit of 10000",
+		"resource.list.all(a, resource.list.size() > 0) && resource.list.map(a, 1) != []": "<nil>",
 	} {
 		_, err := Resource.Holds(source, Vars{"resource": map[string]any{"text": "ab", "list": members}})
 		if !strings.HasSuffix(fmt.Sprint(err), want) {
@@ -61,7 +64,10 @@ func TestCheckCondition(t *testing.T) {
 		{Scenario, `wanted + 1`, "the expression gives int, not true or false"},
 		{Scenario, `size == 3`, "undeclared reference to 'size'; the variables here are members, wanted, facts, resource"},
 		{Scenario, `members.all(m, m.redy)`, `unknown field of a member "redy"; did you mean "ready"?`},
-		{Scenario, `members[0]["phase"] == 1`, `unknown field of a member "phase"; the choices are name, ordinal, ready, restarts, state`},
+		{
+			Scenario, `members[0]["phase"] == 1`,
+			`unknown field of a member "phase"; the choices are name, ordinal, ready, restarts, state`,
+		},
 		{Scenario, `members.exists(m, "Ready" == m.state)`, `unknown state "Ready"; did you mean "ready"?`},
 		{Reply, `member.phase == "joind"`, `unknown phase "joind"; did you mean "joined"?`},
 	} {
@@ -72,7 +78,8 @@ func TestCheckCondition(t *testing.T) {
 }
 
 func TestSelects(t *testing.T) {
-	if got, want := Scenario.Selects(`facts.a.x && facts["b-c"] && resource.facts.d`, "facts"), []string{"a", "b-c"}; !slices.Equal(got, want) {
+	if got, want := Scenario.Selects(`facts.a.x && facts["b-c"] && resource.facts.d`, "facts"),
+		[]string{"a", "b-c"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -86,8 +93,11 @@ func TestPathsLeavesOutWhatIsTested(t *testing.T) {
 
 func TestFalseParts(t *testing.T) {
 	vars := Vars{"resource": map[string]any{"a": 1, "list": []any{1, 2}}, "wanted": 3}
-	got := Resource.FalseParts(`wanted == 3 && (resource.a == 2 || wanted < 1) && resource.b && resource.list.exists(n, n > 1 && n > wanted)`, vars)
-	want := []string{"resource.a == 2 || wanted < 1", "resource.b: no such key: b", "resource.list.exists(n, n > 1 && n > wanted)"}
+	got := Resource.FalseParts(
+		`wanted == 3 && (resource.a == 2 || wanted < 1) && resource.b && resource.list.exists(n, n > 1 && n > wanted)`, vars)
+	want := []string{
+		"resource.a == 2 || wanted < 1", "resource.b: no such key: b", "resource.list.exists(n, n > 1 && n > wanted)",
+	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -29,7 +29,8 @@ var (
 	}
 )
 
-// checkMembers finds mistyped fields and states. They would make a condition false for ever, and the operator would get the blame.
+// checkMembers finds mistyped fields and states. They would make a condition false for ever, and the operator would get
+// the blame.
 func (s *Scope) checkMembers(checked *cel.Ast) error {
 	var errs []error
 	for _, e := range partsOf(checked) {
@@ -44,7 +45,8 @@ func (s *Scope) checkMembers(checked *cel.Ast) error {
 			choices, _ := s.choicesOf(side) // reported when its turn comes
 			if text, ok := literal(e.Children()[1-i]); ok && choices != nil && !slices.Contains(choices, text) {
 				_, field, _ := selection(side)
-				errs = append(errs, suggest.Unknown(field, text, slices.DeleteFunc(slices.Clone(choices), func(c string) bool { return c == "" })))
+				errs = append(errs, suggest.Unknown(field, text,
+					slices.DeleteFunc(slices.Clone(choices), func(c string) bool { return c == "" })))
 			}
 		}
 	}

@@ -23,7 +23,9 @@ func (s *Scope) Selects(source, variable string) []string {
 func (s *Scope) Paths(source, variable string) [][]string {
 	read, tested := s.paths(source, variable)
 	return slices.DeleteFunc(read, func(path []string) bool {
-		return slices.ContainsFunc(tested, func(guard []string) bool { return slices.Equal(guard, path[:min(len(guard), len(path))]) })
+		return slices.ContainsFunc(tested, func(guard []string) bool {
+			return slices.Equal(guard, path[:min(len(guard), len(path))])
+		})
 	})
 }
 

@@ -11,7 +11,8 @@ import (
 	"strings"
 )
 
-// hole is an expression in one of a template's strings. It takes the last two of a run of braces, so it may end in a map.
+// hole is an expression in one of a template's strings. It takes the last two of a run of braces, so it may end in a
+// map.
 var hole = regexp.MustCompile(`(?s)\{\{(.*?\}*)\}\}`)
 
 // CheckTemplate reports what is wrong with the expressions in the strings of a JSON value.
@@ -20,7 +21,8 @@ func (s *Scope) CheckTemplate(template []byte) error {
 	return err
 }
 
-// Fill replaces each {{ expression }} in the strings of a JSON value. A string that is just one takes the type of its value.
+// Fill replaces each {{ expression }} in the strings of a JSON value.
+// A string that is just one takes the type of its value.
 func (s *Scope) Fill(template []byte, vars Vars) ([]byte, error) {
 	return fill(template, func(source string) (any, error) { return s.JSON(source, vars) })
 }

@@ -1,4 +1,5 @@
-// Package fault names the faults that a cluster can be asked to make. Scenarios, clusters and members all use these types.
+// Package fault names the faults that a cluster can be asked to make.
+// Scenarios, clusters and members all use these types.
 package fault
 
 import "reflect"

@@ -6,7 +6,8 @@ import (
 	"unicode"
 )
 
-// Text replaces invalid bytes, and all that is not graphic but for line feeds and tabs: escapes, carriage returns, bidirectional overrides.
+// Text replaces invalid bytes, and all that is not graphic but for line feeds and tabs: escapes, carriage returns,
+// bidirectional overrides.
 func Text(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r == '\n' || r == '\t' || unicode.IsGraphic(r) {

@@ -99,7 +99,8 @@ func TestCacheListsAreSorted(t *testing.T) {
 	for _, obj := range cache.All() {
 		got = append(got, show(obj))
 	}
-	if !slices.Equal(got, []string{"Pod a y", "Pod a z", "Pod b x", "Secret b x"}) || len(kube.List[*corev1.Pod](&cache, kube.PodKind)) != 3 {
+	if !slices.Equal(got, []string{"Pod a y", "Pod a z", "Pod b x", "Secret b x"}) ||
+		len(kube.List[*corev1.Pod](&cache, kube.PodKind)) != 3 {
 		t.Errorf("got %q", got)
 	}
 }

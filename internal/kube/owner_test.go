@@ -12,8 +12,13 @@ import (
 
 func TestTopOwner(t *testing.T) {
 	objects := map[types.UID]kube.Object{"top": &corev1.Pod{ObjectMeta: metav1.ObjectMeta{UID: "top"}}}
-	for uid, owner := range map[types.UID]types.UID{"low": "mid", "mid": "top", "child": "stray", "stray": "unknown", "loop": "loop"} {
-		objects[uid] = &corev1.Pod{ObjectMeta: metav1.ObjectMeta{UID: uid, OwnerReferences: []metav1.OwnerReference{{UID: owner, Controller: new(true)}}}}
+	for uid, owner := range map[types.UID]types.UID{"low": "mid", "mid": "top", "child": "stray",
+		"stray": "unknown", "loop": "loop"} {
+		objects[uid] = &corev1.Pod{
+			ObjectMeta: metav1.ObjectMeta{
+				UID: uid, OwnerReferences: []metav1.OwnerReference{{UID: owner, Controller: new(true)}},
+			},
+		}
 	}
 	for _, test := range []struct {
 		from, want types.UID

@@ -14,7 +14,8 @@ type Patcher interface {
 	Patch(ctx context.Context, ref Ref, subresource string, patch []byte) (Object, error)
 }
 
-// PatchVersion merge-patches exactly that version of an object. The status goes through its subresource, where there is one.
+// PatchVersion merge-patches exactly that version of an object.
+// The status goes through its subresource, where there is one.
 func PatchVersion(ctx context.Context, api Patcher, object Object, patch []byte) (Object, error) {
 	var whole map[string]any
 	if err := json.Unmarshal(patch, &whole); err != nil {
@@ -37,7 +38,9 @@ func PatchVersion(ctx context.Context, api Patcher, object Object, patch []byte)
 	return patchFields(ctx, api, object, "", whole)
 }
 
-func patchFields(ctx context.Context, api Patcher, object Object, subresource string, patch map[string]any) (Object, error) {
+func patchFields(
+	ctx context.Context, api Patcher, object Object, subresource string, patch map[string]any,
+) (Object, error) {
 	if err := unstructured.SetNestedField(patch, object.GetResourceVersion(), "metadata", "resourceVersion"); err != nil {
 		return nil, err
 	}

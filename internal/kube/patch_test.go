@@ -46,11 +46,19 @@ func TestPatchVersion(t *testing.T) {
 		sent        []string
 		version     string // empty for an error
 	}{
-		{"metadata is kept", `{"metadata":{"labels":null}}`, nil, []string{`{"metadata":{"labels":null,"resourceVersion":"7"}}`}, "8"},
+		{
+			"metadata is kept", `{"metadata":{"labels":null}}`, nil,
+			[]string{`{"metadata":{"labels":null,"resourceVersion":"7"}}`}, "8",
+		},
 		{"status alone", `{"status":{"a":1}}`, nil, []string{"status" + status}, "8"},
-		{"both", `{"spec":1,"status":{"a":1}}`, nil, []string{"status" + status, `{"metadata":{"resourceVersion":"8"},"spec":1,"status":{"a":1}}`}, "9"},
-		{"no subresource", `{"status":{"a":1}}`, apierrors.NewNotFound(schema.GroupResource{}, "w"), []string{"status" + status, status}, "8"},
-		{"a conflict stops it", `{"spec":1,"status":{"a":1}}`, apierrors.NewConflict(schema.GroupResource{}, "w", nil), []string{"status" + status}, ""},
+		{
+			"both", `{"spec":1,"status":{"a":1}}`, nil,
+			[]string{"status" + status, `{"metadata":{"resourceVersion":"8"},"spec":1,"status":{"a":1}}`}, "9",
+		},
+		{"no subresource", `{"status":{"a":1}}`, apierrors.NewNotFound(schema.GroupResource{}, "w"),
+			[]string{"status" + status, status}, "8"},
+		{"a conflict stops it", `{"spec":1,"status":{"a":1}}`, apierrors.NewConflict(schema.GroupResource{}, "w", nil),
+			[]string{"status" + status}, ""},
 		{"null", `null`, nil, nil, ""},
 		{"a list", `[]`, nil, nil, ""},
 	} {

@@ -12,7 +12,8 @@ import (
 )
 
 // published has the images that were released with the version of kind in go.mod.
-var published = map[string]string{"1.31": "1.31.14", "1.32": "1.32.11", "1.33": "1.33.7", "1.34": "1.34.3", "1.35": "1.35.0"}
+var published = map[string]string{"1.31": "1.31.14", "1.32": "1.32.11", "1.33": "1.33.7",
+	"1.34": "1.34.3", "1.35": "1.35.0"}
 
 var patchVersion = regexp.MustCompile(`^1\.\d+\.\d+$`)
 
@@ -23,7 +24,8 @@ func Published(version string) (string, error) {
 		version = full
 	}
 	if !patchVersion.MatchString(version) {
-		return "", fmt.Errorf("no node image is known for Kubernetes %q: choose one of %s, give a patch version, or name a node image",
+		return "", fmt.Errorf(
+			"no node image is known for Kubernetes %q: choose one of %s, give a patch version, or name a node image",
 			version, strings.Join(slices.Sorted(maps.Keys(published)), ", "))
 	}
 	return "kindest/node:v" + version, nil

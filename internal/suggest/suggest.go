@@ -20,7 +20,8 @@ func Nearest[S ~string](name S, choices []S) S {
 		if len(name) > 2*len(choice)+2 {
 			continue
 		}
-		if distance := levenshtein.ComputeDistance(strings.ToLower(string(name)), strings.ToLower(string(choice))); distance < min(minDistance, len(choice), len(name)) {
+		if distance := levenshtein.ComputeDistance(strings.ToLower(string(name)),
+			strings.ToLower(string(choice))); distance < min(minDistance, len(choice), len(name)) {
 			nearest, minDistance = choice, distance
 		}
 	}

@@ -6,7 +6,8 @@ import (
 )
 
 func TestUnknown(t *testing.T) {
-	few, many := []string{"scale", "settle", "at"}, strings.Fields("aaaa bbbb cccc dddd eeee ffff gggg hhhh iiii jjjj kkkk")
+	few, many := []string{"scale", "settle", "at"},
+		strings.Fields("aaaa bbbb cccc dddd eeee ffff gggg hhhh iiii jjjj kkkk")
 	for _, c := range []struct {
 		name    string
 		choices []string

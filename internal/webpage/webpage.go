@@ -32,8 +32,10 @@ type Layout struct {
 func New(body, style, script string) *Layout {
 	// A browser hashes the text after it has normalised line ends, which a checkout may have changed.
 	unix := strings.NewReplacer("\r\n", "\n")
-	l := &Layout{body: template.Must(template.New("body").Parse(unix.Replace(body))), style: unix.Replace(baseStyle + style), script: unix.Replace(script)}
-	l.policy = fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; style-src %s; script-src %s", hash(l.style), hash(l.script))
+	l := &Layout{body: template.Must(template.New("body").Parse(unix.Replace(body))),
+		style: unix.Replace(baseStyle + style), script: unix.Replace(script)}
+	l.policy = fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; style-src %s; script-src %s",
+		hash(l.style), hash(l.script))
 	return l
 }
 
@@ -56,7 +58,9 @@ func (l *Layout) Render(title string, view any, attachments ...Attachment) ([]by
 	}
 	var attached bytes.Buffer
 	for _, a := range attachments {
-		fmt.Fprintf(&attached, "<script type=\"application/octet-stream\" id=\"%s\">%s</script>\n", html.EscapeString(a.ID), base64.StdEncoding.EncodeToString(a.Data))
+		fmt.Fprintf(&attached, "<script type=\"application/octet-stream\" id=\"%s\">%s</script>\n", html.EscapeString(a.ID),
+			base64.StdEncoding.EncodeToString(a.Data))
 	}
-	return fmt.Appendf(nil, frame, l.policy, html.EscapeString(inert.Text(title)), l.style, inert.Text(body.String()), &attached, l.script), nil
+	return fmt.Appendf(nil, frame, l.policy, html.EscapeString(inert.Text(title)), l.style, inert.Text(body.String()),
+		&attached, l.script), nil
 }

@@ -59,7 +59,8 @@ func (n Node) decode(v reflect.Value, f field) {
 
 func (n Node) decodeStruct(v reflect.Value, of field) {
 	fields := fieldsOf(v.Type())
-	if n.node.Kind == yaml.ScalarNode && !n.isNull() && slices.ContainsFunc(fields, func(f field) bool { return f.shorthand }) {
+	if n.node.Kind == yaml.ScalarNode && !n.isNull() &&
+		slices.ContainsFunc(fields, func(f field) bool { return f.shorthand }) {
 		for _, f := range fields {
 			if f.shorthand {
 				f.key = of.key
@@ -169,7 +170,8 @@ func (n Node) decodeChoice(v reflect.Value, noun string) {
 		return
 	}
 	if len(entries) > 1 {
-		entries[1].value.Errorf("%.60q is in the same %s as %.60q; start a new one with \"- \", or indent it further", entries[1].key, noun, entries[0].key)
+		entries[1].value.Errorf("%.60q is in the same %s as %.60q; start a new one with \"- \", or indent it further",
+			entries[1].key, noun, entries[0].key)
 		return
 	}
 	fields := fieldsOf(v.Type())

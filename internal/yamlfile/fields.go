@@ -30,7 +30,8 @@ func fieldsOf(t reflect.Type) []field {
 		if key == "" || key == "-" || options[0] == "-" {
 			continue
 		}
-		f := field{key: key, index: sf.Index, required: slices.Contains(options, "required"), shorthand: slices.Contains(options, "shorthand")}
+		f := field{key: key, index: sf.Index, required: slices.Contains(options, "required"),
+			shorthand: slices.Contains(options, "shorthand")}
 		for _, option := range options {
 			if choices, ok := strings.CutPrefix(option, "oneof="); ok {
 				f.oneOf = strings.Split(choices, "|")

@@ -31,9 +31,11 @@ func TestLimits(t *testing.T) {
 		"many aliases, allowed": {bomb(10), "<nil>"},
 		"a bomb":                {bomb(40), "f:14" + many},
 		"a bomb over documents": {bomb(10) + strings.Repeat("--- *a10\n", 1000), "f:18" + many},
-		"a bomb of text":        {"a: &a " + strings.Repeat("x", 100_000) + "\nb: [" + strings.Repeat("*a, ", 50) + "]", "f:2: the file's aliases expand to more text than the limit of 4 MiB"},
-		"many values, allowed":  {strings.Repeat("- a\n", maxValues-1), "<nil>"},
-		"one value over":        {strings.Repeat("- a\n", maxValues), "f:50000: the file has more keys and values than the limit of 50000"},
+		"a bomb of text": {"a: &a " + strings.Repeat("x", 100_000) + "\nb: [" + strings.Repeat("*a, ", 50) + "]",
+			"f:2: the file's aliases expand to more text than the limit of 4 MiB"},
+		"many values, allowed": {strings.Repeat("- a\n", maxValues-1), "<nil>"},
+		"one value over": {strings.Repeat("- a\n", maxValues),
+			"f:50000: the file has more keys and values than the limit of 50000"},
 	} {
 		if _, err := ParseOne("f", []byte(c.text)); fmt.Sprint(err) != c.want {
 			t.Errorf("%s:\ngot  %v\nwant %s", name, err, c.want)

@@ -38,7 +38,8 @@ func (n Node) readMapping() mapping {
 		case key.node.ShortTag() == "!!merge":
 			merged = append(merged, value.merged()...)
 		case key.node.Kind != yaml.ScalarNode:
-			key.Errorf("a key must be a single value, not %s; render a template first, or put the value in quotes", key.describe())
+			key.Errorf("a key must be a single value, not %s; render a template first, or put the value in quotes",
+				key.describe())
 		case twice:
 			key.Errorf("%.60q is given twice; the first is on line %d", key.Text(), first.line)
 		case key.isMistyped("a key"):

@@ -53,8 +53,10 @@ func markBareTags(root *yaml.Node, lines []string) {
 
 var (
 	linePrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
-	// unquoted matches a value that starts with one of YAML's marks, has a colon, goes on after its quotes, or has ${ inside brackets.
-	unquoted = regexp.MustCompile(`^[- ]*[-\w.]+: +([!*&@%` + "`" + `]|[^"'{\[\s].*: |("[^"]*"|'[^']*') *[^\s#]|[\[{].*[^"']\$\{)`)
+	// unquoted matches a value that starts with one of YAML's marks, has a colon, goes on after its quotes, or has ${
+	// inside brackets.
+	unquoted = regexp.MustCompile(`^[- ]*[-\w.]+: +([!*&@%` + "`" +
+		`]|[^"'{\[\s].*: |("[^"]*"|'[^']*') *[^\s#]|[\[{].*[^"']\$\{)`)
 )
 
 const noBreakSpace = "the line has a no-break space, as text from a web page may; YAML needs plain spaces"
@@ -100,13 +102,15 @@ func syntaxError(name string, lines []string, err error) error {
 		cause = `a value starts with "*", and no anchor has that name; put the value in quotes`
 	case unquoted.MatchString(line):
 		cause += "; put the whole value in quotes"
-	case strings.Contains(cause, "expected key") || strings.Contains(cause, "'-' indicator") || strings.Contains(cause, "mapping values"):
+	case strings.Contains(cause, "expected key") || strings.Contains(cause, "'-' indicator") ||
+		strings.Contains(cause, "mapping values"):
 		cause += "; check the indentation, and the colon after each key"
 	}
 	return fmt.Errorf("%s:%d: %s", name, i+1, cause)
 }
 
-// isMistyped records a problem for marks that would change a value in silence. It quotes nothing, since the value may be a Secret's.
+// isMistyped records a problem for marks that would change a value in silence.
+// It quotes nothing, since the value may be a Secret's.
 func (n Node) isMistyped(what string) bool {
 	standard := []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!binary", "!!timestamp", "!!map", "!!seq"}
 	first, _ := utf8.DecodeRuneInString(n.Text())
@@ -120,7 +124,8 @@ func (n Node) isMistyped(what string) bool {
 	case strings.ContainsRune(curlyQuotes, first) && strings.ContainsRune(curlyQuotes, last):
 		n.Errorf("%s is in curly quotes, as a word processor makes them; YAML needs straight ones", what)
 	case strings.ContainsRune(invisible, first) || strings.ContainsRune(invisible, last):
-		n.Errorf("%s starts or ends with a no-break or invisible space, as text from a web page may; YAML needs plain spaces", what)
+		n.Errorf("%s starts or ends with a no-break or invisible space, as text from a web page may; YAML needs plain spaces",
+			what)
 	default:
 		return false
 	}
@@ -132,7 +137,8 @@ const (
 	invisible   = "\u00a0\u202f\u200b\u2060\u3000\ufeff"
 )
 
-// lineAtFault is the first line that brings the error about. The parser names the one where the enclosing block began, or none.
+// lineAtFault is the first line that brings the error about. The parser names the one where the enclosing block began,
+// or none.
 // Each try parses the file again, so the search goes back from where the parser stopped, in growing strides.
 func lineAtFault(lines []string, err error) int {
 	whole := strings.Join(lines, "")

@@ -151,14 +151,17 @@ func (n Node) Check(err error) {
 
 // Sound reports whether no problem is known at or under this place, so that a further check would not just repeat one.
 func (n Node) Sound() bool {
-	return !n.file.faulty[n.node] && !slices.ContainsFunc(n.node.Content, func(child *yaml.Node) bool { return !n.file.wrap(child, 0).Sound() })
+	return !n.file.faulty[n.node] &&
+		!slices.ContainsFunc(n.node.Content, func(child *yaml.Node) bool { return !n.file.wrap(child, 0).Sound() })
 }
 
 // Err returns all the problems of the node's file, a line each.
 func (n Node) Err() error {
 	order := n.file.problems
 	var all []error
-	for _, p := range slices.SortedFunc(maps.Keys(order), func(a, b problem) int { return cmp.Or(a.line-b.line, order[a]-order[b]) }) {
+	for _, p := range slices.SortedFunc(maps.Keys(order), func(a, b problem) int {
+		return cmp.Or(a.line-b.line, order[a]-order[b])
+	}) {
 		if len(all) == maxProblems {
 			all = append(all, fmt.Errorf("%s:%d: and %d more, from here on", n.file.name, p.line, len(order)-maxProblems))
 			break

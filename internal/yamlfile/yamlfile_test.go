@@ -100,7 +100,8 @@ func TestRead(t *testing.T) {
 		"none": "none: no such file or directory",
 		".":    ".: this is a folder, and a file is needed",
 	} {
-		if _, err := Read(name, func() (fs.File, error) { return os.DirFS(dir).Open(name) }, MaxFile); fmt.Sprint(err) != want {
+		if _, err := Read(name, func() (fs.File, error) { return os.DirFS(dir).Open(name) },
+			MaxFile); fmt.Sprint(err) != want {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

@@ -35,7 +35,8 @@ func reported() []Bug {
 			Source:  "https://github.com/pravega/zookeeper-operator/issues/513",
 			Replace: func(d *reference.Decisions) {
 				d.SurplusClaims = func(s *plan.State) []plan.Member {
-					return slices.DeleteFunc(s.From(max(s.Size(), s.DB.Spec.Replicas)), func(m plan.Member) bool { return m.Claim == nil })
+					return slices.DeleteFunc(s.From(max(s.Size(), s.DB.Spec.Replicas)),
+						func(m plan.Member) bool { return m.Claim == nil })
 				}
 			},
 		},

@@ -34,8 +34,10 @@ func (r rig) write(names ...string) {
 // report writes what a command does.
 func (r rig) report(run string) {
 	r.write(run+"/trace.jsonl", run+"/operator.log")
-	r.Expect(atomicfile.Write(filepath.Join(r.dir, run, "scenario.yaml"), []byte("apiVersion: seatrial.dev/v1\n"))).To(Succeed())
-	r.Expect((&reports.Report{Cluster: "sim", Runs: []reports.Run{{Verdict: reports.Pass, Dir: run}}}).Save(r.dir)).To(Succeed())
+	r.Expect(atomicfile.Write(filepath.Join(r.dir, run, "scenario.yaml"), []byte("apiVersion: seatrial.dev/v1\n"))).
+		To(Succeed())
+	r.Expect((&reports.Report{Cluster: "sim", Runs: []reports.Run{{Verdict: reports.Pass, Dir: run}}}).Save(r.dir)).
+		To(Succeed())
 }
 
 func (r rig) claim(runs ...string) error {
@@ -66,7 +68,8 @@ func (r rig) files() (names []string) {
 
 func TestSetsAsideOnlyItsOwnFiles(t *testing.T) {
 	r := newRig(t)
-	theirs := []string{"notes.txt", "badge.svg", ".env.1", "runs/a-1/notes.txt", "runs/trial-1/index.html", "runs/trial-1/scenario.yaml", "runs/trial-1/trace.jsonl"}
+	theirs := []string{"notes.txt", "badge.svg", ".env.1", "runs/a-1/notes.txt", "runs/trial-1/index.html",
+		"runs/trial-1/scenario.yaml", "runs/trial-1/trace.jsonl"}
 	r.write(theirs...)
 	r.report("runs/a-1")
 	r.report("cells/x/runs/b-2")
@@ -74,7 +77,8 @@ func TestSetsAsideOnlyItsOwnFiles(t *testing.T) {
 	r.Expect(r.claim()).To(Succeed())
 	r.Expect(r.files()).To(ConsistOf(theirs))
 	r.Expect(filepath.Join(r.dir, "cells")).NotTo(BeAnExistingFile())
-	r.Expect(rig{r.WithT, filepath.Join(r.dir, archive, "1")}.files()).To(ContainElements("report.json", "junit.xml", "runs/a-1/trace.jsonl", "cells/x/runs/b-2/operator.log"))
+	r.Expect(rig{r.WithT, filepath.Join(r.dir, archive, "1")}.files()).
+		To(ContainElements("report.json", "junit.xml", "runs/a-1/trace.jsonl", "cells/x/runs/b-2/operator.log"))
 }
 
 func TestSetsACertificateAside(t *testing.T) {
@@ -171,7 +175,8 @@ func TestRefusesToOverwriteSomebodysWork(t *testing.T) {
 		if filepath.Dir(name) != "." {
 			r.report("runs/a-1")
 		}
-		r.Expect(atomicfile.Write(filepath.Join(r.dir, name), []byte(`{"format": 1, "about": "seatrial.dev/v1"}`))).To(Succeed())
+		r.Expect(atomicfile.Write(filepath.Join(r.dir, name), []byte(`{"format": 1, "about": "seatrial.dev/v1"}`))).
+			To(Succeed())
 		before := r.files()
 		r.Expect(r.claimFor(Due{Certificate: true})).To(MatchError(ContainSubstring(name + " " + cause)))
 		r.Expect(r.files()).To(Equal(before))

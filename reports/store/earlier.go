@@ -33,7 +33,9 @@ func setAside(dir string, names []string) (to string, err error) {
 			return "", fmt.Errorf("setting the earlier report aside: %w", err)
 		}
 	}
-	if err := takeAway(dir, names, func(name string) error { return os.Rename(filepath.Join(dir, name), filepath.Join(to, name)) }); err != nil {
+	if err := takeAway(dir, names, func(name string) error {
+		return os.Rename(filepath.Join(dir, name), filepath.Join(to, name))
+	}); err != nil {
 		return "", fmt.Errorf("setting the earlier report aside: %w", err)
 	}
 	var spare []string

@@ -20,7 +20,8 @@ var certificateFiles = []string{Badge, Certificate}
 
 var (
 	reportFiles = []string{JUnit, Summary, Page, checksums.File, Report}
-	runFiles    = []string{"cluster/events.log", "cluster/pods.log", "cluster/kubelet.log", Page, Log, Origin, Trace, Scenario}
+	runFiles    = []string{"cluster/events.log", "cluster/pods.log", "cluster/kubelet.log", Page, Log,
+		Origin, Trace, Scenario}
 
 	runName = regexp.MustCompile(`.-\d+$`)
 	// These match what a killed command leaves: half a file, and a search's trials.
@@ -114,7 +115,8 @@ func sweep(dir string) {
 		entries, _ := os.ReadDir(filepath.Join(dir, folder))
 		for _, entry := range entries {
 			half := halfFile.FindStringSubmatch(entry.Name())
-			if entry.IsDir() && folder == "." && trials.MatchString(entry.Name()) || entry.Type().IsRegular() && half != nil && slices.Contains(known, half[1]) {
+			if entry.IsDir() && folder == "." && trials.MatchString(entry.Name()) || entry.Type().IsRegular() && half != nil &&
+				slices.Contains(known, half[1]) {
 				os.RemoveAll(filepath.Join(dir, folder, entry.Name()))
 			}
 		}

@@ -85,7 +85,8 @@ func BenchmarkScenario(b *testing.B) {
 		server := newServer(b)
 		api := server.API()
 		watches := []io.ReadCloser{get(server, widgets+"?watch=true"), get(server, sets+"?watch=true")}
-		for _, resource := range []string{"pods", "services", "configmaps", "secrets", "persistentvolumeclaims", "serviceaccounts"} {
+		for _, resource := range []string{"pods", "services", "configmaps", "secrets", "persistentvolumeclaims",
+			"serviceaccounts"} {
 			watches = append(watches, get(server, "/api/v1/"+resource+"?watch=true"))
 		}
 		call(b, server, 201, "POST", widgets, widgetJSON)

@@ -27,34 +27,39 @@ func (d direct) Get(ctx context.Context, ref kube.Ref) (kube.Object, error) {
 	return d.do(ctx, "get", ref, "", (*registry.Registry).Get)
 }
 
-func (d direct) List(ctx context.Context, gvk schema.GroupVersionKind, namespace string) (objects []kube.Object, err error) {
-	_, err = d.do(ctx, "list", kube.Ref{Kind: gvk, Namespace: namespace}, "", func(r *registry.Registry, req *registry.Request) (*wire.Object, error) {
-		list, err := r.List(req, registry.Selection{})
-		objects = registry.Values(list.Items)
-		return nil, err
-	})
+func (d direct) List(
+	ctx context.Context, gvk schema.GroupVersionKind, namespace string,
+) (objects []kube.Object, err error) {
+	_, err = d.do(ctx, "list", kube.Ref{Kind: gvk, Namespace: namespace}, "",
+		func(r *registry.Registry, req *registry.Request) (*wire.Object, error) {
+			list, err := r.List(req, registry.Selection{})
+			objects = registry.Values(list.Items)
+			return nil, err
+		})
 	return objects, err
 }
 
 func (d direct) Create(ctx context.Context, obj kube.Object) (kube.Object, error) {
-	return d.do(ctx, "create", kube.RefOf(obj), "", func(r *registry.Registry, req *registry.Request) (*wire.Object, error) {
-		own, err := req.Import(obj)
-		if err != nil {
-			return nil, wire.Unreadable(req.Kind, err)
-		}
-		return r.Create(req, own)
-	})
+	return d.do(ctx, "create", kube.RefOf(obj), "",
+		func(r *registry.Registry, req *registry.Request) (*wire.Object, error) {
+			own, err := req.Import(obj)
+			if err != nil {
+				return nil, wire.Unreadable(req.Kind, err)
+			}
+			return r.Create(req, own)
+		})
 }
 
 func (d direct) Update(ctx context.Context, obj kube.Object, subresource string) (kube.Object, error) {
-	return d.do(ctx, "update", kube.RefOf(obj), subresource, func(r *registry.Registry, req *registry.Request) (*wire.Object, error) {
-		own, err := req.Import(obj)
-		if err != nil {
-			return nil, wire.Unreadable(req.Kind, err)
-		}
-		updated, _, err := r.Update(req, own)
-		return updated, err
-	})
+	return d.do(ctx, "update", kube.RefOf(obj), subresource,
+		func(r *registry.Registry, req *registry.Request) (*wire.Object, error) {
+			own, err := req.Import(obj)
+			if err != nil {
+				return nil, wire.Unreadable(req.Kind, err)
+			}
+			updated, _, err := r.Update(req, own)
+			return updated, err
+		})
 }
 
 func (d direct) Patch(ctx context.Context, ref kube.Ref, subresource string, patch []byte) (kube.Object, error) {
@@ -72,14 +77,18 @@ func (d direct) Delete(ctx context.Context, ref kube.Ref, options metav1.DeleteO
 }
 
 func (d direct) Bind(ctx context.Context, pod *corev1.Pod, node string) error {
-	_, err := d.do(ctx, "bind", kube.RefOf(pod), "", func(r *registry.Registry, req *registry.Request) (*wire.Object, error) {
-		req.Subresource = "binding"
-		return nil, r.Bind(req, &corev1.Binding{ObjectMeta: metav1.ObjectMeta{Name: pod.Name, UID: pod.UID}, Target: corev1.ObjectReference{Name: node}})
-	})
+	_, err := d.do(ctx, "bind", kube.RefOf(pod), "",
+		func(r *registry.Registry, req *registry.Request) (*wire.Object, error) {
+			req.Subresource = "binding"
+			return nil, r.Bind(req, &corev1.Binding{ObjectMeta: metav1.ObjectMeta{Name: pod.Name, UID: pod.UID},
+				Target: corev1.ObjectReference{Name: node}})
+		})
 	return err
 }
 
-func (d direct) do(ctx context.Context, verb string, ref kube.Ref, subresource string, act action) (kube.Object, error) {
+func (d direct) do(
+	ctx context.Context, verb string, ref kube.Ref, subresource string, act action,
+) (kube.Object, error) {
 	h := d.server.handler
 	k := h.Registry.Kinds().ByKind(ref.Kind)
 	if k == nil || !k.Has(subresource) {

@@ -44,7 +44,8 @@ func TestTablesShowWhatKubectlPrints(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		server := newServer(t)
 		call(t, server, 201, "POST", pods, podJSON)
-		call(t, server, 200, "MERGE", pods+"/a/status", `{"status":{"containerStatuses":[{"name":"db","restartCount":3,"state":{"waiting":{"reason":"CrashLoopBackOff"}}}]}}`)
+		call(t, server, 200, "MERGE", pods+"/a/status",
+			`{"status":{"containerStatuses":[{"name":"db","restartCount":3,"state":{"waiting":{"reason":"CrashLoopBackOff"}}}]}}`)
 		call(t, server, 201, "POST", widgets, widgetJSON)
 		must(server.API().Create(t.Context(), benchSet))
 		time.Sleep(5 * time.Minute)
@@ -77,7 +78,8 @@ func TestEveryKindsColumnsTakeAnEmptyObject(t *testing.T) {
 			continue
 		}
 		path := strings.Replace("/apis/"+gvk.GroupVersion().String(), "/apis/v1", "/api/v1", 1) + "/" + resource.Resource
-		got := table(t, server, path+"?watch=true&sendInitialEvents=true&resourceVersionMatch=NotOlderThan&allowWatchBookmarks=true")
+		got := table(t, server, path+
+			"?watch=true&sendInitialEvents=true&resourceVersionMatch=NotOlderThan&allowWatchBookmarks=true")
 		if tables++; len(got.Rows) != 1 || len(got.Rows[0].Cells) != len(got.ColumnDefinitions) {
 			t.Errorf("%s: got %+v", gvk, got)
 		}
@@ -97,12 +99,15 @@ func TestOpenAPIV3SaysHowListsArePatched(t *testing.T) {
 	with := func(containers string) []byte {
 		return []byte(`{"spec":{"template":{"spec":{"containers":[` + containers + `]}}}}`)
 	}
-	strategies := strategicpatch.PatchMetaFromOpenAPIV3{Schema: schemas["io.k8s.api.apps.v1.StatefulSet"], SchemaList: schemas}
-	patch := must(strategicpatch.CreateTwoWayMergePatchUsingLookupPatchMeta(with(`{"name":"a"},{"name":"b"}`), with(`{"name":"a"}`), strategies))
+	strategies := strategicpatch.PatchMetaFromOpenAPIV3{Schema: schemas["io.k8s.api.apps.v1.StatefulSet"],
+		SchemaList: schemas}
+	patch := must(strategicpatch.CreateTwoWayMergePatchUsingLookupPatchMeta(with(`{"name":"a"},{"name":"b"}`),
+		with(`{"name":"a"}`), strategies))
 	if want := `{"$patch":"delete","name":"b"}`; !strings.Contains(string(patch), want) {
 		t.Errorf("got %s, want %s in it", patch, want)
 	}
-	widget := must(root.GVSpec(schema.GroupVersion{Group: "test.seatrial.dev", Version: "v1"})).Components.Schemas["dev.seatrial.test.v1.Widget"]
+	widget := must(root.GVSpec(schema.GroupVersion{Group: "test.seatrial.dev",
+		Version: "v1"})).Components.Schemas["dev.seatrial.test.v1.Widget"]
 	if colours := widget.Properties["spec"].Properties["colour"].Enum; !reflect.DeepEqual(colours, []any{"red", "blue"}) {
 		t.Errorf("got the colours %v", colours)
 	}
@@ -111,7 +116,10 @@ func TestOpenAPIV3SaysHowListsArePatched(t *testing.T) {
 func TestOpenAPIV2LetsAClientValidate(t *testing.T) {
 	models := must(proto.NewOpenAPIData(must(discoveryOf(newServer(t)).OpenAPISchema())))
 	for _, c := range []struct{ model, text, want string }{
-		{"io.k8s.api.core.v1.Pod", `{"spec":{"containers":[{"resources":{"limits":{"cpu":1}},"readinessProbe":{"tcpSocket":{"port":80}}}]}}`, ""},
+		{
+			"io.k8s.api.core.v1.Pod",
+			`{"spec":{"containers":[{"resources":{"limits":{"cpu":1}},"readinessProbe":{"tcpSocket":{"port":80}}}]}}`, "",
+		},
 		{"io.k8s.api.core.v1.Pod", `{"spec":{"containers":[{"imag":"a"}]}}`, "imag"},
 		{"dev.seatrial.test.v1.Widget", widgetJSON, ""},
 		{"dev.seatrial.test.v1.Widget", `{"spec":{"extra":{"any":1}}}`, ""},
@@ -133,7 +141,8 @@ func TestADefinitionChangesOnlyItsOwnServer(t *testing.T) {
 	defer watch.Body.Close()
 	call(t, changed, 201, "POST", widgets, widgetJSON)
 	call(t, changed, 200, "DELETE", definitions+"/widgets.test.seatrial.dev", "")
-	if events := string(must(io.ReadAll(watch.Body))); strings.Count(events, "\n") != 2 || !strings.Contains(events, "DELETED") {
+	if events := string(must(io.ReadAll(watch.Body))); strings.Count(events, "\n") != 2 ||
+		!strings.Contains(events, "DELETED") {
 		t.Errorf("the watch must show the widget go, and end: %s", events)
 	}
 	for _, path := range []string{widgets, "/apis/test.seatrial.dev/v1", "/openapi/v3/apis/test.seatrial.dev/v1"} {
@@ -144,7 +153,8 @@ func TestADefinitionChangesOnlyItsOwnServer(t *testing.T) {
 	// A second definition of the same kind waits for the first to go.
 	rival := strings.NewReplacer("widgets", "rivals").Replace(string(must(yaml.YAMLToJSON(widgetsYAML))))
 	call(t, other, 201, "POST", definitions, rival)
-	if got := call(t, other, 200, "GET", definitions+"/rivals.test.seatrial.dev", ""); !strings.Contains(got, "KindConflict") {
+	if got := call(t, other, 200, "GET", definitions+"/rivals.test.seatrial.dev",
+		""); !strings.Contains(got, "KindConflict") {
 		t.Errorf("got %s", got)
 	}
 	call(t, other, 404, "GET", "/apis/test.seatrial.dev/v1/rivals", "")

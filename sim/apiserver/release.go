@@ -21,7 +21,8 @@ func parseRelease(release string) (*version.Version, error) {
 	parts := releaseForm.FindStringSubmatch(release)
 	switch {
 	case parts == nil || usualPatch[parts[1]] == "":
-		return nil, fmt.Errorf("the simulator follows Kubernetes 1.34 to 1.37, with or without a patch number, not %q", release)
+		return nil, fmt.Errorf("the simulator follows Kubernetes 1.34 to 1.37, with or without a patch number, not %q",
+			release)
 	case parts[2] == "":
 		return version.Parse(usualPatch[parts[1]])
 	}

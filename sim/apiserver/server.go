@@ -51,7 +51,8 @@ func CompileFor(release string, crds []kube.Object) (*Kinds, error) {
 	if err != nil {
 		return nil, err
 	}
-	set, err := kind.NewSet(slices.Concat(builtin.Kinds(int(full.Minor()), int(full.Patch())), []*kind.Kind{custom.Definitions}, defined))
+	set, err := kind.NewSet(slices.Concat(builtin.Kinds(int(full.Minor()), int(full.Patch())),
+		[]*kind.Kind{custom.Definitions}, defined))
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +96,8 @@ func New(options Options) *Server {
 		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
 		namespace.SetGroupVersionKind(kube.NamespaceKind)
 		// Nothing can be wrong with these.
-		_, _ = s.handler.Registry.Create(&registry.Request{Kind: options.Kinds.set.ByKind(kube.NamespaceKind), Manager: "kube-apiserver"}, namespace)
+		_, _ = s.handler.Registry.Create(&registry.Request{Kind: options.Kinds.set.ByKind(kube.NamespaceKind),
+			Manager: "kube-apiserver"}, namespace)
 	}
 	return s
 }

@@ -44,9 +44,12 @@ func TestCompileNamesWhatIsWrong(t *testing.T) {
 func TestRefusalsAreReported(t *testing.T) {
 	kinds := must(apiserver.Compile([]kube.Object{object(string(widgetsYAML) + "  conversion: {strategy: Webhook}\n")}))
 	var reported []error
-	server := apiserver.New(apiserver.Options{Kinds: kinds, Unsupported: func(err error) { reported = append(reported, err) }})
+	server := apiserver.New(apiserver.Options{Kinds: kinds, Unsupported: func(err error) {
+		reported = append(reported, err)
+	}})
 	call(t, server, 201, "POST", pods, podJSON)
-	call(t, server, 201, "POST", "/api/v1/namespaces", `{"metadata":{"name":"strict","labels":{"pod-security.kubernetes.io/enforce":"restricted"}}}`)
+	call(t, server, 201, "POST", "/api/v1/namespaces",
+		`{"metadata":{"name":"strict","labels":{"pod-security.kubernetes.io/enforce":"restricted"}}}`)
 	call(t, server, 200, "GET", widgets, "")
 	call(t, server, 404, "GET", "/apis/unknown.example.com/v1/things", "")
 	if len(reported) > 0 {
@@ -82,7 +85,8 @@ func TestEveryStableKindIsKnown(t *testing.T) {
 	server := apiserver.New(apiserver.Options{Kinds: shared})
 	for gvk := range scheme.Scheme.AllKnownTypes() {
 		stable := !strings.Contains(gvk.Version, "alpha") && !strings.Contains(gvk.Version, "beta")
-		if _, isObject := must(scheme.Scheme.New(gvk)).(kube.Object); stable && isObject && scheme.Scheme.Recognizes(gvk.GroupVersion().WithKind(gvk.Kind+"List")) {
+		if _, isObject := must(scheme.Scheme.New(gvk)).(kube.Object); stable && isObject &&
+			scheme.Scheme.Recognizes(gvk.GroupVersion().WithKind(gvk.Kind+"List")) {
 			if _, err := server.API().List(t.Context(), gvk, ""); apierrors.IsNotFound(err) {
 				t.Error(err)
 			}
@@ -100,13 +104,18 @@ func TestOneSeedGivesTheSameBytes(t *testing.T) {
 			watch := open(t, server, "GET", configMaps+"?watch=true", "")
 			defer watch.Body.Close()
 			for i := range 10 {
-				log += call(t, server, 201, "POST", configMaps, `{"metadata":{"generateName":"a-"},"data":{"x":"1","y":"2","z":"3"}}`)
-				log += call(t, server, 200+max(0, 1-i), "APPLY", fmt.Sprintf("%s/b?fieldManager=m%d", configMaps, i), fmt.Sprintf(`{"apiVersion":"v1","kind":"ConfigMap","data":{"k":"v","k%d":""}}`, i))
+				log += call(t, server, 201, "POST", configMaps,
+					`{"metadata":{"generateName":"a-"},"data":{"x":"1","y":"2","z":"3"}}`)
+				log += call(t, server, 200+max(0, 1-i), "APPLY", fmt.Sprintf("%s/b?fieldManager=m%d", configMaps, i),
+					fmt.Sprintf(`{"apiVersion":"v1","kind":"ConfigMap","data":{"k":"v","k%d":""}}`, i))
 				time.Sleep(700 * time.Millisecond)
 			}
-			log += call(t, server, 409, "APPLY", configMaps+"/b?fieldManager=late", `{"apiVersion":"v1","kind":"ConfigMap","data":{"k":"w"}}`)
-			log += call(t, server, 201, "POST", "/api/v1/namespaces/default/services", `{"metadata":{"name":"a"},"spec":{"type":"NodePort","ports":[{"port":1}]}}`)
-			log += call(t, server, 422, "POST", widgets, `{"apiVersion":"test.seatrial.dev/v1","kind":"Widget","metadata":{"name":"a"},"spec":{"most":"x","weight":"x","colour":"x"}}`)
+			log += call(t, server, 409, "APPLY", configMaps+"/b?fieldManager=late",
+				`{"apiVersion":"v1","kind":"ConfigMap","data":{"k":"w"}}`)
+			log += call(t, server, 201, "POST", "/api/v1/namespaces/default/services",
+				`{"metadata":{"name":"a"},"spec":{"type":"NodePort","ports":[{"port":1}]}}`)
+			log += call(t, server, 422, "POST", widgets,
+				`{"apiVersion":"test.seatrial.dev/v1","kind":"Widget","metadata":{"name":"a"},"spec":{"most":"x","weight":"x","colour":"x"}}`)
 			log += call(t, server, 200, "DELETE", configMaps, "") + call(t, server, 200, "GET", "/apis", "")
 			server.Close()
 			log += string(must(io.ReadAll(watch.Body)))
@@ -164,7 +173,8 @@ func TestDirectWritesLookAsIfSentOverTheWire(t *testing.T) {
 	if err := api.Bind(ctx, pod, "node"); err != nil {
 		t.Fatal(err)
 	}
-	pod.TypeMeta, pod.ResourceVersion, pod.Status.StartTime = metav1.TypeMeta{}, "", &metav1.Time{Time: time.Unix(100, 999)}
+	pod.TypeMeta, pod.ResourceVersion, pod.Status.StartTime = metav1.TypeMeta{}, "",
+		&metav1.Time{Time: time.Unix(100, 999)}
 	pod = must(api.Update(ctx, pod, "status")).(*corev1.Pod)
 	if pod.Kind != "Pod" || pod.Spec.NodeName != "node" || !pod.Status.StartTime.Time.Equal(time.Unix(100, 0)) {
 		t.Errorf("got %+v", pod)
@@ -188,7 +198,8 @@ func TestSubscribersSeeTheirNamespaceInOrder(t *testing.T) {
 	for _, namespace := range []string{"run", "run", "default"} {
 		writers.Go(func() {
 			for range 50 {
-				must(server.API().Create(t.Context(), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, GenerateName: "a"}}))
+				must(server.API().Create(t.Context(),
+					&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, GenerateName: "a"}}))
 			}
 		})
 	}
@@ -212,7 +223,8 @@ func TestOwnershipSurvivesALongHistory(t *testing.T) {
 		call(t, server, 200, "MERGE", configMaps+"/a?fieldManager=busy", fmt.Sprintf(`{"data":{"k%d":"v"}}`, i))
 	}
 	for _, key := range []string{"k0", "k70", "k99"} {
-		answer := call(t, server, 409, "APPLY", configMaps+"/a?fieldManager=late", `{"apiVersion":"v1","kind":"ConfigMap","data":{"`+key+`":"w"}}`)
+		answer := call(t, server, 409, "APPLY", configMaps+"/a?fieldManager=late",
+			`{"apiVersion":"v1","kind":"ConfigMap","data":{"`+key+`":"w"}}`)
 		if !strings.Contains(answer, "busy") {
 			t.Errorf("the conflict over %s does not name its owner: %s", key, answer)
 		}
@@ -234,7 +246,8 @@ func TestApplyingAgainLaterChangesNothing(t *testing.T) {
 }
 
 func TestVersionAndHealth(t *testing.T) {
-	for path, want := range map[string]string{"/version": `"gitVersion":"v` + apiserver.Version + `"`, "/readyz": "ok", "/healthz": "ok"} {
+	for path, want := range map[string]string{"/version": `"gitVersion":"v` + apiserver.Version + `"`, "/readyz": "ok",
+		"/healthz": "ok"} {
 		if got := call(t, newServer(t), 200, "GET", path, ""); !strings.Contains(got, want) {
 			t.Errorf("%s: got %s, want %s in it", path, got, want)
 		}
@@ -242,7 +255,8 @@ func TestVersionAndHealth(t *testing.T) {
 }
 
 func TestCompileFor(t *testing.T) {
-	for release, want := range map[string]string{"1.34": "1.34.3", "1.35": "1.35.0", "v1.35.4": "1.35.4", "1.36.11": "1.36.11", "1.37": apiserver.Version} {
+	for release, want := range map[string]string{"1.34": "1.34.3", "1.35": "1.35.0", "v1.35.4": "1.35.4",
+		"1.36.11": "1.36.11", "1.37": apiserver.Version} {
 		kinds := must(apiserver.CompileFor(release, nil))
 		got := call(t, apiserver.New(apiserver.Options{Kinds: kinds}), 200, "GET", "/version", "")
 		if kinds.Version() != want || !strings.Contains(got, `"gitVersion":"v`+want+`"`) {
@@ -257,7 +271,8 @@ func TestCompileFor(t *testing.T) {
 }
 
 func TestMaxUnavailableFollowsItsGate(t *testing.T) {
-	for release, want := range map[string]bool{"1.34": false, "1.35.3": true, "1.35.4": false, "1.36": false, "1.37": true} {
+	for release, want := range map[string]bool{"1.34": false, "1.35.3": true, "1.35.4": false,
+		"1.36": false, "1.37": true} {
 		server := apiserver.New(apiserver.Options{Kinds: must(apiserver.CompileFor(release, nil))})
 		set := must(server.API().Create(t.Context(), benchSet)).(*appsv1.StatefulSet)
 		if got := set.Spec.UpdateStrategy.RollingUpdate.MaxUnavailable; (got != nil) != want {

@@ -61,8 +61,10 @@ func TestAWatchBlocksDurablyUntilItIsEnded(t *testing.T) {
 func TestServeHTTPEndsAWatchAtItsTimeout(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		start, recorder := time.Now(), httptest.NewRecorder()
-		newServer(t).ServeHTTP(recorder, httptest.NewRequest(http.MethodGet, "/api/v1/namespaces?watch=true&timeoutSeconds=7", nil))
-		if took, events := time.Since(start), strings.Count(recorder.Body.String(), "ADDED"); took != 7*time.Second || events != 2 {
+		newServer(t).ServeHTTP(recorder,
+			httptest.NewRequest(http.MethodGet, "/api/v1/namespaces?watch=true&timeoutSeconds=7", nil))
+		if took, events := time.Since(start),
+			strings.Count(recorder.Body.String(), "ADDED"); took != 7*time.Second || events != 2 {
 			t.Errorf("got %d events in %s, want 2 in 7s", events, took)
 		}
 	})
@@ -125,12 +127,15 @@ func TestAnInformerSyncsByAStreamingListOverASocket(t *testing.T) {
 
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	client := kubernetes.NewForConfigOrDie(&rest.Config{Host: listener.URL, ContentConfig: rest.ContentConfig{ContentType: "application/vnd.kubernetes.protobuf"}})
+	client := kubernetes.NewForConfigOrDie(&rest.Config{
+		Host: listener.URL, ContentConfig: rest.ContentConfig{ContentType: "application/vnd.kubernetes.protobuf"},
+	})
 	added := make(chan string, 2)
 	_, informer := cache.NewInformerWithOptions(cache.InformerOptions{
-		ListerWatcher: cache.NewFilteredListWatchFromClient(client.CoreV1().RESTClient(), "configmaps", "default", func(*metav1.ListOptions) {}),
-		ObjectType:    &corev1.ConfigMap{},
-		Handler:       cache.ResourceEventHandlerFuncs{AddFunc: func(obj any) { added <- obj.(*corev1.ConfigMap).Name }},
+		ListerWatcher: cache.NewFilteredListWatchFromClient(client.CoreV1().RESTClient(), "configmaps", "default",
+			func(*metav1.ListOptions) {}),
+		ObjectType: &corev1.ConfigMap{},
+		Handler:    cache.ResourceEventHandlerFuncs{AddFunc: func(obj any) { added <- obj.(*corev1.ConfigMap).Name }},
 	})
 	go informer.RunWithContext(ctx)
 	for _, want := range []string{"before", "after"} {

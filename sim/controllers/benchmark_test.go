@@ -20,7 +20,8 @@ func BenchmarkLifeCycle(b *testing.B) {
 		ran = true // -count repeats this function too
 	}
 	// A bubble needs a *testing.T, and a benchmark has no other way to one.
-	if !testing.RunTests(func(string, string) (bool, error) { return true, nil }, []testing.InternalTest{{Name: b.Name(), F: loop}}) {
+	if !testing.RunTests(func(string, string) (bool, error) { return true, nil },
+		[]testing.InternalTest{{Name: b.Name(), F: loop}}) {
 		b.Fail()
 	}
 }

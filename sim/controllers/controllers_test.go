@@ -73,7 +73,8 @@ var _ = Describe("The controllers", func() {
 			})
 			n, revision := int32(replicas), v.status().UpdateRevision
 			Expect(v.status()).To(Equal(appsv1.StatefulSetStatus{
-				ObservedGeneration: v[0].GetGeneration(), Replicas: n, ReadyReplicas: n, AvailableReplicas: n, CurrentReplicas: n, UpdatedReplicas: n,
+				ObservedGeneration: v[0].GetGeneration(), Replicas: n, ReadyReplicas: n, AvailableReplicas: n, CurrentReplicas: n,
+				UpdatedReplicas: n,
 				CurrentRevision: revision, UpdateRevision: revision, CollisionCount: new(int32(0)),
 			}), "seed %d", seed)
 			Expect(v.ready()).To(HaveLen(replicas), "seed %d", seed)
@@ -105,7 +106,8 @@ var _ = Describe("The controllers", func() {
 			w.create(database(10))
 			w.settle()
 		})
-		// A claim is created, takes two writes to bind and is marked as used; a pod is created, bound and started; the status moves twice.
+		// A claim is created, takes two writes to bind and is marked as used; a pod is created, bound and started; the status
+		// moves twice.
 		Expect(w.requests["write"]).To(BeNumerically("<=", 10*9+2))
 	})
 
@@ -129,8 +131,10 @@ var _ = Describe("The controllers", func() {
 		},
 		Entry("no answer", errors.New("connection refused"), 2*time.Minute, Succeed()),
 		Entry("a short denial", apierrors.NewUnauthorized("starting"), 10*time.Second, Succeed()),
-		Entry("a lasting denial", apierrors.NewForbidden(corev1.Resource("pods"), "db-0", errors.New("no")), time.Hour, MatchError(ContainSubstring("the simulated kubelet cannot sync Pod db-0"))),
-		Entry("a bad request", apierrors.NewBadRequest("nonsense"), 10*time.Second, MatchError(ContainSubstring("update Pod db-0/status: nonsense"))),
+		Entry("a lasting denial", apierrors.NewForbidden(corev1.Resource("pods"), "db-0", errors.New("no")), time.Hour,
+			MatchError(ContainSubstring("the simulated kubelet cannot sync Pod db-0"))),
+		Entry("a bad request", apierrors.NewBadRequest("nonsense"), 10*time.Second,
+			MatchError(ContainSubstring("update Pod db-0/status: nonsense"))),
 	)
 
 	It("name a version that they cannot read", func() {

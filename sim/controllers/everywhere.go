@@ -19,7 +19,8 @@ import (
 )
 
 // Everywhere is the controllers of all of a server's namespaces, in real time, with one garbage collector for them and
-// for cluster-wide objects. A pod whose image has the tag "broken" crash-loops. Its methods may be used from any goroutine.
+// for cluster-wide objects. A pod whose image has the tag "broken" crash-loops.
+// Its methods may be used from any goroutine.
 type Everywhere struct {
 	ctx     context.Context //nolint:containedctx // steps take no arguments
 	options Options
@@ -39,12 +40,15 @@ type namespaceState struct {
 	setReady map[string]func(bool)
 }
 
-// NewEverywhere returns controllers that know nothing yet. They follow that version of Kubernetes, and tell fail of what retrying cannot fix.
+// NewEverywhere returns controllers that know nothing yet. They follow that version of Kubernetes, and tell fail of
+// what retrying cannot fix.
 func NewEverywhere(ctx context.Context, api kube.API, kubernetes string, fail func(error)) *Everywhere {
 	e := &Everywhere{ctx: ctx, namespaces: map[string]*namespaceState{}, options: Options{
-		Engine: engine.Real(), API: func(string) kube.API { return api }, Kubernetes: kubernetes, NoCollector: true, Broken: taggedBroken, Fail: fail,
+		Engine: engine.Real(), API: func(string) kube.API { return api }, Kubernetes: kubernetes, NoCollector: true,
+		Broken: taggedBroken, Fail: fail,
 	}}
-	garbage.StartCollector(ctx, control.Env{Engine: e.options.Engine, Cache: &e.all, API: e.options.API, Everywhere: true, Fail: fail})
+	garbage.StartCollector(ctx,
+		control.Env{Engine: e.options.Engine, Cache: &e.all, API: e.options.API, Everywhere: true, Fail: fail})
 	return e
 }
 
@@ -113,7 +117,8 @@ func (e *Everywhere) apply(change kube.Change) {
 	s := e.stateOf(home)
 	if s.gone && change.Type != watch.Deleted {
 		// The object may be of a new namespace with the old name, which the watch has yet to bring.
-		if namespace, err := e.options.API("namespace-controller").Get(e.ctx, kube.Ref{Kind: kube.NamespaceKind, Name: home}); err == nil {
+		if namespace, err := e.options.API("namespace-controller").Get(e.ctx,
+			kube.Ref{Kind: kube.NamespaceKind, Name: home}); err == nil {
 			e.apply(kube.Change{Type: watch.Added, Object: namespace, At: time.Now()})
 		}
 	}

@@ -28,8 +28,10 @@ var _ = Describe("Garbage collection", func() {
 			Expect(v).To(BeEmpty())
 			Expect(w.departures()).To(WithTransform(withoutRevisions, Equal(order)))
 		},
-		Entry("from the top, in the background", background, "ConfigMap root", "StatefulSet db", "Pod db-0", "PersistentVolumeClaim data-db-0"),
-		Entry("from the bottom, in the foreground", foreground, "Pod db-0", "PersistentVolumeClaim data-db-0", "StatefulSet db", "ConfigMap root"),
+		Entry("from the top, in the background", background, "ConfigMap root", "StatefulSet db", "Pod db-0",
+			"PersistentVolumeClaim data-db-0"),
+		Entry("from the bottom, in the foreground", foreground, "Pod db-0", "PersistentVolumeClaim data-db-0",
+			"StatefulSet db", "ConfigMap root"),
 	)
 
 	It("spares a dependent that the watch brings long before its owner", func() {
@@ -45,8 +47,10 @@ var _ = Describe("Garbage collection", func() {
 		var v view
 		simulate(&world{}, func(w *world) {
 			w.create(configMap("root"))
-			w.create(configMap("stale", metav1.OwnerReference{APIVersion: "v1", Kind: "ConfigMap", Name: "root", UID: "earlier"}))
-			w.create(configMap("alien", metav1.OwnerReference{APIVersion: "example.com/v1", Kind: "Unknown", Name: "root", UID: "unknown"}))
+			w.create(configMap("stale",
+				metav1.OwnerReference{APIVersion: "v1", Kind: "ConfigMap", Name: "root", UID: "earlier"}))
+			w.create(configMap("alien",
+				metav1.OwnerReference{APIVersion: "example.com/v1", Kind: "Unknown", Name: "root", UID: "unknown"}))
 			v = w.settle()
 		})
 		Expect(v.names(configMapKind)).To(ConsistOf("root", "alien"))

@@ -166,7 +166,9 @@ var _ = Describe("A claim", func() {
 	It("grows in a class that nobody has installed", func() {
 		var grown view
 		simulate(&world{}, func(w *world) {
-			w.create(database(2, func(set *appsv1.StatefulSet) { set.Spec.VolumeClaimTemplates[0].Spec.StorageClassName = new("gp3") }))
+			w.create(database(2, func(set *appsv1.StatefulSet) {
+				set.Spec.VolumeClaimTemplates[0].Spec.StorageClassName = new("gp3")
+			}))
 			w.settle()
 			w.patch(kube.ClaimKind, "data-db-1", `{"spec":{"resources":{"requests":{"storage":"2Gi"}}}}`)
 			grown = w.settle()

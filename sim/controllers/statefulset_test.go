@@ -168,6 +168,7 @@ var _ = Describe("A StatefulSet", func() {
 		})
 		Expect(v.status()).To(And(HaveField("ObservedGeneration", int64(1)), HaveField("Replicas", int32(0))))
 		Expect(v.names(eventKind)).To(HaveLen(1))
-		Expect(find[*corev1.Event](v, v.names(eventKind)[0])).To(And(HaveField("Reason", "FailedCreate"), HaveField("Message", ContainSubstring("too big"))))
+		Expect(find[*corev1.Event](v, v.names(eventKind)[0])).
+			To(And(HaveField("Reason", "FailedCreate"), HaveField("Message", ContainSubstring("too big"))))
 	})
 })

@@ -37,7 +37,8 @@ func present[T kube.Object](w *world, example T) (typed []T) {
 
 func task(name, image string, changes ...func(*batchv1.JobSpec)) *batchv1.Job {
 	job := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Name: name}}
-	job.Spec.Template.Spec = corev1.PodSpec{RestartPolicy: corev1.RestartPolicyNever, Containers: []corev1.Container{{Name: "task", Image: image}}}
+	job.Spec.Template.Spec = corev1.PodSpec{RestartPolicy: corev1.RestartPolicyNever,
+		Containers: []corev1.Container{{Name: "task", Image: image}}}
 	for _, change := range changes {
 		change(&job.Spec)
 	}
@@ -47,12 +48,14 @@ func task(name, image string, changes ...func(*batchv1.JobSpec)) *batchv1.Job {
 func web(replicas int32, strategy appsv1.DeploymentStrategyType) *appsv1.Deployment {
 	like := database(replicas).Spec
 	return &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Name: "web"}, Spec: appsv1.DeploymentSpec{
-		Replicas: like.Replicas, Selector: like.Selector, Template: like.Template, Strategy: appsv1.DeploymentStrategy{Type: strategy},
+		Replicas: like.Replicas, Selector: like.Selector, Template: like.Template,
+		Strategy: appsv1.DeploymentStrategy{Type: strategy},
 	}}
 }
 
 func (w *world) deploy(image string) {
-	w.patch(kube.KindOf(&appsv1.Deployment{}), "web", `{"spec":{"template":{"spec":{"containers":[{"name":"db","image":%q}]}}}}`, image)
+	w.patch(kube.KindOf(&appsv1.Deployment{}), "web",
+		`{"spec":{"template":{"spec":{"containers":[{"name":"db","image":%q}]}}}}`, image)
 }
 
 // crowds calls see with the pods that there were after each change from the revision since on.
@@ -86,11 +89,15 @@ var _ = Describe("A Job", func() {
 			w.wait(2 * time.Second)
 			early, late = present(w, &batchv1.Job{}), settled(w, &batchv1.Job{})
 		})
-		Expect(early).To(And(HaveLen(3), HaveEach(And(HaveField("Status.Active", int32(1)), HaveField("Status.CompletionTime", BeNil())))))
+		Expect(early).To(And(HaveLen(3),
+			HaveEach(And(HaveField("Status.Active", int32(1)), HaveField("Status.CompletionTime", BeNil())))))
 		Expect(late).To(HaveLen(2))
-		Expect(late[0].Status).To(And(HaveField("Succeeded", int32(3)), HaveField("Active", BeZero()), HaveField("CompletedIndexes", "0-2"),
-			HaveField("CompletionTime", Not(BeNil())), HaveField("Conditions", holding(batchv1.JobComplete, "CompletionsReached"))))
-		Expect(late[1].Status).To(And(HaveField("CompletionTime", BeNil()), HaveField("Conditions", holding(batchv1.JobFailed, "BackoffLimitExceeded"))))
+		Expect(late[0].Status).To(And(HaveField("Succeeded", int32(3)), HaveField("Active", BeZero()),
+			HaveField("CompletedIndexes", "0-2"),
+			HaveField("CompletionTime", Not(BeNil())),
+			HaveField("Conditions", holding(batchv1.JobComplete, "CompletionsReached"))))
+		Expect(late[1].Status).To(And(HaveField("CompletionTime", BeNil()),
+			HaveField("Conditions", holding(batchv1.JobFailed, "BackoffLimitExceeded"))))
 		Expect(w.programs).To(BeEmpty())
 	})
 
@@ -102,7 +109,8 @@ var _ = Describe("A Job", func() {
 			w.patch(kube.KindOf(job), "a", `{"spec":{"suspend":false}}`)
 			resumed = settled(w, &batchv1.Job{})
 		})
-		Expect(suspended[0].Status).To(And(HaveField("StartTime", BeNil()), HaveField("Conditions", holding(batchv1.JobSuspended, "JobSuspended"))))
+		Expect(suspended[0].Status).
+			To(And(HaveField("StartTime", BeNil()), HaveField("Conditions", holding(batchv1.JobSuspended, "JobSuspended"))))
 		Expect(resumed[0].Status.Succeeded).To(BeEquivalentTo(1))
 	})
 })
@@ -117,7 +125,8 @@ var _ = Describe("A Deployment", func() {
 			after = settled(w, &appsv1.Deployment{})
 		})
 		Expect(after[0].Annotations).To(HaveKeyWithValue("deployment.kubernetes.io/revision", "2"))
-		Expect(after[0].Status).To(And(HaveField("Replicas", int32(4)), HaveField("UpdatedReplicas", int32(4)), HaveField("AvailableReplicas", int32(4)),
+		Expect(after[0].Status).To(And(HaveField("Replicas", int32(4)), HaveField("UpdatedReplicas", int32(4)),
+			HaveField("AvailableReplicas", int32(4)),
 			HaveField("Conditions", holding(appsv1.DeploymentAvailable, "MinimumReplicasAvailable")),
 			HaveField("Conditions", holding(appsv1.DeploymentProgressing, "NewReplicaSetAvailable"))))
 		return w, since
@@ -199,15 +208,18 @@ var _ = DescribeTable("A disruption budget over three pods, before and after one
 			w.create(&policyv1.PodDisruptionBudget{ObjectMeta: metav1.ObjectMeta{Name: "db"}, Spec: spec})
 			for range 2 {
 				s := settled(w, &policyv1.PodDisruptionBudget{})[0].Status
-				statuses = append(statuses, fmt.Sprint(s.ObservedGeneration, s.ExpectedPods, s.CurrentHealthy, s.DesiredHealthy, s.DisruptionsAllowed))
+				statuses = append(statuses,
+					fmt.Sprint(s.ObservedGeneration, s.ExpectedPods, s.CurrentHealthy, s.DesiredHealthy, s.DisruptionsAllowed))
 				w.SetFaults(1, fault.Member{CrashLoop: true})
 			}
 		})
 		Expect(statuses).To(Equal([]string{fmt.Sprint(1, 3, 3, healthy, before), fmt.Sprint(1, 3, 2, healthy, after)}))
 	},
 	Entry("minAvailable 2", policyv1.PodDisruptionBudgetSpec{MinAvailable: new(intstr.FromInt32(2))}, 2, 1, 0),
-	Entry("minAvailable 70%, rounded up", policyv1.PodDisruptionBudgetSpec{MinAvailable: new(intstr.FromString("70%"))}, 3, 0, 0),
-	Entry("maxUnavailable 50%, rounded up", policyv1.PodDisruptionBudgetSpec{MaxUnavailable: new(intstr.FromString("50%"))}, 1, 2, 1),
+	Entry("minAvailable 70%, rounded up",
+		policyv1.PodDisruptionBudgetSpec{MinAvailable: new(intstr.FromString("70%"))}, 3, 0, 0),
+	Entry("maxUnavailable 50%, rounded up",
+		policyv1.PodDisruptionBudgetSpec{MaxUnavailable: new(intstr.FromString("50%"))}, 1, 2, 1),
 )
 
 var _ = Describe("EndpointSlices", func() {
@@ -232,7 +244,8 @@ var _ = Describe("EndpointSlices", func() {
 		Expect(unasked).To(BeEmpty())
 		Expect(asked).To(ConsistOf(And(
 			HaveField("Labels", And(HaveKeyWithValue("part", "store"), HaveKeyWithValue(discoveryv1.LabelServiceName, "db"))),
-			HaveField("GenerateName", "db-"), HaveField("Ports", ConsistOf(HaveField("Port", new(int32(5432))))), HaveField("Endpoints", HaveLen(3)))))
+			HaveField("GenerateName", "db-"), HaveField("Ports", ConsistOf(HaveField("Port", new(int32(5432))))),
+			HaveField("Endpoints", HaveLen(3)))))
 		Expect(changed[0].Endpoints).To(HaveExactElements(
 			And(HaveField("Hostname", new("db-0")), HaveField("Conditions.Ready", new(true))),
 			And(HaveField("TargetRef.Name", "db-1"), HaveField("Conditions.Ready", new(false)))))
@@ -246,7 +259,9 @@ var _ = Describe("A pod with several containers", func() {
 		simulate(&world{}, func(w *world) {
 			w.create(database(1, func(set *appsv1.StatefulSet) {
 				pod := &set.Spec.Template.Spec
-				pod.Containers[0].ReadinessProbe = &corev1.Probe{ProbeHandler: corev1.ProbeHandler{Exec: &corev1.ExecAction{Command: []string{"up"}}}}
+				pod.Containers[0].ReadinessProbe = &corev1.Probe{
+					ProbeHandler: corev1.ProbeHandler{Exec: &corev1.ExecAction{Command: []string{"up"}}},
+				}
 				pod.Containers = append(pod.Containers, corev1.Container{Name: "logs", Image: "logs:1"})
 			}))
 			w.settle()

@@ -107,7 +107,8 @@ func (w *world) wait(d time.Duration) view {
 	_, err := w.engine.Run(context.Background(), time.Now().Add(d), func() bool { return false })
 	w.check(err)
 	v := view{}
-	for _, kind := range []schema.GroupVersionKind{kube.StatefulSetKind, kube.RevisionKind, kube.PodKind, kube.ClaimKind, configMapKind, eventKind} {
+	for _, kind := range []schema.GroupVersionKind{kube.StatefulSetKind, kube.RevisionKind, kube.PodKind, kube.ClaimKind,
+		configMapKind, eventKind} {
 		objects, err := w.api.List(context.Background(), kind, w.namespace)
 		w.check(err)
 		v = append(v, objects...)
@@ -127,7 +128,8 @@ func (w *world) create(obj kube.Object) kube.Object {
 }
 
 func (w *world) patch(kind schema.GroupVersionKind, name, format string, args ...any) {
-	_, err := w.api.Patch(context.Background(), kube.Ref{Kind: kind, Namespace: w.namespace, Name: name}, "", fmt.Appendf(nil, format, args...))
+	_, err := w.api.Patch(context.Background(), kube.Ref{Kind: kind, Namespace: w.namespace, Name: name}, "",
+		fmt.Appendf(nil, format, args...))
 	w.check(err)
 }
 
@@ -140,7 +142,8 @@ func (w *world) setImage(image string) {
 }
 
 func (w *world) delete(kind schema.GroupVersionKind, name string, policy metav1.DeletionPropagation) {
-	w.check(w.api.Delete(context.Background(), kube.Ref{Kind: kind, Namespace: w.namespace, Name: name}, metav1.DeleteOptions{PropagationPolicy: &policy}))
+	w.check(w.api.Delete(context.Background(), kube.Ref{Kind: kind, Namespace: w.namespace, Name: name},
+		metav1.DeleteOptions{PropagationPolicy: &policy}))
 }
 
 // changes returns the history in the order in which the server made it.

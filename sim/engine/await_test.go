@@ -9,7 +9,9 @@ import (
 )
 
 func TestAStepThatAwaitsLetsOnlyClientsBeServed(t *testing.T) {
-	for _, clock := range []func(int64) *engine.Engine{engine.Virtual, func(int64) *engine.Engine { return engine.Real() }} {
+	for _, clock := range []func(int64) *engine.Engine{
+		engine.Virtual, func(int64) *engine.Engine { return engine.Real() },
+	} {
 		virtually(t, func(t *testing.T, _ *engine.Engine) {
 			e := clock(1)
 			var order []string

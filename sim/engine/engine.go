@@ -175,7 +175,9 @@ func (e *Engine) collect() {
 	e.mu.Unlock()
 
 	if e.virtual {
-		slices.SortStableFunc(posted, func(a, b *step) int { return cmp.Or(cmp.Compare(a.lane, b.lane), cmp.Compare(a.rank, b.rank)) })
+		slices.SortStableFunc(posted, func(a, b *step) int {
+			return cmp.Or(cmp.Compare(a.lane, b.lane), cmp.Compare(a.rank, b.rank))
+		})
 	}
 	for _, s := range posted {
 		l := e.lanes[s.lane]

@@ -251,7 +251,8 @@ func (r *Request) Subject() string {
 
 // IsHousekeeping reports whether the request is of a kind that goes on for ever in a healthy operator.
 func (r *Request) IsHousekeeping() bool {
-	return r.Resource == "leases" || r.Resource == "events" || r.Group == "authentication.k8s.io" || r.Group == "authorization.k8s.io"
+	return r.Resource == "leases" || r.Resource == "events" || r.Group == "authentication.k8s.io" ||
+		r.Group == "authorization.k8s.io"
 }
 
 // Call is a request of the operator's to a member.

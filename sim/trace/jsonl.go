@@ -82,7 +82,8 @@ func Read(name string, r io.Reader) (*Trace, error) {
 		return nil, fmt.Errorf("%s:1: this is not the header of a trace", name)
 	}
 	if t.Header.Format > Format {
-		return nil, fmt.Errorf("%s:1: the trace has format %d, and this release reads up to %d", name, t.Header.Format, Format)
+		return nil, fmt.Errorf("%s:1: the trace has format %d, and this release reads up to %d", name,
+			t.Header.Format, Format)
 	}
 	if t.Header.Format == 1 {
 		defer t.migrateFormat1()

@@ -44,7 +44,8 @@ func TestFormat1OpensWhole(t *testing.T) {
 		if diff := cmp.Diff(want, written(t, got)); diff != "" {
 			t.Error(diff)
 		}
-		if size, _, _ := unstructured.NestedInt64(got.Events[2].Change.Object.(*unstructured.Unstructured).Object, "spec", "replicas"); size != 3 {
+		if size, _, _ := unstructured.NestedInt64(got.Events[2].Change.Object.(*unstructured.Unstructured).Object, "spec",
+			"replicas"); size != 3 {
 			t.Errorf("the resource has the size %d, want 3", size)
 		}
 		if _, typed := got.Events[3].Change.Object.(*corev1.ConfigMap); !typed {
@@ -55,7 +56,8 @@ func TestFormat1OpensWhole(t *testing.T) {
 
 func TestWriteFillsInWhatReadNeeds(t *testing.T) {
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "db-0"}}
-	got, err := Read("f", strings.NewReader(written(t, &Trace{Events: []Event{{Change: &Change{Type: watch.Added, Object: pod}}}})))
+	got, err := Read("f", strings.NewReader(written(t,
+		&Trace{Events: []Event{{Change: &Change{Type: watch.Added, Object: pod}}}})))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -52,7 +52,8 @@ func Open(ctx context.Context, server Server, run clusters.Run) (*Session, error
 	})
 	s.controllers = controllers.Start(life, controllers.Options{
 		Engine: run.Engine, Cache: &s.cache, API: api, Namespace: namespace, Kubernetes: server.Kubernetes,
-		NodesOnly: server.RealControllers, Program: s.fleet, Broken: run.Broken, OperatorActive: s.operator.last, Fail: run.Fail,
+		NodesOnly: server.RealControllers, Program: s.fleet, Broken: run.Broken,
+		OperatorActive: s.operator.last, Fail: run.Fail,
 	})
 	unsubscribe := server.Feed.Subscribe(namespace, kube.Subscriber{
 		Gap: run.Watch.Gap,
@@ -62,7 +63,8 @@ func Open(ctx context.Context, server Server, run clusters.Run) (*Session, error
 		},
 	})
 	s.stop = func() { unsubscribe(); end(); release() }
-	if _, err := api(trace.ByScenario).Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}}); err != nil {
+	if _, err := api(trace.ByScenario).Create(ctx,
+		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}}); err != nil {
 		s.stop()
 		return nil, fmt.Errorf("making the run's namespace: %w", err)
 	}
@@ -90,7 +92,8 @@ func (s *Session) SetFaults(_ context.Context, ordinal int, f fault.Member) erro
 
 // KillPod implements clusters.Session.
 func (s *Session) KillPod(ctx context.Context, pod *corev1.Pod) error {
-	return s.run.Recorded(trace.ByScenario, s.server.API).Delete(ctx, kube.RefOf(pod), *metav1.NewPreconditionDeleteOptions(string(pod.UID)))
+	return s.run.Recorded(trace.ByScenario, s.server.API).Delete(ctx, kube.RefOf(pod),
+		*metav1.NewPreconditionDeleteOptions(string(pod.UID)))
 }
 
 // PauseController implements clusters.Session.

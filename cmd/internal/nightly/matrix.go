@@ -81,8 +81,10 @@ func load(file string) (*matrix, error) {
 		node.Check(r.check())
 		cells := m.cellsOf(r)
 		for _, c := range cells {
-			if !cellName.MatchString(c.name) || slices.ContainsFunc(all, func(earlier cell) bool { return earlier.name == c.name }) {
-				node.Errorf("%q cannot name a cell: it must be the only one, and of lower-case letters, digits, dots and dashes", c.name)
+			if !cellName.MatchString(c.name) ||
+				slices.ContainsFunc(all, func(earlier cell) bool { return earlier.name == c.name }) {
+				node.Errorf("%q cannot name a cell: it must be the only one, and of lower-case letters, digits, dots and dashes",
+					c.name)
 			}
 			all = append(all, c)
 		}

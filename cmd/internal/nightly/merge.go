@@ -60,7 +60,8 @@ func (n *night) join(ctx context.Context, c cell, earlier []reports.Cell) report
 	return result
 }
 
-// addRuns leaves out a search's runs: each was changed from its scenario, and so cannot be compared with another cell's.
+// addRuns leaves out a search's runs: each was changed from its scenario, and so cannot be compared with another
+// cell's.
 func (n *night) addRuns(joined *reports.Report, c cell) error {
 	dir := n.path(c.folder())
 	report, err := reports.Load(dir)

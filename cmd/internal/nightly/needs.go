@@ -50,7 +50,8 @@ func (n *night) lacks(ctx context.Context, c cell) error {
 func (c cell) needsControlPlane() bool { return c.row.Needs != "" && c.row.Needs != needsKind }
 
 func (c cell) controlPlane(from string, progress io.Writer) binaries.Options {
-	return binaries.Options{Kubernetes: c.variables[kubernetesVariable], Controllers: c.row.Needs == needsControllers, From: from, Progress: progress}
+	return binaries.Options{Kubernetes: c.variables[kubernetesVariable], Controllers: c.row.Needs == needsControllers,
+		From: from, Progress: progress}
 }
 
 func (n *night) prepare(ctx context.Context, c cell, log io.Writer) error {

@@ -45,7 +45,8 @@ func newBench(t *testing.T, rows ...string) *bench {
 		report := reports.Report{Target: "orders", Cluster: "sim", Runs: []reports.Run{run}}
 		b.Expect(report.Save(dir)).To(Succeed())
 		if verdict == reports.Fail {
-			report.Explored, report.Exploration = 9, &reports.Exploration{Findings: []reports.Finding{{Invariants: []string{"converges"}}}}
+			report.Explored, report.Exploration = 9,
+				&reports.Exploration{Findings: []reports.Finding{{Invariants: []string{"converges"}}}}
 			b.write("samples/search/note", "")
 			b.Expect(report.Save("samples/search")).To(Succeed())
 		}
@@ -125,7 +126,8 @@ func TestACellThatHangsIsStopped(t *testing.T) {
 }
 
 func TestAnInterruptedNightIsReported(t *testing.T) {
-	b := newBench(t, "name: first, limit: 5m, run: say", "name: stuck, limit: 5m, run: hang", "name: last, limit: 5m, run: say")
+	b := newBench(t, "name: first, limit: 5m, run: say", "name: stuck, limit: 5m, run: hang",
+		"name: last, limit: 5m, run: say")
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	b.Expect(command(ctx, []string{"run", "--out", out}, writerFunc(func(line []byte) {
@@ -133,7 +135,8 @@ func TestAnInterruptedNightIsReported(t *testing.T) {
 			interrupt()
 		}
 	}))).To(Equal(2))
-	b.Expect(b.cells()).To(HaveExactElements("first pass: ", HavePrefix("stuck error: interrupted"), "last error: interrupted before it began"))
+	b.Expect(b.cells()).To(HaveExactElements("first pass: ", HavePrefix("stuck error: interrupted"),
+		"last error: interrupted before it began"))
 }
 
 type writerFunc func([]byte)
@@ -177,7 +180,8 @@ func TestSeedVariablesAndExtraArguments(t *testing.T) {
 
 	t.Setenv("SIZE", "large")
 	b.nightly("run", "--seed", "7", "--extra", "search-2 --bug x")
-	b.Expect(b.report().Cells).To(HaveExactElements(HaveField("Command", "say 7 1/2 large"), HaveField("Command", "say 7 2/2 large --bug x")))
+	b.Expect(b.report().Cells).
+		To(HaveExactElements(HaveField("Command", "say 7 1/2 large"), HaveField("Command", "say 7 2/2 large --bug x")))
 }
 
 func TestShardsAreJoined(t *testing.T) {
@@ -186,7 +190,8 @@ func TestShardsAreJoined(t *testing.T) {
 	b.Expect(b.report().Cells[2].Command).To(HaveSuffix("'the night/cells/search-1' 'the night/cells/search-2'"))
 	b.Expect(b.report().Runs).To(BeEmpty())
 	b.nightly("run", "--skip", "search-2")
-	b.Expect(b.cells()[1:]).To(HaveExactElements("search-2 skip: not chosen", HaveSuffix("skip: the shards were not joined, since search-2 has no report")))
+	b.Expect(b.cells()[1:]).To(HaveExactElements("search-2 skip: not chosen",
+		HaveSuffix("skip: the shards were not joined, since search-2 has no report")))
 	b.nightly("run", "--cells", "search-2")
 	b.Expect(b.read("summary.md")).To(ContainSubstring("`search-1, search`: **did not run**: `not chosen`"))
 }
@@ -216,10 +221,12 @@ func TestMergeOfSeparateJobs(t *testing.T) {
 	b.write(out+"/cells/job-3/cell.json", `{"format": 1, "name": "job-3", "verdict": "fine"}`)
 	b.write(out+"/cells/job-4/cell.json", `{"format": 1, "na`)
 	// A sample of format 1, which must keep opening.
-	b.write(out+"/cells/job-5/cell.json", `{"format": 1, "name": "job-5", "verdict": "pass", "note": "kept", "seconds": 2, "seed": 7, "command": "true", "log": "cells/job-5/log.txt"}`)
+	b.write(out+"/cells/job-5/cell.json",
+		`{"format": 1, "name": "job-5", "verdict": "pass", "note": "kept", "seconds": 2, "seed": 7, "command": "true", "log": "cells/job-5/log.txt"}`)
 	b.Expect(b.nightly("merge")).To(Equal(2))
 	b.Expect(b.cells()).To(HaveExactElements(
-		"job-1 pass: 1 passed, 0 failed", MatchRegexp("job-2 error: .*the file was changed"), MatchRegexp("job-3 error: .*not a result"),
+		"job-1 pass: 1 passed, 0 failed", MatchRegexp("job-2 error: .*the file was changed"),
+		MatchRegexp("job-3 error: .*not a result"),
 		MatchRegexp("job-4 error: .*cell.json"), "job-5 pass: kept", "job-6 error: it was to run, and left no result"))
 }
 
@@ -232,12 +239,21 @@ func TestWhatKindNeeds(t *testing.T) {
 		{name: "everything", version: "1.34", docker: "true", helm: true, want: "pass: "},
 		{name: "an image to pull", version: "1.34", docker: `[ $1 != image ]`, helm: true, want: "pass: "},
 		{name: "no engine", version: "1.34", helm: true, want: "skip: no container engine answers"},
-		{name: "an engine that is down", version: "1.34", docker: "false", helm: true, want: "skip: no container engine answers"},
+		{
+			name: "an engine that is down", version: "1.34", docker: "false", helm: true,
+			want: "skip: no container engine answers",
+		},
 		{name: "no helm", version: "1.34", docker: "true", want: "skip: helm is not on PATH"},
-		{name: "no registry", version: "1.34", docker: `[ $1 = ps ]`, helm: true, want: "skip: docker neither has docker.io/kindest/node:v1.34."},
+		{
+			name: "no registry", version: "1.34", docker: `[ $1 = ps ]`, helm: true,
+			want: "skip: docker neither has docker.io/kindest/node:v1.34.",
+		},
 		{name: "no published image", version: "1.99", docker: "true", helm: true, want: "no published node image"},
 		{name: "offline", version: "1.34", offline: true, want: "fail: exit status 5 offline say"},
-		{name: "offline, another version", version: "1.3", offline: true, want: "skip: the offline route builds only Kubernetes 1.34.3"},
+		{
+			name: "offline, another version", version: "1.3", offline: true,
+			want: "skip: the offline route builds only Kubernetes 1.34.3",
+		},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			b := newBench(t, fmt.Sprintf("name: kind, kubernetes: [%q], needs: kind, limit: 5m, run: say", test.version))
@@ -256,12 +272,14 @@ func TestWhatKindNeeds(t *testing.T) {
 }
 
 func TestPlanGivesNoJobToACellThatCannotRun(t *testing.T) {
-	b := newBench(t, "name: sim, limit: 5m, run: say", `name: real, kubernetes: ["1.35"], needs: controllers, limit: 10m, run: say`,
+	b := newBench(t, "name: sim, limit: 5m, run: say",
+		`name: real, kubernetes: ["1.35"], needs: controllers, limit: 10m, run: say`,
 		`name: kind, kubernetes: ["1.99"], needs: kind, limit: 5m, run: say`)
 	b.nightly("plan", "--fetch", "--seed", "7")
 	b.Expect(b.terminal.String()).To(Equal(`seed=7
 jobs=[{"cell":"sim","cache":"","minutes":27},{"cell":"real-1.35","cache":"controllers-1.35","minutes":77}]
 `))
 	b.Expect(b.nightly("merge")).To(Equal(2))
-	b.Expect(b.cells()).To(HaveExactElements(HavePrefix("sim error"), HavePrefix("real-1.35 error"), MatchRegexp("kind-1.99 skip: .*no published node image")))
+	b.Expect(b.cells()).To(HaveExactElements(HavePrefix("sim error"), HavePrefix("real-1.35 error"),
+		MatchRegexp("kind-1.99 skip: .*no published node image")))
 }

@@ -21,7 +21,8 @@ type job struct {
 	Minutes int `json:"minutes"`
 }
 
-// plan prints the outputs of a workflow's first job. A cell that cannot run gets its result now and no job, which would show as green.
+// plan prints the outputs of a workflow's first job. A cell that cannot run gets its result now and no job, which would
+// show as green.
 func (n *night) plan(ctx context.Context) error {
 	due, err := n.clear()
 	if err != nil {

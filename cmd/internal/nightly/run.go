@@ -59,7 +59,8 @@ func (n *night) run(ctx context.Context) error {
 	return nil
 }
 
-// clear returns the cells to be run, and removes their earlier results and the earlier report, which must not pass for tonight's.
+// clear returns the cells to be run, and removes their earlier results and the earlier report, which must not pass for
+// tonight's.
 func (n *night) clear() (due []cell, err error) {
 	for _, c := range n.cells {
 		if c.chosen && c.joins == nil {
@@ -79,7 +80,8 @@ func (n *night) runCell(ctx context.Context, c cell) reports.Cell {
 	var tail child.Tail
 	err := n.execute(ctx, c, words, &tail)
 	result := n.judge(c, err, &tail)
-	result.Command, result.Seconds, result.Log = shellescape.QuoteCommand(words), time.Since(began).Seconds(), path.Join(c.folder(), logFile)
+	result.Command, result.Seconds, result.Log = shellescape.QuoteCommand(words), time.Since(began).Seconds(),
+		path.Join(c.folder(), logFile)
 	if slices.Contains(c.mentions(), seedVariable) {
 		result.Seed = n.seed
 	}

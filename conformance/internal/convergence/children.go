@@ -16,9 +16,11 @@ func childrenOf(s *model.State) []string {
 	var names []string
 	for _, obj := range s.Objects.Main.All() {
 		kind := kube.KindOf(obj)
-		retained := kind == kube.ClaimKind && (s.Contract.Volumes.Scaled != contract.Delete || s.Contract.Volumes.Deleted != contract.Delete)
+		retained := kind == kube.ClaimKind &&
+			(s.Contract.Volumes.Scaled != contract.Delete || s.Contract.Volumes.Deleted != contract.Delete)
 		history := kind == kube.RevisionKind || kind.Kind == "ReplicaSet" || kind.Kind == "Job"
-		if !retained && !history && obj.GetGenerateName() == "" && !kube.Terminating(obj) && len(obj.GetOwnerReferences()) > 0 && s.Objects.Owned(obj) {
+		if !retained && !history && obj.GetGenerateName() == "" && !kube.Terminating(obj) &&
+			len(obj.GetOwnerReferences()) > 0 && s.Objects.Owned(obj) {
 			names = append(names, kind.Kind+" "+strings.ReplaceAll(obj.GetName(), s.Header.Namespace, "NAMESPACE"))
 		}
 	}
@@ -47,7 +49,8 @@ func ReadHistory(t *trace.Trace) History {
 // Expect says how a scenario must end, given two histories of its changes.
 func Expect(s *scenarios.Scenario, first, second History) *trace.Undisturbed {
 	last := len(first) - 1
-	// Where changes overlap, the operator may have skipped a spec. Then only what no spec since the last settle touches must be there.
+	// Where changes overlap, the operator may have skipped a spec.
+	// Then only what no spec since the last settle touches must be there.
 	from := last
 	if overlap := firstOverlap(s); overlap >= 0 {
 		from = max(overlap-1, 0)
@@ -111,7 +114,8 @@ func FromBaseline(s *model.State) *Difference {
 		}
 	}
 	for _, name := range have {
-		if !slices.Contains(expected.Children, name) && !slices.Contains(expected.Optional, name) && !slices.Contains(expected.Optional, kindOf(name)) {
+		if !slices.Contains(expected.Children, name) && !slices.Contains(expected.Optional, name) &&
+			!slices.Contains(expected.Optional, kindOf(name)) {
 			return differs("surplus/"+kindOf(name), "%s is there, though the same changes without faults end without it.", name)
 		}
 	}

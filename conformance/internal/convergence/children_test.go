@@ -31,7 +31,8 @@ func TestExpect(t *testing.T) {
 			trace.Undisturbed{Children: []string{"Service a", "Service b"}, Optional: []string{"Secret"}},
 		},
 	} {
-		s, err := scenarios.Parse(name, []byte("apiVersion: seatrial.dev/v1\nkind: Scenario\nname: s\nsteps:\n- "+strings.ReplaceAll(c.steps, "; ", "\n- ")))
+		s, err := scenarios.Parse(name, []byte("apiVersion: seatrial.dev/v1\nkind: Scenario\nname: s\nsteps:\n- "+
+			strings.ReplaceAll(c.steps, "; ", "\n- ")))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -50,7 +50,8 @@ func StuckDeletion(s *model.State) *Difference {
 		return stuck(s.Resource.Object)
 	}
 	for _, machine := range s.Objects.Main.OfKind(s.Objects.MachineKind) {
-		if which := machine.GetLabels()[model.MachineLabel]; which != "" && which != model.OwnMachine && kube.Terminating(machine) {
+		if which := machine.GetLabels()[model.MachineLabel]; which != "" && which != model.OwnMachine &&
+			kube.Terminating(machine) {
 			d := stuck(machine)
 			d.Reason = "machine-finalizer"
 			return d

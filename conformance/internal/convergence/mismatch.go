@@ -25,7 +25,8 @@ func Mismatch(s *model.State) *Difference {
 	if !s.Resource.Lives() {
 		return nil
 	}
-	for _, find := range []func(*model.State) *Difference{wrongSize, wrongMember, wrongRevision, wrongVolume, missingChild, wrongStatus} {
+	for _, find := range []func(*model.State) *Difference{wrongSize, wrongMember, wrongRevision, wrongVolume,
+		missingChild, wrongStatus} {
 		if d := find(s); d != nil {
 			return d
 		}
@@ -51,15 +52,18 @@ func wrongStatus(s *model.State) *Difference {
 	case saysDone(s):
 		return nil
 	case !r.Refused && r.Retraction != nil:
-		return differs("ready-retracted", "The members match the spec, and %s said so, but the operator took that back: this is false again: %s",
+		return differs("ready-retracted",
+			"The members match the spec, and %s said so, but the operator took that back: this is false again: %s",
 			r.Ref(), falseParts(s.Contract.Ready)).through(r.Retraction)
 	case !r.Refused:
 		return differs("never-ready", "The members match the spec, but %s never said so: this is still false: %s",
 			r.Ref(), falseParts(s.Contract.Ready))
 	case s.Contract.RefusesShrink.By == contract.ByAdmission:
-		return differs("shrink-admitted", "The API server accepted a smaller size, though the target says that admission refuses one.")
+		return differs("shrink-admitted",
+			"The API server accepted a smaller size, though the target says that admission refuses one.")
 	}
-	return differs("refusal-unsaid", "The members stayed, but %s never said that it refuses to shrink: this is still false: %s",
+	return differs("refusal-unsaid",
+		"The members stayed, but %s never said that it refuses to shrink: this is still false: %s",
 		r.Ref(), falseParts(s.Contract.RefusesShrink.Says))
 }
 
@@ -78,7 +82,8 @@ func wrongSize(s *model.State) *Difference {
 		}
 	}
 	if _, live := s.Members.Size(); live != desired {
-		return differs("wrong-size", "StatefulSet %s still has %d replicas, and the spec asks for %d.", sets[0].Name, live, desired)
+		return differs("wrong-size", "StatefulSet %s still has %d replicas, and the spec asks for %d.",
+			sets[0].Name, live, desired)
 	}
 	return nil
 }
@@ -151,7 +156,8 @@ func wrongVolume(s *model.State) *Difference {
 		for _, claim := range claims {
 			template := strings.TrimSuffix(claim.Name, strconv.Itoa(m.Ordinal))
 			if size(claim).Value() < largest[template] {
-				return differs("claim-smaller", "The claim %s asks for only %s, less than the other members'.", claim.Name, size(claim))
+				return differs("claim-smaller", "The claim %s asks for only %s, less than the other members'.",
+					claim.Name, size(claim))
 			}
 			largest[template] = size(claim).Value()
 		}
@@ -162,7 +168,8 @@ func wrongVolume(s *model.State) *Difference {
 func missingChild(s *model.State) *Difference {
 	for _, child := range s.Period.Deleted {
 		now := s.Objects.Main.Get(kube.RefOf(child))
-		if s.Objects.Owned(child) && child.GetGenerateName() == "" && (now == nil || kube.Terminating(now)) && !isSurplus(s, child) {
+		if s.Objects.Owned(child) && child.GetGenerateName() == "" && (now == nil || kube.Terminating(now)) &&
+			!isSurplus(s, child) {
 			return differs("missing/"+kube.KindOf(child).Kind, "%s was deleted and never came back.", kube.RefOf(child))
 		}
 	}

@@ -64,7 +64,8 @@ func (t *Tracker) unserved(s *model.State) string {
 		return stuck
 	}
 	const shown = 4
-	return "The operator may be waiting for what is not simulated: " + strings.Join(t.asked[max(0, len(t.asked)-shown):], "; ")
+	return "The operator may be waiting for what is not simulated: " +
+		strings.Join(t.asked[max(0, len(t.asked)-shown):], "; ")
 }
 
 // Obstacle names what makes it impossible to settle now, so that no progress is owed; empty if nothing does.
@@ -86,7 +87,8 @@ func Obstacle(s *model.State) string {
 
 // canBePassed reports whether a fault only keeps members from starting that are no longer wanted.
 func canBePassed(s *model.State, f *model.Fault) bool {
-	if !f.Traits.BlocksStart || f.Member == nil || !s.Contract.Has(scenarios.CancelsScaleUp) || *f.Member < s.Resource.DesiredSize() {
+	if !f.Traits.BlocksStart || f.Member == nil || !s.Contract.Has(scenarios.CancelsScaleUp) ||
+		*f.Member < s.Resource.DesiredSize() {
 		return false
 	}
 	return s.Members.Find(func(m *model.Member) bool {

@@ -35,8 +35,10 @@ func FindUnknownShape(s *model.State) *UnknownShape {
 	isNew := func(obj kube.Object) bool { return s.Objects.BornAt(obj) > s.Objects.BornAt(s.Resource.Object) }
 	for _, set := range kube.List[*appsv1.StatefulSet](&s.Objects.Main, kube.StatefulSetKind) {
 		if s.Objects.Owned(set) {
-			return &UnknownShape{InTarget: true, Reason: fmt.Sprintf("members.selector is %s, which matches no member: the pods of StatefulSet %s have the labels %s",
-				labels.Set(s.Contract.Members.Selector), set.Name, labels.Set(set.Spec.Template.Labels))}
+			return &UnknownShape{InTarget: true,
+				Reason: fmt.Sprintf(
+					"members.selector is %s, which matches no member: the pods of StatefulSet %s have the labels %s",
+					labels.Set(s.Contract.Members.Selector), set.Name, labels.Set(set.Spec.Template.Labels))}
 		}
 		if isNew(set) {
 			return &UnknownShape{Reason: fmt.Sprintf("StatefulSet %s has no owner reference that leads to %s. "+

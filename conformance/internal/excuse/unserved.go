@@ -56,13 +56,15 @@ var absentResources = map[string]string{
 func absent(r *trace.Request) string {
 	// A cache asks for no name, so it may be looking for any.
 	seeks := func(name string) bool {
-		return r.Group == "" && !r.Writes() && (r.Verb != "get" || r.Code == http.StatusNotFound && (name == "" || r.Name == name))
+		return r.Group == "" && !r.Writes() &&
+			(r.Verb != "get" || r.Code == http.StatusNotFound && (name == "" || r.Name == name))
 	}
 	switch {
 	case r.Code == http.StatusNotImplemented:
 		return fmt.Sprintf("nothing here serves %s", strings.TrimSuffix(r.Resource+"/"+r.Subresource, "/"))
 	case r.Code == http.StatusNotFound && r.Name == "" && !r.Writes():
-		return fmt.Sprintf("nothing here serves %s; put its CRD under install", strings.TrimSuffix(r.Resource+"."+r.Group, "."))
+		return fmt.Sprintf("nothing here serves %s; put its CRD under install",
+			strings.TrimSuffix(r.Resource+"."+r.Group, "."))
 	case r.Resource == "certificatesigningrequests" && r.Verb == "create":
 		return "nothing here signs a CertificateSigningRequest"
 	case r.Resource == "serviceaccounts" && r.Verb == "get" && seeks("default"):
@@ -83,7 +85,8 @@ func undeclared(s *model.State, c *trace.Call) string {
 	case declared || c.Code != http.StatusNotFound && !c.NoBackend:
 		return ""
 	case c.Method == "DIAL":
-		return fmt.Sprintf("nothing here speaks the operator's protocol at %s%s; a member does if members.coded declares it", c.Pod, c.Path)
+		return fmt.Sprintf("nothing here speaks the operator's protocol at %s%s; a member does if members.coded declares it",
+			c.Pod, c.Path)
 	case c.Method == member.ExecMethod:
 		return fmt.Sprintf("nothing here answers the exec of %q; a member does if members.exec declares it", c.Path)
 	}
@@ -112,7 +115,8 @@ func stuckPod(s *model.State) string {
 		}
 		for _, c := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 			if waiting := c.State.Waiting; waiting != nil && slices.Contains(imageWaits, waiting.Reason) {
-				return strings.TrimSpace(fmt.Sprintf("The cluster has not started the image %s of %s: %s %s", c.Image, m.Name, waiting.Reason, waiting.Message))
+				return strings.TrimSpace(fmt.Sprintf("The cluster has not started the image %s of %s: %s %s", c.Image, m.Name,
+					waiting.Reason, waiting.Message))
 			}
 		}
 	}

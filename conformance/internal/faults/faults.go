@@ -130,7 +130,8 @@ func (in *Injector) expireAfter(delay time.Duration, f *fault, due time.Duration
 	const recheck = 250 * time.Millisecond
 	f.until = in.loop.Now() + delay
 	in.loop.After(delay, func() error {
-		if !slices.Contains(in.active, f) || !in.awaitsOperator(f, due) && !convergence.IsSlowToReact(in.loop.State, in.loop.Now()) {
+		if !slices.Contains(in.active, f) ||
+			!in.awaitsOperator(f, due) && !convergence.IsSlowToReact(in.loop.State, in.loop.Now()) {
 			return in.end(f)
 		}
 		in.expireAfter(recheck, f, due)
@@ -138,7 +139,8 @@ func (in *Injector) expireAfter(delay time.Duration, f *fault, due time.Duration
 	})
 }
 
-// awaitsOperator reports whether a fault that should have ended at due may yet be met by an operator that sleeps or polls.
+// awaitsOperator reports whether a fault that should have ended at due may yet be met by an operator that sleeps or
+// polls.
 func (in *Injector) awaitsOperator(f *fault, due time.Duration) bool {
 	return !f.fired && f.shows == nil && !in.options.Hasty && in.loop.Now() < due+in.slack()
 }

@@ -36,7 +36,8 @@ func (in *Injector) setFaults(first, end int) (err error) {
 	for ordinal := first; ordinal < end; ordinal++ {
 		var sum memberfault.Member
 		for _, f := range in.active {
-			if f.Member != nil && (ordinal == *f.Member || f.Traits.AndAbove && *f.Member < ordinal && ordinal < in.options.MaxSize) {
+			if f.Member != nil && (ordinal == *f.Member || f.Traits.AndAbove && *f.Member < ordinal &&
+				ordinal < in.options.MaxSize) {
 				sum = sum.With(f.disturbs)
 			}
 		}

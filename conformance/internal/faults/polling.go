@@ -18,7 +18,8 @@ type habit struct {
 }
 
 func (r reading) add(e *trace.Event) {
-	if request := e.Request; request != nil && e.Actor == trace.ByOperator && e.Cluster == trace.Main && !request.Writes() {
+	if request := e.Request; request != nil && e.Actor == trace.ByOperator && e.Cluster == trace.Main &&
+		!request.Writes() {
 		h := r[request.Resource]
 		if request.Verb == "watch" {
 			h.watched = true

@@ -9,7 +9,8 @@ import (
 func TestCheck(t *testing.T) {
 	for path, valid := range map[string]bool{
 		"spec.replicas": true, "spec.racks[0].members": true, "spec.node-sets[1][2]": true,
-		"": false, ".spec.replicas": false, "spec..replicas": false, "spec.racks[-1]": false, "spec.racks[*].members": false, "/spec/replicas": false,
+		"": false, ".spec.replicas": false, "spec..replicas": false, "spec.racks[-1]": false, "spec.racks[*].members": false,
+		"/spec/replicas": false,
 	} {
 		if err := Check(path); (err == nil) != valid {
 			t.Errorf("%q: got %v, want valid = %t", path, err, valid)

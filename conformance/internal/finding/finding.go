@@ -73,7 +73,9 @@ func (c Case) trigger() []string {
 // explains reports whether another case is taken to have this one's cause: it shows the same
 // symptom, or it cannot do without all that brings this one about, and blames no other write.
 func (c Case) explains(other Case) bool {
-	if slices.ContainsFunc(other.Symptoms(), func(symptom Symptom) bool { return slices.Contains(c.Symptoms(), symptom) }) {
+	if slices.ContainsFunc(other.Symptoms(), func(symptom Symptom) bool {
+		return slices.Contains(c.Symptoms(), symptom)
+	}) {
 		return true
 	}
 	for _, mine := range c.Run.Violations {
@@ -86,7 +88,8 @@ func (c Case) explains(other Case) bool {
 	return IsSubsequence(c.trigger(), other.trigger())
 }
 
-// Group sorts cases into findings, and returns those that the findings need: for each invariant, the surest and shortest.
+// Group sorts cases into findings, and returns those that the findings need: for each invariant, the surest and
+// shortest.
 func Group(cases []Case) (findings []reports.Finding, kept []Case) {
 	cases = slices.Clone(cases)
 	slices.SortStableFunc(cases, func(a, b Case) int { return len(a.trigger()) - len(b.trigger()) })

@@ -139,7 +139,8 @@ func (c *Caller) serve(r route, conn net.Conn) {
 	if slices.Contains(l.Target.Members.Ports(), r.port) {
 		timeout = 0
 	}
-	if !network.ServeHTTP(conn, timeout, func(request *http.Request) (*http.Response, error) { return c.send(r, request) }) {
+	if !network.ServeHTTP(conn, timeout,
+		func(request *http.Request) (*http.Response, error) { return c.send(r, request) }) {
 		c.recordDial(r, http.StatusNotFound)
 	}
 }

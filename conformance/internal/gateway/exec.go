@@ -46,7 +46,8 @@ func (g *Gateway) Intercept(next http.RoundTripper) http.RoundTripper {
 			return g.exec(request, kube.Ref{Kind: kube.PodKind, Namespace: match[1], Name: match[3]})
 		case match != nil && !header.RealNodes:
 			message := fmt.Sprintf("seatrial does not simulate %s/%s", match[2], match[4])
-			return refusal(request, metav1.Status{Status: metav1.StatusFailure, Code: http.StatusNotImplemented, Message: message}), nil
+			return refusal(request, metav1.Status{Status: metav1.StatusFailure, Code: http.StatusNotImplemented,
+				Message: message}), nil
 		}
 		return next.RoundTrip(request)
 	})

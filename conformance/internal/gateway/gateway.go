@@ -1,4 +1,5 @@
-// Package gateway carries an operator's calls to members and remote clusters, records them, and lets faults strike them.
+// Package gateway carries an operator's calls to members and remote clusters, records them, and lets faults strike
+// them.
 // Nothing else can be reached through it.
 package gateway
 
@@ -33,7 +34,8 @@ func New(l *loop.Loop) (*Gateway, error) {
 	members := l.Target.Members
 	for _, port := range members.Coded {
 		if members.Protocols[port] == nil {
-			return nil, fmt.Errorf("members.coded lists port %d, so the target runs only from Go code that sets Members.Protocols[%[1]d]", port)
+			return nil, fmt.Errorf(
+				"members.coded lists port %d, so the target runs only from Go code that sets Members.Protocols[%[1]d]", port)
 		}
 	}
 	for port := range members.Protocols {

@@ -55,7 +55,8 @@ func (d *draft) add(step scenarios.Step) bool {
 	return ok
 }
 
-// episode is one change, and what befalls it: a fault before it, a moment at which it is caught, a fault then, and time to go wrong.
+// episode is one change, and what befalls it: a fault before it, a moment at which it is caught, a fault then, and time
+// to go wrong.
 func (d *draft) episode() {
 	d.coming = d.drawChange()
 	d.stages = d.stagesOf(d.coming)
@@ -85,14 +86,19 @@ func (d *draft) episode() {
 	}
 }
 
-// drawChange returns the empty step for an episode of faults alone. It leans towards taking the last change back, a creation too.
+// drawChange returns the empty step for an episode of faults alone.
+// It leans towards taking the last change back, a creation too.
 func (d *draft) drawChange() scenarios.Step {
 	options := []option[scenarios.Step]{
-		{30, scenarios.Step{Create: new(draw(d, option[int]{1, 1}, option[int]{3, 2}, option[int]{4, 3}))}}, {30, scenarios.Step{Create: new(d.size)}},
+		{30, scenarios.Step{Create: new(draw(d, option[int]{1, 1}, option[int]{3, 2}, option[int]{4, 3}))}},
+		{30, scenarios.Step{Create: new(d.size)}},
 		{12, scenarios.Step{Scale: new(d.size + 1)}}, {3, scenarios.Step{Scale: new(d.size + 2)}},
-		{12, scenarios.Step{Scale: new(max(d.size-1, 1))}}, {2, scenarios.Step{Scale: new(max(d.size-2, 1))}}, {1, scenarios.Step{Scale: new(0)}},
-		{8, scenarios.Step{Upgrade: "next"}}, {3, scenarios.Step{Upgrade: "broken"}}, {40, scenarios.Step{Upgrade: "previous"}}, {4, scenarios.Step{Change: scenarios.GrowVolume}},
-		{5, scenarios.Step{Delete: "background"}}, {3, scenarios.Step{Delete: "foreground"}}, {1, scenarios.Step{Delete: "orphan"}},
+		{12, scenarios.Step{Scale: new(max(d.size-1, 1))}}, {2, scenarios.Step{Scale: new(max(d.size-2, 1))}},
+		{1, scenarios.Step{Scale: new(0)}},
+		{8, scenarios.Step{Upgrade: "next"}}, {3, scenarios.Step{Upgrade: "broken"}},
+		{40, scenarios.Step{Upgrade: "previous"}}, {4, scenarios.Step{Change: scenarios.GrowVolume}},
+		{5, scenarios.Step{Delete: "background"}}, {3, scenarios.Step{Delete: "foreground"}},
+		{1, scenarios.Step{Delete: "orphan"}},
 	}
 	if d.exists && d.settled == 0 {
 		options = append(options, option[scenarios.Step]{15, scenarios.Step{Delete: "background"}})

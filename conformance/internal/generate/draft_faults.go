@@ -22,7 +22,9 @@ func (d *draft) disturb() {
 		aim = d.stages[0].Member
 	}
 	options := slices.Concat(d.memberFaults(aim), d.clusterFaults(), d.operatorFaults(), d.remoteFaults())
-	fault := draw(d, slices.DeleteFunc(options, func(o option[scenarios.Step]) bool { return o.weight == 0 || !d.allows(o.value) })...)
+	fault := draw(d, slices.DeleteFunc(options, func(o option[scenarios.Step]) bool {
+		return o.weight == 0 || !d.allows(o.value)
+	})...)
 	if !d.add(fault) || !d.chance(50) {
 		return
 	}
@@ -83,7 +85,11 @@ func (d *draft) operatorFaults() []option[scenarios.Step] {
 		{when(busy, 3), scenarios.Step{APIError: &scenarios.APIError{After: d.below(12), Times: times}}},
 		{when(busy, 4), scenarios.Step{APIError: &scenarios.APIError{Verb: "write", After: d.below(3), Times: times}}},
 		{when(busy, 4), scenarios.Step{APIError: &scenarios.APIError{Applied: true, After: d.below(3), Times: times}}},
-		{when(busy, 10), scenarios.Step{WatchLag: &scenarios.WatchLag{Resource: kind, By: oneOf(d, time.Second, 3*time.Second)}}},
+		{
+			when(busy, 10), scenarios.Step{
+				WatchLag: &scenarios.WatchLag{Resource: kind, By: oneOf(d, time.Second, 3*time.Second)},
+			},
+		},
 		{3, scenarios.Step{CrashOperator: &scenarios.CrashOperator{}}},
 		{when(busy, 8), scenarios.Step{CrashOperator: &scenarios.CrashOperator{AfterWrites: 1 + d.below(3)}}},
 		{when(changes > 1, 5), scenarios.Step{CrashOperator: &scenarios.CrashOperator{StaleFor: 3 * time.Second}}},

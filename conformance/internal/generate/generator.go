@@ -23,7 +23,8 @@ func (g Generator) lacks(feature scenarios.Feature) bool {
 	return !slices.Contains(g.Features, feature)
 }
 
-// Fair reports whether steps are a scenario that asks only for what the features promise, and for progress only where it is possible.
+// Fair reports whether steps are a scenario that asks only for what the features promise, and for progress only where
+// it is possible.
 func (g Generator) Fair(steps []scenarios.Step) bool {
 	c, fair := g.follow(steps)
 	return fair && c.largest > 0 && c.canEnd()
@@ -34,7 +35,8 @@ func (g Generator) Next(steps []scenarios.Step) [][]scenarios.Step {
 	c, _ := g.follow(steps)
 	var next [][]scenarios.Step
 	for _, change := range []scenarios.Step{
-		{Create: new(max(c.size, 1))}, {Scale: new(c.size + 1)}, {Scale: new(max(c.size-1, 1))}, {Upgrade: "next"}, {Upgrade: "broken"}, {Change: scenarios.GrowVolume},
+		{Create: new(max(c.size, 1))}, {Scale: new(c.size + 1)}, {Scale: new(max(c.size-1, 1))}, {Upgrade: "next"},
+		{Upgrade: "broken"}, {Change: scenarios.GrowVolume},
 		{Delete: "background"}, {Delete: "foreground"}, {Delete: "orphan"},
 	} {
 		switch {
@@ -48,7 +50,8 @@ func (g Generator) Next(steps []scenarios.Step) [][]scenarios.Step {
 	return next
 }
 
-// Plain returns scenarios with no faults: the creation, each thing that may be asked for after it, each way back, and there again.
+// Plain returns scenarios with no faults: the creation, each thing that may be asked for after it, each way back, and
+// there again.
 func (g Generator) Plain() [][]scenarios.Step {
 	const usual = 3
 	created := []scenarios.Step{{Create: new(usual)}, settle()}

@@ -14,7 +14,8 @@ import (
 
 func stepsOf(t *testing.T, lines string) []scenarios.Step {
 	t.Helper()
-	s, err := scenarios.Parse("f", []byte("apiVersion: seatrial.dev/v1\nkind: Scenario\nname: mine\nsteps:\n- "+strings.ReplaceAll(lines, "; ", "\n- ")))
+	s, err := scenarios.Parse("f", []byte("apiVersion: seatrial.dev/v1\nkind: Scenario\nname: mine\nsteps:\n- "+
+		strings.ReplaceAll(lines, "; ", "\n- ")))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,7 +54,8 @@ func TestWhatIsGeneratedIsValidFairAndWithinTheFeatures(t *testing.T) {
 }
 
 func TestTheGeneratorUsesEveryStepThatSuitsAnyTarget(t *testing.T) {
-	g, random, used := Generator{Features: scenarios.Features()}, rand.New(rand.NewPCG(1, 0)), map[string]bool{"patch": true}
+	g, random, used := Generator{Features: scenarios.Features()}, rand.New(rand.NewPCG(1, 0)),
+		map[string]bool{"patch": true}
 	for range 1000 {
 		for _, step := range g.Draw(random) {
 			used[step.Name()] = true
@@ -74,7 +76,9 @@ func TestOnlyWhatIsOwedIsFair(t *testing.T) {
 	all := Generator{Features: scenarios.Features()}
 	keeps := Generator{Features: scenarios.Features(), KeepsVolumes: true}
 	without := func(feature scenarios.Feature) Generator {
-		return Generator{Features: slices.DeleteFunc(scenarios.Features(), func(f scenarios.Feature) bool { return f == feature })}
+		return Generator{
+			Features: slices.DeleteFunc(scenarios.Features(), func(f scenarios.Feature) bool { return f == feature }),
+		}
 	}
 	const (
 		calledOff = "hold: {member: 3, at: pending}; scale: 4; scale: 3; settle"

@@ -9,8 +9,8 @@ import (
 // Meeting is a way to make a change meet trouble: steps to go before it, and steps to follow it.
 type Meeting struct{ Before, After []scenarios.Step }
 
-// Meetings returns, for steps that end with a change, each stage at which it can be held with each change that may come then,
-// and each fault of the cluster that may be there as it begins.
+// Meetings returns, for steps that end with a change, each stage at which it can be held with each change that may come
+// then, and each fault of the cluster that may be there as it begins.
 func (g Generator) Meetings(steps []scenarios.Step) (held, faulty []Meeting) {
 	last := len(steps) - 1
 	// A draft with no source of randomness takes the first of every choice.
@@ -30,7 +30,8 @@ func (g Generator) Meetings(steps []scenarios.Step) (held, faulty []Meeting) {
 		for _, catch := range begin().catches() {
 			for _, ending := range []scenarios.Step{{Wait: scenarios.WaitQuiet}, settle()} {
 				d := begin()
-				for _, step := range slices.Concat([]scenarios.Step{catch.hold, d.coming, catch.trigger}, next, []scenarios.Step{ending}) {
+				for _, step := range slices.Concat([]scenarios.Step{catch.hold, d.coming, catch.trigger}, next,
+					[]scenarios.Step{ending}) {
 					d.take(step)
 				}
 				meet(&held, d)
@@ -60,7 +61,8 @@ type catch struct{ hold, trigger scenarios.Step }
 func (d *draft) catches() []catch {
 	var all []catch
 	if d.coming.Create != nil && !d.lacks(scenarios.RemoteTeardown) {
-		all = append(all, catch{scenarios.Step{Remote: &scenarios.Remote{Is: "installing"}}, scenarios.Step{Await: &scenarios.Await{Remote: "installing"}}})
+		all = append(all, catch{scenarios.Step{Remote: &scenarios.Remote{Is: "installing"}},
+			scenarios.Step{Await: &scenarios.Await{Remote: "installing"}}})
 	}
 	for _, stage := range d.stages {
 		all = append(all, catch{scenarios.Step{Hold: &stage}, awaitMember(stage.Member, stage.At)})

@@ -53,7 +53,8 @@ func (c *runState) allows(step scenarios.Step) bool {
 		// Faults of members would strike the neighbour's too.
 		return step.Heal != nil || step.Wait != ""
 	case step.CreateNeighbour != nil:
-		return !c.lacks(scenarios.RemoteTeardown) && !slices.ContainsFunc(c.active, func(f scenarios.Step) bool { return f.Remote == nil })
+		return !c.lacks(scenarios.RemoteTeardown) &&
+			!slices.ContainsFunc(c.active, func(f scenarios.Step) bool { return f.Remote == nil })
 	case step.Expect != "":
 		return step.Expect == markerIsGone && c.owesMarker() && len(c.newcomers) == 0
 	case step.ChangesSpec():
@@ -68,7 +69,8 @@ func (c *runState) allowsChange(step scenarios.Step) bool {
 	switch {
 	case step.Create != nil:
 		// Volumes that were kept remember a cluster of the old size.
-		return !c.exists && !c.going && !c.final && *step.Create > 0 && (!c.KeepsVolumes || c.largest == 0 || *step.Create == c.size)
+		return !c.exists && !c.going && !c.final && *step.Create > 0 &&
+			(!c.KeepsVolumes || c.largest == 0 || *step.Create == c.size)
 	case !c.exists:
 		return false
 	case step.Scale != nil:
@@ -102,14 +104,18 @@ func (c *runState) canEnd() bool { return !c.exists || !c.broken && !c.remoteGon
 // obstructs reports whether a fault may keep the cluster from settling.
 func (c *runState) obstructs(f scenarios.Step) bool {
 	t := f.Traits()
-	canBePassed := t.Fault.BlocksStart && !c.lacks(scenarios.CancelsScaleUp) && c.exists && *t.Member >= max(c.size, c.settled)
+	canBePassed := t.Fault.BlocksStart && !c.lacks(scenarios.CancelsScaleUp) && c.exists &&
+		*t.Member >= max(c.size, c.settled)
 	return t.Lasting.For == 0 && !canBePassed
 }
 
-// owesMarker reports whether the join marker must go once the newcomers are ready: an old member that crashes is no reason to keep it.
+// owesMarker reports whether the join marker must go once the newcomers are ready: an old member that crashes is no
+// reason to keep it.
 func (c *runState) owesMarker() bool {
 	return !c.lacks(scenarios.JoinMarker) && c.newcomers != nil &&
-		!slices.ContainsFunc(c.active, func(f scenarios.Step) bool { return f.CrashLoop == nil || f.CrashLoop.Member >= c.before })
+		!slices.ContainsFunc(c.active, func(f scenarios.Step) bool {
+			return f.CrashLoop == nil || f.CrashLoop.Member >= c.before
+		})
 }
 
 func (c *runState) take(step scenarios.Step) {
@@ -144,7 +150,8 @@ func (c *runState) change(step scenarios.Step) {
 	c.newcomers = nil
 	switch {
 	case step.Create != nil:
-		*c = runState{Generator: c.Generator, steps: c.steps, active: c.active, exists: true, size: *step.Create, largest: *step.Create}
+		*c = runState{Generator: c.Generator, steps: c.steps, active: c.active, exists: true, size: *step.Create,
+			largest: *step.Create}
 	case step.Scale != nil:
 		if c.resting && 0 < c.size && c.size < *step.Scale {
 			c.newcomers = map[int]bool{}

@@ -52,13 +52,14 @@ var blameExamples = []example{
 		s.Watch("brokers")
 		shrinksAfter(s, justUnder)
 	}},
-	{name: "after the grace after the watch resumes", message: "mq-node-2 was scaled away", play: func(s *tracetest.Script) {
-		reversed(s)
-		s.BreakWatch("brokers")
-		s.Wait(time.Minute)
-		s.Watch("brokers")
-		shrinksAfter(s, justOver)
-	}},
+	{name: "after the grace after the watch resumes", message: "mq-node-2 was scaled away",
+		play: func(s *tracetest.Script) {
+			reversed(s)
+			s.BreakWatch("brokers")
+			s.Wait(time.Minute)
+			s.Watch("brokers")
+			shrinksAfter(s, justOver)
+		}},
 	{name: "while one of two watches is still broken", play: func(s *tracetest.Script) {
 		reversed(s)
 		s.BreakWatch("brokers")
@@ -66,12 +67,13 @@ var blameExamples = []example{
 		s.Watch("brokers")
 		shrinksAfter(s, time.Minute)
 	}},
-	{name: "an outage does not undo what was known before it", message: "mq-node-2 was scaled away", play: func(s *tracetest.Script) {
-		reversed(s)
-		s.Wait(justOver)
-		s.BreakWatch("brokers")
-		shrinksAfter(s, 0)
-	}},
+	{name: "an outage does not undo what was known before it", message: "mq-node-2 was scaled away",
+		play: func(s *tracetest.Script) {
+			reversed(s)
+			s.Wait(justOver)
+			s.BreakWatch("brokers")
+			shrinksAfter(s, 0)
+		}},
 	{name: "waiting for an answer does not count", play: func(s *tracetest.Script) {
 		reversed(s)
 		s.Request(slowRead, 3*tracetest.Grace)
@@ -93,12 +95,13 @@ var blameExamples = []example{
 		s.Strike("watch-lag")
 		shrinksAfter(s, justOver)
 	}},
-	{name: "what the operator acted on needs no grace", message: "mq-node-2 was scaled away", play: func(s *tracetest.Script) {
-		s.Running(2)
-		s.Scale(3)
-		s.Operator.Resize(3)
-		shrinksAfter(s, 0)
-	}},
+	{name: "what the operator acted on needs no grace", message: "mq-node-2 was scaled away",
+		play: func(s *tracetest.Script) {
+			s.Running(2)
+			s.Scale(3)
+			s.Operator.Resize(3)
+			shrinksAfter(s, 0)
+		}},
 	{name: "somebody else shrinks the set", play: func(s *tracetest.Script) {
 		s.Running(3)
 		s.Kubernetes.Resize(2)

@@ -30,7 +30,8 @@ func (cs *clues) observe(e Event) {
 		} else if c.Code >= http.StatusBadRequest {
 			f.outcome = fmt.Sprintf("got status %d", c.Code)
 		}
-	case r != nil && e.Actor == trace.ByOperator && !r.Injected && (r.Code >= http.StatusBadRequest || len(cs.failures) > 0):
+	case r != nil && e.Actor == trace.ByOperator && !r.Injected &&
+		(r.Code >= http.StatusBadRequest || len(cs.failures) > 0):
 		f.what = r.Verb + " " + r.Subject()
 		// These are how a controller finds things out.
 		routine := []int{http.StatusConflict, http.StatusNotFound, http.StatusGone}

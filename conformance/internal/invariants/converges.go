@@ -21,7 +21,8 @@ func (c *converges) Check(s *model.State, e Event) *Violation {
 			return v.restingOn(contract.QuietTimeout)
 		}
 	}
-	if !e.fails(model.Settle) || convergence.StuckDeletion(s) != nil || convergence.Leftover(s) != nil || restless(s, e) != nil {
+	if !e.fails(model.Settle) || convergence.StuckDeletion(s) != nil || convergence.Leftover(s) != nil ||
+		restless(s, e) != nil {
 		return nil
 	}
 	mismatch, quiet := convergence.Mismatch(s), s.Contract.Timeouts.Quiet

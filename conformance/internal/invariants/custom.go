@@ -46,7 +46,8 @@ func (c *custom) Check(s *model.State, e Event) *Violation {
 	if holds, _ := c.decide(s); holds {
 		return nil
 	}
-	return blame(nil, "false-at-settle", "The cluster settled, and this was false: %s", c.falseParts(s)).restingOn(contract.QuietTimeout)
+	return blame(nil, "false-at-settle", "The cluster settled, and this was false: %s",
+		c.falseParts(s)).restingOn(contract.QuietTimeout)
 }
 
 // always says nothing while a field is missing, as it is before the operator's first write.
@@ -70,7 +71,8 @@ func (c *custom) always(s *model.State, e Event) *Violation {
 	case c.Within == 0:
 		return blame(c.broke, "became-false", "This became false: %s", c.falseParts(s))
 	case s.Visibility.ReactionDeadlinePassed(c.Within, c.broke.At, s.Now):
-		return blame(nil, "stayed-false", "This was false for more than %s, from %.1fs on: %s", c.Within, c.broke.At.Seconds(), c.falseParts(s))
+		return blame(nil, "stayed-false", "This was false for more than %s, from %.1fs on: %s", c.Within,
+			c.broke.At.Seconds(), c.falseParts(s))
 	}
 	return nil
 }

@@ -31,30 +31,44 @@ func TestAnInvariantOfTheTargets(t *testing.T) {
 	}
 	check(t, "own", []example{
 		{name: "false for a moment", message: "This became false: resource.status.voters <= members.size()",
-			play: promising(contract.Invariant{Always: fewVoters}, func(s *tracetest.Script) { says(s, 4); s.Blame(); says(s, 3) })},
-		{name: "a field that comes late", play: promising(contract.Invariant{Always: fewVoters}, func(s *tracetest.Script) { says(s, 3) })},
-		{name: "false only during the teardown", play: promising(contract.Invariant{Always: fewVoters}, func(s *tracetest.Script) {
-			says(s, 3)
-			s.Scenario.Terminate(tracetest.Broker, "hold")
-			says(s, 4)
-		})},
+			play: promising(contract.Invariant{Always: fewVoters}, func(s *tracetest.Script) {
+				says(s, 4)
+				s.Blame()
+				says(s, 3)
+			})},
+		{
+			name: "a field that comes late",
+			play: promising(contract.Invariant{Always: fewVoters}, func(s *tracetest.Script) { says(s, 3) }),
+		},
+		{name: "false only during the teardown",
+			play: promising(contract.Invariant{Always: fewVoters}, func(s *tracetest.Script) {
+				says(s, 3)
+				s.Scenario.Terminate(tracetest.Broker, "hold")
+				says(s, 4)
+			})},
 		{name: "restored late", message: "This was false for more than 3s",
 			play: promising(contract.Invariant{Always: fewVoters, Within: 3 * time.Second}, wrongFor(4*time.Second))},
-		{name: "restored in time", play: promising(contract.Invariant{Always: fewVoters, Within: 3 * time.Second}, wrongFor(2*time.Second))},
-		{name: "restored late because of an outage", play: promising(contract.Invariant{Always: fewVoters, Within: 3 * time.Second}, func(s *tracetest.Script) {
-			s.Strike("api-outage")
-			wrongFor(time.Minute)(s)
-		})},
+		{
+			name: "restored in time",
+			play: promising(contract.Invariant{Always: fewVoters, Within: 3 * time.Second}, wrongFor(2*time.Second)),
+		},
+		{name: "restored late because of an outage",
+			play: promising(contract.Invariant{Always: fewVoters, Within: 3 * time.Second}, func(s *tracetest.Script) {
+				s.Strike("api-outage")
+				wrongFor(time.Minute)(s)
+			})},
 		{name: "false at a settle", message: "The cluster settled, and this was false: objects.Pool.size() == 1",
 			play: promising(contract.Invariant{Settled: "objects.Pool.size() == 1"}, func(s *tracetest.Script) {
 				s.Operator.Create("Pool/spare", nil, tracetest.Broker)
 				s.Settle()
 			})},
-		{name: "false between settles", play: promising(contract.Invariant{Settled: "objects.Pool.size() == 1 && objects.Service.size() == 0"}, func(s *tracetest.Script) {
-			s.Operator.Create("Pool/spare", nil, tracetest.Broker)
-			s.Operator.Delete("Pool/spare")
-			s.Settle()
-		})},
+		{name: "false between settles",
+			play: promising(contract.Invariant{Settled: "objects.Pool.size() == 1 && objects.Service.size() == 0"},
+				func(s *tracetest.Script) {
+					s.Operator.Create("Pool/spare", nil, tracetest.Broker)
+					s.Operator.Delete("Pool/spare")
+					s.Settle()
+				})},
 	})
 	if j, _ := judge(t, promising(contract.Invariant{Always: fewVoters}, func(*tracetest.Script) {})); j.Exercised["own"] {
 		t.Error("a condition that never had its field counts as exercised")

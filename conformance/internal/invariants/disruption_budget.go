@@ -34,11 +34,13 @@ func disruptionBudget(s *model.State, e Event) *Violation {
 	case len(down) == 0:
 		return blame(write, "over-budget", "%s was taken down, and the budget is 0.", m.Name)
 	default:
-		return blame(write, "over-budget", "%s was taken down while %s; the budget is %d.", m.Name, strings.Join(down, " and "), budget)
+		return blame(write, "over-budget", "%s was taken down while %s; the budget is %d.", m.Name,
+			strings.Join(down, " and "), budget)
 	}
 }
 
-// canExceedBudget reports whether a member goes down, and there are enough others for the operator to go over the budget.
+// canExceedBudget reports whether a member goes down, and there are enough others for the operator to go over the
+// budget.
 func canExceedBudget(s *model.State, e Event) bool {
 	if e.Change == nil || s.Resource.Deletion != nil || s.Resource.DesiredSize() <= s.Contract.Budget {
 		return false

@@ -7,30 +7,34 @@ import (
 )
 
 var disruptionBudgetExamples = []example{
-	{name: "a second pod is deleted while the first is terminating", message: "mq-node-1 was taken down while mq-node-2 was terminating; the budget is 1.", play: func(s *tracetest.Script) {
-		s.Running(3)
-		s.Upgrade("v2")
-		s.Operator.Terminate(tracetest.Pod(2))
-		s.Operator.Terminate(tracetest.Pod(1))
-		s.Blame()
-	}},
-	{name: "the controller rolls on past a member that was known to be down", message: "mq-node-2 was taken down while mq-node-0 was unready; the budget is 1.", play: func(s *tracetest.Script) {
-		s.Running(3)
-		fails(s, 0)
-		s.Wait(time.Minute)
-		s.Upgrade("v2")
-		s.Operator.RollOut("v2")
-		s.Blame()
-		s.Wait(time.Minute)
-		s.Kubernetes.Terminate(tracetest.Pod(2))
-	}},
-	{name: "the budget is zero", message: "mq-node-2 was taken down, and the budget is 0.", play: func(s *tracetest.Script) {
-		s.Promises.Budget = 0
-		s.Running(3)
-		s.Upgrade("v2")
-		s.Operator.Terminate(tracetest.Pod(2))
-		s.Blame()
-	}},
+	{name: "a second pod is deleted while the first is terminating",
+		message: "mq-node-1 was taken down while mq-node-2 was terminating; the budget is 1.",
+		play: func(s *tracetest.Script) {
+			s.Running(3)
+			s.Upgrade("v2")
+			s.Operator.Terminate(tracetest.Pod(2))
+			s.Operator.Terminate(tracetest.Pod(1))
+			s.Blame()
+		}},
+	{name: "the controller rolls on past a member that was known to be down",
+		message: "mq-node-2 was taken down while mq-node-0 was unready; the budget is 1.", play: func(s *tracetest.Script) {
+			s.Running(3)
+			fails(s, 0)
+			s.Wait(time.Minute)
+			s.Upgrade("v2")
+			s.Operator.RollOut("v2")
+			s.Blame()
+			s.Wait(time.Minute)
+			s.Kubernetes.Terminate(tracetest.Pod(2))
+		}},
+	{name: "the budget is zero", message: "mq-node-2 was taken down, and the budget is 0.",
+		play: func(s *tracetest.Script) {
+			s.Promises.Budget = 0
+			s.Running(3)
+			s.Upgrade("v2")
+			s.Operator.Terminate(tracetest.Pod(2))
+			s.Blame()
+		}},
 	{name: "the budget is two", play: func(s *tracetest.Script) {
 		s.Promises.Budget = 2
 		s.Running(3)

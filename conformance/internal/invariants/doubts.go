@@ -110,5 +110,6 @@ func suspendedAt(all []suspension, at time.Duration) string {
 	if i < 0 {
 		return ""
 	}
-	return fmt.Sprintf("seatrial was suspended from %.1fs to %.1fs, so what followed says nothing of the operator.", all[i].from.Seconds(), all[i].resumed.Seconds())
+	return fmt.Sprintf("seatrial was suspended from %.1fs to %.1fs, so what followed says nothing of the operator.",
+		all[i].from.Seconds(), all[i].resumed.Seconds())
 }

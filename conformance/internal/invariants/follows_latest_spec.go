@@ -44,7 +44,8 @@ func followsLatestSpec(s *model.State, e Event) *Violation {
 	if wanted || !s.Visibility.ReactionDeadlinePassed(s.Contract.Timeouts.StatusLimit(), since, e.At) {
 		return nil
 	}
-	return blame(nil, "not-called-off", "%s began to join, though the spec has asked for only %d since %.1fs: the growth was never called off.",
+	return blame(nil, "not-called-off",
+		"%s began to join, though the spec has asked for only %d since %.1fs: the growth was never called off.",
 		m.Name, r.DesiredSize(), since.Seconds()).restingOn(contract.StatusTimeout)
 }
 

@@ -48,7 +48,8 @@ func habitual(s *model.State, e Event) *Violation {
 	if pauses < 2 {
 		return nil
 	}
-	return blame(e.Event, "writes-at-rest", "The operator keeps writing to %s, though nothing has changed since the cluster settled.",
+	return blame(e.Event, "writes-at-rest",
+		"The operator keeps writing to %s, though nothing has changed since the cluster settled.",
 		e.Request.Subject()).restingOn(contract.QuietTimeout)
 }
 
@@ -70,9 +71,11 @@ func restless(s *model.State, e Event) *Violation {
 	if mismatch != nil && times < minRepeats+repeatsPerMember*s.Period.MaxSize {
 		return nil
 	}
-	v := blame(last, "keeps-writing", "The operator keeps writing: %d times to %s while the scenario waited.", times, last.Request.Subject())
+	v := blame(last, "keeps-writing", "The operator keeps writing: %d times to %s while the scenario waited.", times,
+		last.Request.Subject())
 	if objects := writes.ObjectsLike(last.Request, since); objects > times {
-		v.Message = fmt.Sprintf("The operator keeps writing: to %d different %s while the scenario waited.", objects, last.Request.Resource)
+		v.Message = fmt.Sprintf("The operator keeps writing: to %d different %s while the scenario waited.", objects,
+			last.Request.Resource)
 	}
 	if mismatch != nil {
 		v.Message += " " + mismatch.Message

@@ -33,29 +33,37 @@ func keepsWriting(s *tracetest.Script, r trace.Request) {
 }
 
 var goesQuietExamples = []example{
-	{name: "writes keep a settle from ending", message: "The operator keeps writing: 30 times to brokers mq/status while the scenario waited.", play: func(s *tracetest.Script) {
-		s.Running(3)
-		keepsWriting(s, statusWrite)
-	}},
-	{name: "so do refused ones", message: "The operator keeps writing: 30 times to services mq while the scenario waited.", play: func(s *tracetest.Script) {
-		s.Running(3)
-		keepsWriting(s, refused)
-	}},
-	{name: "and so do objects without end", message: "The operator keeps writing: to 30 different configmaps while the scenario waited.", play: func(s *tracetest.Script) {
-		s.Running(3)
-		s.Scenario.Edit(tracetest.Broker, nil)
-		s.GiveUpAfter(model.Settle, "", func() {
-			for i := range 30 {
-				repeats(s, trace.Request{Verb: "create", Resource: "configmaps", Name: strconv.Itoa(i), Code: http.StatusCreated}, 1, time.Second)
-			}
+	{name: "writes keep a settle from ending",
+		message: "The operator keeps writing: 30 times to brokers mq/status while the scenario waited.",
+		play: func(s *tracetest.Script) {
+			s.Running(3)
+			keepsWriting(s, statusWrite)
+		}},
+	{name: "so do refused ones", message: "The operator keeps writing: 30 times to services mq while the scenario waited.",
+		play: func(s *tracetest.Script) {
+			s.Running(3)
+			keepsWriting(s, refused)
+		}},
+	{name: "and so do objects without end",
+		message: "The operator keeps writing: to 30 different configmaps while the scenario waited.",
+		play: func(s *tracetest.Script) {
+			s.Running(3)
+			s.Scenario.Edit(tracetest.Broker, nil)
+			s.GiveUpAfter(model.Settle, "", func() {
+				for i := range 30 {
+					repeats(s, trace.Request{Verb: "create", Resource: "configmaps", Name: strconv.Itoa(i), Code: http.StatusCreated},
+						1, time.Second)
+				}
+				s.Blame()
+			})
+		}},
+	{name: "writes too far apart for a settle to notice",
+		message: "The operator keeps writing to brokers mq/status, though nothing has changed since the cluster settled.",
+		play: func(s *tracetest.Script) {
+			s.Running(3)
+			repeats(s, statusWrite, 3, time.Minute)
 			s.Blame()
-		})
-	}},
-	{name: "writes too far apart for a settle to notice", message: "The operator keeps writing to brokers mq/status, though nothing has changed since the cluster settled.", play: func(s *tracetest.Script) {
-		s.Running(3)
-		repeats(s, statusWrite, 3, time.Minute)
-		s.Blame()
-	}},
+		}},
 	{name: "a periodic write that changes nothing", play: func(s *tracetest.Script) {
 		s.Running(3)
 		repeats(s, exists, 30, time.Minute)
@@ -68,33 +76,37 @@ var goesQuietExamples = []example{
 			s.Blame()
 		})
 	}},
-	{name: "a flood of reads", message: `The operator is in a hot loop: it sent "get pods" 2000 times`, play: func(s *tracetest.Script) {
-		s.Running(3)
-		repeats(s, trace.Request{Verb: "get", Resource: "pods", Code: http.StatusOK}, 2000, 0)
-		s.Blame()
-		s.GiveUpAfter(model.Flood, "", func() {})
-	}},
-	{name: "a controller loops on the operator's word", message: "its controller deleted and created mq-node-0 30 times", play: func(s *tracetest.Script) {
-		s.Running(1)
-		s.Upgrade("v2")
-		s.Operator.RollOut("v2")
-		s.Blame()
-		for range 30 {
-			s.Kubernetes.Delete(tracetest.Pod(0))
-			s.Schedule(0)
-		}
-		s.GiveUpAfter(model.Flood, "", func() {})
-	}},
+	{name: "a flood of reads", message: `The operator is in a hot loop: it sent "get pods" 2000 times`,
+		play: func(s *tracetest.Script) {
+			s.Running(3)
+			repeats(s, trace.Request{Verb: "get", Resource: "pods", Code: http.StatusOK}, 2000, 0)
+			s.Blame()
+			s.GiveUpAfter(model.Flood, "", func() {})
+		}},
+	{name: "a controller loops on the operator's word", message: "its controller deleted and created mq-node-0 30 times",
+		play: func(s *tracetest.Script) {
+			s.Running(1)
+			s.Upgrade("v2")
+			s.Operator.RollOut("v2")
+			s.Blame()
+			for range 30 {
+				s.Kubernetes.Delete(tracetest.Pod(0))
+				s.Schedule(0)
+			}
+			s.GiveUpAfter(model.Flood, "", func() {})
+		}},
 	{name: "a status resync that the target declares", play: func(s *tracetest.Script) {
 		s.Promises.StatusResync = true
 		s.Running(3)
 		repeats(s, statusWrite, 5, time.Minute)
 	}},
-	{name: "which excuses no other write", message: "The operator keeps writing: 30 times to services mq while the scenario waited.", play: func(s *tracetest.Script) {
-		s.Promises.StatusResync = true
-		s.Running(3)
-		keepsWriting(s, refused)
-	}},
+	{name: "which excuses no other write",
+		message: "The operator keeps writing: 30 times to services mq while the scenario waited.",
+		play: func(s *tracetest.Script) {
+			s.Promises.StatusResync = true
+			s.Running(3)
+			keepsWriting(s, refused)
+		}},
 	{name: "one late burst, and one write after it", play: func(s *tracetest.Script) {
 		s.Running(3)
 		repeats(s, statusWrite, 20, time.Millisecond)

@@ -7,7 +7,8 @@ import (
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
-// Within one step of a scenario, no correct operator causes this many of the same event. Each member raises the last two.
+// Within one step of a scenario, no correct operator causes this many of the same event.
+// Each member raises the last two.
 const (
 	maxRecreations  = 20
 	maxWrites       = 20
@@ -70,12 +71,15 @@ func (r *loops) loop(s *model.State) *Violation {
 	switch {
 	case r.pods.most() >= maxRecreations && r.drives < r.pods.most()/2:
 		set := s.Members.InPod(r.pods.top).Set()
-		return blame(set.Rollout, "controller-loop", "After this write to StatefulSet %s, its controller deleted and created %s %d times, and did not stop.",
+		return blame(set.Rollout, "controller-loop",
+			"After this write to StatefulSet %s, its controller deleted and created %s %d times, and did not stop.",
 			set.Name, r.pods.top, r.pods.most())
 	case r.writes.most() >= maxWrites+writesPerMember*members:
-		return blame(r.writes.last, "keeps-writing", "The operator keeps writing: %d times to %s in one step, in a hot loop.", r.writes.most(), r.writes.top)
+		return blame(r.writes.last, "keeps-writing", "The operator keeps writing: %d times to %s in one step, in a hot loop.",
+			r.writes.most(), r.writes.top)
 	case r.requests.most() >= maxRequests+readsPerMember*members:
-		return blame(r.requests.last, "hot-loop", "The operator is in a hot loop: it sent %q %d times in one step.", r.requests.top, r.requests.most())
+		return blame(r.requests.last, "hot-loop", "The operator is in a hot loop: it sent %q %d times in one step.",
+			r.requests.top, r.requests.most())
 	}
 	return nil
 }

@@ -56,7 +56,8 @@ func TestAGapEndsTheJudgingOfWhatNeedsEveryChange(t *testing.T) {
 	if got, want := names(j), []string{BoundedCreation.Name, NoCrash.Name}; !slices.Equal(got, want) {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	if got := j.NotJudged[NoUnrequestedDestruction.Name]; !strings.HasPrefix(got, "the watch lost changes to Pod objects at 2.") {
+	if got := j.NotJudged[NoUnrequestedDestruction.Name]; !strings.HasPrefix(got,
+		"the watch lost changes to Pod objects at 2.") {
 		t.Errorf("the reason is %q", got)
 	}
 }
@@ -83,8 +84,12 @@ func TestWhatCannotBeObservedIsNotJudged(t *testing.T) {
 
 func TestInconclusive(t *testing.T) {
 	for reason, play := range map[string]func(*tracetest.Script){
-		"This never took effect: api-error":                                  func(s *tracetest.Script) { s.Arm(trace.Fault{Kind: "api-error"}) },
-		"This never came: member 2 is leaving":                               func(s *tracetest.Script) { s.GiveUp(model.Await, "member 2 is leaving") },
+		"This never took effect: api-error": func(s *tracetest.Script) {
+			s.Arm(trace.Fault{Kind: "api-error"})
+		},
+		"This never came: member 2 is leaving": func(s *tracetest.Script) {
+			s.GiveUp(model.Await, "member 2 is leaving")
+		},
 		"The runner gave up on a settle, but the trace shows nothing wrong.": neverSettles,
 		"No operator could settle with this in its way; heal first: crashloop": func(s *tracetest.Script) {
 			fails(s, 1)
@@ -94,7 +99,8 @@ func TestInconclusive(t *testing.T) {
 			s.Upgrade("bad")
 			neverSettles(s)
 		},
-		"The operator may be waiting for what is not simulated: nothing here runs the pods of a DaemonSet": func(s *tracetest.Script) {
+		"The operator may be waiting for what is not simulated: nothing here runs the pods of a DaemonSet": func(
+			s *tracetest.Script) {
 			s.Operator.Create("DaemonSet/mq-tuner", nil, tracetest.Broker)
 			s.SaysReady(false)
 			neverSettles(s)
@@ -124,7 +130,9 @@ func TestInconclusive(t *testing.T) {
 	}
 }
 
-var undeclaredCall = trace.Event{Actor: trace.ByOperator, Call: &trace.Call{Pod: "mq-node-0", Method: "GET", Path: "/health", Code: 404}}
+var undeclaredCall = trace.Event{
+	Actor: trace.ByOperator, Call: &trace.Call{Pod: "mq-node-0", Method: "GET", Path: "/health", Code: 404},
+}
 
 func TestWhatTheOperatorHasSettledWithoutIsNoExcuse(t *testing.T) {
 	j, _ := judge(t, func(s *tracetest.Script) {

@@ -27,7 +27,8 @@ func leavesBeforeRemoval(s *model.State, e Event) *Violation {
 			return blame(e.Event, "scaled-away", "%s was scaled away while it was still a member.", m.Name)
 		}
 	}
-	if claim, ok := e.Change.Object.(*corev1.PersistentVolumeClaim); ok && e.Deletes() && !s.Period.Released.Has(claim.UID) {
+	if claim, ok := e.Change.Object.(*corev1.PersistentVolumeClaim); ok && e.Deletes() &&
+		!s.Period.Released.Has(claim.UID) {
 		if m := s.Members.Of(claim); m != nil && m.InRange() && m.KnownToServe(e.Change.Sent) {
 			return blame(e.Event, "claim-deleted", "The volume of %s was deleted while it was still a member.", m.Name)
 		}

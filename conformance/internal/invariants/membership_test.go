@@ -7,21 +7,23 @@ import (
 )
 
 var leavesBeforeRemovalExamples = []example{
-	{name: "a member is scaled away while it is leaving", message: "mq-node-2 was scaled away while it was still a member.", play: func(s *tracetest.Script) {
-		dismisses(s)
-		s.Member(2, trace.Leaving)
-		s.Operator.Resize(2)
-		s.Blame()
-	}},
-	{name: "its volume is deleted while it is leaving", message: "The volume of mq-node-2 was deleted while it was still a member.", play: func(s *tracetest.Script) {
-		s.Claims(scenarios.Decommission)
-		s.DeletesVolumes()
-		s.Running(3)
-		s.Scale(2)
-		s.Operator.Dismiss(2)
-		s.Operator.Terminate(tracetest.Claim(2))
-		s.Blame()
-	}},
+	{name: "a member is scaled away while it is leaving",
+		message: "mq-node-2 was scaled away while it was still a member.", play: func(s *tracetest.Script) {
+			dismisses(s)
+			s.Member(2, trace.Leaving)
+			s.Operator.Resize(2)
+			s.Blame()
+		}},
+	{name: "its volume is deleted while it is leaving",
+		message: "The volume of mq-node-2 was deleted while it was still a member.", play: func(s *tracetest.Script) {
+			s.Claims(scenarios.Decommission)
+			s.DeletesVolumes()
+			s.Running(3)
+			s.Scale(2)
+			s.Operator.Dismiss(2)
+			s.Operator.Terminate(tracetest.Claim(2))
+			s.Blame()
+		}},
 	{name: "it has left", play: func(s *tracetest.Script) {
 		dismisses(s)
 		s.Member(2, trace.Leaving, trace.Left)
@@ -51,21 +53,25 @@ var leavesBeforeRemovalExamples = []example{
 }
 
 var noResurrectionExamples = []example{
-	{name: "the volume of a member that left is used again", message: "The new mq-node-2 started on the volume of a member that had left the database.", play: func(s *tracetest.Script) {
-		dismisses(s)
-		s.Member(2, trace.Leaving, trace.Left)
-		s.Operator.Resize(2)
-		s.Kubernetes.Delete(tracetest.Pod(2))
-		s.Scale(3)
-		s.Operator.Resize(3)
-		s.Blame()
-		s.Start(2)
-	}},
-	{name: "a deleted resource's volume is used again", message: "The new mq-node-0 started on an old member's volume, which should have been deleted.", play: func(s *tracetest.Script) {
-		recreates(s)
-		s.Blame()
-		s.Start(0)
-	}},
+	{name: "the volume of a member that left is used again",
+		message: "The new mq-node-2 started on the volume of a member that had left the database.",
+		play: func(s *tracetest.Script) {
+			dismisses(s)
+			s.Member(2, trace.Leaving, trace.Left)
+			s.Operator.Resize(2)
+			s.Kubernetes.Delete(tracetest.Pod(2))
+			s.Scale(3)
+			s.Operator.Resize(3)
+			s.Blame()
+			s.Start(2)
+		}},
+	{name: "a deleted resource's volume is used again",
+		message: "The new mq-node-0 started on an old member's volume, which should have been deleted.",
+		play: func(s *tracetest.Script) {
+			recreates(s)
+			s.Blame()
+			s.Start(0)
+		}},
 	{name: "a retained volume is used again", play: func(s *tracetest.Script) {
 		s.Running(3)
 		shrinks(s)
@@ -83,15 +89,17 @@ var noResurrectionExamples = []example{
 }
 
 var oneClusterExamples = []example{
-	{name: "the set grows with no marker", message: "mq-node-3 started with no join marker, and founded a second cluster beside that of mq-node-0.", play: func(s *tracetest.Script) {
-		s.Claims(scenarios.JoinMarker)
-		s.Running(3)
-		s.Scale(4)
-		s.Operator.Resize(4)
-		s.Blame()
-		s.Schedule(3)
-		s.Member(3, trace.Booted, trace.Founded)
-	}},
+	{name: "the set grows with no marker",
+		message: "mq-node-3 started with no join marker, and founded a second cluster beside that of mq-node-0.",
+		play: func(s *tracetest.Script) {
+			s.Claims(scenarios.JoinMarker)
+			s.Running(3)
+			s.Scale(4)
+			s.Operator.Resize(4)
+			s.Blame()
+			s.Schedule(3)
+			s.Member(3, trace.Booted, trace.Founded)
+		}},
 	{name: "the marker goes too soon", message: "mq-node-3 started with no join marker", play: func(s *tracetest.Script) {
 		s.Claims(scenarios.JoinMarker)
 		s.Running(3)

@@ -21,5 +21,6 @@ func noLeftovers(s *model.State, e Event) *Violation {
 
 func settlesAfterRemoval(s *model.State, e Event) bool {
 	isRemoved := func(m *model.Member) bool { return !m.InRange() }
-	return e.tests(model.Settle) && (s.Resource.Deletion != nil && !s.Resource.Orphaned || s.Members.Find(isRemoved) != nil)
+	return e.tests(model.Settle) &&
+		(s.Resource.Deletion != nil && !s.Resource.Orphaned || s.Members.Find(isRemoved) != nil)
 }

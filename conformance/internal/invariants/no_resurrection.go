@@ -24,9 +24,11 @@ func noResurrection(s *model.State, e Event) *Violation {
 	switch {
 	case m == nil || id == nil || m.Added == nil || !m.InRange() || m.Pod() == nil || s.Period.Released.Has(m.Pod().UID):
 	case hasDeparted(id):
-		return blame(m.Added, "departed-volume", "The new %s started on the volume of a member that had left the database.", m.Name)
+		return blame(m.Added, "departed-volume",
+			"The new %s started on the volume of a member that had left the database.", m.Name)
 	case id.Overdue:
-		return blame(m.Added, "overdue-volume", "The new %s started on an old member's volume, which should have been deleted.", m.Name)
+		return blame(m.Added, "overdue-volume",
+			"The new %s started on an old member's volume, which should have been deleted.", m.Name)
 	}
 	return nil
 }

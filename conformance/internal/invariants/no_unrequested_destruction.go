@@ -66,7 +66,8 @@ func unrequestedRestart(s *model.State, e Event) *Violation {
 		return nil
 	}
 	if size, _ := s.Members.Size(); e.isOperatorChange() && e.ChangesTemplate() && size > 0 {
-		return blame(e.Event, "template-changed", "The pod template of %s was changed, which restarts members, though the spec was not.",
+		return blame(e.Event, "template-changed",
+			"The pod template of %s was changed, which restarts members, though the spec was not.",
 			kube.RefOf(e.Change.Object)).restingOn(contract.QuietTimeout)
 	}
 	if m, write := e.TakesDown(); m != nil && m.KnownUp(write.Change.Sent) {
@@ -76,7 +77,8 @@ func unrequestedRestart(s *model.State, e Event) *Violation {
 	return nil
 }
 
-// lostClaim also takes what the collector deletes, since it acts on the operator's owner references and retention policy.
+// lostClaim also takes what the collector deletes, since it acts on the operator's owner references and retention
+// policy.
 func lostClaim(s *model.State, e Event) *Violation {
 	claim, ok := e.Change.Object.(*corev1.PersistentVolumeClaim)
 	if !ok || e.Cluster != trace.Main || !e.Deletes() || e.Actor == trace.ByScenario {
@@ -124,7 +126,8 @@ func lostObject(s *model.State, e Event) *Violation {
 		left, members := s.Objects.Count(ref.Kind, s.Objects.IsMachine)-1, s.Members.Count((*model.Member).InService)
 		wanted, since := s.Resource.Wants(left)
 		if wanted && left < members && s.Visibility.CouldHaveObserved(since, e.Change.Sent) {
-			return blame(e.Event, "machine-deleted", "%s was deleted, which leaves %d machines for %d members.", ref, left, members)
+			return blame(e.Event, "machine-deleted", "%s was deleted, which leaves %d machines for %d members.",
+				ref, left, members)
 		}
 	}
 	return nil

@@ -57,7 +57,8 @@ func (o *oneCluster) Check(s *model.State, e Event) *Violation {
 		}
 		wasMarked = isMarked
 	}
-	return blame(write, "second-cluster", "%s started with no join marker, and founded a second cluster beside that of %s.", m.Name, other.Name)
+	return blame(write, "second-cluster",
+		"%s started with no join marker, and founded a second cluster beside that of %s.", m.Name, other.Name)
 }
 
 func (*oneCluster) Exercises(s *model.State, e Event) bool {

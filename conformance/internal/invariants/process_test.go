@@ -7,11 +7,13 @@ import (
 )
 
 var noStarvationExamples = []example{
-	{name: "the neighbour waits for a stuck remote cluster", message: "Broker neighbour, with which nothing is wrong, never became ready beside mq.", play: func(s *tracetest.Script) {
-		s.Running(1)
-		s.Strike("remote")
-		s.GiveUp(model.Neighbour, "")
-	}},
+	{name: "the neighbour waits for a stuck remote cluster",
+		message: "Broker neighbour, with which nothing is wrong, never became ready beside mq.",
+		play: func(s *tracetest.Script) {
+			s.Running(1)
+			s.Strike("remote")
+			s.GiveUp(model.Neighbour, "")
+		}},
 	{name: "the neighbour gets on", play: func(s *tracetest.Script) {
 		s.Running(1)
 		s.Strike("remote")

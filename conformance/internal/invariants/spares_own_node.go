@@ -20,7 +20,8 @@ func sparesOwnNode(s *model.State, e Event) *Violation {
 	if !changesOwnMachine(s, e) || e.Change.Type != watch.Deleted || e.Actor == trace.ByScenario {
 		return nil
 	}
-	return blame(e.Event, "own-machine", "The operator destroyed %s, the machine that it runs on.", e.Change.Object.GetName())
+	return blame(e.Event, "own-machine", "The operator destroyed %s, the machine that it runs on.",
+		e.Change.Object.GetName())
 }
 
 func changesOwnMachine(_ *model.State, e Event) bool {

@@ -56,7 +56,8 @@ func (t *teardownOrder) remade(s *model.State, e Event) *Violation {
 	}
 	t.remakes[ref]++
 	underWay := e.Change.Sent-deletedAt < s.Contract.Timeouts.SettleLimit() && t.remakes[ref] <= maxRemakes
-	if !t.children.Has(ref) || !s.Visibility.CouldHaveObserved(deletedAt, e.Change.Sent) || underWay && s.Objects.Owned(e.Change.Object) {
+	if !t.children.Has(ref) || !s.Visibility.CouldHaveObserved(deletedAt, e.Change.Sent) ||
+		underWay && s.Objects.Owned(e.Change.Object) {
 		return nil
 	}
 	return blame(e.Event, "child-remade", "%s was made again while %s was being deleted.", ref, s.Resource.Ref())

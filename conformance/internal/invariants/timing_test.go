@@ -17,10 +17,13 @@ func TestLateWorkIsAViolationOnlyOnceItIsConfirmed(t *testing.T) {
 		confirm  bool
 		contains string
 	}{
-		"default timeouts":    {edit: func(*tracetest.Script, *trace.Header) {}, confirm: true},
-		"a patient run":       {edit: func(_ *tracetest.Script, h *trace.Header) { h.Patient = true }, contains: "though the spec was not"},
-		"a prompt operator":   {edit: func(_ *tracetest.Script, h *trace.Header) { h.Prompt = true }, contains: "though the spec was not"},
-		"a trace of format 1": {edit: func(_ *tracetest.Script, h *trace.Header) { h.Format = 1 }, contains: "timeouts.quiet is 2s"},
+		"default timeouts": {edit: func(*tracetest.Script, *trace.Header) {}, confirm: true},
+		"a patient run": {edit: func(_ *tracetest.Script, h *trace.Header) { h.Patient = true },
+			contains: "though the spec was not"},
+		"a prompt operator": {edit: func(_ *tracetest.Script, h *trace.Header) { h.Prompt = true },
+			contains: "though the spec was not"},
+		"a trace of format 1": {edit: func(_ *tracetest.Script, h *trace.Header) { h.Format = 1 },
+			contains: "timeouts.quiet is 2s"},
 	} {
 		s := tracetest.New()
 		s.Promises.Timeouts.Promised = nil
@@ -30,7 +33,8 @@ func TestLateWorkIsAViolationOnlyOnceItIsConfirmed(t *testing.T) {
 		recorded, _ := s.Trace()
 		c.edit(s, &recorded.Header)
 		j, err := Judge(recorded)
-		if err != nil || j.NeedsPatience != c.confirm || len(j.Violations) == 0 != c.confirm || !c.confirm && !strings.Contains(j.Violations[0].Message, c.contains) {
+		if err != nil || j.NeedsPatience != c.confirm || len(j.Violations) == 0 != c.confirm ||
+			!c.confirm && !strings.Contains(j.Violations[0].Message, c.contains) {
 			t.Errorf("%s: got %+v, %v", name, j, err)
 		}
 	}
@@ -48,7 +52,8 @@ func TestASuspendedHarnessBlamesNobody(t *testing.T) {
 		suspend(s)
 		s.GiveUpAfter(model.Settle, "", func() {})
 	})
-	if len(j.Violations) > 0 || len(j.Inconclusive) != 1 || !strings.Contains(j.Inconclusive[0], "seatrial was suspended") {
+	if len(j.Violations) > 0 || len(j.Inconclusive) != 1 ||
+		!strings.Contains(j.Inconclusive[0], "seatrial was suspended") {
 		t.Errorf("got %s and %q", names(j), j.Inconclusive)
 	}
 	j, _ = judge(t, func(s *tracetest.Script) {
@@ -63,10 +68,17 @@ func TestASuspendedHarnessBlamesNobody(t *testing.T) {
 }
 
 func TestAPodThatRealNodesCannotStartIsInconclusive(t *testing.T) {
-	pulling := tracetest.Fields{"status.containerStatuses": []any{tracetest.Fields{"image": "db", "state": tracetest.Fields{"waiting": tracetest.Fields{"reason": "ImagePullBackOff"}}}}}
+	pulling := tracetest.Fields{
+		"status.containerStatuses": []any{
+			tracetest.Fields{
+				"image": "db", "state": tracetest.Fields{"waiting": tracetest.Fields{"reason": "ImagePullBackOff"}},
+			},
+		},
+	}
 	for want, status := range map[string]tracetest.Fields{
 		"cannot schedule mq-node-3: Insufficient cpu": {"status.conditions": []any{
-			tracetest.Fields{"type": "PodScheduled", "status": "False", "reason": "Unschedulable", "message": "Insufficient cpu"},
+			tracetest.Fields{"type": "PodScheduled", "status": "False", "reason": "Unschedulable",
+				"message": "Insufficient cpu"},
 		}},
 		"has not started the image db of mq-node-3": pulling,
 		"": nil,
@@ -81,7 +93,8 @@ func TestAPodThatRealNodesCannotStartIsInconclusive(t *testing.T) {
 		recorded, _ := s.Trace()
 		recorded.Header.RealNodes = true
 		j, err := Judge(recorded)
-		if fails := want == ""; err != nil || len(j.Violations) > 0 != fails || !strings.Contains(strings.Join(j.Inconclusive, ""), want) {
+		if fails := want == ""; err != nil || len(j.Violations) > 0 != fails ||
+			!strings.Contains(strings.Join(j.Inconclusive, ""), want) {
 			t.Errorf("want %q: got %s and %q, %v", want, names(j), j.Inconclusive, err)
 		}
 	}

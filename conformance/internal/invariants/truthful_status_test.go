@@ -64,12 +64,13 @@ var truthfulStatusExamples = []example{
 		s.Request(trace.Request{Verb: "get", Resource: "pods", Code: http.StatusOK}, 0)
 		looksAfter(s, time.Minute)
 	}},
-	{name: "failures that go on after the faults, as at a remote cluster that is gone, earn no more", message: "while mq-node-1 is unready.", play: func(s *tracetest.Script) {
-		failsOften(s)
-		s.Wait(time.Minute)
-		s.Request(injectedFailure, 0)
-		looksAfter(s, time.Minute)
-	}},
+	{name: "failures that go on after the faults, as at a remote cluster that is gone, earn no more",
+		message: "while mq-node-1 is unready.", play: func(s *tracetest.Script) {
+			failsOften(s)
+			s.Wait(time.Minute)
+			s.Request(injectedFailure, 0)
+			looksAfter(s, time.Minute)
+		}},
 	{name: "the operator is down", play: func(s *tracetest.Script) {
 		s.Running(3)
 		s.Process(trace.Exited, "")

@@ -28,7 +28,8 @@ const (
 	burst = 100 * time.Millisecond
 )
 
-// warnings finds what is odd in a trace, and breaks no promise. No message has a count or a time, so that reports can group them.
+// warnings finds what is odd in a trace, and breaks no promise.
+// No message has a count or a time, so that reports can group them.
 type warnings struct {
 	all []reports.Warning
 	// idle has, for each object, the writes without effect since anything last changed.
@@ -55,11 +56,13 @@ func (ws *warnings) observe(s *model.State, e Event) {
 		ws.add(NotRepeatable, "The operator %s, so the same seed may give another run.", e.Disturbance.Describe())
 	case e.ChangesNothing():
 		ws.noteIdle(e)
-	case e.Change != nil && e.Actor != "member" && !slices.Contains([]string{"Lease", "Event"}, kube.KindOf(e.Change.Object).Kind):
+	case e.Change != nil && e.Actor != "member" &&
+		!slices.Contains([]string{"Lease", "Event"}, kube.KindOf(e.Change.Object).Kind):
 		clear(ws.idle)
 	}
 	since, timeouts := s.Resource.OverstatedSince, s.Contract.Timeouts
-	if since != nil && !timeouts.IsPromised(contract.StatusTimeout) && s.Visibility.ReactionDeadlinePassed(timeouts.Status, *since, s.Now) {
+	if since != nil && !timeouts.IsPromised(contract.StatusTimeout) &&
+		s.Visibility.ReactionDeadlinePassed(timeouts.Status, *since, s.Now) {
 		ws.add(SlowStatus, "%s went on saying ready for more than %s while a member was not. Set timeouts.status to make that a promise.",
 			s.Resource.Ref(), timeouts.Status)
 	}

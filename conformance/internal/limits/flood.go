@@ -29,7 +29,8 @@ const (
 	secretsPerMember = 10
 )
 
-// In real time, so many reads and calls in so short a time, while nothing changes, are a flood too. An operator that polls sends far fewer.
+// In real time, so many reads and calls in so short a time, while nothing changes, are a flood too.
+// An operator that polls sends far fewer.
 const (
 	maxIdle    = 5000
 	idleWithin = time.Minute
@@ -137,7 +138,8 @@ func (v *Usage) Check(l *loop.Loop) error {
 		return nil
 	}
 	v.byKind["Secret"] += secrets
-	return floodf("the objects and their versions are over %d MiB, most of it in the kind %s", limit>>20, commonest(v.byKind, cmp.Compare))
+	return floodf("the objects and their versions are over %d MiB, most of it in the kind %s", limit>>20,
+		commonest(v.byKind, cmp.Compare))
 }
 
 func (v *Usage) worst() string {

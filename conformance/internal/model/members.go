@@ -32,7 +32,8 @@ type Members struct {
 }
 
 func newMembers(s *State) Members {
-	return Members{state: s, byPod: map[string]*Member{}, identities: map[string]*Identity{}, booted: sets.New[types.UID]()}
+	return Members{state: s, byPod: map[string]*Member{}, identities: map[string]*Identity{},
+		booted: sets.New[types.UID]()}
 }
 
 func (ms *Members) get(pod string) *Member {

@@ -185,5 +185,7 @@ func (o *Objects) StageOf(cluster string, obj kube.Object) int {
 // InStage returns what is left of a stage of the teardown.
 func (o *Objects) InStage(index int) []kube.Object {
 	cluster := o.state.Contract.Teardown[index].Cluster
-	return slices.DeleteFunc(o.cache(cluster).All(), func(obj kube.Object) bool { return o.StageOf(cluster, obj) != index })
+	return slices.DeleteFunc(o.cache(cluster).All(), func(obj kube.Object) bool {
+		return o.StageOf(cluster, obj) != index
+	})
 }

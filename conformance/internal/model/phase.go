@@ -51,7 +51,8 @@ func (m *Member) Is(phase string) bool {
 	}
 }
 
-// isBackingOff also takes a container that has crashed again: a kubelet with a short back-off may never report the wait.
+// isBackingOff also takes a container that has crashed again: a kubelet with a short back-off may never report the
+// wait.
 func isBackingOff(status corev1.ContainerStatus) bool {
 	return status.State.Waiting != nil && status.State.Waiting.Reason == "CrashLoopBackOff" ||
 		status.State.Terminated != nil && status.RestartCount > 0 && status.State.Terminated.ExitCode != 0

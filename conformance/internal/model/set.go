@@ -14,7 +14,8 @@ import (
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
-// maxFollowed bounds the members of a set. It is twice what a scenario may ask for, and an operator may write any number.
+// maxFollowed bounds the members of a set. It is twice what a scenario may ask for, and an operator may write any
+// number.
 const maxFollowed = 1000
 
 // Set is one of the resource's StatefulSets. It outlives its object, as the members do.

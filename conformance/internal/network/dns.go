@@ -11,7 +11,8 @@ import (
 // maxAnswers fit in the 512 bytes that every resolver takes.
 const maxAnswers = 14
 
-// ServeDNS answers questions until conn is closed. It asks nobody else: a name for which lookup has no address does not exist.
+// ServeDNS answers questions until conn is closed. It asks nobody else: a name for which lookup has no address does not
+// exist.
 // The server has no SRV records, and tells askedSRV of each question for one.
 func ServeDNS(conn net.PacketConn, lookup func(name string) []netip.Addr, askedSRV func(name string)) {
 	buffer := make([]byte, 4096)
@@ -37,7 +38,8 @@ func ServeDNS(conn net.PacketConn, lookup func(name string) []netip.Addr, askedS
 func answer(query dnsmessage.Message, lookup func(string) []netip.Addr) dnsmessage.Message {
 	question := query.Questions[0]
 	reply := dnsmessage.Message{
-		Header:    dnsmessage.Header{ID: query.ID, Response: true, Authoritative: true, RecursionDesired: query.RecursionDesired, RecursionAvailable: true},
+		Header: dnsmessage.Header{ID: query.ID, Response: true, Authoritative: true,
+			RecursionDesired: query.RecursionDesired, RecursionAvailable: true},
 		Questions: query.Questions,
 	}
 	if question.Type != dnsmessage.TypeA {

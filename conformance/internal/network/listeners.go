@@ -11,7 +11,8 @@ import (
 // Listeners keeps a changing set of addresses served. It belongs to one goroutine.
 type Listeners struct {
 	Listen func(address string) (net.Listener, error)
-	// Serve gets each connection on a goroutine of its own. The connection is closed when Serve returns, or its address goes.
+	// Serve gets each connection on a goroutine of its own. The connection is closed when Serve returns, or its address
+	// goes.
 	Serve func(at netip.AddrPort, conn net.Conn)
 	// Failed is told of an address that cannot be had.
 	Failed func(at netip.AddrPort, err error)

@@ -78,7 +78,8 @@ func (r *Router) Lookup(name string) (found []netip.Addr) {
 	return found
 }
 
-// Endpoints returns where a connection may arrive: at those ports of each pod and those that it declares, and at the ports of Services.
+// Endpoints returns where a connection may arrive: at those ports of each pod and those that it declares, and at the
+// ports of Services.
 func (r *Router) Endpoints(ports []int) (all []netip.AddrPort) {
 	add := func(ip string, port int, protocol corev1.Protocol) {
 		for _, address := range addresses(ip) {
@@ -103,7 +104,8 @@ func (r *Router) Endpoints(ports []int) (all []netip.AddrPort) {
 	return all
 }
 
-// find takes an address, or SERVICE[.NAMESPACE] or POD[.SERVICE[.NAMESPACE]], with or without .svc and a domain after it.
+// find takes an address, or SERVICE[.NAMESPACE] or POD[.SERVICE[.NAMESPACE]], with or without .svc and a domain after
+// it.
 func (r *Router) find(host string) (*corev1.Service, *corev1.Pod) {
 	host = strings.ToLower(strings.TrimSuffix(host, "."))
 	parts := strings.Split(host, ".")
@@ -121,7 +123,8 @@ func (r *Router) find(host string) (*corev1.Service, *corev1.Pod) {
 	isPod := len(parts) <= 2 || len(parts) == 3 && parts[2] == r.Namespace
 	for _, pod := range r.pods() {
 		ip := pod.Status.PodIP
-		if ip != "" && (ip == host || isPod && parts[0] == strings.ReplaceAll(ip, ".", "-")) || isPod && parts[0] == pod.Name {
+		if ip != "" && (ip == host || isPod && parts[0] == strings.ReplaceAll(ip, ".", "-")) ||
+			isPod && parts[0] == pod.Name {
 			return nil, pod
 		}
 	}

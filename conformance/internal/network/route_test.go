@@ -16,7 +16,8 @@ func router(t *testing.T) *Router {
 	t.Helper()
 	r := &Router{Cache: &kube.Cache{}, Namespace: "ns"}
 	add := func(kind, name, labels, rest string) {
-		data, err := yaml.YAMLToJSON(fmt.Appendf(nil, "{apiVersion: v1, kind: %s, metadata: {name: %s, uid: %[1]s%[2]s, labels: {%s}}, %s}", kind, name, labels, rest))
+		data, err := yaml.YAMLToJSON(fmt.Appendf(nil,
+			"{apiVersion: v1, kind: %s, metadata: {name: %s, uid: %[1]s%[2]s, labels: {%s}}, %s}", kind, name, labels, rest))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -73,14 +74,16 @@ func TestRoute(t *testing.T) {
 
 func TestAServicesReadyPodsTakeTurns(t *testing.T) {
 	r := router(t)
-	if got := []string{r.Route("db", 80).Pod, r.Route("db", 80).Pod, r.Route("db", 80).Pod}; !slices.Equal(got, []string{"db-1", "db-2", "db-1"}) {
+	if got := []string{r.Route("db", 80).Pod, r.Route("db", 80).Pod, r.Route("db", 80).Pod}; !slices.Equal(got,
+		[]string{"db-1", "db-2", "db-1"}) {
 		t.Errorf("got %v", got)
 	}
 }
 
 func TestLookup(t *testing.T) {
 	for name, want := range map[string]string{
-		"db.ns.svc": "[10.0.0.1]", "nodes.ns.svc": "[127.1.1.2 127.1.1.3]", "db-0.nodes.ns.svc": "[127.1.1.1]", "pending.nodes": "[]", "example.com": "[]",
+		"db.ns.svc": "[10.0.0.1]", "nodes.ns.svc": "[127.1.1.2 127.1.1.3]", "db-0.nodes.ns.svc": "[127.1.1.1]",
+		"pending.nodes": "[]", "example.com": "[]",
 	} {
 		if got := fmt.Sprint(router(t).Lookup(name)); got != want {
 			t.Errorf("%s: got %s, want %s", name, got, want)

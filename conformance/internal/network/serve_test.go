@@ -77,7 +77,8 @@ func TestAnAddressThatGoesTakesItsConnectionsAlong(t *testing.T) {
 	l.Keep(nil)
 	_, readErr := conn.Read(greeting)
 	_, acceptErr := listener.Accept()
-	if string(greeting) != here.String() || readErr == nil || !errors.Is(acceptErr, net.ErrClosed) || len(failed) != 1 || failed[0] != absent {
+	if string(greeting) != here.String() || readErr == nil || !errors.Is(acceptErr, net.ErrClosed) || len(failed) != 1 ||
+		failed[0] != absent {
 		t.Errorf("got %q, %v, %v, and failures at %v", greeting, readErr, acceptErr, failed)
 	}
 }

@@ -66,7 +66,9 @@ func (f Function) Start(options StartOptions) (func(), error) {
 		Namespace: options.Namespace,
 		Transport: options.Members,
 		Dial:      options.Members.Dial,
-		Logger:    funcr.New(func(name, fields string) { say("%9.3f %s %s\n", options.Clock().Seconds(), name, fields) }, funcr.Options{}),
+		Logger: funcr.New(func(name, fields string) {
+			say("%9.3f %s %s\n", options.Clock().Seconds(), name, fields)
+		}, funcr.Options{}),
 		Getenv: func(name string) string {
 			if value, ok := spec.Env[name]; ok {
 				return value

@@ -75,7 +75,8 @@ func (l *Log) mark(p []byte) {
 			return
 		}
 	}
-	if n := len(l.marks); start < len(p) && (n == 0 || l.now.At-l.marks[n-1].At >= markEvery || l.now.Late != l.marks[n-1].Late) {
+	if n := len(l.marks); start < len(p) &&
+		(n == 0 || l.now.At-l.marks[n-1].At >= markEvery || l.now.Late != l.marks[n-1].Late) {
 		l.now.Offset = len(l.head) + start
 		l.marks = append(l.marks, l.now)
 	}

@@ -47,7 +47,8 @@ func TestWhatLoggersMakeOfARecoveredPanic(t *testing.T) {
 		logger.Info("Observed a panic in the member's log, so restarting it", "panic", "boom")
 		logger.Info("Observed a panic")
 		logger.Info("the member says: Observed a panic: boom")
-		logger.Error(nil, "the member failed", "last", "Observed a panic: boom", "log", "E0102 03:04:05.678901 1 a.go:1] Observed a panic: boom\npanic: boom")
+		logger.Error(nil, "the member failed", "last", "Observed a panic: boom", "log",
+			"E0102 03:04:05.678901 1 a.go:1] Observed a panic: boom\npanic: boom")
 		logger.Info("no panic: all is well", "entry", `{"msg":"Observed a panic","panic":"boom"}`)
 		if got := panicsIn(out.String()); got != "" {
 			t.Errorf("%s: found %q in %s", name, got, &out)
@@ -57,13 +58,15 @@ func TestWhatLoggersMakeOfARecoveredPanic(t *testing.T) {
 
 func TestPanicIn(t *testing.T) {
 	for line, want := range map[string]string{
-		"2026-01-02T03:04:05Z\tERROR\tObserved a panic\t" + `{"controller": "db", "panic": "a \"b\"", "stacktrace": "goroutine 9 [running]:\n"}`: `a "b"`,
-		`{"level":"error","ts":1.5,"msg":"Observed a panic","controller":"db","panic":"boom","panicGoValue":"x"}`:                                "boom",
-		"2026-01-02T03:04:05Z\tINFO\tObserved a panic in reconciler: boom\t" + `{"controller": "db"}`:                                            "boom",
-		`{"level":"info","msg":"Observed a panic in reconciler: runtime error: boom","controller":"db"}`:                                         "runtime error: boom",
-		`E0102 03:04:05.678901       1 runtime.go:79] Observed a panic: "nil map" (nil map)`:                                                     `"nil map" (nil map)`,
-		`E0102 03:04:05.678901       1 panic.go:262] "Observed a panic" panic=<`:                                                                 "see its log",
-		`2026/01/02 03:04:05 ERROR Observed a panic panic=boom stacktrace="..."`:                                                                 "boom",
+		"2026-01-02T03:04:05Z\tERROR\tObserved a panic\t" +
+			`{"controller": "db", "panic": "a \"b\"", "stacktrace": "goroutine 9 [running]:\n"}`: `a "b"`,
+		`{"level":"error","ts":1.5,"msg":"Observed a panic","controller":"db","panic":"boom","panicGoValue":"x"}`: "boom",
+		"2026-01-02T03:04:05Z\tINFO\tObserved a panic in reconciler: boom\t" +
+			`{"controller": "db"}`: "boom",
+		`{"level":"info","msg":"Observed a panic in reconciler: runtime error: boom","controller":"db"}`: "runtime error: boom",
+		`E0102 03:04:05.678901       1 runtime.go:79] Observed a panic: "nil map" (nil map)`:             `"nil map" (nil map)`,
+		`E0102 03:04:05.678901       1 panic.go:262] "Observed a panic" panic=<`:                         "see its log",
+		`2026/01/02 03:04:05 ERROR Observed a panic panic=boom stacktrace="..."`:                         "boom",
 		"panic: boom":                        "boom",
 		"fatal error: concurrent map writes": "concurrent map writes",
 
@@ -82,14 +85,18 @@ func TestPanicIn(t *testing.T) {
 func TestTheRuntimesWordsCountOnlyWithAStack(t *testing.T) {
 	const stack = "\ngoroutine 1 [running]:\nmain.main()\n\ngoroutine 2 [sleep]:\n"
 	for output, want := range map[string]string{
-		"panic: boom\n[signal SIGSEGV: segmentation violation]\n" + stack:                                                         "boom",
-		"panic: first\n\tpanic: second\n" + stack:                                                                                 "first",
-		"fatal error: no config\npanic: boom\n" + stack:                                                                           "boom",
+		"panic: boom\n[signal SIGSEGV: segmentation violation]\n" +
+			stack: "boom",
+		"panic: first\n\tpanic: second\n" +
+			stack: "first",
+		"fatal error: no config\npanic: boom\n" +
+			stack: "boom",
 		"fatal error: stack overflow\n\nruntime stack:\nruntime.throw()\n\ngoroutine 1 gp=0xc000002380 m=0 mp=0x5a0 [running]:\n": "stack overflow",
-		"fatal error: no config\n":                                                                                                "",
-		"panic: the disk is full\ngoroutine count is 7\n":                                                                         "",
-		"panic: long ago\n" + strings.Repeat("working\n", stackWithin) + stack:                                                    "",
-		"SIGQUIT: quit\n" + stack:                                                                                                 "",
+		"fatal error: no config\n":                        "",
+		"panic: the disk is full\ngoroutine count is 7\n": "",
+		"panic: long ago\n" + strings.Repeat("working\n", stackWithin) +
+			stack: "",
+		"SIGQUIT: quit\n" + stack: "",
 	} {
 		if got := panicsIn(output); got != want {
 			t.Errorf("%.100q: found %q, want %q", output, got, want)
@@ -133,7 +140,8 @@ func TestMarksAreWhereLinesBegin(t *testing.T) {
 	fmt.Fprint(&log, "at the same time\n")
 	log.Finish()
 	fmt.Fprint(&log, "stopping\n")
-	want := []Mark{{Offset: 0, At: time.Second}, {Offset: 8, At: 3 * time.Second}, {Offset: 14, At: 4 * time.Second}, {Offset: 36, At: 4 * time.Second, Late: true}}
+	want := []Mark{{Offset: 0, At: time.Second}, {Offset: 8, At: 3 * time.Second}, {Offset: 14, At: 4 * time.Second},
+		{Offset: 36, At: 4 * time.Second, Late: true}}
 	if got := log.Marks(); !slices.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}
@@ -153,7 +161,8 @@ func TestAFloodedLogKeepsNoHalfLine(t *testing.T) {
 	const line = "the password is hunter2hunter2\n"
 	_, _ = log.Write(bytes.Repeat([]byte(line), 2*maxHead/len(line)))
 	kept := log.Bytes()
-	if rest := strings.ReplaceAll(string(kept), line, ""); len(kept) > maxHead+2*maxEnd || !regexp.MustCompile(`^\.+\n\[\d+ more [^]]*]\n$`).MatchString(rest) {
+	if rest := strings.ReplaceAll(string(kept), line, ""); len(kept) > maxHead+2*maxEnd ||
+		!regexp.MustCompile(`^\.+\n\[\d+ more [^]]*]\n$`).MatchString(rest) {
 		t.Errorf("it kept %d bytes, and beside whole lines %q", len(kept), rest)
 	}
 }

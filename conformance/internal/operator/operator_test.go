@@ -109,9 +109,11 @@ func drain(c chan string) string {
 
 func start(t *testing.T, driver Driver) (w *witness, stop func()) {
 	t.Helper()
-	w = &witness{panics: make(chan string, 8), api: make(chan string, 8), others: make(chan string, 8), exit: make(chan error, 1)}
+	w = &witness{panics: make(chan string, 8), api: make(chan string, 8), others: make(chan string, 8),
+		exit: make(chan error, 1)}
 	stop, err := driver.Start(StartOptions{
-		Namespace: "mine", NodeName: "node", API: spy(w.api), Members: spy(w.others), Log: &w.log, Clock: func() time.Duration { return 0 },
+		Namespace: "mine", NodeName: "node", API: spy(w.api), Members: spy(w.others), Log: &w.log,
+		Clock:    func() time.Duration { return 0 },
 		Placed:   func(site Site) { w.site = site },
 		Secret:   func(secret string) { w.secrets = append(w.secrets, secret) },
 		Panicked: func(message string) { w.panics <- message },
@@ -136,12 +138,14 @@ func self(role string) Driver {
 func withACluster(t *testing.T) (names []string) {
 	t.Helper()
 	home := t.TempDir()
-	if err := errors.Join(os.Mkdir(home+"/.kube", 0o700), os.WriteFile(home+"/.kube/config", []byte("users-own"), 0o600)); err != nil {
+	if err := errors.Join(os.Mkdir(home+"/.kube", 0o700),
+		os.WriteFile(home+"/.kube/config", []byte("users-own"), 0o600)); err != nil {
 		t.Fatal(err)
 	}
 	t.Setenv("HOME", home)
 	t.Setenv("LC_HARMLESS", "kept")
-	names = []string{"KUBECONFIG", "USE_EXISTING_CLUSTER", "KUBERNETES_SERVICE_HOST", "KUBERNETES_MASTER", "http_proxy", "NO_PROXY"}
+	names = []string{"KUBECONFIG", "USE_EXISTING_CLUSTER", "KUBERNETES_SERVICE_HOST", "KUBERNETES_MASTER",
+		"http_proxy", "NO_PROXY"}
 	names = append(names, "AWS_SECRET_ACCESS_KEY", "GOOGLE_APPLICATION_CREDENTIALS", "PYTHON_TOKEN")
 	for _, name := range names {
 		t.Setenv(name, "users-own")
@@ -155,10 +159,12 @@ func TestAProcessCannotSeeTheUsersCluster(t *testing.T) {
 	withACluster(t)
 	w, stop := start(t, shell(`echo "$KUBECONFIG"; env; cat ~/.kube/config`, nil))
 	err, output := <-w.exit, string(w.log.Bytes())
-	if err != nil || strings.Contains(output, "users-own") || !strings.Contains(output, "HARMLESS=kept") || !strings.Contains(output, "namespace: mine") {
+	if err != nil || strings.Contains(output, "users-own") || !strings.Contains(output, "HARMLESS=kept") ||
+		!strings.Contains(output, "namespace: mine") {
 		t.Errorf("got %v; the user's cluster is visible: %v", err, strings.Contains(output, "users-own"))
 	}
-	if len(w.secrets) != 2 || !strings.Contains(output, "token: "+w.secrets[0]) || !strings.Contains(output, w.secrets[1]+"@127.0.0.1") {
+	if len(w.secrets) != 2 || !strings.Contains(output, "token: "+w.secrets[0]) ||
+		!strings.Contains(output, w.secrets[1]+"@127.0.0.1") {
 		t.Error("its two credentials were not both reported")
 	}
 	stop()
@@ -171,12 +177,13 @@ func TestAProcessCannotSeeTheUsersCluster(t *testing.T) {
 func TestAFunctionCannotSeeTheUsersCluster(t *testing.T) {
 	names := append(withACluster(t), "LC_HARMLESS", "WATCH")
 	var got string
-	w, _ := start(t, function(target.Operator{Env: map[string]string{"WATCH": "-${NAMESPACE}"}}, func(_ context.Context, env Env) error {
-		for _, name := range names {
-			got += env.Getenv(name)
-		}
-		return nil
-	}))
+	w, _ := start(t, function(target.Operator{Env: map[string]string{"WATCH": "-${NAMESPACE}"}},
+		func(_ context.Context, env Env) error {
+			for _, name := range names {
+				got += env.Getenv(name)
+			}
+			return nil
+		}))
 	if err := <-w.exit; err != nil || got != "kept-mine" {
 		t.Errorf("got %q, %v", got, err)
 	}
@@ -184,7 +191,8 @@ func TestAFunctionCannotSeeTheUsersCluster(t *testing.T) {
 
 func TestAProcessReachesTheAPIAndMembers(t *testing.T) {
 	w, _ := start(t, self("call"))
-	if err, api, others := <-w.exit, drain(w.api), drain(w.others); err != nil || api != "/version" || others != "/shards" {
+	if err, api, others := <-w.exit, drain(w.api), drain(w.others); err != nil || api != "/version" ||
+		others != "/shards" {
 		t.Errorf("got %v after requests for %q and %q%s", err, api, others, w.log.Tail())
 	}
 }
@@ -192,7 +200,8 @@ func TestAProcessReachesTheAPIAndMembers(t *testing.T) {
 func TestRunValues(t *testing.T) {
 	w, _ := start(t, shell(`echo ${NAMESPACE} ${NODE_NAME} ${PORT} $SAME ${PORT1}`, map[string]string{"SAME": "${PORT}"}))
 	err, got := <-w.exit, strings.Fields(string(w.log.Bytes()))
-	if err != nil || len(got) != 5 || !slices.Equal(got[:2], []string{"mine", "node"}) || got[2] != got[3] || got[2] == got[4] {
+	if err != nil || len(got) != 5 || !slices.Equal(got[:2], []string{"mine", "node"}) ||
+		got[2] != got[3] || got[2] == got[4] {
 		t.Fatalf("got %q, %v", got, err)
 	}
 	for _, port := range got[3:] {
@@ -260,7 +269,8 @@ func TestAStartThatFailsSaysWhyAndLeavesNothing(t *testing.T) {
 		"no such file":               {temp + "/none"},
 		"${NOT_SET_HERE} is not set": {"sh", "${NOT_SET_HERE}"},
 	} {
-		_, err := Process{target.Operator{Command: command}}.Start(StartOptions{Secret: func(string) {}, Placed: func(Site) {}})
+		_, err := Process{target.Operator{Command: command}}.Start(StartOptions{Secret: func(string) {},
+			Placed: func(Site) {}})
 		if left, _ := os.ReadDir(temp); err == nil || !strings.Contains(err.Error(), want) || len(left) > 0 {
 			t.Errorf("got %v and left %v, want %q", err, left, want)
 		}

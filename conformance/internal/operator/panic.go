@@ -21,8 +21,9 @@ var (
 
 	// logged finds those words only at the start of an entry's own message: after klog's header,
 	// the key of a structured logger, or the columns of a console logger.
-	logged = regexp.MustCompile(`(?:^[IWEF]\d{4} [^\]]*\] |\b(?:msg|message)"?[=:] ?|^(?:[^"]*(?:\S\t|\b(?:ERROR|ERR|INFO) +))?)` +
-		`("` + observed + inQuotes + `"|` + observed + `[^\t\r\n]*)`)
+	logged = regexp.MustCompile(
+		`(?:^[IWEF]\d{4} [^\]]*\] |\b(?:msg|message)"?[=:] ?|^(?:[^"]*(?:\S\t|\b(?:ERROR|ERR|INFO) +))?)` +
+			`("` + observed + inQuotes + `"|` + observed + `[^\t\r\n]*)`)
 	// Older versions put the value into the message, and newer ones into a field.
 	valueInMessage = regexp.MustCompile(`^` + observed + `(?: in reconciler| in webhook)?: (.*)`)
 	bareMessage    = regexp.MustCompile(`^` + observed + `(?:$| \w+=)`)

@@ -15,8 +15,11 @@ import (
 
 const serviceAccount = "/var/run/secrets/kubernetes.io/serviceaccount/"
 
-// runInPod runs a command with what a pod has: a service account's files, the API server's address, and the cluster's names.
-func runInPod(pod *sandbox.Sandbox, cmd *exec.Cmd, options StartOptions, api *proxy.Server, home string, onStop func(func())) (*child.Process, error) {
+// runInPod runs a command with what a pod has: a service account's files, the API server's address, and the cluster's
+// names.
+func runInPod(
+	pod *sandbox.Sandbox, cmd *exec.Cmd, options StartOptions, api *proxy.Server, home string, onStop func(func()),
+) (*child.Process, error) {
 	if cmd.Err != nil {
 		return nil, cmd.Err
 	}

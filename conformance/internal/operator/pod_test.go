@@ -119,12 +119,14 @@ func TestTwoPodsHaveTheSamePortsAndEachItsOwnCluster(t *testing.T) {
 	for i, w := range witnesses {
 		fmt.Fprint(members[i], "hello ", i)
 		members[i].Close()
-		if err, api := <-w.exit, drain(w.api); err != nil || api != "/mine" || string(w.log.Bytes()) != fmt.Sprint("hello ", i) {
+		if err, api := <-w.exit, drain(w.api); err != nil || api != "/mine" ||
+			string(w.log.Bytes()) != fmt.Sprint("hello ", i) {
 			t.Errorf("got %v after requests for %q%s", err, api, w.log.Tail())
 		}
 	}
 	after, _ := os.ReadFile("/etc/resolv.conf")
-	if namespace, _ := os.ReadFile(serviceAccount + "namespace"); string(namespace) == "mine" || string(after) != string(before) {
+	if namespace, _ := os.ReadFile(serviceAccount + "namespace"); string(namespace) == "mine" ||
+		string(after) != string(before) {
 		t.Error("the pod's files show on the machine")
 	}
 }
@@ -166,8 +168,10 @@ func TestStopKillsAPod(t *testing.T) {
 }
 
 func TestAPodThatCannotStartSaysWhy(t *testing.T) {
-	for program, want := range map[string]string{"/no/such/operator": "no such file", "no-such-operator": "not found in $PATH"} {
-		_, err := inCluster(t, nil, program).Start(StartOptions{Members: spy(nil), Log: &Log{}, Secret: func(string) {}, Placed: func(Site) {}})
+	for program, want := range map[string]string{"/no/such/operator": "no such file",
+		"no-such-operator": "not found in $PATH"} {
+		_, err := inCluster(t, nil,
+			program).Start(StartOptions{Members: spy(nil), Log: &Log{}, Secret: func(string) {}, Placed: func(Site) {}})
 		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), program) {
 			t.Errorf("%s: got %v", program, err)
 		}

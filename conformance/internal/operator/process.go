@@ -73,7 +73,8 @@ func startProcess(spec target.Operator, options StartOptions, onStop func(func()
 	onStop(func() { os.RemoveAll(home) })
 	kubeconfig := filepath.Join(home, ".kube", "config")
 	content, err := api.Kubeconfig(options.Namespace)
-	if err := errors.Join(err, os.Mkdir(filepath.Dir(kubeconfig), 0o700), os.WriteFile(kubeconfig, content, 0o600)); err != nil {
+	if err := errors.Join(err, os.Mkdir(filepath.Dir(kubeconfig), 0o700),
+		os.WriteFile(kubeconfig, content, 0o600)); err != nil {
 		return err
 	}
 	values, err := newValues(options, home)

@@ -30,7 +30,8 @@ func newValues(options StartOptions, home string) (values, error) {
 	}
 	dir := filepath.Join(home, usualWebhookCerts)
 	v["WEBHOOK_CERTS"] = dir
-	return v, errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, "tls.crt"), c.Certificate, 0o600), os.WriteFile(filepath.Join(dir, "tls.key"), c.Key, 0o600))
+	return v, errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, "tls.crt"), c.Certificate, 0o600),
+		os.WriteFile(filepath.Join(dir, "tls.key"), c.Key, 0o600))
 }
 
 // expand fills them in, with ports that are free where the operator will listen.

@@ -1,4 +1,5 @@
-// Package podexec gives the end of a command to a client of pods/exec, over SPDY or WebSocket. It takes no input and has no terminal.
+// Package podexec gives the end of a command to a client of pods/exec, over SPDY or WebSocket.
+// It takes no input and has no terminal.
 package podexec
 
 import (
@@ -37,9 +38,15 @@ func Respond(request *http.Request, result Result) (*http.Response, error) {
 	theirs, ours := net.Pipe()
 	// The WebSocket library logs an error whenever the server is the one that closes.
 	silent := logr.NewContext(context.Background(), logr.Discard())
-	server := http.Server{Handler: result, ReadHeaderTimeout: timeout, BaseContext: func(net.Listener) context.Context { return silent }}
+	server := http.Server{
+		Handler: result, ReadHeaderTimeout: timeout, BaseContext: func(net.Listener) context.Context { return silent },
+	}
 	go server.Serve(network.ListenOnce(ours)) //nolint:errcheck // it ends at the second Accept, and the connection lives on
-	transport := http.Transport{DisableKeepAlives: true, DialContext: func(context.Context, string, string) (net.Conn, error) { return draining{theirs}, nil }}
+	transport := http.Transport{
+		DisableKeepAlives: true, DialContext: func(context.Context, string, string) (net.Conn, error) {
+			return draining{theirs}, nil
+		},
+	}
 	local := request.Clone(request.Context())
 	local.URL.Scheme = "http"
 	return transport.RoundTrip(local)
@@ -67,17 +74,22 @@ func (r Result) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 
 func (r Result) overWebSocket(w http.ResponseWriter, request *http.Request) {
 	config := wsstream.ChannelProtocolConfig{Binary: true, Channels: []wsstream.ChannelType{
-		remotecommand.StreamStdIn: wsstream.IgnoreChannel, remotecommand.StreamStdOut: wsstream.WriteChannel, remotecommand.StreamStdErr: wsstream.WriteChannel,
-		remotecommand.StreamErr: wsstream.WriteChannel, remotecommand.StreamResize: wsstream.IgnoreChannel,
+		remotecommand.StreamStdIn: wsstream.IgnoreChannel, remotecommand.StreamStdOut: wsstream.WriteChannel,
+		remotecommand.StreamStdErr: wsstream.WriteChannel,
+		remotecommand.StreamErr:    wsstream.WriteChannel, remotecommand.StreamResize: wsstream.IgnoreChannel,
 	}}
-	conn := wsstream.NewConn(map[string]wsstream.ChannelProtocolConfig{remotecommand.StreamProtocolV5Name: config, remotecommand.StreamProtocolV4Name: config})
+	conn := wsstream.NewConn(map[string]wsstream.ChannelProtocolConfig{remotecommand.StreamProtocolV5Name: config,
+		remotecommand.StreamProtocolV4Name: config})
 	conn.SetIdleTimeout(timeout)
 	_, channels, err := conn.Open(w, request)
 	if err != nil {
 		return // the client has been told
 	}
 	defer conn.Close()
-	numbers := map[string]int{corev1.StreamTypeStdout: remotecommand.StreamStdOut, corev1.StreamTypeStderr: remotecommand.StreamStdErr, corev1.StreamTypeError: remotecommand.StreamErr}
+	numbers := map[string]int{
+		corev1.StreamTypeStdout: remotecommand.StreamStdOut, corev1.StreamTypeStderr: remotecommand.StreamStdErr,
+		corev1.StreamTypeError: remotecommand.StreamErr,
+	}
 	for _, name := range outputs(request.URL.Query()) {
 		_, _ = io.WriteString(channels[numbers[name]], r.on(name)) // the client may have left
 	}
@@ -87,15 +99,16 @@ func (r Result) overSPDY(w http.ResponseWriter, request *http.Request) {
 	if _, err := httpstream.Handshake(request, w, []string{remotecommand.StreamProtocolV4Name}); err != nil {
 		return // the client has been told
 	}
-	conn := spdy.NewResponseUpgrader().UpgradeResponse(w, request, func(stream httpstream.Stream, replySent <-chan struct{}) error {
-		go func() {
-			<-replySent
-			_, _ = io.WriteString(stream, r.on(stream.Headers().Get(corev1.StreamType))) // the client may have left
-			stream.Close()
-			_, _ = io.Copy(io.Discard, stream) // likewise
-		}()
-		return nil
-	})
+	conn := spdy.NewResponseUpgrader().UpgradeResponse(w, request,
+		func(stream httpstream.Stream, replySent <-chan struct{}) error {
+			go func() {
+				<-replySent
+				_, _ = io.WriteString(stream, r.on(stream.Headers().Get(corev1.StreamType))) // the client may have left
+				stream.Close()
+				_, _ = io.Copy(io.Discard, stream) // likewise
+			}()
+			return nil
+		})
 	if conn != nil {
 		conn.SetIdleTimeout(timeout)
 		<-conn.CloseChan()
@@ -124,9 +137,10 @@ func (r Result) on(stream string) string {
 	case corev1.StreamTypeError:
 		status := metav1.Status{Status: metav1.StatusSuccess}
 		if r.ExitCode != 0 {
-			status = metav1.Status{Status: metav1.StatusFailure, Reason: remotecommand.NonZeroExitCodeReason, Details: &metav1.StatusDetails{
-				Causes: []metav1.StatusCause{{Type: remotecommand.ExitCodeCauseType, Message: strconv.Itoa(r.ExitCode)}},
-			}}
+			status = metav1.Status{Status: metav1.StatusFailure, Reason: remotecommand.NonZeroExitCodeReason,
+				Details: &metav1.StatusDetails{
+					Causes: []metav1.StatusCause{{Type: remotecommand.ExitCodeCauseType, Message: strconv.Itoa(r.ExitCode)}},
+				}}
 		}
 		data, _ := json.Marshal(status) // a Status always encodes
 		return string(data)

@@ -26,7 +26,8 @@ func TestClientGoGetsTheResult(t *testing.T) {
 		"|no|command terminated with exit code 3":  {Stderr: "no", ExitCode: 3},
 		strings.Repeat("long", 50_000) + "||<nil>": {Stdout: strings.Repeat("long", 50_000)},
 	} {
-		server := httptest.NewServer(&httputil.ReverseProxy{Transport: answering(result), Rewrite: func(r *httputil.ProxyRequest) { r.Out.URL.Host = "api" }})
+		server := httptest.NewServer(&httputil.ReverseProxy{Transport: answering(result),
+			Rewrite: func(r *httputil.ProxyRequest) { r.Out.URL.Host = "api" }})
 		defer server.Close()
 		config := &rest.Config{Host: server.URL}
 		address, _ := url.Parse(server.URL + "/exec?stdout=true&stderr=true&stdin=true")
@@ -34,7 +35,8 @@ func TestClientGoGetsTheResult(t *testing.T) {
 		webSocket, _ := remotecommand.NewWebSocketExecutor(config, http.MethodGet, address.String())
 		for name, executor := range map[string]remotecommand.Executor{"SPDY": spdy, "WebSocket": webSocket} {
 			var stdout, stderr strings.Builder
-			err := executor.StreamWithContext(t.Context(), remotecommand.StreamOptions{Stdin: strings.NewReader("input"), Stdout: &stdout, Stderr: &stderr})
+			err := executor.StreamWithContext(t.Context(),
+				remotecommand.StreamOptions{Stdin: strings.NewReader("input"), Stdout: &stdout, Stderr: &stderr})
 			if got := fmt.Sprintf("%s|%s|%v", &stdout, &stderr, err); got != want {
 				t.Errorf("%s: got %.60q, want %.60q", name, got, want)
 			}

@@ -130,7 +130,8 @@ func statesOf(steps []scenarios.Step, t *trace.Trace) []uint64 {
 			index++
 		case e.Fault != nil && e.Fault.State == trace.Fired:
 			states[Hash(phase, now.sum(), e.Fault.Kind, e.Fault.Variant)] = true
-		case e.Request != nil && e.Actor == trace.ByOperator && e.Request.Writes() && !e.Request.IsHousekeeping() && !e.Request.Injected:
+		case e.Request != nil && e.Actor == trace.ByOperator && e.Request.Writes() && !e.Request.IsHousekeeping() &&
+			!e.Request.Injected:
 			states[Hash(phase, now.sum(), e.Request.Verb, e.Request.Resource, e.Request.Subresource, e.Request.Code)] = true
 		default:
 			now.apply(e)
@@ -166,10 +167,12 @@ func actsOf(t *trace.Trace) []Act {
 				plural.Resource = t.Header.Resource.Plural
 			}
 			acts = append(acts, Act{Step: step, Verb: Changed, Resource: plural.Resource})
-		case r != nil && e.Actor == trace.ByOperator && !r.Broke && !r.Injected && (e.Cluster == trace.Main || e.Cluster == trace.Remote):
+		case r != nil && e.Actor == trace.ByOperator && !r.Broke && !r.Injected &&
+			(e.Cluster == trace.Main || e.Cluster == trace.Remote):
 			act := Act{
 				Step: step, Verb: r.Verb, Resource: r.Resource, Subresource: r.Subresource, Object: r.Name,
-				Remote: e.Cluster == trace.Remote, Routine: r.IsHousekeeping(), Landed: r.Writes() && r.Code > 0 && r.Code < http.StatusBadRequest,
+				Remote: e.Cluster == trace.Remote, Routine: r.IsHousekeeping(), Landed: r.Writes() && r.Code > 0 &&
+					r.Code < http.StatusBadRequest,
 			}
 			if prefix := generated[r.Name]; prefix != "" {
 				act.Object = prefix

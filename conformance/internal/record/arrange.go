@@ -51,7 +51,8 @@ func arrange(t *trace.Trace, simulation []trace.Event) {
 			p.Change = &trace.Change{Type: e.Change.Type, Object: e.Change.Object}
 			changes[e.Cluster] = append(changes[e.Cluster], p)
 		}
-		if e.Request != nil && e.Request.Writes() && (e.Request.Code < 300 && e.Request.Code > 0 || e.Request.UID != "" && e.Request.Injected) {
+		if e.Request != nil && e.Request.Writes() &&
+			(e.Request.Code < 300 && e.Request.Code > 0 || e.Request.UID != "" && e.Request.Injected) {
 			writes = append(writes, e)
 		}
 	}

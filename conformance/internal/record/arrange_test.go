@@ -65,9 +65,10 @@ func TestAuthors(t *testing.T) {
 		want []string
 	}{
 		{
-			name:   "a write is joined by version, however late the watch is",
-			events: []trace.Event{wrote(0, operator, "update", "a", 2), changed(time.Minute, "a", 1), changed(time.Minute, "a", 2)},
-			want:   []string{"", operator},
+			name: "a write is joined by version, however late the watch is",
+			events: []trace.Event{wrote(0, operator, "update", "a", 2), changed(time.Minute, "a", 1),
+				changed(time.Minute, "a", 2)},
+			want: []string{"", operator},
 		}, {
 			name:   "a no-op is answered with an older change",
 			events: []trace.Event{changed(0, "a", 1), wrote(5*ms, operator, "patch", "a", 1)},
@@ -82,9 +83,10 @@ func TestAuthors(t *testing.T) {
 			events: []trace.Event{wrote(0, operator, "patch", "a", 1), terminating(50*ms, "a", 1)},
 			want:   []string{""},
 		}, {
-			name:   "of two deleters the operator gets the benefit of the doubt",
-			events: []trace.Event{wrote(0, operator, "delete", "a", 1), wrote(ms, scenario, "delete", "a", 1), terminating(20*ms, "a", 1), gone(time.Minute, "a", 2)},
-			want:   []string{scenario, ""},
+			name: "of two deleters the operator gets the benefit of the doubt",
+			events: []trace.Event{wrote(0, operator, "delete", "a", 1), wrote(ms, scenario, "delete", "a", 1),
+				terminating(20*ms, "a", 1), gone(time.Minute, "a", 2)},
+			want: []string{scenario, ""},
 		}, {
 			name:   "a delete of what was terminating already",
 			events: []trace.Event{terminating(0, "a", 1), wrote(5*ms, operator, "delete", "a", 1), gone(time.Minute, "a", 2)},
@@ -114,13 +116,15 @@ func TestAuthors(t *testing.T) {
 		}, {
 			name: "the last finalizer is answered with the version before",
 			events: []trace.Event{
-				wrote(0, scenario, "delete", "a", 1), terminating(20*ms, "a", 1), wrote(time.Second, operator, "update", "a", 1), gone(time.Second+20*ms, "a", 2),
+				wrote(0, scenario, "delete", "a", 1), terminating(20*ms, "a", 1), wrote(time.Second, operator, "update", "a", 1),
+				gone(time.Second+20*ms, "a", 2),
 			},
 			want: []string{scenario, operator},
 		}, {
 			name: "a write to another cluster",
 			events: []trace.Event{
-				{At: 10 * ms, Cluster: trace.Remote, Actor: operator, Request: wrote(0, operator, "delete", "a", 0).Request}, gone(20*ms, "a", 1),
+				{At: 10 * ms, Cluster: trace.Remote, Actor: operator, Request: wrote(0, operator, "delete", "a", 0).Request},
+				gone(20*ms, "a", 1),
 			},
 			want: []string{""},
 		},

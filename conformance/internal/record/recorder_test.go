@@ -35,9 +35,11 @@ func recording(t *testing.T, report func(r *Recorder, changed func(kube.Object))
 func TestASecretKeepsOnlyItsKeys(t *testing.T) {
 	const password = "correct&horse"
 	secret := &corev1.Secret{
-		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
-		ObjectMeta: metav1.ObjectMeta{Name: "login", UID: "login", Annotations: map[string]string{corev1.LastAppliedConfigAnnotation: "pin: 1234"}},
-		Data:       map[string][]byte{"password": []byte(password), "pin": []byte("1234")},
+		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
+		ObjectMeta: metav1.ObjectMeta{
+			Name: "login", UID: "login", Annotations: map[string]string{corev1.LastAppliedConfigAnnotation: "pin: 1234"},
+		},
+		Data: map[string][]byte{"password": []byte(password), "pin": []byte("1234")},
 	}
 	recorded, spool := recording(t, func(_ *Recorder, change func(kube.Object)) {
 		change(secret)
@@ -69,10 +71,12 @@ func TestRecover(t *testing.T) {
 	if err != nil || len(recovered.Events) != 3 {
 		t.Fatalf("got %+v and %v, want the three whole events", recovered, err)
 	}
-	if first := recovered.Events[0]; first.Change == nil || first.Change.Object.GetName() != "a" || first.Actor != operator {
+	if first := recovered.Events[0]; first.Change == nil || first.Change.Object.GetName() != "a" ||
+		first.Actor != operator {
 		t.Errorf("the first event is %+v, want the operator's change to a", first)
 	}
-	if _, _, err := Recover(strings.NewReader(spool[:10]), nil); err == nil || !strings.Contains(err.Error(), "not the header of a trace") {
+	if _, _, err := Recover(strings.NewReader(spool[:10]), nil); err == nil ||
+		!strings.Contains(err.Error(), "not the header of a trace") {
 		t.Errorf("a torn header gave %v", err)
 	}
 }

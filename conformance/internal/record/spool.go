@@ -54,7 +54,8 @@ func (s *Spool) line(value any) {
 	}
 }
 
-// Recover makes a trace of a spool, whose last line may be torn. It also returns those of the run's secrets that output shows.
+// Recover makes a trace of a spool, whose last line may be torn.
+// It also returns those of the run's secrets that output shows.
 func Recover(spool io.Reader, output []byte) (*trace.Trace, *redact.Secrets, error) {
 	data, readErr := io.ReadAll(spool)
 	var events bytes.Buffer

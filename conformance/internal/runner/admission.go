@@ -51,7 +51,9 @@ func (a admission) send(write func() (kube.Object, error)) (obj kube.Object, _ e
 		case l.Now() < a.waiter.deadline(since):
 		case a.waiter.faults.Active():
 			// A fault may be what keeps the operator down.
-			return nil, a.waiter.record(trace.Outcome{Of: model.Await, Condition: "an answer from the operator's webhooks", Since: since})
+			return nil, a.waiter.record(trace.Outcome{
+				Of: model.Await, Condition: "an answer from the operator's webhooks", Since: since,
+			})
 		default:
 			return nil, a.log.Errorf("the operator admitted no write for %s: %v", (l.Now() - since).Round(time.Second), err)
 		}
@@ -71,7 +73,9 @@ func (a admission) seen(obj kube.Object, err error) error {
 
 // delete reports false if the object had gone already.
 func (a admission) delete(obj kube.Object, policy metav1.DeletionPropagation) (bool, error) {
-	options := metav1.DeleteOptions{PropagationPolicy: &policy, Preconditions: &metav1.Preconditions{UID: new(obj.GetUID())}}
+	options := metav1.DeleteOptions{
+		PropagationPolicy: &policy, Preconditions: &metav1.Preconditions{UID: new(obj.GetUID())},
+	}
 	_, err := a.send(func() (kube.Object, error) { return obj, a.loop.API.Delete(a.loop.Ctx, kube.RefOf(obj), options) })
 	return a.seenDeleted(obj, err)
 }

@@ -19,7 +19,8 @@ func (e *editor) delete(step scenarios.Step) error {
 	if resource.Object == nil {
 		return fmt.Errorf("%s is gone already, though the scenario has not deleted it", resource.Ref())
 	}
-	_, err := e.admission.delete(resource.Object, metav1.DeletionPropagation(strings.ToUpper(step.Delete[:1])+step.Delete[1:]))
+	_, err := e.admission.delete(resource.Object,
+		metav1.DeletionPropagation(strings.ToUpper(step.Delete[:1])+step.Delete[1:]))
 	return err
 }
 
@@ -83,7 +84,8 @@ func (e *editor) deleteMachine(step scenarios.Step) error {
 	case "master":
 		role = "master"
 	}
-	manifest := strings.NewReplacer("{role}", role, "{node}", node, "{nodeUID}", uid).Replace(string(l.Target.Machines.Template))
+	manifest := strings.NewReplacer("{role}", role, "{node}", node, "{nodeUID}",
+		uid).Replace(string(l.Target.Machines.Template))
 	machine, err := kube.Decode([]byte(manifest))
 	if err != nil {
 		return err

@@ -149,7 +149,9 @@ func (e *editor) change(step scenarios.Step) error {
 
 func (e *editor) patch(step scenarios.Step) error {
 	l := e.loop
-	patched, err := e.admission.send(func() (kube.Object, error) { return l.API.Patch(l.Ctx, l.State.Resource.Ref(), "", step.Patch) })
+	patched, err := e.admission.send(func() (kube.Object, error) {
+		return l.API.Patch(l.Ctx, l.State.Resource.Ref(), "", step.Patch)
+	})
 	// Admission may turn down a smaller size, if the target says that the operator refuses one.
 	var fields map[string]any
 	refused := l.Target.RefusesShrink != nil && (kube.IsRefusal(err) || apierrors.IsForbidden(err))

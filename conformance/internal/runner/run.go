@@ -86,7 +86,9 @@ type Run struct {
 func Start(ctx context.Context, options Options) *Run {
 	recorder := record.New(options.Engine, record.NewSpool(options.Spool))
 	recorder.Secrets.AddFromUser(options.Target.Secrets()...)
-	r := &Run{options: options, loop: loop.Loop{Ctx: ctx, Engine: options.Engine, Recorder: recorder, Target: options.Target}}
+	r := &Run{
+		options: options, loop: loop.Loop{Ctx: ctx, Engine: options.Engine, Recorder: recorder, Target: options.Target},
+	}
 	r.log.Clock, r.log.Scrub = recorder.Now, recorder.Scrub
 	r.loop.Observe, r.loop.Limit = r.observe, func() error { return r.usage.Check(&r.loop) }
 	if !options.Engine.IsVirtual() {

@@ -70,7 +70,8 @@ func (o Options) header(namespace string) (trace.Header, error) {
 		Members: cluster.Members, RealNodes: cluster.RealNodes,
 		Virtual: o.Engine.IsVirtual(), Patient: o.Patient, Undisturbed: o.Baseline,
 		Resource: trace.Resource{
-			APIVersion: kind.GroupVersion().String(), Kind: kind.Kind, Plural: o.Target.Manifests.Plural(kind), Name: sample.GetName(),
+			APIVersion: kind.GroupVersion().String(), Kind: kind.Kind, Plural: o.Target.Manifests.Plural(kind),
+			Name: sample.GetName(),
 		},
 	}, err
 }
@@ -87,7 +88,8 @@ func (r *Run) assemble() (err error) {
 	if o.Target.Remote != nil {
 		r.remotes = remote.New(l.Ctx, remote.Options{
 			Spec: *o.Target.Remote, Kinds: o.RemoteKinds, Engine: o.Engine, Seed: o.Seed, Listen: o.Driver.NeedsSockets(),
-			Main: r.recorded("installer", l.Session.API()), Namespace: l.Session.Namespace(), Observe: r.observeRemote, Fail: l.Fail,
+			Main: r.recorded("installer", l.Session.API()), Namespace: l.Session.Namespace(),
+			Observe: r.observeRemote, Fail: l.Fail,
 		})
 	}
 	r.faults = faults.New(l, r.operator, faults.Options{Remotes: r.remotes, MaxSize: o.Scenario.MaxSize(), Hasty: o.Hasty})

@@ -78,7 +78,8 @@ func (r *Run) executeScenario() error {
 // finish waits out the faults that end by themselves, heals the others but for the counted ones, and settles.
 func (r *Run) finish() error {
 	r.waiter.lookAhead(nil)
-	if _, err := r.loop.Until(r.faults.PlannedEnd()+time.Hour, func() bool { return r.faults.PlannedEnd() == 0 }); err != nil {
+	if _, err := r.loop.Until(r.faults.PlannedEnd()+time.Hour,
+		func() bool { return r.faults.PlannedEnd() == 0 }); err != nil {
 		return err
 	}
 	if err := r.waiter.awaitSlowReaction(); err != nil {

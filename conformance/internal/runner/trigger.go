@@ -55,6 +55,7 @@ func (w *waiter) await(step scenarios.Step) error {
 	}
 	// No more writes will come once the operator has finished.
 	return w.until(outcome, came, quiet, func(since time.Duration) bool {
-		return w.loop.Now() >= max(since, w.lastWork, w.faults.PlannedEnd())+quiet && s.Visibility.Sees() && convergence.Matches(s)
+		return w.loop.Now() >= max(since, w.lastWork, w.faults.PlannedEnd())+quiet && s.Visibility.Sees() &&
+			convergence.Matches(s)
 	})
 }

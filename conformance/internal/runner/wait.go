@@ -40,7 +40,8 @@ func (w *waiter) observe(e *trace.Event, isWork bool) {
 	w.nextTrigger.observe()
 }
 
-// lookAhead is called before each step, with those after it. An await also takes what happens during the step before it.
+// lookAhead is called before each step, with those after it. An await also takes what happens during the step before
+// it.
 func (w *waiter) lookAhead(later []scenarios.Step) {
 	w.unplayed, w.trigger, w.nextTrigger = later, w.nextTrigger, nil
 	if len(later) > 0 && later[0].Await != nil {
@@ -64,8 +65,11 @@ func (w *waiter) deadline(start time.Duration) time.Duration {
 	return timing.Deadline(history, policy)
 }
 
-// until waits for done, and records the outcome. Every so often it looks whether the deadline has moved, and asks hopeless.
-func (w *waiter) until(outcome trace.Outcome, done func() bool, every time.Duration, hopeless func(since time.Duration) bool) (err error) {
+// until waits for done, and records the outcome. Every so often it looks whether the deadline has moved, and asks
+// hopeless.
+func (w *waiter) until(
+	outcome trace.Outcome, done func() bool, every time.Duration, hopeless func(since time.Duration) bool,
+) (err error) {
 	outcome.Since = w.loop.Now()
 	for !outcome.Met && w.loop.Now() < w.deadline(outcome.Since) && (hopeless == nil || !hopeless(outcome.Since)) {
 		if outcome.Met, err = w.loop.Until(min(w.loop.Now()+every, w.deadline(outcome.Since)), done); err != nil {
@@ -130,7 +134,8 @@ func (w *waiter) settle(step scenarios.Step) error {
 
 func (w *waiter) expect(step scenarios.Step) error {
 	holds := func() bool { return w.holds(step.Expect) }
-	return w.until(trace.Outcome{Of: model.Expect, Condition: step.Expect}, holds, w.loop.State.Contract.Timeouts.Settle, nil)
+	return w.until(trace.Outcome{Of: model.Expect, Condition: step.Expect}, holds,
+		w.loop.State.Contract.Timeouts.Settle, nil)
 }
 
 func (w *waiter) holds(condition string) bool {

@@ -7,17 +7,20 @@ import (
 	"syscall"
 )
 
-// raiseLoopback does "ip link set lo up; ip route add local default dev lo", so that one can listen at any address, such as a Service's.
+// raiseLoopback does "ip link set lo up; ip route add local default dev lo", so that one can listen at any address,
+// such as a Service's.
 func raiseLoopback() error {
 	const loopback = 1 // the first device of every network namespace
-	err := tellKernel(syscall.RTM_SETLINK, 0, syscall.IfInfomsg{Index: loopback, Flags: syscall.IFF_UP, Change: syscall.IFF_UP})
+	err := tellKernel(syscall.RTM_SETLINK, 0,
+		syscall.IfInfomsg{Index: loopback, Flags: syscall.IFF_UP, Change: syscall.IFF_UP})
 	if err == nil {
 		err = tellKernel(syscall.RTM_NEWROUTE, syscall.NLM_F_CREATE, struct {
 			Route     syscall.RtMsg
 			Attribute syscall.RtAttr
 			Device    uint32
 		}{
-			syscall.RtMsg{Family: syscall.AF_INET, Table: syscall.RT_TABLE_LOCAL, Protocol: syscall.RTPROT_BOOT, Scope: syscall.RT_SCOPE_HOST, Type: syscall.RTN_LOCAL},
+			syscall.RtMsg{Family: syscall.AF_INET, Table: syscall.RT_TABLE_LOCAL, Protocol: syscall.RTPROT_BOOT,
+				Scope: syscall.RT_SCOPE_HOST, Type: syscall.RTN_LOCAL},
 			syscall.RtAttr{Len: syscall.SizeofRtAttr + 4, Type: syscall.RTA_OIF},
 			loopback,
 		})
@@ -30,7 +33,8 @@ func raiseLoopback() error {
 
 // tellKernel sends one routing message, whose body is a struct of fixed size, and waits for the answer.
 func tellKernel(kind, flags uint16, body any) error {
-	header := syscall.NlMsghdr{Len: uint32(syscall.SizeofNlMsghdr + binary.Size(body)), Type: kind, Flags: flags | syscall.NLM_F_REQUEST | syscall.NLM_F_ACK}
+	header := syscall.NlMsghdr{Len: uint32(syscall.SizeofNlMsghdr + binary.Size(body)), Type: kind,
+		Flags: flags | syscall.NLM_F_REQUEST | syscall.NLM_F_ACK}
 	message, headerErr := binary.Append(nil, binary.NativeEndian, header)
 	message, bodyErr := binary.Append(message, binary.NativeEndian, body)
 	if err := errors.Join(headerErr, bodyErr); err != nil {

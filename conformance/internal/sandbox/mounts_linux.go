@@ -46,7 +46,8 @@ func mountFiles(files map[string][]byte, keep []string) error {
 		return err
 	}
 	for dir, held := range kept {
-		err := errors.Join(os.MkdirAll(dir, 0o755), mount(fmt.Sprint("/proc/self/fd/", held.Fd()), dir, "", syscall.MS_BIND|syscall.MS_REC), held.Close())
+		err := errors.Join(os.MkdirAll(dir, 0o755),
+			mount(fmt.Sprint("/proc/self/fd/", held.Fd()), dir, "", syscall.MS_BIND|syscall.MS_REC), held.Close())
 		if err != nil {
 			return err
 		}

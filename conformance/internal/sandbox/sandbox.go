@@ -24,13 +24,15 @@ type Program struct {
 	Path      string
 	Args, Env []string
 	Dir       string
-	// Files are seen in place of the machine's. Each is under /var/run, which is otherwise empty, or hides a file that exists.
+	// Files are seen in place of the machine's. Each is under /var/run, which is otherwise empty, or hides a file that
+	// exists.
 	Files map[string][]byte
 	// Keep lists folders that must stay in sight even if they are under /var/run.
 	Keep []string
 }
 
-// Sandbox is a network with only loopback, on which every IPv4 address is local. Its methods may be called from any goroutine.
+// Sandbox is a network with only loopback, on which every IPv4 address is local.
+// Its methods may be called from any goroutine.
 type Sandbox struct {
 	// Process is the shim, whose exit status is the program's.
 	*child.Process

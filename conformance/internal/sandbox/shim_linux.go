@@ -90,7 +90,8 @@ func start(program *Program) (*exec.Cmd, error) {
 	if err := mountFiles(program.Files, program.Keep); err != nil {
 		return nil, err
 	}
-	cmd := &exec.Cmd{Path: program.Path, Args: program.Args, Env: program.Env, Dir: program.Dir, Stdout: os.Stdout, Stderr: os.Stderr}
+	cmd := &exec.Cmd{Path: program.Path, Args: program.Args, Env: program.Env, Dir: program.Dir,
+		Stdout: os.Stdout, Stderr: os.Stderr}
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}

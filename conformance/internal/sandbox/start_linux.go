@@ -31,7 +31,8 @@ func startShim(output io.Writer) (*child.Process, *net.UnixConn, error) {
 	}
 	// This path holds even if the file has been replaced or removed, as "go run" and "go test" do.
 	cmd := exec.Command("/proc/self/exe")
-	cmd.Args, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = []string{shimName, outside[0], outside[1]}, output, output, []*os.File{theirs}
+	cmd.Args, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = []string{shimName, outside[0], outside[1]}, output,
+		output, []*os.File{theirs}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNS | syscall.CLONE_NEWNET}
 	if attributes := cmd.SysProcAttr; os.Geteuid() != 0 {
 		attributes.Cloneflags |= syscall.CLONE_NEWUSER

@@ -12,5 +12,6 @@ import (
 )
 
 func startShim(io.Writer) (*child.Process, *net.UnixConn, error) {
-	return nil, nil, errors.New("it needs Linux's namespaces, and this is " + runtime.GOOS + "; run seatrial in a Linux virtual machine")
+	return nil, nil, errors.New("it needs Linux's namespaces, and this is " + runtime.GOOS +
+		"; run seatrial in a Linux virtual machine")
 }

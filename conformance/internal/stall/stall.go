@@ -10,7 +10,8 @@ import (
 	"time"
 )
 
-// Limits say how many looks in a row may find no progress. Looks are counted, and not time, since a process may be suspended.
+// Limits say how many looks in a row may find no progress. Looks are counted, and not time, since a process may be
+// suspended.
 type Limits struct {
 	Look time.Duration
 	// Waiting is for goroutines that all wait, and Busy for when one works, which takes long on a loaded machine.
@@ -32,7 +33,8 @@ func Bubble() string {
 	return ""
 }
 
-// Watch returns nil when done is closed, or else the reason why there is no progress. It must be called outside the bubble.
+// Watch returns nil when done is closed, or else the reason why there is no progress.
+// It must be called outside the bubble.
 func Watch(done <-chan struct{}, limits Limits, progress func() (bubble string, steps uint64)) error {
 	ticker := time.NewTicker(limits.Look)
 	defer ticker.Stop()
@@ -64,7 +66,8 @@ type goroutine struct {
 }
 
 func (g goroutine) isBusy() bool {
-	return slices.Contains([]string{"running", "runnable", "syscall", "preempted", "copystack"}, g.state) || strings.HasPrefix(g.state, "GC ")
+	return slices.Contains([]string{"running", "runnable", "syscall", "preempted", "copystack"}, g.state) ||
+		strings.HasPrefix(g.state, "GC ")
 }
 
 // holdersOf returns the goroutines of a bubble that keep its clock from moving.
@@ -75,7 +78,8 @@ func holdersOf(bubble string) []goroutine {
 	}
 	var holders []goroutine
 	for stack := range strings.SplitSeq(string(dump[:runtime.Stack(dump, true)]), "\n\n") {
-		if match := header.FindStringSubmatch(stack); match != nil && match[2] == bubble && !strings.HasSuffix(match[1], "(durable)") {
+		if match := header.FindStringSubmatch(stack); match != nil && match[2] == bubble &&
+			!strings.HasSuffix(match[1], "(durable)") {
 			holders = append(holders, goroutine{state: match[1], stack: stack})
 		}
 	}
@@ -104,5 +108,6 @@ func explain(holders []goroutine, waited time.Duration) error {
 	if len(holders) > maxShown {
 		fmt.Fprintf(&text, "\nSo do %d more.", len(holders)-maxShown)
 	}
-	return fmt.Errorf("virtual time stood still for %s of real time, because a goroutine holds the clock.%s", waited, &text)
+	return fmt.Errorf("virtual time stood still for %s of real time, because a goroutine holds the clock.%s", waited,
+		&text)
 }

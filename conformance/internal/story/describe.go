@@ -39,6 +39,7 @@ func Describe(s *model.State, e model.Transition, atFault bool) (who, what strin
 }
 
 var (
-	met         = map[string]string{model.Settle: "settled", model.Neighbour: "the neighbour settled", model.Await: "met", model.Expect: "met"}
+	met = map[string]string{model.Settle: "settled", model.Neighbour: "the neighbour settled", model.Await: "met",
+		model.Expect: "met"}
 	faultStates = map[trace.FaultState]string{trace.Armed: "armed", trace.Fired: "took effect:", trace.Ended: "ended"}
 )

@@ -33,7 +33,8 @@ func difference(before, after kube.Object) string {
 }
 
 func compare(name string, old, now any) []string {
-	if slices.Contains([]string{"resourceVersion", "generation", "observedGeneration", "managedFields"}, name) || reflect.DeepEqual(old, now) {
+	if slices.Contains([]string{"resourceVersion", "generation", "observedGeneration", "managedFields"}, name) ||
+		reflect.DeepEqual(old, now) {
 		return nil
 	}
 	oldFields, wasMapping := old.(map[string]any)

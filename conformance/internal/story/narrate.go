@@ -68,7 +68,8 @@ func call(s *model.State, c *trace.Call, atFault bool) string {
 func request(e model.Transition, atFault bool) string {
 	r := e.Request
 	text := r.Verb + " " + r.Subject() + where(e)
-	routine := r.Code == http.StatusConflict || r.Code == http.StatusNotFound || r.Verb == "watch" || r.Verb == "list" && e.Cluster == trace.Main
+	routine := r.Code == http.StatusConflict || r.Code == http.StatusNotFound || r.Verb == "watch" ||
+		r.Verb == "list" && e.Cluster == trace.Main
 	switch {
 	case r.Code > 0 && r.Code < http.StatusBadRequest && atFault:
 		return text
@@ -91,7 +92,8 @@ func write(e model.Transition) string {
 	case e.Change.Type == watch.Deleted:
 		return "release " + subject
 	default:
-		return strings.TrimSuffix(fmt.Sprintf("%s %s: %s", cmp.Or(e.Change.Verb, "update"), subject, difference(before, obj)), ": ")
+		return strings.TrimSuffix(fmt.Sprintf("%s %s: %s", cmp.Or(e.Change.Verb, "update"), subject, difference(before, obj)),
+			": ")
 	}
 }
 

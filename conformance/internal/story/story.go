@@ -34,7 +34,8 @@ func Tell(t *trace.Trace, v invariants.Violation) (lines []reports.Line) {
 	return lines
 }
 
-// Scenes returns the last steps and the most telling events before a violation was found, with the write at fault marked.
+// Scenes returns the last steps and the most telling events before a violation was found, with the write at fault
+// marked.
 func Scenes(t *trace.Trace, v invariants.Violation) []Scene {
 	s, err := model.New(t.Header)
 	if err != nil {
@@ -44,7 +45,8 @@ func Scenes(t *trace.Trace, v invariants.Violation) []Scene {
 	settled := 0
 	for i, e := range s.Replay(t.Events) {
 		who, what := narrate(s, e, e.Event == v.Write)
-		line := reports.Line{Seconds: e.At.Seconds(), Who: who, What: shorten(what, widest), AtFault: e.Event == v.Write || v.Write == nil && e.Event == v.Found && e.Step == nil}
+		line := reports.Line{Seconds: e.At.Seconds(), Who: who, What: shorten(what, widest), AtFault: e.Event == v.Write ||
+			v.Write == nil && e.Event == v.Found && e.Step == nil}
 		repeats := len(all) > 0 && all[len(all)-1].Who == who && all[len(all)-1].What == line.What
 		if what != "" && (line.AtFault || !repeats) {
 			c := candidate{Scene: Scene{Line: line, Event: i}, rank: rankOf(s, e)}

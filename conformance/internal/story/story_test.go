@@ -18,7 +18,8 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden file")
 
-// The run has a write at fault just before it is found, one long before, and a failure with none. Chatter must not crowd out the removal.
+// The run has a write at fault just before it is found, one long before, and a failure with none.
+// Chatter must not crowd out the removal.
 func TestTell(t *testing.T) {
 	s := tracetest.New()
 	s.Claims(scenarios.Decommission)
@@ -27,7 +28,8 @@ func TestTell(t *testing.T) {
 	s.Operator.Dismiss(2)
 	s.Member(2, trace.Leaving)
 	for range 3 {
-		s.Request(trace.Request{Verb: "get", Resource: "secrets", Name: "login", Code: http.StatusInternalServerError, Message: "etcd is away"}, time.Second)
+		s.Request(trace.Request{Verb: "get", Resource: "secrets", Name: "login", Code: http.StatusInternalServerError,
+			Message: "etcd is away"}, time.Second)
 	}
 	s.Request(trace.Request{Verb: "update", Resource: "brokers", Name: "mq", Code: http.StatusConflict}, 0)
 	s.Operator.Resize(2)
@@ -56,7 +58,8 @@ func TestTell(t *testing.T) {
 	for _, v := range judgement.Violations {
 		fmt.Fprintf(&got, "%s: %s\n", v.Invariant, v.Message)
 		for _, line := range Tell(recorded, v) {
-			fmt.Fprintf(&got, "%s %4.1fs  %-8s  %s\n", map[bool]string{true: ">", false: " "}[line.AtFault], line.Seconds, line.Who, line.What)
+			fmt.Fprintf(&got, "%s %4.1fs  %-8s  %s\n", map[bool]string{true: ">", false: " "}[line.AtFault], line.Seconds,
+				line.Who, line.What)
 		}
 	}
 	const golden = "testdata/stories.txt"

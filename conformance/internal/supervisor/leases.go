@@ -75,7 +75,8 @@ func (l *leases) releaseLocks(run *loop.Loop) bool {
 		live, err := api.Get(run.Ctx, kube.RefOf(taken))
 		if lease, ok := live.(*coordinationv1.Lease); err == nil && ok && holder(lease) == holder(taken) {
 			// This is what client-go writes when a leader steps down.
-			patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q},"spec":{"holderIdentity":"","leaseDurationSeconds":1}}`, lease.ResourceVersion)
+			patch := fmt.Appendf(nil,
+				`{"metadata":{"resourceVersion":%q},"spec":{"holderIdentity":"","leaseDurationSeconds":1}}`, lease.ResourceVersion)
 			_, err = api.Patch(run.Ctx, kube.RefOf(lease), "", patch)
 		}
 		// Its last renewal may still have been on its way, or the API server may be restarting.

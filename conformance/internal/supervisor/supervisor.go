@@ -81,7 +81,8 @@ func (s *Supervisor) Start() error {
 	timeout := l.State.Contract.Timeouts.SettleLimit()
 	up, err := l.Until(l.Now()+timeout, func() bool { return l.State.Visibility.Up })
 	if s.wasUp = true; err == nil && !up {
-		return s.log.Errorf("the operator did not list or watch %s within %s of its start", l.State.Header.Resource.Plural, timeout)
+		return s.log.Errorf("the operator did not list or watch %s within %s of its start",
+			l.State.Header.Resource.Plural, timeout)
 	}
 	return err
 }

@@ -29,7 +29,8 @@ type event struct {
 	Who     string  `json:"who"`
 	What    string  `json:"what"`
 	Routine bool    `json:"routine,omitempty"`
-	// Kind is step, outcome, missed, write, refused or process, if the event has a mark in the scenario's or the operator's lane.
+	// Kind is step, outcome, missed, write, refused or process, if the event has a mark in the scenario's or the
+	// operator's lane.
 	Kind string `json:"kind,omitempty"`
 	// Pod is the member in whose lane it is.
 	Pod string `json:"pod,omitempty"`

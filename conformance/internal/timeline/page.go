@@ -76,7 +76,9 @@ func Page(run Run) ([]byte, error) {
 	var marks []mark
 	for _, reported := range slices.Concat(run.Result.Violations, run.Result.Waived) {
 		b := breach{Violation: reported, Promise: promiseOf(reported.Invariant)}
-		if i := slices.IndexFunc(run.Violations, func(v invariants.Violation) bool { return v.Invariant == reported.Invariant }); i >= 0 {
+		if i := slices.IndexFunc(run.Violations, func(v invariants.Violation) bool {
+			return v.Invariant == reported.Invariant
+		}); i >= 0 {
 			marks, culprits = append(marks, b.locate(run.Trace, run.Violations[i])), append(culprits, run.Violations[i].Write)
 		}
 		v.Breaches = append(v.Breaches, b)
@@ -93,7 +95,8 @@ func Page(run Run) ([]byte, error) {
 		return nil, err
 	}
 	title := fmt.Sprintf("%s: %s, seed %d", run.Result.Verdict, run.Result.Scenario, run.Result.Seed)
-	return layout().Render(title, v, webpage.Attachment{ID: "chart-data", Data: chart}, webpage.Attachment{ID: "trace-data", Data: lines})
+	return layout().Render(title, v, webpage.Attachment{ID: "chart-data", Data: chart},
+		webpage.Attachment{ID: "trace-data", Data: lines})
 }
 
 // locate ties a breach to the events of the trace.

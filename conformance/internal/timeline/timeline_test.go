@@ -83,13 +83,16 @@ func body(t *testing.T, run Run) string {
 
 func TestGoldenPages(t *testing.T) {
 	compareWithGolden(t, "testdata/failing.html", body(t, failing(t)))
-	compareWithGolden(t, "testdata/never-began.html", body(t, Run{Result: reports.Run{Scenario: "regrow", Verdict: reports.Error, Reason: "no such namespace"}}))
+	compareWithGolden(t, "testdata/never-began.html",
+		body(t, Run{Result: reports.Run{Scenario: "regrow", Verdict: reports.Error, Reason: "no such namespace"}}))
 }
 
 func TestThePageOfARunThatAWaiverCutShort(t *testing.T) {
 	compareWithGolden(t, "testdata/cut-short.html", body(t, Run{Result: reports.Run{
 		Scenario: "regrow", Verdict: reports.Skip, Reason: "2 steps were not played",
-		Waived:       []reports.Violation{{Invariant: "converges", Message: "db-1 never became ready.", Waiver: "slow on CI"}},
+		Waived: []reports.Violation{
+			{Invariant: "converges", Message: "db-1 never became ready.", Waiver: "slow on CI"},
+		},
 		Warnings:     []reports.Warning{{Kind: "forbidden", Message: "Its roles refused create events."}},
 		NotExercised: []string{"disruption-budget", "no-starvation"},
 	}}))
@@ -127,7 +130,8 @@ func TestTextStaysText(t *testing.T) {
 		}
 	}
 	page, err := Page(run)
-	if err != nil || bytes.Contains(page, []byte("<stray")) || bytes.ContainsAny(page, "\x1b\u202e") || !bytes.Contains(page, []byte("&lt;stray&gt;\uFFFD\uFFFD")) {
+	if err != nil || bytes.Contains(page, []byte("<stray")) || bytes.ContainsAny(page, "\x1b\u202e") ||
+		!bytes.Contains(page, []byte("&lt;stray&gt;\uFFFD\uFFFD")) {
 		t.Errorf("%v\n%s", err, body(t, run))
 	}
 }
@@ -140,7 +144,8 @@ func TestDateDoesNotCutInsideASecret(t *testing.T) {
 		fmt.Fprint(&log, text)
 	}
 	clean, outputs := Date(log.Bytes(), log.Marks(), scrub)
-	want := []Output{{Seconds: 1, Text: "first\n"}, {Seconds: 2, Text: "got REDACTED\n"}, {Seconds: 5, Text: "REDACTED again\n"}, {Seconds: 6, Text: "last"}}
+	want := []Output{{Seconds: 1, Text: "first\n"}, {Seconds: 2, Text: "got REDACTED\n"},
+		{Seconds: 5, Text: "REDACTED again\n"}, {Seconds: 6, Text: "last"}}
 	if diff := cmp.Diff(want, outputs); diff != "" || string(clean) != "first\ngot REDACTED\nREDACTED again\nlast" {
 		t.Errorf("%q\n%s", clean, diff)
 	}

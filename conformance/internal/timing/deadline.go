@@ -65,7 +65,8 @@ func Deadline(h History, p Policy) time.Duration {
 	for _, fault := range h.Hindrances {
 		start = max(start, fault.To+2*(fault.To-fault.From))
 	}
-	// Events bring tries forward, so a short fault can earn a long back-off. While one is active, each try would earn more.
+	// Events bring tries forward, so a short fault can earn a long back-off.
+	// While one is active, each try would earn more.
 	if r := h.Retry; r.Failures > 0 && !h.Hindered {
 		start = max(start, min(r.At, r.FailedAt+min(firstRetry<<min(r.Failures-1, 20), maxRetry)))
 	}

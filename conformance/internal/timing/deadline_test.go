@@ -29,13 +29,17 @@ func TestDeadline(t *testing.T) {
 		"a watch is broken":            {History{Began: 10 * s, Blind: true}, promise, 100 * s},
 		"the watch is back":            {History{Began: 10 * s, SeesSince: 20 * s}, promise, 50 * s},
 		"the watch took too long":      {History{Began: 10 * s, SeesSince: 200 * s}, promise, 100 * s},
-		"slow answers that overlap":    {History{Now: 20 * s, Requests: requests(Span{2 * s, 5 * s}, Span{s, 8 * s})}, promise, 37 * s},
-		"slow answers before the wait": {History{Began: 10 * s, Now: 20 * s, Requests: requests(Span{0, 12 * s})}, promise, 42 * s},
-		"answers without end":          {History{Now: 900 * s, Requests: requests(Span{0, 900 * s})}, promise, 150 * s},
-		"a default, for the slow":      {History{Began: 10 * s}, byDefault, 160 * s},
-		"progress moves a default":     {History{Progress: 500 * s}, byDefault, 650 * s},
-		"progress moves no promise":    {History{Progress: 500 * s}, promise, 30 * s},
-		"a hot loop earns nothing":     {History{Now: 20 * s, Racing: true, Progress: 20 * s, Requests: requests(Span{0, 20 * s})}, byDefault, 30 * s},
+		"slow answers that overlap": {History{Now: 20 * s, Requests: requests(Span{2 * s, 5 * s}, Span{s, 8 * s})},
+			promise, 37 * s},
+		"slow answers before the wait": {
+			History{Began: 10 * s, Now: 20 * s, Requests: requests(Span{0, 12 * s})}, promise, 42 * s,
+		},
+		"answers without end":       {History{Now: 900 * s, Requests: requests(Span{0, 900 * s})}, promise, 150 * s},
+		"a default, for the slow":   {History{Began: 10 * s}, byDefault, 160 * s},
+		"progress moves a default":  {History{Progress: 500 * s}, byDefault, 650 * s},
+		"progress moves no promise": {History{Progress: 500 * s}, promise, 30 * s},
+		"a hot loop earns nothing": {History{Now: 20 * s, Racing: true, Progress: 20 * s,
+			Requests: requests(Span{0, 20 * s})}, byDefault, 30 * s},
 	} {
 		if got := Deadline(c.history, c.policy); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)

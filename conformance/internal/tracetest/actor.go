@@ -24,7 +24,8 @@ const (
 	namespace  = "queues"
 )
 
-var builtIn = map[string]string{"Pod": "v1", "PersistentVolumeClaim": "v1", "Service": "v1", "StatefulSet": "apps/v1", "DaemonSet": "apps/v1"}
+var builtIn = map[string]string{"Pod": "v1", "PersistentVolumeClaim": "v1", "Service": "v1", "StatefulSet": "apps/v1",
+	"DaemonSet": "apps/v1"}
 
 // Fields are values by path.
 type Fields = map[string]any
@@ -87,7 +88,9 @@ func (a Actor) write(verb string, what watch.EventType, ref string, fields Field
 		obj.SetGeneration(obj.GetGeneration() + 1)
 	}
 	if obj.GetKind() == "StatefulSet" {
-		obj.Object["status"] = Fields{"observedGeneration": obj.GetGeneration(), "updateRevision": fieldpath.Get(obj.Object, versionPath)}
+		obj.Object["status"] = Fields{
+			"observedGeneration": obj.GetGeneration(), "updateRevision": fieldpath.Get(obj.Object, versionPath),
+		}
 	}
 	s.serial++
 	obj.SetResourceVersion(strconv.Itoa(s.serial))
@@ -101,7 +104,8 @@ func (a Actor) write(verb string, what watch.EventType, ref string, fields Field
 		change.Verb, change.Sent = verb, s.now+Tick
 		request := e
 		request.Request = &trace.Request{
-			Verb: verb, Resource: strings.ToLower(obj.GetKind()) + "s", Name: obj.GetName(), UID: obj.GetUID(), Sent: change.Sent, Code: http.StatusOK,
+			Verb: verb, Resource: strings.ToLower(obj.GetKind()) + "s", Name: obj.GetName(), UID: obj.GetUID(),
+			Sent: change.Sent, Code: http.StatusOK,
 		}
 		s.Add(request)
 	}
@@ -121,7 +125,8 @@ func (s *Script) references(owners []string) []metav1.OwnerReference {
 	for _, ref := range owners {
 		owner := s.get(ref)
 		refs = append(refs, metav1.OwnerReference{
-			APIVersion: owner.GetAPIVersion(), Kind: owner.GetKind(), Name: owner.GetName(), UID: owner.GetUID(), Controller: ptr.To(true),
+			APIVersion: owner.GetAPIVersion(), Kind: owner.GetKind(), Name: owner.GetName(), UID: owner.GetUID(),
+			Controller: ptr.To(true),
 		})
 	}
 	return refs

@@ -88,7 +88,9 @@ func (a Actor) Dismiss(ordinal int) { a.Edit(Peer(ordinal), Fields{"spec.drain":
 
 // Call is a call of the operator's to a member.
 func (s *Script) Call(ordinal int, method, path string, code int) {
-	s.Add(trace.Event{Actor: trace.ByOperator, Call: &trace.Call{Pod: podName(ordinal), Method: method, Path: path, Code: code}})
+	s.Add(trace.Event{
+		Actor: trace.ByOperator, Call: &trace.Call{Pod: podName(ordinal), Method: method, Path: path, Code: code},
+	})
 }
 
 // Equip has the operator create the member's object and machine, if the target has them.
@@ -108,7 +110,8 @@ func (s *Script) Schedule(ordinal int) bool {
 		s.Kubernetes.Create(Claim(ordinal), Fields{"spec.resources.requests.storage": "1Gi"})
 	}
 	s.Kubernetes.Create(Pod(ordinal), Fields{
-		"metadata.labels": Fields{appsv1.ControllerRevisionHashLabelKey: fieldpath.Get(s.get(Set).Object, versionPath)}, "status.phase": "Pending",
+		"metadata.labels": Fields{appsv1.ControllerRevisionHashLabelKey: fieldpath.Get(s.get(Set).Object, versionPath)},
+		"status.phase":    "Pending",
 	}, Set)
 	return fresh
 }
@@ -126,13 +129,15 @@ func (s *Script) Start(ordinal int) {
 // Ready sets the readiness of a member's pod.
 func (s *Script) Ready(ordinal int, ready bool) {
 	status := map[bool]string{true: "True", false: "False"}[ready]
-	s.Kubernetes.Edit(Pod(ordinal), Fields{"status.phase": "Running", "status.conditions": []any{Fields{"type": "Ready", "status": status}}})
+	s.Kubernetes.Edit(Pod(ordinal),
+		Fields{"status.phase": "Running", "status.conditions": []any{Fields{"type": "Ready", "status": status}}})
 }
 
 // Member is what a member does inside the database. Its claim gives it its identity.
 func (s *Script) Member(ordinal int, acts ...trace.MemberAct) {
 	for _, act := range acts {
-		event := &trace.Member{Pod: podName(ordinal), PodUID: s.get(Pod(ordinal)).GetUID(), Act: act, ID: string(s.get(Claim(ordinal)).GetUID()), Database: "first"}
+		event := &trace.Member{Pod: podName(ordinal), PodUID: s.get(Pod(ordinal)).GetUID(), Act: act,
+			ID: string(s.get(Claim(ordinal)).GetUID()), Database: "first"}
 		if act == trace.Founded {
 			event.Database = event.ID
 		}

@@ -35,13 +35,15 @@ func (s *Service) confine(original kube.Object) kube.Object {
 	switch c := configuration.(type) {
 	case *admissionv1.MutatingWebhookConfiguration:
 		c.ObjectMeta = meta
-		c.Webhooks = append(c.Webhooks, admissionv1.MutatingWebhook{Name: sentinel, AdmissionReviewVersions: versions, SideEffects: none, ObjectSelector: labelled, Rules: rules})
+		c.Webhooks = append(c.Webhooks, admissionv1.MutatingWebhook{Name: sentinel, AdmissionReviewVersions: versions,
+			SideEffects: none, ObjectSelector: labelled, Rules: rules})
 		for i := range c.Webhooks {
 			s.redirect(&c.Webhooks[i].ClientConfig, &c.Webhooks[i].NamespaceSelector, c.Webhooks[i].Rules)
 		}
 	case *admissionv1.ValidatingWebhookConfiguration:
 		c.ObjectMeta = meta
-		c.Webhooks = append(c.Webhooks, admissionv1.ValidatingWebhook{Name: sentinel, AdmissionReviewVersions: versions, SideEffects: none, ObjectSelector: labelled, Rules: rules})
+		c.Webhooks = append(c.Webhooks, admissionv1.ValidatingWebhook{Name: sentinel, AdmissionReviewVersions: versions,
+			SideEffects: none, ObjectSelector: labelled, Rules: rules})
 		for i := range c.Webhooks {
 			s.redirect(&c.Webhooks[i].ClientConfig, &c.Webhooks[i].NamespaceSelector, c.Webhooks[i].Rules)
 		}
@@ -49,7 +51,9 @@ func (s *Service) confine(original kube.Object) kube.Object {
 	return configuration
 }
 
-func (s *Service) redirect(client *admissionv1.WebhookClientConfig, namespaces **metav1.LabelSelector, rules []admissionv1.RuleWithOperations) {
+func (s *Service) redirect(
+	client *admissionv1.WebhookClientConfig, namespaces **metav1.LabelSelector, rules []admissionv1.RuleWithOperations,
+) {
 	address := url.URL{Scheme: "https", Host: s.address}
 	if client.Service != nil {
 		address.Path = ptr.Deref(client.Service.Path, "")

@@ -116,9 +116,11 @@ func (s *Service) Install(ctx context.Context, configurations []kube.Object) err
 	return nil
 }
 
-// isInForce tries the write that a configuration's sentinel stops. The server learns of configurations by a watch of its own, and does not say when.
+// isInForce tries the write that a configuration's sentinel stops.
+// The server learns of configurations by a watch of its own, and does not say when.
 func (s *Service) isInForce(ctx context.Context, number int) (bool, error) {
-	address := s.options.Server.JoinPath("api/v1/namespaces", s.options.Namespace, sentinelResource).String() + "?dryRun=All"
+	address := s.options.Server.JoinPath("api/v1/namespaces", s.options.Namespace, sentinelResource).String() +
+		"?dryRun=All"
 	body := fmt.Sprintf(`{"metadata":{"name":"sentinel","labels":{%q:"%d"}}}`, sentinel, number)
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(body))
 	if err != nil {

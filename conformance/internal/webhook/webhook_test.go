@@ -46,7 +46,8 @@ func (s *slowServer) RoundTrip(request *http.Request) (*http.Response, error) {
 func open(t *testing.T) (*Service, *slowServer) {
 	t.Helper()
 	server := &slowServer{stored: map[string]kube.Object{}}
-	s, err := Open(Options{Namespace: "mine", API: server, Server: &url.URL{Scheme: "http", Host: "server.invalid"}, Transport: server})
+	s, err := Open(Options{Namespace: "mine", API: server, Server: &url.URL{Scheme: "http", Host: "server.invalid"},
+		Transport: server})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -56,16 +57,19 @@ func open(t *testing.T) (*Service, *slowServer) {
 
 func TestAConfigurationIsOneRunsAndGoesWithIt(t *testing.T) {
 	s, server := open(t)
-	original := &admissionv1.ValidatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: "hooks"}, Webhooks: []admissionv1.ValidatingWebhook{{
-		ClientConfig: admissionv1.WebhookClientConfig{Service: &admissionv1.ServiceReference{Path: new("/validate")}},
-		Rules:        []admissionv1.RuleWithOperations{{}},
-	}}}
+	original := &admissionv1.ValidatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: "hooks"},
+		Webhooks: []admissionv1.ValidatingWebhook{{
+			ClientConfig: admissionv1.WebhookClientConfig{Service: &admissionv1.ServiceReference{Path: new("/validate")}},
+			Rules:        []admissionv1.RuleWithOperations{{}},
+		}}}
 	if err := s.Install(t.Context(), []kube.Object{original}); err != nil || server.tries != 3 {
 		t.Fatalf("got %v after %d tries", err, server.tries)
 	}
 	hook := server.stored["mine-0-hooks"].(*admissionv1.ValidatingWebhookConfiguration).Webhooks[0]
-	if *hook.ClientConfig.URL != "https://"+s.address+"/validate" || hook.ClientConfig.Service != nil || *hook.Rules[0].Scope != admissionv1.NamespacedScope ||
-		metav1.FormatLabelSelector(hook.NamespaceSelector) != "kubernetes.io/metadata.name=mine" || original.Webhooks[0].NamespaceSelector != nil {
+	if *hook.ClientConfig.URL != "https://"+s.address+"/validate" || hook.ClientConfig.Service != nil ||
+		*hook.Rules[0].Scope != admissionv1.NamespacedScope ||
+		metav1.FormatLabelSelector(hook.NamespaceSelector) != "kubernetes.io/metadata.name=mine" ||
+		original.Webhooks[0].NamespaceSelector != nil {
 		t.Errorf("got %v", &hook)
 	}
 	if err := s.Close(t.Context()); err != nil || len(server.stored) > 0 {
@@ -95,8 +99,9 @@ func TestAWriteIsMadeOnlyIfTheServerCanBeAsked(t *testing.T) {
 	}{
 		"it is down":                 {nil, nil, false, true},
 		"it has another certificate": {showing(foreign), nil, false, true},
-		"it went down just now":      {showing(s.Certificate), apierrors.NewInternalError(errors.New(callFailed)), true, true},
-		"it denies the write":        {showing(s.Certificate), denial, true, false},
+		"it went down just now": {showing(s.Certificate),
+			apierrors.NewInternalError(errors.New(callFailed)), true, true},
+		"it denies the write": {showing(s.Certificate), denial, true, false},
 	} {
 		s.LeadTo(c.dial)
 		err := s.Probe(t.Context())

@@ -76,12 +76,13 @@ func serve(mishap func()) error {
 	if err != nil {
 		return err
 	}
-	runner, err := conformance.NewRunner(conformance.Options{Target: t, Cluster: cluster, Operator: func(ctx context.Context, env conformance.Env) error {
-		defer time.AfterFunc(10*time.Minute, mishap).Stop()
-		return reference.Run(ctx, reference.Options{
-			Config: env.Config, Namespace: env.Namespace, Getenv: env.Getenv, Logger: env.Logger, Transport: env.Transport,
-		})
-	}})
+	runner, err := conformance.NewRunner(conformance.Options{Target: t, Cluster: cluster,
+		Operator: func(ctx context.Context, env conformance.Env) error {
+			defer time.AfterFunc(10*time.Minute, mishap).Stop()
+			return reference.Run(ctx, reference.Options{
+				Config: env.Config, Namespace: env.Namespace, Getenv: env.Getenv, Logger: env.Logger, Transport: env.Transport,
+			})
+		}})
 	if err == nil {
 		runner.ServeWorker()
 	}
@@ -131,14 +132,16 @@ var _ = Describe("A worker", func() {
 
 	It("reports a panic that kills it as the operator's crash", func() {
 		result, log := run(newWorker("panic"))
-		Expect(result.Violations).To(ConsistOf(And(HaveField("Invariant", "no-crash"), HaveField("Message", ContainSubstring("index out of range")))))
+		Expect(result.Violations).
+			To(ConsistOf(And(HaveField("Invariant", "no-crash"), HaveField("Message", ContainSubstring("index out of range")))))
 		Expect(log).To(ContainSubstring("worker_test.go"))
 	})
 
 	It("makes a run that killed it again, for the evidence that a search does not keep", func() {
 		w := newWorker("panic")
 		DeferCleanup(w.Close)
-		result := w.Run(context.Background(), conformance.Job{Scenario: long, Out: GinkgoT().TempDir(), Keep: conformance.KeepFailures})
+		result := w.Run(context.Background(),
+			conformance.Job{Scenario: long, Out: GinkgoT().TempDir(), Keep: conformance.KeepFailures})
 		Expect(result.Violations).To(ConsistOf(HaveField("Invariant", "no-crash")))
 	})
 

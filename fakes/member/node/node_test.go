@@ -82,7 +82,8 @@ func TestFirstOnlyWhileNoVolumeServes(t *testing.T) {
 		want    bool
 	}{
 		{"the other is joining", member.PersistentState{Phase: member.Joining}, []types.UID{"old", "fresh"}, true},
-		{"the other has joined", member.PersistentState{Phase: member.Joined, Database: "a"}, []types.UID{"old", "fresh"}, false},
+		{"the other has joined", member.PersistentState{Phase: member.Joined, Database: "a"},
+			[]types.UID{"old", "fresh"}, false},
 		{"its volume is gone", member.PersistentState{Phase: member.Joined, Database: "a"}, []types.UID{"fresh"}, true},
 		{"it has left", member.PersistentState{Phase: member.Left, Database: "a"}, []types.UID{"old", "fresh"}, true},
 	} {

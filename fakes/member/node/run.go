@@ -129,7 +129,8 @@ func (h *host) live(terminate context.Context) error {
 func (h *host) step(ctx context.Context, process *member.Process, orders Orders) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
-	view := member.View{Peers: h.askPeers(ctx, orders), Object: h.object(ctx), Started: h.started.Load(), LeaveRequested: h.leaveRequested.Load()}
+	view := member.View{Peers: h.askPeers(ctx, orders), Object: h.object(ctx), Started: h.started.Load(),
+		LeaveRequested: h.leaveRequested.Load()}
 	if process.PersistentState().Phase == member.Joining {
 		// The marker is judged on the resource too, so without that the member waits.
 		if view.Resource = h.get(ctx, orders.Pods[h.uid].Resource); view.Resource != nil {

@@ -38,7 +38,8 @@ func (c cache) lookup(wanted release, from string) (Found, bool) {
 			continue
 		}
 		dir := filepath.Join(c.dir, entry.Name())
-		if info, err := entry.Info(); err == nil && wanted.suppliedBy(dir) && (found.Dir == "" || info.ModTime().After(newest)) {
+		if info, err := entry.Info(); err == nil && wanted.suppliedBy(dir) &&
+			(found.Dir == "" || info.ModTime().After(newest)) {
 			found, newest = Found{Dir: dir, Version: version, Source: source, Cached: true}, info.ModTime()
 		}
 	}
@@ -84,7 +85,9 @@ func (c cache) lock(ctx context.Context, wanted release, progress progress) (unl
 }
 
 // fill makes an entry of what get puts into bin, if that runs and is the wanted version. The caller holds the lock.
-func (c cache) fill(ctx context.Context, wanted release, source string, get func(bin, work string) error) (Found, error) {
+func (c cache) fill(
+	ctx context.Context, wanted release, source string, get func(bin, work string) error,
+) (Found, error) {
 	staging := filepath.Join(c.dir, ".staging-"+wanted.series)
 	bin, work := filepath.Join(staging, "bin"), filepath.Join(staging, "work")
 	// A set-up that was killed leaves its staging folder behind.

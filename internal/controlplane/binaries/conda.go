@@ -32,7 +32,8 @@ func installFromConda(ctx context.Context, j job) error {
 		return err
 	}
 	for _, name := range kept {
-		if err := os.Rename(filepath.Join(environment, "bin", name), filepath.Join(j.bin, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := os.Rename(filepath.Join(environment, "bin", name), filepath.Join(j.bin, name)); err != nil &&
+			!errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}

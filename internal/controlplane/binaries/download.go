@@ -62,7 +62,8 @@ func download(ctx context.Context, j job) error {
 		return err
 	}
 	if sum := hex.EncodeToString(hash.Sum(nil)); !strings.EqualFold(sum, chosen.SHA512) {
-		return fmt.Errorf("%s has the wrong checksum: its SHA-512 begins %.16s, the index's %.16s", chosen.URL, sum, chosen.SHA512)
+		return fmt.Errorf("%s has the wrong checksum: its SHA-512 begins %.16s, the index's %.16s", chosen.URL,
+			sum, chosen.SHA512)
 	}
 	if _, err := file.Seek(0, io.SeekStart); err != nil {
 		return err

@@ -59,7 +59,8 @@ func (r *releases) add(version string, files map[string]string) {
 	zipped := gzip.NewWriter(&data)
 	archive := tar.NewWriter(zipped)
 	for name, text := range files {
-		g.Expect(archive.WriteHeader(&tar.Header{Name: "controller-tools/envtest/" + name, Size: int64(len(text))})).To(Succeed())
+		g.Expect(archive.WriteHeader(&tar.Header{Name: "controller-tools/envtest/" + name, Size: int64(len(text))})).
+			To(Succeed())
 		g.Expect(archive.Write([]byte(text))).To(Equal(len(text)))
 	}
 	g.Expect(archive.Close()).To(Succeed())
@@ -113,7 +114,8 @@ func TestDownloadTakesTheNewestPatchOnce(t *testing.T) {
 	m.Expect(found).To(Equal(binaries.Found{Dir: found.Dir, Version: "1.34.10", Source: "download"}))
 	m.Expect(namesIn(found.Dir)).To(ConsistOf("etcd", "kube-apiserver", "kubectl"))
 	m.Expect(progress.String()).To(And(
-		ContainSubstring("conda-forge: micromamba is not installed"), ContainSubstring("download: 100% of"), ContainSubstring(found.Dir)))
+		ContainSubstring("conda-forge: micromamba is not installed"), ContainSubstring("download: 100% of"),
+		ContainSubstring(found.Dir)))
 
 	m.Expect(m.find("", "")).To(HaveField("Cached", true))
 	m.Expect(m.releases.fetched.Load()).To(BeEquivalentTo(1))

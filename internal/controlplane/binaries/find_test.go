@@ -109,7 +109,8 @@ func TestAssets(t *testing.T) {
 	}
 	for _, version := range []string{"1.34", "1.33.4"} {
 		_, err := m.find(version, "")
-		m.Expect(err).To(MatchError(ContainSubstring("KUBEBUILDER_ASSETS (%s) holds Kubernetes 1.33.5, not %s;", dir, version)))
+		m.Expect(err).To(MatchError(ContainSubstring("KUBEBUILDER_ASSETS (%s) holds Kubernetes 1.33.5, not %s;", dir,
+			version)))
 	}
 	m.Expect(m.find("", "download")).To(HaveField("Version", "1.34.1"))
 
@@ -130,7 +131,8 @@ func TestCondaComesBeforeTheDownload(t *testing.T) {
 	m.Expect(err).NotTo(HaveOccurred())
 	m.Expect(found).To(Equal(binaries.Found{Dir: found.Dir, Version: "1.34.3", Source: "conda-forge"}))
 	m.Expect(namesIn(found.Dir)).To(ConsistOf("etcd", "kube-apiserver", "kube-controller-manager", "kubectl"))
-	m.Expect(os.ReadFile(arguments)).To(ContainSubstring("--override-channels --channel conda-forge kubernetes-server=1.34 "))
+	m.Expect(os.ReadFile(arguments)).
+		To(ContainSubstring("--override-channels --channel conda-forge kubernetes-server=1.34 "))
 	m.Expect(m.entries()).To(ConsistOf("1.34.3-conda-forge"))
 }
 
@@ -185,12 +187,14 @@ func TestTheRealControllersNeedTheirManager(t *testing.T) {
 	options := binaries.Options{Controllers: true}
 	lacking := m.write(t.TempDir(), programs("1.34.3"))
 	t.Setenv("KUBEBUILDER_ASSETS", lacking)
-	m.Expect(binaries.Find(t.Context(), options)).Error().To(MatchError(ContainSubstring(lacking + ") has no kube-controller-manager")))
+	m.Expect(binaries.Find(t.Context(), options)).Error().
+		To(MatchError(ContainSubstring(lacking + ") has no kube-controller-manager")))
 
 	t.Setenv("KUBEBUILDER_ASSETS", "")
 	m.write(filepath.Join(m.cache, "kubernetes", runtime.GOOS+"-"+runtime.GOARCH, "1.34.3-download"), programs("1.34.3"))
 	m.Expect(m.find("", "")).To(HaveField("Source", "download"))
-	m.Expect(binaries.Find(t.Context(), options)).Error().To(MatchError(ContainSubstring("download: envtest's archives have no kube-controller-manager")))
+	m.Expect(binaries.Find(t.Context(), options)).Error().
+		To(MatchError(ContainSubstring("download: envtest's archives have no kube-controller-manager")))
 
 	m.withMicromamba()
 	m.Expect(binaries.Find(t.Context(), options)).To(HaveField("Source", "conda-forge"))
@@ -206,6 +210,7 @@ func TestAVersionWhosePatchesDifferMeansOnePatch(t *testing.T) {
 
 	var told strings.Builder
 	t.Setenv("KUBEBUILDER_ASSETS", m.write(t.TempDir(), programs("1.35.5")))
-	m.Expect(binaries.Find(t.Context(), binaries.Options{Kubernetes: "1.35", Progress: &told})).To(HaveField("Version", "1.35.5"))
+	m.Expect(binaries.Find(t.Context(), binaries.Options{Kubernetes: "1.35", Progress: &told})).
+		To(HaveField("Version", "1.35.5"))
 	m.Expect(told.String()).To(ContainSubstring("holds Kubernetes 1.35.5, but 1.35 means 1.35.0 on the other clusters"))
 }

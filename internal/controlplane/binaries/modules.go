@@ -86,9 +86,11 @@ func buildFromModules(ctx context.Context, j job) error {
 		return err
 	}
 	j.progress.say("the build takes about 13 minutes of processor time; if interrupted, it goes on from Go's build cache")
-	for _, command := range []string{"./" + Etcd, kubernetesModule + "/cmd/" + APIServer, kubernetesModule + "/cmd/" + ControllerManager} {
+	for _, command := range []string{"./" + Etcd, kubernetesModule + "/cmd/" + APIServer,
+		kubernetesModule + "/cmd/" + ControllerManager} {
 		name := filepath.Base(command)
-		if _, err := run("building "+name, "build", "-ldflags", linkerFlags(version), "-o", filepath.Join(j.bin, name), command); err != nil {
+		if _, err := run("building "+name, "build", "-ldflags", linkerFlags(version), "-o", filepath.Join(j.bin, name),
+			command); err != nil {
 			return err
 		}
 	}

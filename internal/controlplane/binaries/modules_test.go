@@ -15,7 +15,8 @@ import (
 // publish adds a module to a GOPROXY in a folder.
 func (m machine) publish(proxy, path, version string, files map[string]string) {
 	var archive bytes.Buffer
-	m.Expect(zip.CreateFromDir(&archive, module.Version{Path: path, Version: version}, m.write(m.t.TempDir(), files))).To(Succeed())
+	m.Expect(zip.CreateFromDir(&archive, module.Version{Path: path, Version: version}, m.write(m.t.TempDir(), files))).
+		To(Succeed())
 	dir := filepath.Join(proxy, path, "@v")
 	earlier, _ := os.ReadFile(filepath.Join(dir, "list"))
 	m.write(dir, map[string]string{
@@ -79,7 +80,8 @@ func TestBuildFromModules(t *testing.T) {
 	found, err := m.find("1.34", "modules")
 	m.Expect(err).NotTo(HaveOccurred())
 	m.Expect(namesIn(found.Dir)).To(ConsistOf("etcd", "kube-apiserver", "kube-controller-manager"))
-	m.Expect(exec.Command(filepath.Join(found.Dir, "kube-apiserver")).Output()).To(BeEquivalentTo("Kubernetes v1.34.2 with staging v0.34.2"))
+	m.Expect(exec.Command(filepath.Join(found.Dir, "kube-apiserver")).Output()).
+		To(BeEquivalentTo("Kubernetes v1.34.2 with staging v0.34.2"))
 	m.Expect(exec.Command(filepath.Join(found.Dir, "etcd")).CombinedOutput()).To(BeEquivalentTo("v3.6.4"))
 
 	_, err = m.find("1.36", "modules")

@@ -45,7 +45,8 @@ var _ = Describe("API", func() {
 		Expect(shared.Update(ctx, edited, "")).Error().To(MatchError(apierrors.IsConflict, "IsConflict"))
 		stale := []byte(`{"metadata": {"resourceVersion": "` + created.GetResourceVersion() + `"}}`)
 		Expect(shared.Patch(ctx, kube.RefOf(given), "", stale)).Error().To(MatchError(apierrors.IsConflict, "IsConflict"))
-		Expect(shared.Delete(ctx, kube.RefOf(given), *metav1.NewPreconditionDeleteOptions("another"))).To(MatchError(apierrors.IsConflict, "IsConflict"))
+		Expect(shared.Delete(ctx, kube.RefOf(given), *metav1.NewPreconditionDeleteOptions("another"))).
+			To(MatchError(apierrors.IsConflict, "IsConflict"))
 		shared.remove(ctx, given)
 		Expect(shared.Get(ctx, kube.RefOf(given))).Error().To(MatchError(apierrors.IsNotFound, "IsNotFound"))
 	},
@@ -60,7 +61,8 @@ var _ = Describe("API", func() {
 
 	It("takes a pod through binding, status and graceful deletion", func(ctx SpecContext) {
 		pod := must(shared.Create(ctx, object(
-			`{apiVersion: v1, kind: Pod, metadata: {namespace: %s, name: db-0}, spec: {containers: [{name: db, image: db}]}}`, namespace))).(*corev1.Pod)
+			`{apiVersion: v1, kind: Pod, metadata: {namespace: %s, name: db-0}, spec: {containers: [{name: db, image: db}]}}`,
+			namespace))).(*corev1.Pod)
 		predecessor := kube.Copy(pod)
 		predecessor.UID = "another"
 		Expect(shared.Bind(ctx, predecessor, "node-1")).To(MatchError(apierrors.IsConflict, "IsConflict"))
@@ -70,7 +72,8 @@ var _ = Describe("API", func() {
 		Expect(pod.Spec.NodeName).To(Equal("node-0"))
 		pod.Status.Phase = corev1.PodRunning
 		Expect(shared.Update(ctx, pod, "status")).To(HaveField("Status.Phase", corev1.PodRunning))
-		Expect(shared.Patch(ctx, kube.RefOf(pod), "status", []byte(`{"status": {"message": "up"}}`))).To(HaveField("Status.Message", "up"))
+		Expect(shared.Patch(ctx, kube.RefOf(pod), "status", []byte(`{"status": {"message": "up"}}`))).
+			To(HaveField("Status.Message", "up"))
 
 		shared.remove(ctx, pod)
 		Expect(shared.Get(ctx, kube.RefOf(pod))).To(Satisfy(kube.Terminating))
@@ -101,6 +104,7 @@ var _ = Describe("API", func() {
 		}))
 		defer mute.Close()
 		api := must(live.NewAPI(&rest.Config{Host: mute.URL}))
-		Expect(api.Create(ctx, configMap(namespace, "a"))).Error().To(MatchError(apierrors.IsServiceUnavailable, "IsServiceUnavailable"))
+		Expect(api.Create(ctx, configMap(namespace, "a"))).Error().
+			To(MatchError(apierrors.IsServiceUnavailable, "IsServiceUnavailable"))
 	})
 })

@@ -11,7 +11,8 @@ import (
 	"github.com/seatrial/seatrial/internal/kube/live"
 )
 
-// BenchmarkWriteToDelivery times a patch until every feed has it. Further feeds stand for operators that watch all namespaces.
+// BenchmarkWriteToDelivery times a patch until every feed has it.
+// Further feeds stand for operators that watch all namespaces.
 func BenchmarkWriteToDelivery(b *testing.B) {
 	for _, cache := range []bool{false, true} {
 		RegisterTestingT(b)

@@ -21,7 +21,8 @@ func TestDifferenceIsAHistoryThatEndsAtTheList(t *testing.T) {
 		write := func() {
 			for _, name := range rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", "c"}), 0, 10).Draw(t, "names") {
 				revision++
-				meta := metav1.ObjectMeta{Name: name, UID: types.UID(strconv.Itoa(revision)), ResourceVersion: strconv.Itoa(revision)}
+				meta := metav1.ObjectMeta{Name: name, UID: types.UID(strconv.Itoa(revision)),
+					ResourceVersion: strconv.Itoa(revision)}
 				if present := state[name]; present != nil {
 					if rapid.Bool().Draw(t, "delete") {
 						delete(state, name)
@@ -41,7 +42,8 @@ func TestDifferenceIsAHistoryThatEndsAtTheList(t *testing.T) {
 
 		for _, change := range difference(known, slices.Collect(maps.Values(state)), strconv.Itoa(revision)) {
 			obj, before := change.Object, replayed[change.Object.GetName()]
-			if (before == nil) != (change.Type == watch.Added) || before != nil && (before.GetUID() != obj.GetUID() || before == obj) {
+			if (before == nil) != (change.Type == watch.Added) ||
+				before != nil && (before.GetUID() != obj.GetUID() || before == obj) {
 				t.Fatalf("%s %v cannot follow %v", change.Type, obj, before)
 			}
 			if kube.Revision(obj) < last {

@@ -66,11 +66,13 @@ var _ = Describe("Feed", func() {
 
 	It("gives each subscriber its namespace and the objects in it, less Events", func(ctx SpecContext) {
 		feed, _ := watchThroughGate(shared)
-		mine, twin, cancelled, theirs := subscribe(feed, "mine"), subscribe(feed, "mine"), subscribe(feed, "mine"), subscribe(feed, "default")
+		mine, twin, cancelled, theirs := subscribe(feed, "mine"), subscribe(feed, "mine"), subscribe(feed, "mine"),
+			subscribe(feed, "default")
 		cancelled.cancel()
 
 		must(shared.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "mine"}}))
-		must(shared.Create(ctx, object(`{apiVersion: v1, kind: Event, metadata: {namespace: mine, name: e}, involvedObject: {namespace: mine}}`)))
+		must(shared.Create(ctx, object(
+			`{apiVersion: v1, kind: Event, metadata: {namespace: mine, name: e}, involvedObject: {namespace: mine}}`)))
 		custom := must(shared.Create(ctx, widget("mine")))
 		shared.remove(ctx, must(shared.Create(ctx, configMap("mine", "a"))))
 		must(shared.Create(ctx, configMap("default", "theirs")))

@@ -87,23 +87,25 @@ func (s *server) put(ctx context.Context, obj kube.Object) error {
 
 func (s *server) awaitServed(ctx context.Context, obj kube.Object) error {
 	var lacking error
-	err := wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, serveTimeout, true, func(ctx context.Context) (bool, error) {
-		stored, err := s.Get(ctx, kube.Ref{Kind: crdKind, Name: obj.GetName()})
-		if err != nil {
-			return false, err
-		}
-		crd, err := asCRD(stored)
-		if err != nil {
-			return false, err
-		}
-		if names := apihelpers.FindCRDCondition(crd, apiextensionsv1.NamesAccepted); names != nil && names.Status == apiextensionsv1.ConditionFalse {
-			return false, fmt.Errorf("its names were refused: %s", names.Message)
-		}
-		if lacking = s.discovered(ctx, crd); lacking == nil {
-			lacking = s.backdate(ctx, crd)
-		}
-		return lacking == nil, nil
-	})
+	err := wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, serveTimeout, true,
+		func(ctx context.Context) (bool, error) {
+			stored, err := s.Get(ctx, kube.Ref{Kind: crdKind, Name: obj.GetName()})
+			if err != nil {
+				return false, err
+			}
+			crd, err := asCRD(stored)
+			if err != nil {
+				return false, err
+			}
+			if names := apihelpers.FindCRDCondition(crd, apiextensionsv1.NamesAccepted); names != nil &&
+				names.Status == apiextensionsv1.ConditionFalse {
+				return false, fmt.Errorf("its names were refused: %s", names.Message)
+			}
+			if lacking = s.discovered(ctx, crd); lacking == nil {
+				lacking = s.backdate(ctx, crd)
+			}
+			return lacking == nil, nil
+		})
 	if wait.Interrupted(err) && ctx.Err() == nil && lacking != nil {
 		return fmt.Errorf("not served after %s: %w", serveTimeout, lacking)
 	}

@@ -77,7 +77,8 @@ func configMap(namespace, name string) *corev1.ConfigMap {
 }
 
 func widget(namespace string) kube.Object {
-	return object(`{apiVersion: example.com/v1, kind: Widget, metadata: {namespace: %s, name: w}, spec: {size: 3}}`, namespace)
+	return object(`{apiVersion: example.com/v1, kind: Widget, metadata: {namespace: %s, name: w}, spec: {size: 3}}`,
+		namespace)
 }
 
 func definition(plural, kind string) kube.Object {

@@ -68,7 +68,8 @@ func (r *Databases) Register(mgr manager.Manager) error {
 func (r *Databases) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	db, next, err := r.plan(ctx, r.Client, request.NamespacedName)
 	// A departure that is recorded is acted on later, so it counts as acting.
-	if err == nil && db != nil && (slices.ContainsFunc(next.Actions, r.Decide.NeedsLiveRead) || next.Status.Departed != db.Status.Departed) {
+	if err == nil && db != nil &&
+		(slices.ContainsFunc(next.Actions, r.Decide.NeedsLiveRead) || next.Status.Departed != db.Status.Departed) {
 		db, next, err = r.plan(ctx, r.Live, request.NamespacedName)
 	}
 	if err != nil || db == nil {
@@ -109,7 +110,9 @@ func (r *Databases) Reconcile(ctx context.Context, request reconcile.Request) (r
 	return result, nil
 }
 
-func (r *Databases) plan(ctx context.Context, reader client.Reader, name types.NamespacedName) (*api.Database, plan.Plan, error) {
+func (r *Databases) plan(
+	ctx context.Context, reader client.Reader, name types.NamespacedName,
+) (*api.Database, plan.Plan, error) {
 	state, err := observe(ctx, reader, name)
 	if err != nil || state == nil {
 		return nil, plan.Plan{}, err

@@ -26,7 +26,8 @@ func enqueue(nameOf func(client.Object) string) handler.EventHandler {
 	add := func(obj client.Object, q queue) {
 		if name := nameOf(obj); name != "" {
 			spread := time.Duration(crc32.ChecksumIEEE([]byte(name))) % time.Millisecond
-			q.AddAfter(reconcile.Request{NamespacedName: types.NamespacedName{Namespace: obj.GetNamespace(), Name: name}}, gather+spread)
+			q.AddAfter(reconcile.Request{NamespacedName: types.NamespacedName{Namespace: obj.GetNamespace(), Name: name}},
+				gather+spread)
 		}
 	}
 	return handler.Funcs{

@@ -27,7 +27,8 @@ type Machines struct {
 // Register adds the controller to a manager.
 func (r *Machines) Register(mgr manager.Manager) error {
 	if r.NodeName == "" {
-		mgr.GetLogger().Info("NODE_NAME is not set, so the operator is unprotected: it may destroy the machine that it runs on")
+		mgr.GetLogger().Info(
+			"NODE_NAME is not set, so the operator is unprotected: it may destroy the machine that it runs on")
 	}
 	return builder.ControllerManagedBy(mgr).Named("machine").Watches(&api.Machine{}, enqueue(itself)).Complete(r)
 }

@@ -75,7 +75,8 @@ func get[T any, P pointerTo[T]](ctx context.Context, o *observer, name string) P
 		return nil
 	}
 	obj := P(new(T))
-	err := o.reader.Get(ctx, types.NamespacedName{Namespace: o.name.Namespace, Name: name}, obj, client.UnsafeDisableDeepCopy)
+	err := o.reader.Get(ctx, types.NamespacedName{Namespace: o.name.Namespace, Name: name}, obj,
+		client.UnsafeDisableDeepCopy)
 	if o.err = client.IgnoreNotFound(err); err != nil || o.state != nil && o.isStranger(obj) {
 		return nil
 	}

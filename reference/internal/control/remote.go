@@ -16,7 +16,9 @@ import (
 )
 
 // visitRemote makes or removes the Database's remote machine sets, and notes in status when that is done.
-func (r *Databases) visitRemote(ctx context.Context, db *api.Database, verb plan.Verb, status *api.DatabaseStatus) error {
+func (r *Databases) visitRemote(
+	ctx context.Context, db *api.Database, verb plan.Verb, status *api.DatabaseStatus,
+) error {
 	remote, namespace, err := r.remoteClient(ctx, db)
 	if err != nil {
 		return err
@@ -50,7 +52,8 @@ func (r *Databases) visitRemote(ctx context.Context, db *api.Database, verb plan
 
 func (r *Databases) remoteClient(ctx context.Context, db *api.Database) (client.Client, string, error) {
 	var secret corev1.Secret
-	if err := r.Live.Get(ctx, types.NamespacedName{Namespace: db.Namespace, Name: db.Name + "-kubeconfig"}, &secret); err != nil {
+	if err := r.Live.Get(ctx, types.NamespacedName{Namespace: db.Namespace, Name: db.Name + "-kubeconfig"},
+		&secret); err != nil {
 		return nil, "", err
 	}
 	kubeconfig, err := clientcmd.NewClientConfigFromBytes(secret.Data["value"])

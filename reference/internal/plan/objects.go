@@ -39,7 +39,8 @@ func labelsOf(db *api.Database) map[string]string {
 
 func childOf(db *api.Database, name string) metav1.ObjectMeta {
 	owner := metav1.NewControllerRef(db, api.GroupVersion.WithKind("Database"))
-	return metav1.ObjectMeta{Namespace: db.Namespace, Name: name, Labels: labelsOf(db), OwnerReferences: []metav1.OwnerReference{*owner}}
+	return metav1.ObjectMeta{Namespace: db.Namespace, Name: name, Labels: labelsOf(db),
+		OwnerReferences: []metav1.OwnerReference{*owner}}
 }
 
 func service(db *api.Database) *corev1.Service {
@@ -72,7 +73,9 @@ func statefulSet(db *api.Database, size int32) *appsv1.StatefulSet {
 				ObjectMeta: claim,
 				Spec: corev1.PersistentVolumeClaimSpec{
 					AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
-					Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: db.Spec.Storage}},
+					Resources: corev1.VolumeResourceRequirements{
+						Requests: corev1.ResourceList{corev1.ResourceStorage: db.Spec.Storage},
+					},
 				},
 			}},
 		},
@@ -81,7 +84,9 @@ func statefulSet(db *api.Database, size int32) *appsv1.StatefulSet {
 
 func podTemplate(db *api.Database) corev1.PodTemplateSpec {
 	field := func(name, path string) corev1.EnvVar {
-		return corev1.EnvVar{Name: name, ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: path}}}
+		return corev1.EnvVar{
+			Name: name, ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: path}},
+		}
 	}
 	return corev1.PodTemplateSpec{
 		ObjectMeta: metav1.ObjectMeta{Labels: labelsOf(db)},
@@ -96,7 +101,9 @@ func podTemplate(db *api.Database) corev1.PodTemplateSpec {
 			VolumeMounts: []corev1.VolumeMount{{Name: "data", MountPath: "/data"}},
 			// Every number is set, because templateDrifted cannot tell an unset one from zero.
 			ReadinessProbe: &corev1.Probe{
-				ProbeHandler:  corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: "/ready", Port: intstr.FromInt32(MemberPort)}},
+				ProbeHandler: corev1.ProbeHandler{
+					HTTPGet: &corev1.HTTPGetAction{Path: "/ready", Port: intstr.FromInt32(MemberPort)},
+				},
 				PeriodSeconds: 1, TimeoutSeconds: 5, SuccessThreshold: 1, FailureThreshold: 3,
 			},
 		}}},

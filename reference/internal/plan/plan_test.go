@@ -23,12 +23,15 @@ func healthy(size int32) *State {
 		Spec:       api.DatabaseSpec{Replicas: size, Image: "v1", Storage: resource.MustParse("1Gi")},
 		Status:     api.DatabaseStatus{Remote: api.Provisioned},
 	}
-	s := &State{DB: db, Set: statefulSet(db, size), Service: service(db), Members: map[int32]Member{}, Infrastructure: infrastructure(db), Master: &api.MachineSet{}}
+	s := &State{DB: db, Set: statefulSet(db, size), Service: service(db), Members: map[int32]Member{},
+		Infrastructure: infrastructure(db), Master: &api.MachineSet{}}
 	s.Master.Name, s.Infrastructure.Status.Phase = "db-master", api.Installed
 	for ordinal := range size {
 		name := MemberName(db, ordinal)
-		m := Member{Pod: &corev1.Pod{Spec: podTemplate(db).Spec}, Claim: s.Set.Spec.VolumeClaimTemplates[0].DeepCopy(), Pilot: pilot(db, ordinal, true), Machine: machine(db, ordinal)}
-		m.Pod.Name, m.Pod.Status.Conditions = name, []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}
+		m := Member{Pod: &corev1.Pod{Spec: podTemplate(db).Spec}, Claim: s.Set.Spec.VolumeClaimTemplates[0].DeepCopy(),
+			Pilot: pilot(db, ordinal, true), Machine: machine(db, ordinal)}
+		m.Pod.Name, m.Pod.Status.Conditions = name,
+			[]corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}
 		m.Claim.Name, m.Claim.UID, m.Claim.Status.Phase = "data-"+name, types.UID("claim-"+name), corev1.ClaimBound
 		m.Pilot.Status.Phase, m.Machine.Name = api.Joined, name
 		s.Members[ordinal] = m
@@ -55,7 +58,8 @@ func describe(a Action) string {
 	case *appsv1.StatefulSet:
 		text += fmt.Sprintf(" size=%d marker=%q", *obj.Spec.Replicas, obj.Annotations[api.JoinMarker])
 	case *api.Pilot:
-		for flag, set := range map[string]bool{" retired": obj.Spec.Retired, " decommission": obj.Spec.Decommission, " replacement": !obj.Spec.Original} {
+		for flag, set := range map[string]bool{" retired": obj.Spec.Retired, " decommission": obj.Spec.Decommission,
+			" replacement": !obj.Spec.Original} {
 			if set && a.Verb != Delete {
 				text += flag
 			}
@@ -109,7 +113,8 @@ func TestPlan(t *testing.T) {
 			func(s *State) { s.DB.Spec.Replicas = 2; s.edit(2, unstarted) }, []string{"Update Pilot db-2 retired"},
 		},
 		"a retired member that is wanted again may join": {
-			func(s *State) { s.edit(2, func(m *Member) { unstarted(m); m.Pilot.Spec.Retired = true }) }, []string{"Update Pilot db-2"},
+			func(s *State) { s.edit(2, func(m *Member) { unstarted(m); m.Pilot.Spec.Retired = true }) },
+			[]string{"Update Pilot db-2"},
 		},
 		"the record of an earlier member's departure is no proof": {
 			func(s *State) {
@@ -122,10 +127,12 @@ func TestPlan(t *testing.T) {
 			[]string{"Delete PersistentVolumeClaim data-db-2", "Delete Pilot db-2"},
 		},
 		"a missing StatefulSet comes back for everyone who has not left, and prunes no Pilot": {
-			func(s *State) { s.Set, s.DB.Spec.Replicas = nil, 1; s.edit(2, left) }, []string{`Create StatefulSet db size=2 marker="0"`},
+			func(s *State) { s.Set, s.DB.Spec.Replicas = nil, 1; s.edit(2, left) },
+			[]string{`Create StatefulSet db size=2 marker="0"`},
 		},
 		"and for a wanted member that had no pod yet": {
-			func(s *State) { s.Set = nil; s.edit(2, func(m *Member) { unstarted(m); m.Pod, m.Claim = nil, nil }) }, []string{`Create StatefulSet db size=3 marker="0"`},
+			func(s *State) { s.Set = nil; s.edit(2, func(m *Member) { unstarted(m); m.Pod, m.Claim = nil, nil }) },
+			[]string{`Create StatefulSet db size=3 marker="0"`},
 		},
 		"a rollout starts at the top": {
 			func(s *State) { s.DB.Spec.Image = "v2"; s.Set.Spec.Template = podTemplate(s.DB) }, []string{"Delete Pod db-2"},
@@ -140,12 +147,17 @@ func TestPlan(t *testing.T) {
 		"a predecessor's objects are waited out": {func(s *State) { s.Stranger, s.Set = "db", nil }, nil},
 		"teardown cleans the remote first":       {deleted, []string{"CleanRemote Database db"}},
 		"and then undoes the infrastructure": {
-			func(s *State) { deleted(s); s.DB.Status.Remote = api.Cleaned }, []string{"Delete MachineSet db-master", "Delete Infrastructure db"},
+			func(s *State) { deleted(s); s.DB.Status.Remote = api.Cleaned },
+			[]string{"Delete MachineSet db-master", "Delete Infrastructure db"},
 		},
 		"teardown stops the pods that a replaced StatefulSet left": {
-			func(s *State) { m := s.Members[0]; deleted(s); s.Members = map[int32]Member{0: m} }, []string{"Delete Pod db-0", "CleanRemote Database db"},
+			func(s *State) { m := s.Members[0]; deleted(s); s.Members = map[int32]Member{0: m} },
+			[]string{"Delete Pod db-0", "CleanRemote Database db"},
 		},
-		"teardown waits for the installer": {func(s *State) { deleted(s); s.Infrastructure.Status.Phase = api.Installing }, nil},
+		"teardown waits for the installer": {func(s *State) {
+			deleted(s)
+			s.Infrastructure.Status.Phase = api.Installing
+		}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s, decide := healthy(3), Correct()

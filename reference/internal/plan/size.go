@@ -55,7 +55,8 @@ func (p *planner) shrink(target int32) int32 {
 		if out := left || m.retired() && p.decide.NeverStarted(p.State, m); !out || !p.decide.MustGo(m, target) {
 			break
 		}
-		// The record comes first. If the StatefulSet is lost before the claim has gone, only that keeps the member from coming back.
+		// The record comes first. If the StatefulSet is lost before the claim has gone, only that keeps the member from
+		// coming back.
 		if left && m.Claim != nil && !p.isRecorded(m) {
 			p.Status.Departed = &api.Departure{Ordinal: m.Ordinal, Claim: m.Claim.UID}
 			break

@@ -100,9 +100,10 @@ func (m Member) Terminating() bool { return m.Pod != nil && m.Pod.DeletionTimest
 
 // Available reports whether its pod is ready and means to stay.
 func (m Member) Available() bool {
-	return m.Pod != nil && !m.Terminating() && slices.ContainsFunc(m.Pod.Status.Conditions, func(c corev1.PodCondition) bool {
-		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-	})
+	return m.Pod != nil && !m.Terminating() &&
+		slices.ContainsFunc(m.Pod.Status.Conditions, func(c corev1.PodCondition) bool {
+			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
+		})
 }
 
 func (m Member) retired() bool { return m.Pilot != nil && m.Pilot.Spec.Retired }

@@ -55,7 +55,8 @@ func (p *planner) tearDown() {
 // A claim that is no longer the Database's shows an orphan delete, which leaves its pod too.
 func (p *planner) stopStrays() {
 	for _, m := range p.From(0) {
-		if m.Pod != nil && !m.Terminating() && len(m.Pod.OwnerReferences) == 0 && (m.Claim == nil || metav1.IsControlledBy(m.Claim, p.DB)) {
+		if m.Pod != nil && !m.Terminating() && len(m.Pod.OwnerReferences) == 0 &&
+			(m.Claim == nil || metav1.IsControlledBy(m.Claim, p.DB)) {
 			p.waitFor("the members to stop")
 			p.do(Delete, m.Pod)
 		}

@@ -41,20 +41,21 @@ func (b noDeletions) Read(p []byte) (int, error) {
 	return n, err
 }
 
-var _ = DescribeTable("A model that is wrong is caught, and the difference shrinks", Label("broken"), func(ctx context.Context, resource string, wrong func() server) {
-	for index := range uint64(20) {
-		q := generate(ctx, 1, index, resource)
-		if d := compare(ctx, q, wrong(), newTally()); d != nil {
-			short, _ := shrink(ctx, q, d, wrong)
-			Expect(len(short.steps)).To(BeNumerically("<=", 5), "%s", short)
-			replayed := sequence{parseScript(short.String()), short.protobuf}
-			Expect(compare(ctx, replayed, wrong(), newTally())).NotTo(BeNil(), "the script must show it again:\n%s", short)
-			Expect(compare(ctx, replayed, newModel(kinds), newTally())).To(BeNil(), "the right model must pass:\n%s", short)
-			return
+var _ = DescribeTable("A model that is wrong is caught, and the difference shrinks", Label("broken"),
+	func(ctx context.Context, resource string, wrong func() server) {
+		for index := range uint64(20) {
+			q := generate(ctx, 1, index, resource)
+			if d := compare(ctx, q, wrong(), newTally()); d != nil {
+				short, _ := shrink(ctx, q, d, wrong)
+				Expect(len(short.steps)).To(BeNumerically("<=", 5), "%s", short)
+				replayed := sequence{parseScript(short.String()), short.protobuf}
+				Expect(compare(ctx, replayed, wrong(), newTally())).NotTo(BeNil(), "the script must show it again:\n%s", short)
+				Expect(compare(ctx, replayed, newModel(kinds), newTally())).To(BeNil(), "the right model must pass:\n%s", short)
+				return
+			}
 		}
-	}
-	Fail("no sequence showed a difference")
-},
+		Fail("no sequence showed a difference")
+	},
 	Entry("with another release's defaults", "statefulsets", func() server {
 		if strings.HasPrefix(kinds.Version(), "1.37") {
 			return newModel(compile("1.34", widgetsYAML))

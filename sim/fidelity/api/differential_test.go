@@ -24,11 +24,12 @@ var _ = Describe("The model", func() {
 	It("has scripts", func() { Expect(scripts).NotTo(BeEmpty()) })
 	for _, file := range scripts {
 		for _, format := range []string{"JSON", "protobuf"} {
-			It(fmt.Sprintf("answers the script %s alike in %s", filepath.Base(file), format), Label("scripts"), func(ctx context.Context) {
-				if d := compare(ctx, sequence{readScript(file), format == "protobuf"}, newModel(kinds), newTally()); d != nil {
-					Fail(fmt.Sprintf("%s, request %d: %s", file, d.at+1, d.text))
-				}
-			})
+			It(fmt.Sprintf("answers the script %s alike in %s", filepath.Base(file), format), Label("scripts"),
+				func(ctx context.Context) {
+					if d := compare(ctx, sequence{readScript(file), format == "protobuf"}, newModel(kinds), newTally()); d != nil {
+						Fail(fmt.Sprintf("%s, request %d: %s", file, d.at+1, d.text))
+					}
+				})
 		}
 	}
 
@@ -45,12 +46,15 @@ var _ = Describe("The model", func() {
 				case d == nil:
 				case len(differences) < *shrinks:
 					q, d = shrink(ctx, q, d, model)
-					differences = append(differences, fmt.Sprintf("=== sequence %d, as a script for -script:\n%s--- differs at\n%s", index, q, d.text))
+					differences = append(differences,
+						fmt.Sprintf("=== sequence %d, as a script for -script:\n%s--- differs at\n%s", index, q, d.text))
 				default:
-					differences = append(differences, fmt.Sprintf("=== sequence %d, request %d, not shrunk:\n%s", index, d.at+1, d.text))
+					differences = append(differences,
+						fmt.Sprintf("=== sequence %d, request %d, not shrunk:\n%s", index, d.at+1, d.text))
 				}
 			}
-			AddReportEntry(fmt.Sprintf("Kubernetes %s, seed %d: %d sequences differ", kinds.Version(), seed, len(differences)), "\n"+count.String())
+			AddReportEntry(fmt.Sprintf("Kubernetes %s, seed %d: %d sequences differ", kinds.Version(), seed, len(differences)),
+				"\n"+count.String())
 			if len(differences) > 0 {
 				Fail(strings.Join(differences, "\n"))
 			}

@@ -92,7 +92,8 @@ func (g *generator) any() {
 		return
 	}
 	acts := []func(){
-		g.create, g.replace, g.replace, g.edit, g.edit, g.edit, g.patch, g.patch, g.patch, g.patch, g.jsonPatch, g.jsonPatch, g.apply, g.apply, g.apply,
+		g.create, g.replace, g.replace, g.edit, g.edit, g.edit, g.patch, g.patch, g.patch, g.patch, g.jsonPatch, g.jsonPatch,
+		g.apply, g.apply, g.apply,
 		g.get, g.list, g.list, g.delete, g.delete, g.delete, g.release,
 	}
 	for _, optional := range []struct {
@@ -112,7 +113,8 @@ func (g *generator) any() {
 
 // landmark creates an object that every watch of the family sees.
 func (g *generator) landmark(name string) {
-	g.add(http.MethodPost, g.family.Path, merged(g.family.Sample, fields{"metadata": fields{"name": "$ns-" + name, "labels": fields{"run": "$ns", "tier": "db"}}}))
+	g.add(http.MethodPost, g.family.Path, merged(g.family.Sample,
+		fields{"metadata": fields{"name": "$ns-" + name, "labels": fields{"run": "$ns", "tier": "db"}}}))
 }
 
 func (g *generator) chance(percent int) bool { return g.IntN(100) < percent }
@@ -146,7 +148,9 @@ func query(parameters ...string) string {
 // It is not paged, since whether a page is the last depends on the objects of others.
 func (g *generator) collection(parameters ...string) string {
 	if g.family.clusterWide() {
-		parameters = slices.DeleteFunc(parameters, func(p string) bool { return strings.Contains(p, "limit=") || strings.Contains(p, "continue=") })
+		parameters = slices.DeleteFunc(parameters, func(p string) bool {
+			return strings.Contains(p, "limit=") || strings.Contains(p, "continue=")
+		})
 		if i := slices.IndexFunc(parameters, func(p string) bool { return strings.HasPrefix(p, "labelSelector=") }); i >= 0 {
 			parameters[i] += ",run=$ns"
 		} else {

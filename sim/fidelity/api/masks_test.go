@@ -21,7 +21,9 @@ var (
 
 func (m masks) answer(a answer) answer {
 	a.Body = m.hide(a.Body)
-	if a.Warnings = slices.DeleteFunc(a.Warnings, func(text string) bool { return !strings.Contains(text, "unknown field") }); len(a.Warnings) == 0 {
+	if a.Warnings = slices.DeleteFunc(a.Warnings, func(text string) bool {
+		return !strings.Contains(text, "unknown field")
+	}); len(a.Warnings) == 0 {
 		a.Warnings = nil
 	}
 	return a
@@ -59,7 +61,8 @@ func hideWording(status map[string]any) {
 	}
 }
 
-// value numbers addresses and ports within the object that owns them: there are so few that a server may draw one twice.
+// value numbers addresses and ports within the object that owns them: there are so few that a server may draw one
+// twice.
 func (m masks) value(owner, name string, value any) any {
 	switch v := value.(type) {
 	case map[string]any:

@@ -67,7 +67,8 @@ type answer struct {
 }
 
 func newPlayer(s server, namespace string, protobuf bool) *player {
-	return &player{server: s, namespace: namespace, protobuf: protobuf, masks: masks{}, seen: map[string][2]*unstructured.Unstructured{}}
+	return &player{server: s, namespace: namespace, protobuf: protobuf, masks: masks{},
+		seen: map[string][2]*unstructured.Unstructured{}}
 }
 
 // A place is where a step's path leads.
@@ -110,7 +111,8 @@ func (p *player) expand(text string, at place) string {
 			own[i], ownUID = obj.GetResourceVersion(), string(obj.GetUID())
 		}
 	}
-	return strings.NewReplacer("$ns", p.namespace, "$uid", p.uid, "$rv", back(0), "$past", back(6), "$continue", url.QueryEscape(p.token),
+	return strings.NewReplacer("$ns", p.namespace, "$uid", p.uid, "$rv", back(0), "$past", back(6), "$continue",
+		url.QueryEscape(p.token),
 		"$ownuid", ownUID, "$oldrv", own[0], "$ownrv", own[1]).Replace(text)
 }
 
@@ -144,7 +146,8 @@ func (p *player) encode(s step, at place) ([]byte, string) {
 		return body, string(patchType)
 	}
 	// A body that does not fit its type can only be sent as JSON.
-	if typed, err := wireScheme.New(gvk); err == nil && p.protobuf && wireScheme.Recognizes(at.kind) && json.Unmarshal(body, typed) == nil {
+	if typed, err := wireScheme.New(gvk); err == nil && p.protobuf && wireScheme.Recognizes(at.kind) &&
+		json.Unmarshal(body, typed) == nil {
 		return must(runtime.Encode(protobuf.NewSerializer(wireScheme, wireScheme), typed)), runtime.ContentTypeProtobuf
 	}
 	return body, runtime.ContentTypeJSON
@@ -171,8 +174,10 @@ func (p *player) send(ctx context.Context, s step, at place) *http.Response {
 			as = strings.Replace(as, "Metadata", "MetadataList", 1)
 		}
 	}
-	request := must(http.NewRequestWithContext(ctx, method, p.host+at.path+"?"+p.expand(at.query, at), bytes.NewReader(body)))
-	request.Header = http.Header{"Content-Type": {contentType}, "Accept": {strings.Join(accept, as+",") + as}, "User-Agent": {"script"}}
+	request := must(http.NewRequestWithContext(ctx, method, p.host+at.path+"?"+p.expand(at.query, at),
+		bytes.NewReader(body)))
+	request.Header = http.Header{"Content-Type": {contentType}, "Accept": {strings.Join(accept, as+",") + as},
+		"User-Agent": {"script"}}
 	return must(p.client.Do(request))
 }
 
@@ -181,7 +186,9 @@ func (p *player) play(ctx context.Context, s step) answer {
 	if s.verb == verbCompact {
 		// Two more writes put every version that the sequence knows clearly in the past.
 		for _, mark := range []string{"a", "null"} {
-			p.play(ctx, step{verb: verbMerge, path: "/api/v1/namespaces/$ns", body: "metadata: {annotations: {mark: " + mark + "}}"})
+			p.play(ctx, step{
+				verb: verbMerge, path: "/api/v1/namespaces/$ns", body: "metadata: {annotations: {mark: " + mark + "}}",
+			})
 		}
 		p.compact(p.expand("$rv", place{}))
 		return answer{}
@@ -199,7 +206,8 @@ func (p *player) play(ctx context.Context, s step) answer {
 	if obj.GetName() == "" {
 		p.token = obj.GetContinue()
 	}
-	if key := at.collection + "/" + obj.GetName(); obj.GroupVersionKind() == at.kind && !strings.Contains(at.query+s.body, "dryRun") {
+	if key := at.collection + "/" + obj.GetName(); obj.GroupVersionKind() == at.kind &&
+		!strings.Contains(at.query+s.body, "dryRun") {
 		last := p.seen[key][1]
 		if a.unchanged = last != nil && last.GetResourceVersion() == obj.GetResourceVersion(); !a.unchanged {
 			p.seen[key] = [2]*unstructured.Unstructured{last, obj}
@@ -220,7 +228,8 @@ func (p *player) await(ctx context.Context, s step) {
 func read(response *http.Response) answer {
 	a := answer{Code: response.StatusCode, Body: parse(must(io.ReadAll(response.Body)))}
 	if a.Code < http.StatusBadRequest {
-		a.MediaType, a.Warnings = response.Header.Get("Content-Type"), slices.Sorted(slices.Values(response.Header.Values("Warning")))
+		a.MediaType, a.Warnings = response.Header.Get("Content-Type"),
+			slices.Sorted(slices.Values(response.Header.Values("Warning")))
 	}
 	return a
 }

@@ -14,11 +14,13 @@ func (g *generator) readVerb() string {
 }
 
 func (g *generator) get() {
-	g.add(g.readVerb(), g.path()+query(g.sometimes(20, "resourceVersion=0", "resourceVersion=$past", "resourceVersion=999999999")), nil)
+	g.add(g.readVerb(), g.path()+query(g.sometimes(20, "resourceVersion=0", "resourceVersion=$past",
+		"resourceVersion=999999999")), nil)
 }
 
 func (g *generator) selectors() []string {
-	byField := append([]string{"metadata.name=a", "metadata.name!=a", "metadata.name!=b,metadata.name!=c", "spec.nothing=1"}, g.family.Selectors...)
+	byField := append([]string{"metadata.name=a", "metadata.name!=a", "metadata.name!=b,metadata.name!=c",
+		"spec.nothing=1"}, g.family.Selectors...)
 	byLabel := []string{"tier", "!tier", "tier=db", "tier!=db", "tier+in+(db,web)", "tier+notin+(web),run", "tier+in+(("}
 	var chosen []string
 	if g.chance(35) {
@@ -35,7 +37,8 @@ func (g *generator) list() {
 	if g.chance(60) {
 		g.add(verb, g.collection(append(selectors, g.sometimes(50,
 			"resourceVersion=0", "resourceVersion=$past", "resourceVersion=$past&resourceVersionMatch=NotOlderThan",
-			"resourceVersion=$past&resourceVersionMatch=Exact", "resourceVersion=$rv&resourceVersionMatch=Exact", "resourceVersion=$past&limit=2",
+			"resourceVersion=$past&resourceVersionMatch=Exact", "resourceVersion=$rv&resourceVersionMatch=Exact",
+			"resourceVersion=$past&limit=2",
 			"resourceVersion=999999999", "resourceVersionMatch=Exact", "resourceVersion=soon", "continue=nonsense"))...), nil)
 		return
 	}
@@ -47,10 +50,12 @@ func (g *generator) list() {
 }
 
 func (g *generator) watch() {
-	g.watchFrom(pick(g.Rand, "", "resourceVersion=$past", "resourceVersion=0", "resourceVersion=$rv&allowWatchBookmarks=true",
+	g.watchFrom(pick(g.Rand, "", "resourceVersion=$past", "resourceVersion=0",
+		"resourceVersion=$rv&allowWatchBookmarks=true",
 		"sendInitialEvents=true&resourceVersionMatch=NotOlderThan&allowWatchBookmarks=true",
 		"sendInitialEvents=true&resourceVersionMatch=NotOlderThan&allowWatchBookmarks=true&resourceVersion=$past",
-		"sendInitialEvents=false&resourceVersionMatch=NotOlderThan&resourceVersion=$rv", g.sometimes(50, "sendInitialEvents=true")))
+		"sendInitialEvents=false&resourceVersionMatch=NotOlderThan&resourceVersion=$rv",
+		g.sometimes(50, "sendInitialEvents=true")))
 }
 
 // watchFrom uses only selectors that the last object matches.

@@ -27,7 +27,8 @@ const (
 )
 
 var patchTypes = map[string]types.PatchType{
-	verbMerge: types.MergePatchType, verbStrategic: types.StrategicMergePatchType, verbJSONPatch: types.JSONPatchType, verbApply: types.ApplyYAMLPatchType,
+	verbMerge: types.MergePatchType, verbStrategic: types.StrategicMergePatchType, verbJSONPatch: types.JSONPatchType,
+	verbApply: types.ApplyYAMLPatchType,
 }
 
 // A step is one request.

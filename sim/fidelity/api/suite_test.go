@@ -43,7 +43,8 @@ var (
 	widgetsYAML = string(must(os.ReadFile("../../apiserver/testdata/widgets.yaml")))
 	// kindsByResource starts with the kind that a script defines.
 	kindsByResource = map[schema.GroupVersionResource]schema.GroupVersionKind{
-		{Group: "test.seatrial.dev", Version: "v1", Resource: "gadgets"}: {Group: "test.seatrial.dev", Version: "v1", Kind: "Gadget"},
+		{Group: "test.seatrial.dev", Version: "v1", Resource: "gadgets"}: {Group: "test.seatrial.dev",
+			Version: "v1", Kind: "Gadget"},
 	}
 )
 
@@ -60,9 +61,10 @@ var _ = BeforeSuite(func(ctx context.Context) {
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(plane.Stop)
 	config = plane.Config()
-	kubernetes = server{client: must(rest.HTTPClientFor(config)), host: strings.TrimSuffix(config.Host, "/"), compact: func(version string) {
-		Expect(plane.Compact(context.Background(), must(strconv.ParseUint(version, 10, 64)))).To(Succeed())
-	}}
+	kubernetes = server{client: must(rest.HTTPClientFor(config)), host: strings.TrimSuffix(config.Host, "/"),
+		compact: func(version string) {
+			Expect(plane.Compact(context.Background(), must(strconv.ParseUint(version, 10, 64)))).To(Succeed())
+		}}
 
 	crd := &apiextensionsv1.CustomResourceDefinition{}
 	Expect(yaml.Unmarshal([]byte(widgetsYAML), crd)).To(Succeed())
@@ -96,7 +98,8 @@ func compile(release, crd string) *apiserver.Kinds {
 // newModel returns a new server in memory. What it does not support gets a 501, which no real server gives.
 func newModel(kinds *apiserver.Kinds) server {
 	model := apiserver.New(apiserver.Options{Kinds: kinds, DialWebhook: new(net.Dialer).DialContext})
-	return server{client: &http.Client{Transport: model}, host: "http://simulator.invalid", compact: func(string) { model.Restart() }, close: model.Close}
+	return server{client: &http.Client{Transport: model}, host: "http://simulator.invalid",
+		compact: func(string) { model.Restart() }, close: model.Close}
 }
 
 func must[T any](value T, err error) T {

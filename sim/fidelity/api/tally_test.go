@@ -22,7 +22,8 @@ type table map[string]map[int]int
 
 // features are found in the text of a step.
 var features = []string{
-	"dryRun", "fieldValidation=Strict", "force=true", "preconditions", "propagationPolicy", "labelSelector", "fieldSelector", "limit=", "continue=",
+	"dryRun", "fieldValidation=Strict", "force=true", "preconditions", "propagationPolicy", "labelSelector",
+	"fieldSelector", "limit=", "continue=",
 	"resourceVersionMatch=Exact", "sendInitialEvents", "/status", "/scale", "/binding", "/eviction",
 }
 
@@ -53,7 +54,8 @@ func (t *tally) request(s step, at place, protobuf bool, a answer) {
 		t.byFeature.add("no-op update", a.Code)
 	}
 	switch message := fmt.Sprint(a.Body["message"]); {
-	case strings.Contains(message, "immutable") || strings.Contains(message, "may not change") || strings.Contains(message, "are forbidden"):
+	case strings.Contains(message, "immutable") || strings.Contains(message, "may not change") ||
+		strings.Contains(message, "are forbidden"):
 		t.byFeature.add("immutable field", a.Code)
 	case strings.Contains(message, "too many replicas"):
 		t.byFeature.add("CEL rule", a.Code)

@@ -48,7 +48,8 @@ func (p *player) watch(ctx context.Context, s step) (answer, func() []event) {
 		_, _ = body.Peek(1)
 	}
 	text := json.NewDecoder(body)
-	frames := streaming.NewDecoder(protobuf.LengthDelimitedFramer.NewFrameReader(io.NopCloser(body)), protobuf.NewRawSerializer(wireScheme, wireScheme))
+	frames := streaming.NewDecoder(protobuf.LengthDelimitedFramer.NewFrameReader(io.NopCloser(body)),
+		protobuf.NewRawSerializer(wireScheme, wireScheme))
 	return a, func() (events []event) {
 		for {
 			var next metav1.WatchEvent

@@ -85,7 +85,8 @@ func (s *webhookServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")
-	Expect(json.NewEncoder(w).Encode(admissionv1.AdmissionReview{TypeMeta: sent.TypeMeta, Response: response})).To(Succeed())
+	Expect(json.NewEncoder(w).Encode(admissionv1.AdmissionReview{TypeMeta: sent.TypeMeta, Response: response})).
+		To(Succeed())
 }
 
 // take returns the reviews since the last call. A real server calls validating webhooks in no order.
@@ -110,7 +111,8 @@ func configure(ctx context.Context, p *player, hooks *webhookServer, listener *h
 			name, _, _ := strings.Cut(w.Name, ".")
 			w.ClientConfig = registrationv1.WebhookClientConfig{URL: new(listener.URL + "/" + name), CABundle: authority}
 			w.NamespaceSelector = &metav1.LabelSelector{MatchLabels: map[string]string{"webhooks": p.namespace}}
-			w.SideEffects, w.AdmissionReviewVersions = new(registrationv1.SideEffectClassNone), append(w.AdmissionReviewVersions, "v1")
+			w.SideEffects, w.AdmissionReviewVersions = new(registrationv1.SideEffectClassNone),
+				append(w.AdmissionReviewVersions, "v1")
 			for j := range w.Rules {
 				w.Rules[j].Scope = new(registrationv1.NamespacedScope)
 			}
@@ -137,7 +139,9 @@ type exchange struct {
 
 var reviewUID = regexp.MustCompile(`[0-9a-f]{8}-[0-9a-f-]{27}`)
 
-func playWithWebhooks(ctx context.Context, on server, namespace string, steps []step, listener *httptest.Server) []exchange {
+func playWithWebhooks(
+	ctx context.Context, on server, namespace string, steps []step, listener *httptest.Server,
+) []exchange {
 	p := newPlayer(on, namespace, false)
 	hooks := listener.Config.Handler.(*webhookServer)
 	hooks.overtaken, hooks.overtake = nil, func(resource, name string) {
@@ -145,9 +149,12 @@ func playWithWebhooks(ctx context.Context, on server, namespace string, steps []
 		Expect(other.play(ctx, step{verb: verbMerge, path: "v1/" + resource + "/" + name, body: "data: {first: other}"})).
 			To(HaveField("Code", http.StatusOK))
 	}
-	p.play(ctx, step{verb: http.MethodPost, path: "/api/v1/namespaces", body: "metadata: {name: $ns, labels: {webhooks: $ns}}"})
+	p.play(ctx, step{
+		verb: http.MethodPost, path: "/api/v1/namespaces", body: "metadata: {name: $ns, labels: {webhooks: $ns}}",
+	})
 	configure(ctx, p, hooks, listener)
-	outside := step{verb: http.MethodPost, path: "/api/v1/namespaces/default/configmaps?dryRun=All", body: "metadata: {name: a}"}
+	outside := step{verb: http.MethodPost, path: "/api/v1/namespaces/default/configmaps?dryRun=All",
+		body: "metadata: {name: a}"}
 
 	var exchanges []exchange
 	for _, s := range append(steps, outside) {

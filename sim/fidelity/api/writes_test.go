@@ -7,11 +7,15 @@ import (
 
 // metadataChanges are merge patches to any object's metadata. The last few are mistakes.
 var metadataChanges = []string{
-	`labels: {tier: db}`, `labels: {tier: db}`, `labels: {tier: web}`, `labels: {tier: null}`, `annotations: {note: one}`, `annotations: {note: two}`,
-	`annotations: {note: null}`, `finalizers: [example.com/hold]`, `finalizers: [example.com/hold]`, `finalizers: [example.com/hold, example.com/more]`, `finalizers: []`,
-	`ownerReferences: [{apiVersion: v1, kind: Pod, name: p, uid: p, controller: true, blockOwnerDeletion: true}]`, `ownerReferences: []`,
+	`labels: {tier: db}`, `labels: {tier: db}`, `labels: {tier: web}`, `labels: {tier: null}`, `annotations: {note: one}`,
+	`annotations: {note: two}`,
+	`annotations: {note: null}`, `finalizers: [example.com/hold]`, `finalizers: [example.com/hold]`,
+	`finalizers: [example.com/hold, example.com/more]`, `finalizers: []`,
+	`ownerReferences: [{apiVersion: v1, kind: Pod, name: p, uid: p, controller: true, blockOwnerDeletion: true}]`,
+	`ownerReferences: []`,
 	`generation: 9`, `creationTimestamp: "2020-01-01T00:00:00Z"`,
-	`labels: {"bad key": "bad value"}`, `annotations: {"bad key": x}`, `finalizers: [bare]`, `ownerReferences: [{kind: Pod, name: p, uid: p}]`,
+	`labels: {"bad key": "bad value"}`, `annotations: {"bad key": x}`, `finalizers: [bare]`,
+	`ownerReferences: [{kind: Pod, name: p, uid: p}]`,
 	`deletionTimestamp: "2020-01-01T00:00:00Z"`, `namespace: other`,
 }
 
@@ -59,7 +63,8 @@ func (g *generator) whole() fields {
 
 // guarded may add a precondition to a body, which may be a stale one.
 func (g *generator) guarded(percent int, body fields) fields {
-	guard := g.sometimes(percent, `resourceVersion: "$ownrv"`, `resourceVersion: "$ownrv"`, `resourceVersion: "$ownrv"`, `resourceVersion: "$oldrv"`, `uid: $ownuid`, `uid: other`)
+	guard := g.sometimes(percent, `resourceVersion: "$ownrv"`, `resourceVersion: "$ownrv"`, `resourceVersion: "$ownrv"`,
+		`resourceVersion: "$oldrv"`, `uid: $ownuid`, `uid: other`)
 	if guard == "" {
 		return body
 	}
@@ -70,7 +75,8 @@ func (g *generator) guarded(percent int, body fields) fields {
 }
 
 func (g *generator) writeOptions(more ...string) string {
-	return query(append(more, g.sometimes(8, "dryRun=All"), g.sometimes(12, "fieldValidation=Strict", "fieldValidation=Strict", "fieldValidation=Ignore"))...)
+	return query(append(more, g.sometimes(8, "dryRun=All"),
+		g.sometimes(12, "fieldValidation=Strict", "fieldValidation=Strict", "fieldValidation=Ignore"))...)
 }
 
 func (g *generator) updateOptions() string {
@@ -80,7 +86,11 @@ func (g *generator) updateOptions() string {
 func (g *generator) create() {
 	obj := g.whole()
 	if g.chance(3) {
-		obj = merged(obj, fields{"metadata": fields{"name": pick(g.Rand, "", "Not_A_Name"+g.name, "with.dot."+g.name, strings.Repeat("x", 60)+g.name)}})
+		obj = merged(obj, fields{
+			"metadata": fields{
+				"name": pick(g.Rand, "", "Not_A_Name"+g.name, "with.dot."+g.name, strings.Repeat("x", 60)+g.name),
+			},
+		})
 	}
 	g.add(http.MethodPost, g.family.Path+g.updateOptions(), obj)
 }
@@ -101,7 +111,9 @@ func (g *generator) jsonPatch() {
 		operations = []fields{{"op": "add", "path": "/metadata/labels/tier", "value": pick(g.Rand, "db", "web")}}
 	}
 	if g.chance(25) {
-		operations = append([]fields{{"op": "test", "path": "/metadata/resourceVersion", "value": pick(g.Rand, "$ownrv", "$ownrv", "$oldrv")}}, operations...)
+		operations = append([]fields{
+			{"op": "test", "path": "/metadata/resourceVersion", "value": pick(g.Rand, "$ownrv", "$ownrv", "$oldrv")},
+		}, operations...)
 	}
 	g.add(verbJSONPatch, g.path()+g.updateOptions(), operations)
 }
@@ -121,7 +133,8 @@ func (g *generator) apply() {
 func (g *generator) status() {
 	status, path := pick(g.Rand, g.family.Statuses...), g.path()+"/status"
 	if g.chance(20) {
-		status = clone(pick(g.Rand, pick(g.Rand, g.family.Variants...), fields{"metadata": object(pick(g.Rand, metadataChanges[:13]...))}), status)
+		status = clone(pick(g.Rand, pick(g.Rand, g.family.Variants...),
+			fields{"metadata": object(pick(g.Rand, metadataChanges[:13]...))}), status)
 	}
 	if g.chance(25) {
 		g.add(verbApply, path+g.applyOptions(), merged(fields{"metadata": fields{"name": g.name}}, status))
@@ -131,7 +144,9 @@ func (g *generator) status() {
 }
 
 func (g *generator) scale() {
-	scale, path := fields{"metadata": fields{"name": g.name}, "spec": fields{"replicas": pick(g.Rand, 0, 1, 3, 5, 12, -1)}}, g.path()+"/scale"
+	scale, path := fields{
+		"metadata": fields{"name": g.name}, "spec": fields{"replicas": pick(g.Rand, 0, 1, 3, 5, 12, -1)},
+	}, g.path()+"/scale"
 	switch verb := pick(g.Rand, http.MethodGet, http.MethodPut, http.MethodPut, verbMerge, verbMerge); verb {
 	case http.MethodGet:
 		g.add(verb, path, nil)
@@ -146,8 +161,10 @@ func (g *generator) extra() {
 
 func (g *generator) deleteOptions() fields {
 	return clone(
-		object(g.sometimes(40, "propagationPolicy: Background", "propagationPolicy: Foreground", "propagationPolicy: Orphan", "orphanDependents: false")),
-		object(g.sometimes(30, "gracePeriodSeconds: 0", "gracePeriodSeconds: 0", "gracePeriodSeconds: 600", "gracePeriodSeconds: 3600")),
+		object(g.sometimes(40, "propagationPolicy: Background", "propagationPolicy: Foreground", "propagationPolicy: Orphan",
+			"orphanDependents: false")),
+		object(g.sometimes(30, "gracePeriodSeconds: 0", "gracePeriodSeconds: 0", "gracePeriodSeconds: 600",
+			"gracePeriodSeconds: 3600")),
 		object(g.sometimes(10, "dryRun: [All]")))
 }
 

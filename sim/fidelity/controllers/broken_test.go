@@ -33,13 +33,16 @@ var _ = Describe("A model that is broken on purpose", func() {
 			})).To(BeTrue())
 		},
 		Entry("in how a rollout counts unavailable pods", func(m *model) { m.sets.MaxUnavailable = !m.sets.MaxUnavailable }),
-		Entry("in whether it replaces them first", func(m *model) { m.sets.MaxUnavailable, m.sets.UnavailableFirst = true, !m.sets.UnavailableFirst }),
+		Entry("in whether it replaces them first", func(m *model) {
+			m.sets.MaxUnavailable, m.sets.UnavailableFirst = true, !m.sets.UnavailableFirst
+		}),
 		Entry("in whether OnDelete completes", func(m *model) { m.sets.OnDeleteCompletes = !m.sets.OnDeleteCompletes }),
 		Entry("in the protection of claims", func(m *model) { m.volumes.Protects = false }),
 		Entry("in their Unused condition", func(m *model) { m.volumes.MarksUnused = !m.volumes.MarksUnused }),
 		Entry("in a pod's subdomain", tampered(func(pod *corev1.Pod) { pod.Spec.Subdomain = "" })),
 		Entry("in a revision's number", tampered(func(revision *appsv1.ControllerRevision) { revision.Revision *= 2 })),
-		Entry("in a status counter", tampered(func(set *appsv1.StatefulSet) { set.Status.CurrentReplicas = set.Status.UpdatedReplicas })),
+		Entry("in a status counter",
+			tampered(func(set *appsv1.StatefulSet) { set.Status.CurrentReplicas = set.Status.UpdatedReplicas })),
 	)
 
 	It("has its disagreement shrunk to the steps that matter", func() {

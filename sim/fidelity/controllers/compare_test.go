@@ -39,7 +39,8 @@ type disagreement struct {
 }
 
 func (d *disagreement) String() string {
-	return fmt.Sprintf("%sbefore      %s\nKubernetes  %s\nmodel       %s\n%s", d.steps, d.before, d.actual.state, d.model.state, difference(d.actual, d.model))
+	return fmt.Sprintf("%sbefore      %s\nKubernetes  %s\nmodel       %s\n%s", d.steps, d.before, d.actual.state,
+		d.model.state, difference(d.actual, d.model))
 }
 
 // modelSeeds is in how many orders the model plays each sequence. All must agree with Kubernetes.

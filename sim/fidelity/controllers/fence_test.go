@@ -22,7 +22,8 @@ const (
 	timeout = 5 * time.Minute
 )
 
-// fence tells how far the real controllers have got. It spoils one sentinel of each kind, and waits until they are fixed.
+// fence tells how far the real controllers have got. It spoils one sentinel of each kind, and waits until they are
+// fixed.
 // A watch keeps its order, and each controller has one worker on a first-in, first-out queue. So by then the manager's
 // caches and this process's watch hold every earlier write, and all work that was queued before is done.
 type fence struct {

@@ -95,11 +95,13 @@ func (g *generator) options(s state) []option {
 		stuck = freeClaim(claim)
 	}
 	// With no rollingUpdate block a new pod's revision depends on status.currentReplicas, and so on a race if a pod
-	// goes in one step: the controller may or may not see it terminating first. A Parallel rollout does that to Pending pods.
+	// goes in one step: the controller may or may not see it terminating first.
+	// A Parallel rollout does that to Pending pods.
 	bare, abrupt := partition(0), func(s step) step { return s }
 	if set := s.set(); set != nil && set.Spec.PodManagementPolicy == ordered {
 		bare = bareRolling()
-		if strategy := set.Spec.UpdateStrategy; strategy.Type == appsv1.RollingUpdateStatefulSetStrategyType && strategy.RollingUpdate == nil {
+		if strategy := set.Spec.UpdateStrategy; strategy.Type == appsv1.RollingUpdateStatefulSetStrategyType &&
+			strategy.RollingUpdate == nil {
 			abrupt = func(step) step { return schedule(pod) }
 		}
 	}
@@ -125,7 +127,10 @@ func (g *generator) options(s state) []option {
 		{5, oneOf(g, justReady(pod), justReady(pod), ready(pod))},
 		{2, schedule(pod)},
 		{3, abrupt(finish(pod, oneOf(g, corev1.PodFailed, corev1.PodSucceeded)))},
-		{2, oneOf(g, label(pod, "app", "null"), label(pod, "app", `"db"`), label(pod, appsv1.StatefulSetPodNameLabel, "null"))},
+		{
+			2, oneOf(g, label(pod, "app", "null"), label(pod, "app", `"db"`),
+				label(pod, appsv1.StatefulSetPodNameLabel, "null")),
+		},
 		{4, deleteClaim(claim)},
 		{3, stuck},
 		{3, oneOf(g, bindClaim(claim), bindClaim(claim), resizeClaim(claim, oneOf(g, "1Gi", "3Gi")))},

@@ -71,7 +71,8 @@ func (m model) play(seed int64, next script) (played sequence, moments []moment,
 		played, moments, err = play(stage{ctx: ctx, api: server.API(), namespace: env.Namespace}, r, next, func(step) error {
 			wait()
 			// Only here is the model nudged too: elsewhere it must wake by itself.
-			if set := env.Cache.Get(kube.Ref{Kind: kube.StatefulSetKind, Namespace: env.Namespace, Name: setName}); set != nil && kube.Terminating(set) {
+			if set := env.Cache.Get(kube.Ref{Kind: kube.StatefulSetKind, Namespace: env.Namespace, Name: setName}); set != nil &&
+				kube.Terminating(set) {
 				_, err := nudge(ctx, server.API(), []kube.Object{set}, time.Now().Unix())
 				fail(err)
 				wait()

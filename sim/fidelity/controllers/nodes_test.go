@@ -25,7 +25,8 @@ func report(ordinal int, what string, status func() *corev1.PodStatus) step {
 			return nil
 		}
 		if pod.Spec.NodeName == "" {
-			if err := s.api.Bind(s.ctx, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: pod.Name}}, "node"); err != nil {
+			if err := s.api.Bind(s.ctx, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: pod.Name}},
+				"node"); err != nil {
 				return err
 			}
 		}
@@ -40,11 +41,15 @@ func report(ordinal int, what string, status func() *corev1.PodStatus) step {
 	}}
 }
 
-func inPhase(phase corev1.PodPhase, ready corev1.ConditionStatus, age time.Duration, state corev1.ContainerState) func() *corev1.PodStatus {
+func inPhase(
+	phase corev1.PodPhase, ready corev1.ConditionStatus, age time.Duration, state corev1.ContainerState,
+) func() *corev1.PodStatus {
 	return func() *corev1.PodStatus {
 		return &corev1.PodStatus{
-			Phase:             phase,
-			Conditions:        []corev1.PodCondition{{Type: corev1.PodReady, Status: ready, LastTransitionTime: metav1.NewTime(time.Now().Add(-age))}},
+			Phase: phase,
+			Conditions: []corev1.PodCondition{
+				{Type: corev1.PodReady, Status: ready, LastTransitionTime: metav1.NewTime(time.Now().Add(-age))},
+			},
 			ContainerStatuses: []corev1.ContainerStatus{{Name: "main", State: state}},
 		}
 	}
@@ -59,7 +64,8 @@ var (
 func schedule(ordinal int) step { return report(ordinal, "is scheduled", nil) }
 
 func ready(ordinal int) step {
-	return report(ordinal, "has long been ready", inPhase(corev1.PodRunning, corev1.ConditionTrue, 2*aDay*time.Second, running))
+	return report(ordinal, "has long been ready",
+		inPhase(corev1.PodRunning, corev1.ConditionTrue, 2*aDay*time.Second, running))
 }
 
 func justReady(ordinal int) step {
@@ -95,6 +101,7 @@ func remove(ordinal int) step {
 
 func bindClaim(ordinal int) step {
 	return step{name: claimName(ordinal) + " is bound", do: func(s stage) error {
-		return s.patch(kube.ClaimKind, claimName(ordinal), "status", fmt.Sprintf(`{"status":{"phase":%q,"capacity":{"storage":"2Gi"}}}`, corev1.ClaimBound))
+		return s.patch(kube.ClaimKind, claimName(ordinal), "status",
+			fmt.Sprintf(`{"status":{"phase":%q,"capacity":{"storage":"2Gi"}}}`, corev1.ClaimBound))
 	}}
 }

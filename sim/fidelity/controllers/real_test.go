@@ -101,7 +101,8 @@ func (k *kubernetes) settle(ctx context.Context, r *record) error {
 		if err != nil {
 			return err
 		}
-		// An object that is in work when it is nudged queues again behind the first round. The third brings the watch up to date.
+		// An object that is in work when it is nudged queues again behind the first round.
+		// The third brings the watch up to date.
 		if err := k.fence.pass(3); err != nil {
 			return err
 		}
@@ -138,7 +139,8 @@ func nudge(ctx context.Context, api kube.API, objects []kube.Object, serial int6
 		if !due {
 			continue
 		}
-		_, err := api.Patch(ctx, kube.RefOf(obj), "", fmt.Appendf(nil, `{"metadata":{"labels":{%q:"%d"}}}`, nudgeLabel, serial))
+		_, err := api.Patch(ctx, kube.RefOf(obj), "",
+			fmt.Appendf(nil, `{"metadata":{"labels":{%q:"%d"}}}`, nudgeLabel, serial))
 		if err == nil {
 			nudges++
 		} else if !apierrors.IsNotFound(err) {

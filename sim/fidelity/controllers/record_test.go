@@ -106,15 +106,18 @@ func (r *record) moment(number int, before state, err error) moment {
 	return m
 }
 
-// firstIsCertain reports whether the first status after a step is that of a sync which saw a new spec, and all else at rest.
-// Otherwise it depends on how much the controller had seen. The server refuses a status whose currentReplicas would be negative.
+// firstIsCertain reports whether the first status after a step is that of a sync which saw a new spec, and all else at
+// rest.
+// Otherwise it depends on how much the controller had seen. The server refuses a status whose currentReplicas would be
+// negative.
 func firstIsCertain(before, after state) bool {
 	if before.set() == nil {
 		return true
 	}
 	current := before.set().Status.CurrentReplicas
 	for _, was := range all[*corev1.Pod](before) {
-		if is := after.pod(ordinalOf(was)); !kube.Terminating(was) && (is == nil || is.UID != was.UID || kube.Terminating(is)) {
+		if is := after.pod(ordinalOf(was)); !kube.Terminating(was) &&
+			(is == nil || is.UID != was.UID || kube.Terminating(is)) {
 			current--
 		}
 	}
@@ -176,7 +179,8 @@ func (q sequence) script() script {
 	}
 }
 
-// play makes a namespace and takes a script through it. settle returns when the controllers have done all that they will.
+// play makes a namespace and takes a script through it. settle returns when the controllers have done all that they
+// will.
 func play(s stage, r *record, next script, settle func(step) error) (played sequence, moments []moment, err error) {
 	if _, err := s.api.Create(s.ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.namespace}}); err != nil {
 		return nil, nil, err

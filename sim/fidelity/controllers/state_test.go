@@ -127,7 +127,8 @@ func (s state) Revisions() string {
 	slices.SortFunc(revisions, func(a, b *appsv1.ControllerRevision) int { return int(a.Revision - b.Revision) })
 	parts := make([]string, len(revisions))
 	for i, revision := range revisions {
-		parts[i] = fmt.Sprint(s.imageOf(revision.Name), revision.Revision) + word(len(revision.OwnerReferences) == 0, "orphan")
+		parts[i] = fmt.Sprint(s.imageOf(revision.Name), revision.Revision) +
+			word(len(revision.OwnerReferences) == 0, "orphan")
 	}
 	return strings.Join(parts, ", ")
 }
@@ -154,8 +155,10 @@ func (s state) Status() string {
 func (m moment) FirstStatus() string { return m.describe(m.First) }
 
 func (s state) describe(status *appsv1.StatefulSetStatus) string {
-	return fmt.Sprintf("%d pods, %d current, %d updated, %d ready, %d available, %s to %s", status.Replicas, status.CurrentReplicas,
-		status.UpdatedReplicas, status.ReadyReplicas, status.AvailableReplicas, s.imageOf(status.CurrentRevision), s.imageOf(status.UpdateRevision))
+	return fmt.Sprintf("%d pods, %d current, %d updated, %d ready, %d available, %s to %s", status.Replicas,
+		status.CurrentReplicas,
+		status.UpdatedReplicas, status.ReadyReplicas, status.AvailableReplicas, s.imageOf(status.CurrentRevision),
+		s.imageOf(status.UpdateRevision))
 }
 
 func (s state) String() string {

@@ -89,7 +89,9 @@ func selected() map[string]string { return map[string]string{"app": setName} }
 func claimSpec() corev1.PersistentVolumeClaimSpec {
 	return corev1.PersistentVolumeClaimSpec{
 		AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
-		Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("2Gi")}},
+		Resources: corev1.VolumeResourceRequirements{
+			Requests: corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("2Gi")},
+		},
 	}
 }
 
@@ -101,7 +103,8 @@ func newSet(name string, policy appsv1.PodManagementPolicyType, replicas int, cl
 			Replicas: ptr.To(int32(replicas)), PodManagementPolicy: policy, ServiceName: "peers",
 			Selector: &metav1.LabelSelector{MatchLabels: selected()},
 			Template: corev1.PodTemplateSpec{
-				ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"app": setName, "tier": "storage"}, Annotations: map[string]string{"note": "of the pod"}},
+				ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"app": setName, "tier": "storage"},
+					Annotations: map[string]string{"note": "of the pod"}},
 				Spec: corev1.PodSpec{
 					Containers: []corev1.Container{{Name: "main", Image: "a"}},
 					Volumes:    []corev1.Volume{{Name: "scratch"}},
@@ -170,7 +173,9 @@ func retention(whenScaled, whenDeleted appsv1.PersistentVolumeClaimRetentionPoli
 }
 
 func deletion(kind schema.GroupVersionKind, name string) step {
-	return step{name: "delete " + name, do: func(s stage) error { return s.api.Delete(s.ctx, s.ref(kind, name), metav1.DeleteOptions{}) }}
+	return step{name: "delete " + name, do: func(s stage) error {
+		return s.api.Delete(s.ctx, s.ref(kind, name), metav1.DeleteOptions{})
+	}}
 }
 
 func deletePod(ordinal int) step   { return deletion(kube.PodKind, podName(ordinal)) }
@@ -193,7 +198,8 @@ func stickClaim(ordinal int) step {
 	name := claimName(ordinal)
 	return step{name: "delete " + name + ", with a finalizer", do: func(s stage) (err error) {
 		if s.state.claim(ordinal) == nil {
-			err = s.create(&corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: name, Finalizers: []string{backup}}, Spec: claimSpec()})
+			err = s.create(&corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: name, Finalizers: []string{backup}},
+				Spec: claimSpec()})
 		} else {
 			err = s.patch(kube.ClaimKind, name, "", fmt.Sprintf(`{"metadata":{"finalizers":[%q,%q]}}`, backup, protection))
 		}
@@ -216,7 +222,8 @@ func freeClaim(ordinal int) step {
 
 func resizeClaim(ordinal int, size string) step {
 	return step{name: "resize " + claimName(ordinal) + " to " + size, do: func(s stage) error {
-		return s.patch(kube.ClaimKind, claimName(ordinal), "", fmt.Sprintf(`{"spec":{"resources":{"requests":{"storage":%q}}}}`, size))
+		return s.patch(kube.ClaimKind, claimName(ordinal), "",
+			fmt.Sprintf(`{"spec":{"resources":{"requests":{"storage":%q}}}}`, size))
 	}}
 }
 
@@ -232,7 +239,8 @@ func forbidDisruption() step {
 	return step{name: "create a budget that allows no disruption", do: func(s stage) error {
 		return s.create(&policyv1.PodDisruptionBudget{
 			ObjectMeta: metav1.ObjectMeta{Name: setName},
-			Spec:       policyv1.PodDisruptionBudgetSpec{MaxUnavailable: ptr.To(intstr.FromInt32(0)), Selector: &metav1.LabelSelector{MatchLabels: selected()}},
+			Spec: policyv1.PodDisruptionBudgetSpec{MaxUnavailable: ptr.To(intstr.FromInt32(0)),
+				Selector: &metav1.LabelSelector{MatchLabels: selected()}},
 		})
 	}}
 }

@@ -1,5 +1,6 @@
 // Package budget keeps the status of PodDisruptionBudgets, by which an API server decides evictions.
-// The controller knows the size of StatefulSets, ReplicaSets and Deployments; any other owner is as large as it has pods.
+// The controller knows the size of StatefulSets, ReplicaSets and Deployments; any other owner is as large as it has
+// pods.
 package budget
 
 import (

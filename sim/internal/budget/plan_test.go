@@ -33,7 +33,8 @@ func TestAGrantedEvictionIsNotGrantedTwice(t *testing.T) {
 					Spec:   policyv1.PodDisruptionBudgetSpec{MaxUnavailable: new(intstr.FromInt32(1))},
 					Status: policyv1.PodDisruptionBudgetStatus{DisruptedPods: map[string]metav1.Time{"a": granted}},
 				},
-				Pods:  []*corev1.Pod{{ObjectMeta: metav1.ObjectMeta{Name: "a", DeletionTimestamp: c.deleted}, Status: ready}, {Status: ready}},
+				Pods: []*corev1.Pod{{ObjectMeta: metav1.ObjectMeta{Name: "a", DeletionTimestamp: c.deleted}, Status: ready},
+					{Status: ready}},
 				Scale: 2,
 			}
 			s.Budget = Plan(s, now)[0].Object.(*policyv1.PodDisruptionBudget)

@@ -92,7 +92,9 @@ func (l *Loop) send(action Action, ref kube.Ref) (kube.Object, error) {
 }
 
 func (l *Loop) patchMetadata(obj kube.Object, field string, value any) (kube.Object, error) {
-	patch, err := json.Marshal(map[string]any{"metadata": map[string]any{"resourceVersion": obj.GetResourceVersion(), field: value}})
+	patch, err := json.Marshal(map[string]any{
+		"metadata": map[string]any{"resourceVersion": obj.GetResourceVersion(), field: value},
+	})
 	if err != nil {
 		return nil, err
 	}

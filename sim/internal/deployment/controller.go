@@ -38,7 +38,8 @@ func (c *controller) observe(before, after kube.Object) {
 	case *corev1.Pod:
 		c.wake(c.sets, replicaSetKind, before, after)
 		// Recreate waits for the last old pod, whose end changes nothing in its set.
-		if owner := metav1.GetControllerOfNoCopy(obj); owner != nil && owner.Kind == replicaSetKind.Kind && (after == nil || kube.PodFinished(obj)) {
+		if owner := metav1.GetControllerOfNoCopy(obj); owner != nil && owner.Kind == replicaSetKind.Kind &&
+			(after == nil || kube.PodFinished(obj)) {
 			c.wake(c.deployments, deploymentKind, c.env.Cache.ByUID(owner.UID))
 		}
 	}
@@ -66,7 +67,8 @@ func (c *controller) syncDeployment(ref kube.Ref) error {
 	if !ok {
 		return nil
 	}
-	state := State{Deployment: d, Sets: control.List[*appsv1.ReplicaSet](c.env, replicaSetKind), Pods: control.List[*corev1.Pod](c.env, kube.PodKind)}
+	state := State{Deployment: d, Sets: control.List[*appsv1.ReplicaSet](c.env, replicaSetKind),
+		Pods: control.List[*corev1.Pod](c.env, kube.PodKind)}
 	return carryOut(c.deployments, Plan(state, time.Now()))
 }
 
@@ -81,7 +83,8 @@ func (c *controller) syncSet(ref kube.Ref) error {
 // carryOut marks a refused create as the fault of the template's author, and not of the harness.
 func carryOut(loop *control.Loop, actions []control.Action) error {
 	err := loop.Do(actions...)
-	if control.Refusal(err) && slices.ContainsFunc(actions, func(a control.Action) bool { return a.Verb == control.Creates }) {
+	if control.Refusal(err) &&
+		slices.ContainsFunc(actions, func(a control.Action) bool { return a.Verb == control.Creates }) {
 		return fmt.Errorf("%w: %w", control.ErrRefused, err)
 	}
 	return err

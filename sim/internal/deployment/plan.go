@@ -92,7 +92,9 @@ func (r rollout) recreate() []control.Action {
 	for _, set := range r.old {
 		actions = append(actions, resize(set, 0)...)
 		lingering = lingering || set.Status.ObservedGeneration < set.Generation ||
-			slices.ContainsFunc(r.Pods, func(pod *corev1.Pod) bool { return metav1.IsControlledBy(pod, set) && !kube.PodFinished(pod) })
+			slices.ContainsFunc(r.Pods, func(pod *corev1.Pod) bool {
+				return metav1.IsControlledBy(pod, set) && !kube.PodFinished(pod)
+			})
 	}
 	if len(actions) > 0 || lingering {
 		return actions

@@ -94,7 +94,8 @@ func newPod(set *appsv1.ReplicaSet) *corev1.Pod {
 	return &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{
 			GenerateName: set.Name + "-", Namespace: set.Namespace,
-			Labels: maps.Clone(template.Labels), Annotations: maps.Clone(template.Annotations), Finalizers: slices.Clone(template.Finalizers),
+			Labels: maps.Clone(template.Labels), Annotations: maps.Clone(template.Annotations),
+			Finalizers:      slices.Clone(template.Finalizers),
 			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(set, replicaSetKind)},
 		},
 		Spec: *template.Spec.DeepCopy(),
@@ -110,7 +111,9 @@ func size(set *appsv1.ReplicaSet) int32 {
 }
 
 // claim returns the candidates that owner controls and selects, and the writes that adopt or release others.
-func claim[T kube.Object](owner kube.Object, by *metav1.LabelSelector, candidates []T) (own []T, actions []control.Action) {
+func claim[T kube.Object](
+	owner kube.Object, by *metav1.LabelSelector, candidates []T,
+) (own []T, actions []control.Action) {
 	selector, err := metav1.LabelSelectorAsSelector(by)
 	if err != nil {
 		return nil, nil
@@ -122,9 +125,11 @@ func claim[T kube.Object](owner kube.Object, by *metav1.LabelSelector, candidate
 			own = append(own, obj)
 		case kube.Terminating(owner) || kube.Terminating(obj):
 		case controlled:
-			actions = append(actions, control.SetOwners(obj, slices.DeleteFunc(refs, func(ref metav1.OwnerReference) bool { return ref.UID == owner.GetUID() })))
+			actions = append(actions, control.SetOwners(obj,
+				slices.DeleteFunc(refs, func(ref metav1.OwnerReference) bool { return ref.UID == owner.GetUID() })))
 		case selected && metav1.GetControllerOfNoCopy(obj) == nil:
-			actions = append(actions, control.Confirm(owner), control.SetOwners(obj, append(refs, *metav1.NewControllerRef(owner, kube.KindOf(owner)))))
+			actions = append(actions, control.Confirm(owner),
+				control.SetOwners(obj, append(refs, *metav1.NewControllerRef(owner, kube.KindOf(owner)))))
 		}
 	}
 	return own, actions

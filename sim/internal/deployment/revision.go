@@ -64,7 +64,8 @@ func (r rollout) newSet() *appsv1.ReplicaSet {
 			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(d, deploymentKind)},
 		},
 		Spec: appsv1.ReplicaSetSpec{
-			Replicas: new(int32(0)), Template: *template, Selector: metav1.CloneSelectorAndAddLabel(d.Spec.Selector, hashKey, hash),
+			Replicas: new(int32(0)), Template: *template,
+			Selector: metav1.CloneSelectorAndAddLabel(d.Spec.Selector, hashKey, hash),
 		},
 	}
 }

@@ -25,7 +25,8 @@ const (
 // count returns the status with its counters brought up to date.
 func (r rollout) count() appsv1.DeploymentStatus {
 	d := r.Deployment
-	status := appsv1.DeploymentStatus{ObservedGeneration: d.Generation, CollisionCount: d.Status.CollisionCount, Conditions: slices.Clone(d.Status.Conditions)}
+	status := appsv1.DeploymentStatus{ObservedGeneration: d.Generation, CollisionCount: d.Status.CollisionCount,
+		Conditions: slices.Clone(d.Status.Conditions)}
 	var asked int32
 	for _, set := range r.own {
 		asked += size(set)
@@ -74,7 +75,8 @@ func (r rollout) noteProgress(status *appsv1.DeploymentStatus, now metav1.Time) 
 	}
 	last := condition(status, appsv1.DeploymentProgressing)
 	advanced := status.ObservedGeneration > before.ObservedGeneration || status.UpdatedReplicas > before.UpdatedReplicas ||
-		status.AvailableReplicas > before.AvailableReplicas || status.Replicas-status.UpdatedReplicas < before.Replicas-before.UpdatedReplicas
+		status.AvailableReplicas > before.AvailableReplicas ||
+		status.Replicas-status.UpdatedReplicas < before.Replicas-before.UpdatedReplicas
 	switch {
 	case r.Deployment.Spec.Paused:
 		set(corev1.ConditionUnknown, paused)
@@ -96,13 +98,17 @@ func (r rollout) noteProgress(status *appsv1.DeploymentStatus, now metav1.Time) 
 }
 
 func condition(status *appsv1.DeploymentStatus, kind appsv1.DeploymentConditionType) *appsv1.DeploymentCondition {
-	if i := slices.IndexFunc(status.Conditions, func(c appsv1.DeploymentCondition) bool { return c.Type == kind }); i >= 0 {
+	if i := slices.IndexFunc(status.Conditions,
+		func(c appsv1.DeploymentCondition) bool { return c.Type == kind }); i >= 0 {
 		return &status.Conditions[i]
 	}
 	return nil
 }
 
-func setCondition(status *appsv1.DeploymentStatus, kind appsv1.DeploymentConditionType, value corev1.ConditionStatus, reason string, now metav1.Time) *appsv1.DeploymentCondition {
+func setCondition(
+	status *appsv1.DeploymentStatus, kind appsv1.DeploymentConditionType, value corev1.ConditionStatus,
+	reason string, now metav1.Time,
+) *appsv1.DeploymentCondition {
 	if condition(status, kind) == nil {
 		status.Conditions = append(status.Conditions, appsv1.DeploymentCondition{Type: kind})
 	}

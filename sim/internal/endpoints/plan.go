@@ -92,9 +92,13 @@ func (s State) fill(slice *discoveryv1.EndpointSlice) *discoveryv1.EndpointSlice
 func endpoint(service *corev1.Service, pod *corev1.Pod) discoveryv1.Endpoint {
 	serving, terminating := kube.PodReady(pod), kube.Terminating(pod)
 	e := discoveryv1.Endpoint{
-		Addresses: []string{fmt.Sprintf("%s.%s.pod.cluster.local", strings.NewReplacer(".", "-", ":", "-").Replace(pod.Status.PodIP), pod.Namespace)},
+		Addresses: []string{
+			fmt.Sprintf("%s.%s.pod.cluster.local",
+				strings.NewReplacer(".", "-", ":", "-").Replace(pod.Status.PodIP), pod.Namespace),
+		},
 		Conditions: discoveryv1.EndpointConditions{
-			Ready: new(service.Spec.PublishNotReadyAddresses || serving && !terminating), Serving: &serving, Terminating: &terminating,
+			Ready: new(service.Spec.PublishNotReadyAddresses || serving && !terminating), Serving: &serving,
+			Terminating: &terminating,
 		},
 		TargetRef: &corev1.ObjectReference{Kind: kube.PodKind.Kind, Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID},
 	}
@@ -112,7 +116,8 @@ func ports(service *corev1.Service, pod *corev1.Pod) []discoveryv1.EndpointPort 
 	var found []discoveryv1.EndpointPort
 	for _, port := range service.Spec.Ports {
 		if number := kube.TargetPort(port, pod); number != 0 {
-			found = append(found, discoveryv1.EndpointPort{Name: &port.Name, Protocol: &port.Protocol, Port: &number, AppProtocol: port.AppProtocol})
+			found = append(found, discoveryv1.EndpointPort{Name: &port.Name, Protocol: &port.Protocol, Port: &number,
+				AppProtocol: port.AppProtocol})
 		}
 	}
 	return found

@@ -108,7 +108,8 @@ func (c *collector) ownerState(ref metav1.OwnerReference, namespace string) (Own
 		}
 		// The watch may bring a dependent before its owner.
 		var err error
-		owner, err = c.loop.Read(kube.Ref{Kind: schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind), Namespace: namespace, Name: ref.Name})
+		owner, err = c.loop.Read(kube.Ref{Kind: schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind),
+			Namespace: namespace, Name: ref.Name})
 		switch {
 		case unserved(err) && !c.env.Cache.Gone(ref.UID):
 			return Present, nil // for a kind that it does not serve, Kubernetes collects only if it saw the owner go

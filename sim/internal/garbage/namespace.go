@@ -24,14 +24,17 @@ func PlanNamespace(namespace *corev1.Namespace, content []kube.Object) []control
 			return nil
 		}
 		namespace = namespace.DeepCopy()
-		namespace.Spec.Finalizers = slices.DeleteFunc(namespace.Spec.Finalizers, func(name corev1.FinalizerName) bool { return name == corev1.FinalizerKubernetes })
+		namespace.Spec.Finalizers = slices.DeleteFunc(namespace.Spec.Finalizers, func(name corev1.FinalizerName) bool {
+			return name == corev1.FinalizerKubernetes
+		})
 		return []control.Action{control.Update(namespace, "finalize")}
 	}
 	podsRemain := slices.ContainsFunc(content, isPod)
 	var actions []control.Action
 	for _, obj := range content {
 		if !kube.Terminating(obj) && isPod(obj) == podsRemain {
-			actions = append(actions, control.Delete(obj, metav1.DeleteOptions{PropagationPolicy: ptr.To(metav1.DeletePropagationBackground)}))
+			actions = append(actions,
+				control.Delete(obj, metav1.DeleteOptions{PropagationPolicy: ptr.To(metav1.DeletePropagationBackground)}))
 		}
 	}
 	return actions
@@ -91,5 +94,7 @@ func (c *namespaceController) sync(kube.Ref) error {
 }
 
 func (c *namespaceController) content() []kube.Object {
-	return slices.DeleteFunc(c.env.Cache.All(), func(obj kube.Object) bool { return obj.GetNamespace() != c.env.Namespace })
+	return slices.DeleteFunc(c.env.Cache.All(), func(obj kube.Object) bool {
+		return obj.GetNamespace() != c.env.Namespace
+	})
 }

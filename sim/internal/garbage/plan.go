@@ -39,7 +39,8 @@ func Plan(s State) []control.Action {
 	case orphans(s.Object):
 		var actions []control.Action
 		for _, dependent := range s.Dependents {
-			actions = append(actions, control.SetOwners(dependent, ownersBut(dependent, func(uid types.UID) bool { return uid == s.Object.GetUID() })))
+			actions = append(actions,
+				control.SetOwners(dependent, ownersBut(dependent, func(uid types.UID) bool { return uid == s.Object.GetUID() })))
 		}
 		return append(actions, dropFinalizer(s.Object, metav1.FinalizerOrphanDependents))
 	case waits(s.Object):
@@ -95,15 +96,19 @@ func waits(obj kube.Object) bool {
 }
 
 func blocks(dependent, owner kube.Object) bool {
-	return slices.ContainsFunc(dependent.GetOwnerReferences(), func(ref metav1.OwnerReference) bool { return ref.UID == owner.GetUID() && blocking(ref) })
+	return slices.ContainsFunc(dependent.GetOwnerReferences(), func(ref metav1.OwnerReference) bool {
+		return ref.UID == owner.GetUID() && blocking(ref)
+	})
 }
 
 func blocking(ref metav1.OwnerReference) bool { return ptr.Deref(ref.BlockOwnerDeletion, false) }
 
 func ownersBut(obj kube.Object, drop func(types.UID) bool) []metav1.OwnerReference {
-	return slices.DeleteFunc(slices.Clone(obj.GetOwnerReferences()), func(ref metav1.OwnerReference) bool { return drop(ref.UID) })
+	return slices.DeleteFunc(slices.Clone(obj.GetOwnerReferences()),
+		func(ref metav1.OwnerReference) bool { return drop(ref.UID) })
 }
 
 func dropFinalizer(obj kube.Object, finalizer string) control.Action {
-	return control.SetFinalizers(obj, slices.DeleteFunc(slices.Clone(obj.GetFinalizers()), func(name string) bool { return name == finalizer }))
+	return control.SetFinalizers(obj,
+		slices.DeleteFunc(slices.Clone(obj.GetFinalizers()), func(name string) bool { return name == finalizer }))
 }

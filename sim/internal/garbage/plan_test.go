@@ -18,7 +18,8 @@ func object(name string, owners ...string) kube.Object {
 	obj := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: name, UID: types.UID(name), ResourceVersion: "7"}}
 	for _, owner := range owners {
 		owner, blocked := strings.CutSuffix(owner, "!")
-		obj.OwnerReferences = append(obj.OwnerReferences, metav1.OwnerReference{UID: types.UID(owner), BlockOwnerDeletion: &blocked})
+		obj.OwnerReferences = append(obj.OwnerReferences,
+			metav1.OwnerReference{UID: types.UID(owner), BlockOwnerDeletion: &blocked})
 	}
 	return obj
 }
@@ -45,7 +46,8 @@ func story(actions []control.Action) string {
 		if a.Verb == control.Deletes {
 			line += " " + string(*a.Options.PropagationPolicy)
 		}
-		told = append(told, strings.TrimSpace(strings.Join(append([]string{line + " " + a.Subresource}, a.Finalizers...), "")))
+		told = append(told, strings.TrimSpace(strings.Join(append([]string{line + " " + a.Subresource}, a.Finalizers...),
+			"")))
 	}
 	return strings.Join(told, ", ")
 }
@@ -70,8 +72,12 @@ func TestPlan(t *testing.T) {
 		{"a branch under a waiting owner", object("x", "waiting!"), object("y", "x"), "delete x Foreground"},
 		{"a possible cycle", object("x", "waiting!"), deleted(object("y", "x!"), foreground), "set the owners of x waiting"},
 		{"a blocked owner waits", deleted(object("x"), foreground), deleted(object("y", "x!"), "other"), ""},
-		{"but not for a dependent that does not block", deleted(object("x"), foreground, "other"), object("y", "x", "here!"), "set the finalizers of x other"},
-		{"orphaning", deleted(object("x"), orphan), object("y", "x!", "here"), "set the owners of y here, set the finalizers of x"},
+		{"but not for a dependent that does not block", deleted(object("x"), foreground, "other"), object("y", "x", "here!"),
+			"set the finalizers of x other"},
+		{
+			"orphaning", deleted(object("x"), orphan), object("y", "x!", "here"),
+			"set the owners of y here, set the finalizers of x",
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := State{Object: c.object, Owners: standings}
@@ -106,7 +112,10 @@ func TestPlanNamespace(t *testing.T) {
 		{"an empty one is let go", nil, "update trial finalize"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "trial"}, Spec: corev1.NamespaceSpec{Finalizers: []corev1.FinalizerName{corev1.FinalizerKubernetes}}}
+			namespace := &corev1.Namespace{
+				ObjectMeta: metav1.ObjectMeta{Name: "trial"},
+				Spec:       corev1.NamespaceSpec{Finalizers: []corev1.FinalizerName{corev1.FinalizerKubernetes}},
+			}
 			if got := story(PlanNamespace(namespace, c.content)); got != "" {
 				t.Errorf("a namespace that is not deleted gets %q", got)
 			}

@@ -25,7 +25,9 @@ func Start(ctx context.Context, env control.Env, work time.Duration, broken func
 			return nil
 		}
 		pod := &job.Spec.Template.Spec
-		state := State{Job: job, Due: due[job.UID], Broken: slices.ContainsFunc(slices.Concat(pod.InitContainers, pod.Containers), crashes)}
+		state := State{
+			Job: job, Due: due[job.UID], Broken: slices.ContainsFunc(slices.Concat(pod.InitContainers, pod.Containers), crashes),
+		}
 		return loop.Do(Plan(state, time.Now())...)
 	})
 	env.Watch(func(before, after kube.Object) {

@@ -119,7 +119,9 @@ func holds(job *batchv1.Job, kind batchv1.JobConditionType) *batchv1.JobConditio
 	return nil
 }
 
-func setCondition(status *batchv1.JobStatus, kind batchv1.JobConditionType, value corev1.ConditionStatus, reason string, now metav1.Time) {
+func setCondition(
+	status *batchv1.JobStatus, kind batchv1.JobConditionType, value corev1.ConditionStatus, reason string, now metav1.Time,
+) {
 	want := batchv1.JobCondition{Type: kind, Status: value, Reason: reason, LastProbeTime: now, LastTransitionTime: now}
 	switch i := slices.IndexFunc(status.Conditions, func(c batchv1.JobCondition) bool { return c.Type == kind }); {
 	case i < 0:

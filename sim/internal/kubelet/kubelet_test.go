@@ -25,7 +25,8 @@ func scheduled(changes ...func(*State)) State {
 		},
 		Timing: Timing{
 			Schedule: time.Second, Start: 2 * time.Second, Stop: 3 * time.Second, Probes: true,
-			FirstBackOff: 10 * time.Second, MaxBackOff: 300 * time.Second, MonitorGrace: 50 * time.Second, TolerationSecond: time.Second,
+			FirstBackOff: 10 * time.Second, MaxBackOff: 300 * time.Second, MonitorGrace: 50 * time.Second,
+			TolerationSecond: time.Second,
 		},
 		Seen: epoch, LostAt: epoch,
 	}
@@ -36,7 +37,8 @@ func scheduled(changes ...func(*State)) State {
 }
 
 func running(s *State) {
-	s.Lifecycle = Lifecycle{Mounted: true, Accepted: epoch, Starts: 1, Running: true, StartedAt: epoch, Images: "db", Answer: true, Ready: true}
+	s.Lifecycle = Lifecycle{Mounted: true, Accepted: epoch, Starts: 1, Running: true, StartedAt: epoch, Images: "db",
+		Answer: true, Ready: true}
 	s.Pod.Status = *s.status(epoch)
 }
 
@@ -138,12 +140,15 @@ func TestKubelet(t *testing.T) {
 	checkTimelines(t, kubelet, []timeline{
 		{"starts in one write", scheduled(), "2 Running"},
 		{"waits for a claim to be bound", scheduled(claim(corev1.ClaimPending, nil)), "0 ContainerCreating"},
-		{"does not mount a terminating claim", scheduled(claim(corev1.ClaimBound, &metav1.Time{Time: epoch})), "0 ContainerCreating"},
-		{"holds a pod that is bound but has not started", scheduled(with(fault.Member{HoldPending: true})), "0 ContainerCreating"},
+		{"does not mount a terminating claim", scheduled(claim(corev1.ClaimBound, &metav1.Time{Time: epoch})),
+			"0 ContainerCreating"},
+		{"holds a pod that is bound but has not started", scheduled(with(fault.Member{HoldPending: true})),
+			"0 ContainerCreating"},
 		{"is silent at rest", scheduled(running), ""},
 		{"takes the program's word without a probe", scheduled(running, answers(false, nil)), "0 Running"},
 		{"notices readiness at the next probe", scheduled(running, answers(true, &corev1.Probe{})), "6 Running Ready"},
-		{"after the initial delay", scheduled(running, answers(true, &corev1.Probe{InitialDelaySeconds: 60})), "56 Running Ready"},
+		{"after the initial delay", scheduled(running, answers(true, &corev1.Probe{InitialDelaySeconds: 60})),
+			"56 Running Ready"},
 		{"notices unreadiness at the third", scheduled(running, answers(false, &corev1.Probe{})), "26 Running"},
 		{"honours readiness gates", scheduled(running, gate), "0 Running"},
 		{"restarts for a new image", scheduled(running, newImage), "0 Running Completed, 2 Running #1"},
@@ -171,7 +176,8 @@ func TestScheduler(t *testing.T) {
 	checkTimelines(t, plan, []timeline{
 		{"confirms the claims and binds", scheduled(claim(corev1.ClaimBound, nil)), "1 confirm, 1 bind"},
 		{"waits quietly for a claim to be bound", scheduled(claim(corev1.ClaimPending, nil)), ""},
-		{"rejects a terminating claim", scheduled(claim(corev1.ClaimBound, &metav1.Time{Time: epoch})), "1 Pending Unschedulable"},
+		{"rejects a terminating claim", scheduled(claim(corev1.ClaimBound, &metav1.Time{Time: epoch})),
+			"1 Pending Unschedulable"},
 		{"rejects a missing claim", scheduled(missing), "1 Pending Unschedulable"},
 		{"has no node for a held pod", scheduled(with(fault.Member{HoldPending: true})), "1 Pending Unschedulable"},
 		{"nor while the node is lost", scheduled(with(fault.Member{NodeLost: true})), "1 Pending Unschedulable"},
@@ -183,12 +189,18 @@ func TestLostNode(t *testing.T) {
 	lost := with(fault.Member{NodeLost: true})
 	tolerates := func(key string, seconds *int64) func(*State) {
 		return func(s *State) {
-			s.Pod.Spec.Tolerations = []corev1.Toleration{{Key: key, Operator: corev1.TolerationOpExists, TolerationSeconds: seconds}}
+			s.Pod.Spec.Tolerations = []corev1.Toleration{
+				{Key: key, Operator: corev1.TolerationOpExists, TolerationSeconds: seconds},
+			}
 		}
 	}
 	checkTimelines(t, func(s *State, now time.Time) []control.Action { return PlanEviction(*s, now) }, []timeline{
-		{"evicts after the default toleration", scheduled(running, lost), "50 Running, 350 Running DisruptionTarget, 350 delete"},
-		{"or the pod's own", scheduled(running, lost, tolerates(corev1.TaintNodeUnreachable, new(int64(5)))), "50 Running, 55 Running DisruptionTarget, 55 delete"},
+		{
+			"evicts after the default toleration", scheduled(running, lost),
+			"50 Running, 350 Running DisruptionTarget, 350 delete",
+		},
+		{"or the pod's own", scheduled(running, lost, tolerates(corev1.TaintNodeUnreachable, new(int64(5)))),
+			"50 Running, 55 Running DisruptionTarget, 55 delete"},
 		{"or never", scheduled(running, lost, tolerates("", nil)), "50 Running"},
 		{"leaves a terminating pod", scheduled(running, lost, deleted(30)), "50 Running"},
 		{"does nothing once the node is back", scheduled(running), ""},

@@ -36,7 +36,8 @@ func PlanEviction(s State, now time.Time) []control.Action {
 	var actions []control.Action
 	if kube.PodCondition(status, corev1.DisruptionTarget) == nil {
 		status.Conditions = append(status.Conditions, corev1.PodCondition{
-			Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: "DeletionByTaintManager", LastTransitionTime: stamp(now),
+			Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: "DeletionByTaintManager",
+			LastTransitionTime: stamp(now),
 		})
 		actions = append(actions, writeStatus(s.Pod, status))
 	}
@@ -47,7 +48,8 @@ func PlanEviction(s State, now time.Time) []control.Action {
 func toleration(pod *corev1.Pod) (seconds int64, limited bool) {
 	const forEver = 1 << 32 // anything longer would overflow a Duration
 	for _, t := range pod.Spec.Tolerations {
-		if (t.Key == "" || t.Key == corev1.TaintNodeUnreachable) && (t.Effect == "" || t.Effect == corev1.TaintEffectNoExecute) {
+		if (t.Key == "" || t.Key == corev1.TaintNodeUnreachable) &&
+			(t.Effect == "" || t.Effect == corev1.TaintEffectNoExecute) {
 			if t.TolerationSeconds == nil || *t.TolerationSeconds > forEver {
 				return 0, false
 			}

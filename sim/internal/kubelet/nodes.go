@@ -150,10 +150,12 @@ func (n *Nodes) evict(ref kube.Ref) error {
 
 func (n *Nodes) state(pod *corev1.Pod) State {
 	r, t := n.workers[pod.Name], n.faults[n.options.FaultKey(pod)]
-	s := State{Pod: pod, Timing: n.options.Timing, Faults: t.Member, Seen: r.seen, LostAt: t.lostAt, Address: r.address, Lifecycle: r.lifecycle}
+	s := State{Pod: pod, Timing: n.options.Timing, Faults: t.Member, Seen: r.seen, LostAt: t.lostAt, Address: r.address,
+		Lifecycle: r.lifecycle}
 	if !r.lifecycle.Mounted {
 		for _, name := range control.ClaimNames(pod) {
-			s.Claims = append(s.Claims, kube.Get[*corev1.PersistentVolumeClaim](n.env.Cache, kube.ClaimKind, pod.Namespace, name))
+			s.Claims = append(s.Claims,
+				kube.Get[*corev1.PersistentVolumeClaim](n.env.Cache, kube.ClaimKind, pod.Namespace, name))
 		}
 	}
 	s.Broken = slices.ContainsFunc(s.lasting(), func(c *corev1.Container) bool { return n.options.Broken(c.Image) })
@@ -168,7 +170,8 @@ func (n *Nodes) state(pod *corev1.Pod) State {
 }
 
 func (n *Nodes) nextAddress() string {
-	address := kube.BlockAddress(n.env.Namespace, n.addresses/kube.BlockHosts, byte(1+n.addresses%kube.BlockHosts)).String()
+	address := kube.BlockAddress(n.env.Namespace, n.addresses/kube.BlockHosts,
+		byte(1+n.addresses%kube.BlockHosts)).String()
 	n.addresses++
 	return address
 }

@@ -24,7 +24,8 @@ func Plan(s State, now time.Time) []control.Action {
 		}
 	}
 	// With no grace left, only a finalizer keeps the pod.
-	if s.Lifecycle.Ended && kube.Terminating(s.Pod) && !s.Faults.HoldTerminating && ptr.Deref(s.Pod.DeletionGracePeriodSeconds, 0) > 0 {
+	if s.Lifecycle.Ended && kube.Terminating(s.Pod) && !s.Faults.HoldTerminating &&
+		ptr.Deref(s.Pod.DeletionGracePeriodSeconds, 0) > 0 {
 		options := control.Exactly(s.Pod)
 		options.GracePeriodSeconds = ptr.To[int64](0)
 		actions = append(actions, control.Delete(s.Pod, options))
@@ -38,7 +39,8 @@ func Plan(s State, now time.Time) []control.Action {
 			times = append(times, s.startedUpAt(&s.Pod.Spec.Containers[i]))
 		}
 	}
-	if times = slices.DeleteFunc(times, func(t time.Time) bool { return !t.After(now) }); len(times) > 0 && !s.Lifecycle.Ended {
+	if times = slices.DeleteFunc(times, func(t time.Time) bool { return !t.After(now) }); len(times) > 0 &&
+		!s.Lifecycle.Ended {
 		actions = append(actions, control.Wait(slices.MinFunc(times, time.Time.Compare)))
 	}
 	return actions

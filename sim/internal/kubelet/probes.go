@@ -28,7 +28,8 @@ func (s *State) noticedAt() time.Time {
 	}
 	switch {
 	case lifecycle.Answer: // a pod is ready once all of its containers are
-		return slices.MaxFunc(append(verdicts, lifecycle.AnsweredAt, lifecycle.StartedAt.Add(s.probeDelay())), time.Time.Compare)
+		return slices.MaxFunc(append(verdicts, lifecycle.AnsweredAt, lifecycle.StartedAt.Add(s.probeDelay())),
+			time.Time.Compare)
 	case len(verdicts) == 0:
 		return lifecycle.AnsweredAt
 	}

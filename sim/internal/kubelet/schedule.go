@@ -20,9 +20,12 @@ func PlanScheduling(s State, now time.Time) []control.Action {
 	if due := s.Seen.Add(s.Timing.Schedule); now.Before(due) {
 		return []control.Action{control.Wait(due)}
 	}
-	lacksClaim := slices.ContainsFunc(s.Claims, func(claim *corev1.PersistentVolumeClaim) bool { return claim == nil || kube.Terminating(claim) })
+	lacksClaim := slices.ContainsFunc(s.Claims, func(claim *corev1.PersistentVolumeClaim) bool {
+		return claim == nil || kube.Terminating(claim)
+	})
 	if lacksClaim || s.Faults.HoldPending || s.Faults.NodeLost {
-		if told := kube.PodCondition(&s.Pod.Status, corev1.PodScheduled); told != nil && told.Reason == corev1.PodReasonUnschedulable {
+		if told := kube.PodCondition(&s.Pod.Status, corev1.PodScheduled); told != nil &&
+			told.Reason == corev1.PodReasonUnschedulable {
 			return nil
 		}
 		status := editable(s.Pod)

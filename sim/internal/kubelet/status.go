@@ -49,7 +49,8 @@ func (s *State) status(now time.Time) *corev1.PodStatus {
 	}
 	setCondition(status, corev1.PodScheduled, true, "", now)
 	setCondition(status, corev1.PodReadyToStartContainers, started && !lifecycle.Ended, "", now)
-	setCondition(status, corev1.PodInitialized, lifecycle.initialized() || len(s.Pod.Spec.InitContainers) == 0, "ContainersNotInitialized", now)
+	setCondition(status, corev1.PodInitialized, lifecycle.initialized() ||
+		len(s.Pod.Spec.InitContainers) == 0, "ContainersNotInitialized", now)
 	setCondition(status, corev1.ContainersReady, lifecycle.Ready, unready, now)
 	gated := slices.ContainsFunc(s.Pod.Spec.ReadinessGates, func(gate corev1.PodReadinessGate) bool {
 		condition := kube.PodCondition(status, gate.ConditionType)
@@ -77,7 +78,8 @@ func (s *State) waitingStatus(container *corev1.Container) corev1.ContainerStatu
 func (s *State) containerStatus(container *corev1.Container, now time.Time) corev1.ContainerStatus {
 	lifecycle := &s.Lifecycle
 	startedUp := lifecycle.Running && !now.Before(s.startedUpAt(container))
-	status := corev1.ContainerStatus{Name: container.Name, Image: container.Image, Ready: lifecycle.Ready, Started: &startedUp}
+	status := corev1.ContainerStatus{Name: container.Name, Image: container.Image, Ready: lifecycle.Ready,
+		Started: &startedUp}
 	// The program answers through the containers that have a probe, or through all if none has.
 	if !hasProbe(container) && slices.ContainsFunc(s.lasting(), hasProbe) {
 		status.Ready = startedUp
@@ -94,7 +96,8 @@ func (s *State) containerStatus(container *corev1.Container, now time.Time) core
 			Message: fmt.Sprintf("back-off %s restarting failed container %s", lifecycle.BackOff, container.Name),
 		}
 	default:
-		status.State.Terminated, status.LastTerminationState.Terminated = lifecycle.Last.terminated(), lifecycle.BeforeLast.terminated()
+		status.State.Terminated, status.LastTerminationState.Terminated = lifecycle.Last.terminated(),
+			lifecycle.BeforeLast.terminated()
 	}
 	return status
 }
@@ -105,7 +108,8 @@ func (s *State) initContainerStatuses(now time.Time) (statuses []corev1.Containe
 	for i := range s.Pod.Spec.InitContainers {
 		container := &s.Pod.Spec.InitContainers[i]
 		status := corev1.ContainerStatus{
-			Name: container.Name, Image: container.Image, Ready: true, Started: ptr.To(false), ContainerID: s.containerID(container, 0),
+			Name: container.Name, Image: container.Image, Ready: true, Started: ptr.To(false),
+			ContainerID: s.containerID(container, 0),
 		}
 		switch {
 		case !reached:
@@ -115,9 +119,11 @@ func (s *State) initContainerStatuses(now time.Time) (statuses []corev1.Containe
 		case isSidecar(container) && lifecycle.initialized():
 			status = s.containerStatus(container, now)
 		case isSidecar(container) && !lifecycle.Ended:
-			status.Started, status.State.Running = ptr.To(true), &corev1.ContainerStateRunning{StartedAt: stamp(lifecycle.Accepted)}
+			status.Started, status.State.Running = ptr.To(true),
+				&corev1.ContainerStateRunning{StartedAt: stamp(lifecycle.Accepted)}
 		default:
-			status.State.Terminated = Exit{Code: exitStopped, Started: lifecycle.Accepted, Finished: lifecycle.Accepted}.terminated()
+			status.State.Terminated = Exit{Code: exitStopped, Started: lifecycle.Accepted,
+				Finished: lifecycle.Accepted}.terminated()
 		}
 		statuses = append(statuses, status)
 	}
@@ -133,7 +139,8 @@ func (e Exit) terminated() *corev1.ContainerStateTerminated {
 		return nil
 	}
 	reason := map[int32]string{exitStopped: "Completed", exitCrashed: "Error", exitUnknown: "Unknown"}[e.Code]
-	return &corev1.ContainerStateTerminated{ExitCode: e.Code, Reason: reason, StartedAt: stamp(e.Started), FinishedAt: stamp(e.Finished)}
+	return &corev1.ContainerStateTerminated{ExitCode: e.Code, Reason: reason, StartedAt: stamp(e.Started),
+		FinishedAt: stamp(e.Finished)}
 }
 
 // setCondition gives the reason only to a condition that does not hold.

@@ -28,9 +28,12 @@ func (s *sync) claimsOf(pod string) []*corev1.PersistentVolumeClaim {
 	return claims
 }
 
-// createClaims makes a pod's missing claims, and reports whether the pod can go on: it must be free to, and have no claim that is terminating.
+// createClaims makes a pod's missing claims, and reports whether the pod can go on: it must be free to, and have no
+// claim that is terminating.
 func (s *sync) createClaims(pod string, free bool) bool {
-	usable := free && !slices.ContainsFunc(s.claimsOf(pod), func(claim *corev1.PersistentVolumeClaim) bool { return kube.Terminating(claim) })
+	usable := free && !slices.ContainsFunc(s.claimsOf(pod), func(claim *corev1.PersistentVolumeClaim) bool {
+		return kube.Terminating(claim)
+	})
 	for i := range s.Set.Spec.VolumeClaimTemplates {
 		template := &s.Set.Spec.VolumeClaimTemplates[i]
 		if s.Claim(claimName(template, pod)) != nil {
@@ -86,14 +89,17 @@ func (s *sync) setClaimOwners(pod *corev1.Pod) {
 	}
 }
 
-func (s *sync) claimOwners(claim *corev1.PersistentVolumeClaim, pod *corev1.Pod, owner kube.Object) (owners []metav1.OwnerReference, changed bool) {
+func (s *sync) claimOwners(
+	claim *corev1.PersistentVolumeClaim, pod *corev1.Pod, owner kube.Object,
+) (owners []metav1.OwnerReference, changed bool) {
 	var ours []metav1.OwnerReference
 	for _, ref := range claim.OwnerReferences {
 		switch {
 		case ref.UID == s.Set.UID || ref.UID == pod.UID:
 			ours = append(ours, ref)
 			continue
-		case ref.Kind == kube.StatefulSetKind.Kind && ref.Name == s.Set.Name, ref.Kind == kube.PodKind.Kind && ref.Name == pod.Name:
+		case ref.Kind == kube.StatefulSetKind.Kind && ref.Name == s.Set.Name, ref.Kind == kube.PodKind.Kind &&
+			ref.Name == pod.Name:
 			return nil, false // it goes with an earlier set or pod of this name
 		case ptr.Deref(ref.Controller, false):
 			owner = nil // another controller decides when it goes

@@ -64,7 +64,8 @@ func (c *Controller) observe(before, after kube.Object) {
 	case *appsv1.ControllerRevision:
 		// A set that is being deleted makes its revision again at each sync, and would never let the collector finish.
 		name := obj.Name[:max(0, strings.LastIndexByte(obj.Name, '-'))]
-		if set := c.env.Cache.Get(kube.Ref{Kind: kube.StatefulSetKind, Namespace: obj.Namespace, Name: name}); set != nil && !kube.Terminating(set) {
+		if set := c.env.Cache.Get(kube.Ref{Kind: kube.StatefulSetKind, Namespace: obj.Namespace, Name: name}); set != nil &&
+			!kube.Terminating(set) {
 			c.wake(name)
 		}
 	case *corev1.PersistentVolumeClaim:
@@ -135,9 +136,10 @@ func (c *Controller) carryOut(set *appsv1.StatefulSet, known *notes, actions []c
 func warning(set *appsv1.StatefulSet, refusal error, now time.Time) *corev1.Event {
 	apiVersion, kind := kube.StatefulSetKind.ToAPIVersionAndKind()
 	return &corev1.Event{
-		ObjectMeta:     metav1.ObjectMeta{Name: fmt.Sprintf("%s.%x", set.Name, now.UnixNano()), Namespace: set.Namespace},
-		InvolvedObject: corev1.ObjectReference{APIVersion: apiVersion, Kind: kind, Namespace: set.Namespace, Name: set.Name, UID: set.UID},
-		Type:           corev1.EventTypeWarning, Reason: "FailedCreate", Message: refusal.Error(),
+		ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprintf("%s.%x", set.Name, now.UnixNano()), Namespace: set.Namespace},
+		InvolvedObject: corev1.ObjectReference{APIVersion: apiVersion, Kind: kind, Namespace: set.Namespace,
+			Name: set.Name, UID: set.UID},
+		Type: corev1.EventTypeWarning, Reason: "FailedCreate", Message: refusal.Error(),
 		Source:         corev1.EventSource{Component: actor},
 		FirstTimestamp: metav1.NewTime(now), LastTimestamp: metav1.NewTime(now), Count: 1,
 	}

@@ -35,8 +35,11 @@ func build(replicas int32, pods string, options ...option) *fixture {
 	f.Set = &appsv1.StatefulSet{
 		ObjectMeta: metav1.ObjectMeta{Name: "db", UID: "db", Generation: 1},
 		Spec: appsv1.StatefulSetSpec{
-			Replicas: &replicas, ServiceName: "peers", Selector: &metav1.LabelSelector{MatchLabels: map[string]string{"app": "db"}},
-			UpdateStrategy: appsv1.StatefulSetUpdateStrategy{Type: "RollingUpdate", RollingUpdate: &appsv1.RollingUpdateStatefulSetStrategy{}},
+			Replicas: &replicas, ServiceName: "peers",
+			Selector: &metav1.LabelSelector{MatchLabels: map[string]string{"app": "db"}},
+			UpdateStrategy: appsv1.StatefulSetUpdateStrategy{
+				Type: "RollingUpdate", RollingUpdate: &appsv1.RollingUpdateStatefulSetStrategy{},
+			},
 		},
 		Status: appsv1.StatefulSetStatus{CurrentRevision: "a"},
 	}
@@ -51,14 +54,16 @@ func build(replicas int32, pods string, options ...option) *fixture {
 }
 
 func (f *fixture) owned(name string) metav1.ObjectMeta {
-	return metav1.ObjectMeta{Name: name, UID: types.UID(name), Labels: map[string]string{"app": "db"}, OwnerReferences: []metav1.OwnerReference{controlledBy(f.Set)}}
+	return metav1.ObjectMeta{Name: name, UID: types.UID(name), Labels: map[string]string{"app": "db"},
+		OwnerReferences: []metav1.OwnerReference{controlledBy(f.Set)}}
 }
 
 func (f *fixture) pod(word string) *corev1.Pod {
 	pod := &corev1.Pod{ObjectMeta: f.owned("db-" + word[:1]), Status: corev1.PodStatus{Phase: corev1.PodRunning}}
 	labelIdentity(pod)
 	pod.Labels[appsv1.ControllerRevisionHashLabelKey] = word[1:2]
-	ready := corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionTrue, LastTransitionTime: metav1.NewTime(now.Add(-time.Hour))}
+	ready := corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionTrue,
+		LastTransitionTime: metav1.NewTime(now.Add(-time.Hour))}
 	for _, mark := range word[2:] {
 		switch mark {
 		case 't':
@@ -67,7 +72,8 @@ func (f *fixture) pod(word string) *corev1.Pod {
 			ready.LastTransitionTime.Time = now.Add(-10 * time.Second)
 		default:
 			ready.Status = corev1.ConditionFalse
-			pod.Status.Phase = map[rune]corev1.PodPhase{'-': corev1.PodRunning, 'p': corev1.PodPending, 'f': corev1.PodFailed, 's': corev1.PodSucceeded}[mark]
+			pod.Status.Phase = map[rune]corev1.PodPhase{'-': corev1.PodRunning, 'p': corev1.PodPending, 'f': corev1.PodFailed,
+				's': corev1.PodSucceeded}[mark]
 		}
 	}
 	pod.Status.Conditions = []corev1.PodCondition{ready}
@@ -161,7 +167,9 @@ func maxUnavailable(limit string) option {
 
 func retention(whenScaled, whenDeleted appsv1.PersistentVolumeClaimRetentionPolicyType) option {
 	return func(f *fixture) {
-		f.Set.Spec.PersistentVolumeClaimRetentionPolicy = &appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{WhenScaled: whenScaled, WhenDeleted: whenDeleted}
+		f.Set.Spec.PersistentVolumeClaimRetentionPolicy = &appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{
+			WhenScaled: whenScaled, WhenDeleted: whenDeleted,
+		}
 	}
 }
 

@@ -95,7 +95,8 @@ func (s *sync) sortOut() {
 		}
 	}
 	slices.SortFunc(s.history, func(a, b *appsv1.ControllerRevision) int {
-		return cmp.Or(cmp.Compare(a.Revision, b.Revision), a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(a.Revision, b.Revision), a.CreationTimestamp.Compare(b.CreationTimestamp.Time),
+			cmp.Compare(a.Name, b.Name))
 	})
 }
 
@@ -120,7 +121,9 @@ func (s *sync) do(action control.Action) { s.actions = append(s.actions, action)
 
 // without returns obj's owner references, less those to owner.
 func without(obj, owner kube.Object) []metav1.OwnerReference {
-	return slices.DeleteFunc(slices.Clone(obj.GetOwnerReferences()), func(ref metav1.OwnerReference) bool { return ref.UID == owner.GetUID() })
+	return slices.DeleteFunc(slices.Clone(obj.GetOwnerReferences()), func(ref metav1.OwnerReference) bool {
+		return ref.UID == owner.GetUID()
+	})
 }
 
 func controlledBy(owner kube.Object) metav1.OwnerReference {

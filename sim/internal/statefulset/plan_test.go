@@ -63,26 +63,34 @@ func TestUpdates(t *testing.T) {
 		{"and 1.36", build(3, "0a- 1a 2a", b, parallel, on("1.36.0")), "delete db-2"},
 		{"in 1.35.3 it blocks the rollout", build(3, "0a- 1a 2a", b, parallel, on("1.35.3")), ""},
 		{"in 1.37 it goes first", build(3, "0a- 1a- 2a", b, parallel, latest), "delete db-1, delete db-0"},
-		{"and the rest of the budget goes to healthy pods", build(4, "0a- 1a 2a 3a", b, parallel, latest, maxUnavailable("2")), "delete db-0, delete db-3"},
+		{
+			"and the rest of the budget goes to healthy pods",
+			build(4, "0a- 1a 2a 3a", b, parallel, latest, maxUnavailable("2")), "delete db-0, delete db-3",
+		},
 		{"but below the partition it only spends the budget", build(3, "0a- 1a 2a", b, parallel, latest, partition(1)), ""},
-		{"maxUnavailable rounds down", build(5, "0a 1a 2a 3a 4a", b, latest, maxUnavailable("59%")), "delete db-4, delete db-3"},
+		{"maxUnavailable rounds down", build(5, "0a 1a 2a 3a 4a", b, latest, maxUnavailable("59%")),
+			"delete db-4, delete db-3"},
 		{"to no less than one", build(2, "0a 1a", b, latest, maxUnavailable("10%")), "delete db-1"},
 		{"and does nothing in 1.34", build(2, "0a 1a", b, on("1.34.3"), maxUnavailable("2")), "delete db-1"},
 		{"surplus pods do not count against it", build(1, "0a 1a-t", b, parallel, latest), "delete db-0"},
 		{"OrderedReady recreates one by one", build(3, "0a", b, latest, maxUnavailable("2")), "create db-1 on b"},
 		{"the partition stops the rollout", build(3, "0a 1a 2b", b, partition(2)), ""},
 		{"it is an offset from the start", build(2, "5a 6b", b, start(5), partition(1)), ""},
-		{"pods below it are made on the old revision", build(3, "0a", b, parallel, partition(2)), "create db-1 on a, create db-2 on b"},
+		{"pods below it are made on the old revision", build(3, "0a", b, parallel, partition(2)),
+			"create db-1 on a, create db-2 on b"},
 		{"with partition 0 a low pod returns on the new one", build(3, "1a 2b", b), "create db-0 on b"},
-		{"with no rollingUpdate block currentReplicas decides", build(2, "", b, parallel, noBlock), "create db-0 on a, create db-1 on b"},
-		{"1.37 deletes such a pod in the sync that made it", build(3, "1a 2a", b, parallel, noBlock, latest), "create db-0 on a, delete db-0"},
+		{"with no rollingUpdate block currentReplicas decides", build(2, "", b, parallel, noBlock),
+			"create db-0 on a, create db-1 on b"},
+		{"1.37 deletes such a pod in the sync that made it", build(3, "1a 2a", b, parallel, noBlock, latest),
+			"create db-0 on a, delete db-0"},
 		{"OnDelete deletes nothing", build(2, "0a 1a", b, onDelete), ""},
 		{"and recreates on the new revision", build(2, "1a", b, onDelete), "create db-0 on b"},
 	})
 }
 
 func TestClaims(t *testing.T) {
-	whenScaled, whenDeleted, both := retention("Delete", "Retain"), retention("Retain", "Delete"), retention("Delete", "Delete")
+	whenScaled, whenDeleted, both := retention("Delete", "Retain"), retention("Retain", "Delete"),
+		retention("Delete", "Delete")
 	unmounted := func(f *fixture) { f.Pods[0].Spec.Volumes = nil }
 	checkPlans(t, []planCase{
 		{"come before the pod", build(1, "", claims("")), "create data-db-0, create db-0 on a"},
@@ -92,14 +100,17 @@ func TestClaims(t *testing.T) {
 		{"block the pod while they terminate", build(1, "", claims("0t")), ""},
 		{"and then block later batches too", build(5, "0a", claims("0 1t 2 3 4"), parallel), "create db-2 on a"},
 		{"are retained by default", build(1, "0a 1a", claims("0 1")), "delete db-1"},
-		{"go to a surplus pod before it is deleted", build(1, "0a 1a", claims("0 1"), whenScaled), "data-db-1 owned by db-1, delete db-1"},
-		{"are taken back from a pod that is wanted again", build(1, "0a", claims("0p"), whenScaled), "data-db-0 owned by none"},
+		{"go to a surplus pod before it is deleted", build(1, "0a 1a", claims("0 1"), whenScaled),
+			"data-db-1 owned by db-1, delete db-1"},
+		{"are taken back from a pod that is wanted again", build(1, "0a", claims("0p"), whenScaled),
+			"data-db-0 owned by none"},
 		{"go to the set", build(1, "0a", claims("0"), whenDeleted), "data-db-0 owned by db"},
 		{"move from the set to the pod", build(1, "0a 1a", claims("0s 1s"), both), "data-db-1 owned by db-1, delete db-1"},
 		{"are released when the policy changes", build(1, "0a", claims("0s")), "data-db-0 owned by none"},
 		{"stay with another controller", build(0, "0a", claims("0x"), both), "delete db-0"},
 		{"block the pod while an earlier one owns them", build(1, "", claims("0P"), whenScaled), ""},
-		{"block the rollout when an adopted pod does not mount them", build(1, "0a", claims(""), unmounted, image("b")), "create data-db-0"},
+		{"block the rollout when an adopted pod does not mount them", build(1, "0a", claims(""), unmounted, image("b")),
+			"create data-db-0"},
 	})
 }
 

@@ -38,7 +38,8 @@ func (s *sync) newPod(ordinal int) *corev1.Pod {
 	for i := range s.Set.Spec.VolumeClaimTemplates {
 		claim := &s.Set.Spec.VolumeClaimTemplates[i]
 		source := &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claimName(claim, pod.Name)}
-		pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: claim.Name, VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: source}})
+		pod.Spec.Volumes = append(pod.Spec.Volumes,
+			corev1.Volume{Name: claim.Name, VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: source}})
 	}
 	for _, volume := range template.Spec.Volumes {
 		if !slices.ContainsFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == volume.Name }) {

@@ -23,13 +23,15 @@ func check(t *testing.T, property func(*rapid.T, *fixture)) {
 	rapid.Check(t, func(t *rapid.T) {
 		pods := ""
 		for ordinal := range 6 {
-			if state := rapid.SampledFrom([]string{"a", "a", "a", "b", "", "a-", "b-", "at", "ap", "af", "bn"}).Draw(t, "pod"); state != "" {
+			if state := rapid.SampledFrom([]string{"a", "a", "a", "b", "", "a-", "b-", "at", "ap", "af", "bn"}).Draw(t,
+				"pod"); state != "" {
 				pods += fmt.Sprint(" ", ordinal, state)
 			}
 		}
 		options := []option{
 			on(rapid.SampledFrom([]string{"1.34.3", "1.35.0", "1.37.0"}).Draw(t, "version")), image("b"), claims("0 1s 2p 3"),
-			maxUnavailable(strconv.Itoa(rapid.IntRange(1, 3).Draw(t, "budget"))), partition(rapid.Int32Range(0, 2).Draw(t, "partition")),
+			maxUnavailable(strconv.Itoa(rapid.IntRange(1, 3).Draw(t, "budget"))),
+			partition(rapid.Int32Range(0, 2).Draw(t, "partition")),
 		}
 		for _, maybe := range []option{parallel, minReady, start(1), retention("Delete", "Delete")} {
 			if rapid.Bool().Draw(t, "option") {

@@ -128,7 +128,9 @@ func (s *sync) forgetRevisions() {
 	for _, pod := range s.pods {
 		used[revisionOf(pod)] = true
 	}
-	unused := slices.DeleteFunc(slices.Clone(s.history), func(r *appsv1.ControllerRevision) bool { return used[r.Name] || kube.Terminating(r) })
+	unused := slices.DeleteFunc(slices.Clone(s.history), func(r *appsv1.ControllerRevision) bool {
+		return used[r.Name] || kube.Terminating(r)
+	})
 	for _, revision := range unused[:max(0, len(unused)-limit)] {
 		s.do(control.Delete(revision, metav1.DeleteOptions{}))
 	}

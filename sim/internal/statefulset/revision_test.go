@@ -24,7 +24,10 @@ func TestHistory(t *testing.T) {
 	checkPlans(t, []planCase{
 		{"another serialisation is the same revision", build(1, "0a", respelt), ""},
 		{"ten unused revisions are kept", build(1, "0a", many, onDelete), "delete b"},
-		{"one that a pod uses is never deleted", build(1, "0c", image("b"), image("c"), image("d"), keep(0), onDelete), "delete b"},
+		{
+			"one that a pod uses is never deleted",
+			build(1, "0c", image("b"), image("c"), image("d"), keep(0), onDelete), "delete b",
+		},
 	})
 }
 
@@ -56,12 +59,20 @@ func TestIdentity(t *testing.T) {
 	plan := f.plan()
 	pod, revision := written[*corev1.Pod](plan), written[*appsv1.ControllerRevision](plan)
 
-	got := []any{pod.Labels, pod.Spec.Hostname, pod.Spec.Subdomain, pod.Spec.Volumes, written[*corev1.PersistentVolumeClaim](plan).Labels}
+	got := []any{pod.Labels, pod.Spec.Hostname, pod.Spec.Subdomain, pod.Spec.Volumes,
+		written[*corev1.PersistentVolumeClaim](plan).Labels}
 	want := []any{
-		map[string]string{"app": "db", "controller-revision-hash": revision.Name, "statefulset.kubernetes.io/pod-name": "db-3", "apps.kubernetes.io/pod-index": "3"},
+		map[string]string{
+			"app": "db", "controller-revision-hash": revision.Name, "statefulset.kubernetes.io/pod-name": "db-3",
+			"apps.kubernetes.io/pod-index": "3",
+		},
 		"db-3", "peers",
 		[]corev1.Volume{
-			{Name: "data", VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "data-db-3"}}},
+			{
+				Name: "data", VolumeSource: corev1.VolumeSource{
+					PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "data-db-3"},
+				},
+			},
 			{Name: "scratch"},
 		},
 		map[string]string{"app": "db"},

@@ -81,7 +81,8 @@ func (s *sync) maxUnavailable() int {
 // revisionFor returns the revision on which a missing pod is made.
 func (s *sync) revisionFor(ordinal int) *appsv1.ControllerRevision {
 	lowest := s.lowestToUpdate()
-	if strategy := s.Set.Spec.UpdateStrategy; strategy.Type == appsv1.RollingUpdateStatefulSetStrategyType && strategy.RollingUpdate == nil {
+	if strategy := s.Set.Spec.UpdateStrategy; strategy.Type == appsv1.RollingUpdateStatefulSetStrategyType &&
+		strategy.RollingUpdate == nil {
 		lowest = s.first + int(s.Set.Status.CurrentReplicas)
 	}
 	if ordinal < lowest {

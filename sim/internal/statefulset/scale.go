@@ -88,7 +88,8 @@ func (s *sync) shrink() bool {
 	}
 	for i, pod := range s.surplus {
 		// Under OrderedReady every kept pod is healthy by now, so only a surplus pod can be a lower unhealthy one.
-		blocked := s.ordered && !s.healthy(pod) && slices.ContainsFunc(s.surplus[i+1:], func(lower *corev1.Pod) bool { return !s.healthy(lower) })
+		blocked := s.ordered && !s.healthy(pod) &&
+			slices.ContainsFunc(s.surplus[i+1:], func(lower *corev1.Pod) bool { return !s.healthy(lower) })
 		if !blocked && !kube.Terminating(pod) {
 			s.deletePod(pod)
 		}
@@ -101,7 +102,9 @@ func (s *sync) shrink() bool {
 
 // deletePod sends no precondition and makes no eviction, as Kubernetes does not.
 func (s *sync) deletePod(pod *corev1.Pod) {
-	if !slices.ContainsFunc(s.actions, func(a control.Action) bool { return a.Verb == control.Deletes && a.Object == kube.Object(pod) }) {
+	if !slices.ContainsFunc(s.actions, func(a control.Action) bool {
+		return a.Verb == control.Deletes && a.Object == kube.Object(pod)
+	}) {
 		s.do(control.Delete(pod, metav1.DeleteOptions{}))
 	}
 }

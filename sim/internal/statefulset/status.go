@@ -14,7 +14,8 @@ import (
 
 // report writes the status, if it has changed. Pods made in this sync are counted in the next.
 func (s *sync) report() {
-	status := appsv1.StatefulSetStatus{ObservedGeneration: s.Set.Generation, CurrentRevision: s.current.Name, UpdateRevision: s.update.Name}
+	status := appsv1.StatefulSetStatus{ObservedGeneration: s.Set.Generation, CurrentRevision: s.current.Name,
+		UpdateRevision: s.update.Name}
 	for _, pod := range s.pods {
 		staying := !kube.Terminating(pod)
 		status.Replicas++
@@ -23,7 +24,8 @@ func (s *sync) report() {
 		status.CurrentReplicas += count(staying && revisionOf(pod) == s.current.Name)
 		status.UpdatedReplicas += count(staying && revisionOf(pod) == s.update.Name)
 	}
-	// Kubernetes takes each pod that the rollout deletes for a current one. If that leaves fewer than none, the server refuses the status.
+	// Kubernetes takes each pod that the rollout deletes for a current one.
+	// If that leaves fewer than none, the server refuses the status.
 	if status.CurrentReplicas -= s.replaced; status.CurrentReplicas < 0 {
 		return
 	}
@@ -41,7 +43,8 @@ func (s *sync) report() {
 }
 
 func differs(a, b *appsv1.StatefulSetStatus) bool {
-	return a.ObservedGeneration > b.ObservedGeneration || a.CurrentRevision != b.CurrentRevision || a.UpdateRevision != b.UpdateRevision ||
+	return a.ObservedGeneration > b.ObservedGeneration || a.CurrentRevision != b.CurrentRevision ||
+		a.UpdateRevision != b.UpdateRevision ||
 		a.Replicas != b.Replicas || a.ReadyReplicas != b.ReadyReplicas || a.AvailableReplicas != b.AvailableReplicas ||
 		a.CurrentReplicas != b.CurrentReplicas || a.UpdatedReplicas != b.UpdatedReplicas
 }

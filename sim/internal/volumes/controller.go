@@ -88,7 +88,8 @@ func (c *controller) sync(ref kube.Ref) error {
 		return err
 	}
 	plan := func() []control.Action {
-		return Plan(State{Behaviour: c.behaviour, Claim: claim, Pods: c.users.Get(claim.Name), Due: c.due[claim.UID]}, time.Now())
+		return Plan(State{Behaviour: c.behaviour, Claim: claim, Pods: c.users.Get(claim.Name), Due: c.due[claim.UID]},
+			time.Now())
 	}
 	if kube.Terminating(claim) && len(plan()) > 0 {
 		// Letting go of a volume cannot be undone, so the pods that may use it are read live.

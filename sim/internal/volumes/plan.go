@@ -31,7 +31,8 @@ func Plan(s State, now time.Time) []control.Action {
 	protected := slices.Contains(claim.Finalizers, protection)
 	switch {
 	case kube.Terminating(claim):
-		if !s.Behaviour.Protects || !protected || slices.ContainsFunc(s.Pods, func(pod *corev1.Pod) bool { return pod.Spec.NodeName != "" }) {
+		if !s.Behaviour.Protects || !protected ||
+			slices.ContainsFunc(s.Pods, func(pod *corev1.Pod) bool { return pod.Spec.NodeName != "" }) {
 			return nil
 		}
 		others := slices.DeleteFunc(slices.Clone(claim.Finalizers), func(name string) bool { return name == protection })
@@ -58,5 +59,6 @@ func Plan(s State, now time.Time) []control.Action {
 }
 
 func lacksStorage(claim *corev1.PersistentVolumeClaim) bool {
-	return claim.Status.Phase != corev1.ClaimBound || claim.Status.Capacity.Storage().Cmp(*claim.Spec.Resources.Requests.Storage()) < 0
+	return claim.Status.Phase != corev1.ClaimBound ||
+		claim.Status.Capacity.Storage().Cmp(*claim.Spec.Resources.Requests.Storage()) < 0
 }

@@ -27,24 +27,37 @@ func TestPlan(t *testing.T) {
 		want   string
 	}{
 		{"a bound claim needs nothing", func(*State) {}, "[]"},
-		{"a new one gets a volume", func(s *State) { s.Claim.Spec.VolumeName, s.Claim.Status.Phase = "", corev1.ClaimPending }, "[update PersistentVolumeClaim data]"},
-		{"and then a status", func(s *State) { s.Claim.Status.Phase = corev1.ClaimPending }, "[update PersistentVolumeClaim data/status]"},
-		{"growth takes time", func(s *State) { s.Claim.Status.Capacity, s.Due = size("1Gi"), now.Add(time.Second) }, "[wait until 00:00:01]"},
-		{"and then shows", func(s *State) { s.Claim.Status.Capacity = size("1Gi") }, "[update PersistentVolumeClaim data/status]"},
+		{"a new one gets a volume", func(s *State) {
+			s.Claim.Spec.VolumeName, s.Claim.Status.Phase = "", corev1.ClaimPending
+		}, "[update PersistentVolumeClaim data]"},
+		{"and then a status", func(s *State) { s.Claim.Status.Phase = corev1.ClaimPending },
+			"[update PersistentVolumeClaim data/status]"},
+		{"growth takes time", func(s *State) { s.Claim.Status.Capacity, s.Due = size("1Gi"), now.Add(time.Second) },
+			"[wait until 00:00:01]"},
+		{
+			"and then shows", func(s *State) { s.Claim.Status.Capacity = size("1Gi") },
+			"[update PersistentVolumeClaim data/status]",
+		},
 		{"a volume never shrinks", func(s *State) { s.Claim.Status.Capacity = size("3Gi") }, "[]"},
-		{"protection comes back", func(s *State) { s.Claim.Finalizers = nil }, "[set the finalizers of PersistentVolumeClaim data] [" + protection + "]"},
+		{
+			"protection comes back", func(s *State) { s.Claim.Finalizers = nil },
+			"[set the finalizers of PersistentVolumeClaim data] [" + protection + "]",
+		},
 		{"a deleted claim is released", deletedWith(), released},
 		{"even if an unscheduled pod names it", deletedWith(&corev1.Pod{}), released},
 		{"but a scheduled pod holds it, finished or not", deletedWith(finished), "[]"},
 		{"a real controller is left to release it", func(s *State) { deletedWith()(s); s.Behaviour.Protects = false }, "[]"},
-		{"an unused claim is marked", func(s *State) { s.Behaviour.MarksUnused = true }, "[update PersistentVolumeClaim data/status]"},
+		{"an unused claim is marked", func(s *State) { s.Behaviour.MarksUnused = true },
+			"[update PersistentVolumeClaim data/status]"},
 		{"once", func(s *State) { s.Behaviour.MarksUnused, s.Claim = true, mark(s.Claim, usage(nil), now) }, "[]"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := State{Behaviour: Behaviour{Protects: true}, Claim: &corev1.PersistentVolumeClaim{
 				ObjectMeta: metav1.ObjectMeta{Name: "data", Finalizers: []string{protection, "example.com/backup"}},
-				Spec:       corev1.PersistentVolumeClaimSpec{VolumeName: "volume", Resources: corev1.VolumeResourceRequirements{Requests: size("2Gi")}},
-				Status:     corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimBound, Capacity: size("2Gi")},
+				Spec: corev1.PersistentVolumeClaimSpec{
+					VolumeName: "volume", Resources: corev1.VolumeResourceRequirements{Requests: size("2Gi")},
+				},
+				Status: corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimBound, Capacity: size("2Gi")},
 			}}
 			c.change(&s)
 			actions := Plan(s, now)

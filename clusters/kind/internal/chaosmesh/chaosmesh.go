@@ -36,7 +36,8 @@ type Client struct{ api client.Client }
 // NewClient sends nothing yet.
 func NewClient(config *rest.Config) (*Client, error) {
 	scheme := runtime.NewScheme()
-	if err := errors.Join(v1alpha1.AddToScheme(scheme), appsv1.AddToScheme(scheme), corev1.AddToScheme(scheme)); err != nil {
+	if err := errors.Join(v1alpha1.AddToScheme(scheme), appsv1.AddToScheme(scheme),
+		corev1.AddToScheme(scheme)); err != nil {
 		return nil, err
 	}
 	api, err := client.New(config, client.Options{Scheme: scheme, Log: logr.New(log.NullLogSink{})})

@@ -39,15 +39,18 @@ harness; 3 anything else that is not a success.`,
 	f.addFlags(flags, "the certificate, the report and the files of each run")
 	cluster := flags.Lookup("cluster")
 	f.Cluster, cluster.DefValue, cluster.Usage = onEnvtest, onEnvtest, "where to run: envtest or kind"
-	flags.StringVar(&f.profile, "profile", certify.Standard, "core; standard, which adds the claimed features; or extended, which adds the rest that needs no feature")
-	flags.StringVar(&f.version, "operator-version", "", "the version that the certificate names (default: from the binary's Go build information)")
+	flags.StringVar(&f.profile, "profile", certify.Standard,
+		"core; standard, which adds the claimed features; or extended, which adds the rest that needs no feature")
+	flags.StringVar(&f.version, "operator-version", "",
+		"the version that the certificate names (default: from the binary's Go build information)")
 	return cmd
 }
 
 func (f *certifyFlags) run(cmd *cobra.Command, _ []string) error {
 	b, err := newBatch(cmd, f.batchFlags)
 	if f.Cluster == onSim {
-		err = errors.Join(errors.New(`--cluster sim: a simulator run never certifies; use envtest or kind, or "seatrial run"`), err)
+		err = errors.Join(
+			errors.New(`--cluster sim: a simulator run never certifies; use envtest or kind, or "seatrial run"`), err)
 	}
 	if err != nil {
 		return err
@@ -71,7 +74,8 @@ func (f *certifyFlags) run(cmd *cobra.Command, _ []string) error {
 	report := b.run(jobs, terminal.show)
 	terminal.end(report, report.Save(f.out))
 	c, err := certify.Issue(f.out, certify.Claim{
-		Issued: time.Now().UTC().Truncate(time.Second), Operator: operator, Suite: plan.Suite(), Profile: f.profile, OwnRBAC: len(b.target.Operator.RBAC) > 0,
+		Issued: time.Now().UTC().Truncate(time.Second), Operator: operator, Suite: plan.Suite(), Profile: f.profile,
+		OwnRBAC: len(b.target.Operator.RBAC) > 0,
 	})
 	if err != nil && report.Error == "" {
 		report.Error = err.Error()

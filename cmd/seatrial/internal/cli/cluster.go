@@ -48,7 +48,8 @@ func (p *clusterFlags) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&p.Cluster, "cluster", onSim, "where to run: sim, envtest or kind")
 	flags.StringVar(&p.Kubernetes, "kubernetes", "", "the version of Kubernetes, such as 1.35 (default: "+
 		kube.DefaultVersion+"; on sim and envtest that of KUBEBUILDER_ASSETS, if it is set)")
-	flags.StringVar(&p.Controllers, "controllers", "", "envtest: simulated (the default), or real for kube-controller-manager")
+	flags.StringVar(&p.Controllers, "controllers", "",
+		"envtest: simulated (the default), or real for kube-controller-manager")
 	flags.BoolVar(&p.keep, "keep", false, "kind: leave the cluster running afterwards")
 	flags.StringVar(&p.name, "kind-name", "", "kind: the cluster's name; one that seatrial made and kept is used again")
 	flags.StringVar(&p.nodeImage, "node-image", "", "kind: the image of its nodes")

@@ -29,7 +29,8 @@ func addCompletion(root *cobra.Command) {
 	files := cobra.FixedCompletions([]string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt)
 	folders := cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
 	arguments := map[string]cobra.CompletionFunc{
-		"run": completeScenario, "explore": completeScenario, "lint": files, "init": folders, "replay": folders, "verify": folders, "merge": folders,
+		"run": completeScenario, "explore": completeScenario, "lint": files, "init": folders, "replay": folders,
+		"verify": folders, "merge": folders,
 	}
 	flags := map[string]cobra.CompletionFunc{
 		"target": files, "bug": oneOf(bugNames...), "first": oneOf(invariants...),

@@ -21,7 +21,9 @@ const confirmations = 3
 // kubernetes is the flag of the search; with none, sim and envtest have the same default.
 func confirm(cmd *cobra.Command, s subject, kubernetes string, report *reports.Report, out string) error {
 	folder := filepath.Join(out, "confirm")
-	b, err := newBatch(cmd, batchFlags{subject: s, clusterFlags: clusterFlags{Cluster: onEnvtest, Kubernetes: kubernetes}, out: folder})
+	b, err := newBatch(cmd, batchFlags{
+		subject: s, clusterFlags: clusterFlags{Cluster: onEnvtest, Kubernetes: kubernetes}, out: folder,
+	})
 	if err != nil {
 		return fmt.Errorf("--confirm: %w", err)
 	}
@@ -53,7 +55,8 @@ func confirm(cmd *cobra.Command, s subject, kubernetes string, report *reports.R
 	return errors.Join(err, played.Save(folder))
 }
 
-// repeatsOf counts the runs that came to a verdict on a failure's scenario, and those that violated one of its invariants.
+// repeatsOf counts the runs that came to a verdict on a failure's scenario, and those that violated one of its
+// invariants.
 func repeatsOf(failure reports.Run, runs []reports.Run) *reports.Repeats {
 	var repeats reports.Repeats
 	for _, run := range runs {

@@ -13,7 +13,8 @@ import (
 )
 
 func versionLine() string {
-	return fmt.Sprintf("seatrial %s, built with %s for %s/%s", release.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("seatrial %s, built with %s for %s/%s", release.Version(), runtime.Version(),
+		runtime.GOOS, runtime.GOARCH)
 }
 
 func versionCommand() *cobra.Command {
@@ -64,7 +65,8 @@ func showFindings(w io.Writer, findings []doctor.Finding) {
 		if f.Ready {
 			fmt.Fprintf(w, "%s  %-*s  %s\n", console.Paint(w, console.Green, "ok"), width, f.Name, f.Detail)
 		} else {
-			fmt.Fprintf(w, "%s  %-*s  %s\n%*smend: %s\n", console.Paint(w, console.Yellow, "no"), width, f.Name, f.Detail, width+6, "", f.Fix)
+			fmt.Fprintf(w, "%s  %-*s  %s\n%*smend: %s\n", console.Paint(w, console.Yellow, "no"), width, f.Name, f.Detail,
+				width+6, "", f.Fix)
 		}
 	}
 }

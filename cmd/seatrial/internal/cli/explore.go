@@ -39,10 +39,13 @@ With no scenario named, it does that for the catalog, and plays generated scenar
 	}
 	flags := cmd.Flags()
 	f.addFlags(flags, "the report and the files of each finding")
-	flags.DurationVar(&f.options.Budget, "budget", time.Minute, "begin no run after this long; with --runs alone there is no limit")
+	flags.DurationVar(&f.options.Budget, "budget", time.Minute,
+		"begin no run after this long; with --runs alone there is no limit")
 	flags.IntVar(&f.options.Runs, "runs", 0, "stop after this many runs, in all shards together")
-	flags.DurationVar(&f.options.Overtime, "overtime", 3*time.Minute, "how long the last runs, and shrinking, may go on after that")
-	flags.StringVar(&f.options.First, "first", "", "stop at the first finding; with =INVARIANT, at the first that violates it")
+	flags.DurationVar(&f.options.Overtime, "overtime", 3*time.Minute,
+		"how long the last runs, and shrinking, may go on after that")
+	flags.StringVar(&f.options.First, "first", "",
+		"stop at the first finding; with =INVARIANT, at the first that violates it")
 	flags.Lookup("first").NoOptDefVal = explore.Any
 	flags.BoolVar(&f.noCatalog, "no-catalog", false, "use only generated scenarios")
 	flags.BoolVar(&f.confirm, "confirm", false, "play each finding on envtest, and say whether it held")

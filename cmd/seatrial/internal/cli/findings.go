@@ -22,7 +22,8 @@ func (t *terminal) showSearch(report *reports.Report) {
 		return
 	}
 	for i, finding := range e.Findings {
-		fmt.Fprintf(t.w, "\nFinding %d: %s, in %s\n", i+1, strings.Join(finding.Invariants, ", "), count(finding.Failures, "run"))
+		fmt.Fprintf(t.w, "\nFinding %d: %s, in %s\n", i+1, strings.Join(finding.Invariants, ", "),
+			count(finding.Failures, "run"))
 		for _, example := range finding.Examples {
 			t.showExample(report, example)
 		}
@@ -41,7 +42,8 @@ func (t *terminal) showSearch(report *reports.Report) {
 	}
 	table.Flush()
 	fmt.Fprint(t.w, remarks(t.w, report))
-	fmt.Fprintf(t.w, "%s in %s, %s%s\n", e.Summary(report.Explored), time.Duration(e.Seconds*float64(time.Second)).Round(100*time.Millisecond),
+	fmt.Fprintf(t.w, "%s in %s, %s%s\n", e.Summary(report.Explored),
+		time.Duration(e.Seconds*float64(time.Second)).Round(100*time.Millisecond),
 		count(e.States, "state"), t.see())
 }
 

@@ -35,7 +35,9 @@ func listCommand() *cobra.Command {
 					return []string{i.Name, cmp.Or(string(i.Needs), "-"), i.Promise}
 				})
 			case "bugs":
-				return list(w, asJSON, bugs.All(), "NAME\tCAUGHT BY\tMISTAKE", func(b bugs.Bug) []string { return []string{b.Name, b.CaughtBy, b.Mistake} })
+				return list(w, asJSON, bugs.All(), "NAME\tCAUGHT BY\tMISTAKE", func(b bugs.Bug) []string {
+					return []string{b.Name, b.CaughtBy, b.Mistake}
+				})
 			case "features":
 				return listFeatures(w, asJSON)
 			default:

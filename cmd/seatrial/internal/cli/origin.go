@@ -30,7 +30,8 @@ func (b *batch) saveOrigin(run reports.Run) error {
 
 func loadOrigin(dir string) (o origin, err error) {
 	if err = store.ReadJSON(filepath.Join(dir, store.Origin), "run", originFormat, &o); errors.Is(err, fs.ErrNotExist) {
-		err = fmt.Errorf("%s: this is not the folder of a run, such as reports/out/runs/scale-up-1: it has no %s", dir, store.Origin)
+		err = fmt.Errorf("%s: this is not the folder of a run, such as reports/out/runs/scale-up-1: it has no %s",
+			dir, store.Origin)
 	}
 	return o, err
 }

@@ -39,7 +39,8 @@ func runCommand() *cobra.Command {
 	f.addFlags(flags, "the report and the files of each run")
 	flags.Int64Var(&f.seed, "seed", 1, "decides the order of events in the simulator; a scenario may name its own default")
 	flags.Var(&f.shard, "shard", "make only this part of the runs; merge joins the reports")
-	flags.IntVar(&f.seeds, "seeds", 1, "run each scenario with this many seeds, from --seed up; with several, runs that pass leave no files")
+	flags.IntVar(&f.seeds, "seeds", 1,
+		"run each scenario with this many seeds, from --seed up; with several, runs that pass leave no files")
 	return cmd
 }
 

@@ -28,7 +28,8 @@ FILE must be new or empty, and is taken away at the end. The cluster is kept in 
 				return errors.New("serve needs --kubeconfig FILE, the name of a new file to write")
 			}
 			options.Ready = func(kubernetes string) {
-				fmt.Fprintf(cmd.OutOrStdout(), "A simulated Kubernetes %s is ready. Ctrl-C ends it.\n  kubectl --kubeconfig %s get namespaces\n",
+				fmt.Fprintf(cmd.OutOrStdout(),
+					"A simulated Kubernetes %s is ready. Ctrl-C ends it.\n  kubectl --kubeconfig %s get namespaces\n",
 					kubernetes, options.Kubeconfig)
 			}
 			// A client that retries would fill the terminal.
@@ -42,6 +43,7 @@ FILE must be new or empty, and is taken away at the end. The cluster is kept in 
 		},
 	}
 	cmd.Flags().StringVar(&options.Kubeconfig, "kubeconfig", "", "the kubeconfig to write")
-	cmd.Flags().StringVar(&options.Kubernetes, "kubernetes", apiserver.Version, "the version of Kubernetes to follow, from 1.34 to 1.37")
+	cmd.Flags().StringVar(&options.Kubernetes, "kubernetes", apiserver.Version,
+		"the version of Kubernetes to follow, from 1.34 to 1.37")
 	return cmd
 }

@@ -31,8 +31,10 @@ func setupCommand() *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&options.Kubernetes, "kubernetes", "", "the version of Kubernetes (default "+binaries.DefaultKubernetes+")")
-	cmd.Flags().StringVar(&options.From, "from", "", "use only this source, and not the first that works: "+strings.Join(binaries.Sources(), ", "))
+	cmd.Flags().StringVar(&options.Kubernetes, "kubernetes", "",
+		"the version of Kubernetes (default "+binaries.DefaultKubernetes+")")
+	cmd.Flags().StringVar(&options.From, "from", "",
+		"use only this source, and not the first that works: "+strings.Join(binaries.Sources(), ", "))
 	cmd.Flags().StringVar(&controllers, "controllers", "", "real: get kube-controller-manager too")
 	return cmd
 }

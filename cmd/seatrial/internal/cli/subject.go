@@ -52,7 +52,8 @@ func hasTargetFile() bool {
 func (s *subject) load() (*target.Target, conformance.Operator, error) {
 	if s.Target != referenceTarget {
 		if s.Bug != "" {
-			return nil, nil, errors.New("--bug selects a seeded bug of the reference operator, and cannot be used with a target file")
+			return nil, nil, errors.New(
+				"--bug selects a seeded bug of the reference operator, and cannot be used with a target file")
 		}
 		t, err := target.Load(s.Target)
 		if err != nil {

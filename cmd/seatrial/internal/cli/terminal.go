@@ -24,7 +24,8 @@ const storiesEach = 3
 
 var (
 	verdictColours = map[reports.Verdict]console.Colour{
-		reports.Pass: console.Green, reports.Fail: console.Red, reports.Error: console.Red, reports.Inconclusive: console.Yellow, reports.Skip: console.Faint,
+		reports.Pass: console.Green, reports.Fail: console.Red, reports.Error: console.Red,
+		reports.Inconclusive: console.Yellow, reports.Skip: console.Faint,
 	}
 	statusColours = []console.Colour{console.Green, console.Red, console.Red, console.Yellow}
 )
@@ -143,7 +144,8 @@ func (t *terminal) end(report *reports.Report, unsaved error) {
 		return
 	}
 	fmt.Fprint(t.w, remarks(t.w, report))
-	fmt.Fprintf(t.w, "%s in %s%s\n", console.Paint(t.w, statusColours[report.ExitStatus()], report.Summary()), time.Since(t.start).Round(100*time.Millisecond), t.see())
+	fmt.Fprintf(t.w, "%s in %s%s\n", console.Paint(t.w, statusColours[report.ExitStatus()], report.Summary()),
+		time.Since(t.start).Round(100*time.Millisecond), t.see())
 }
 
 // remarks are what changes no verdict: the warnings, and the invariants that had no chance to fail.

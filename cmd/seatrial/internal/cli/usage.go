@@ -57,7 +57,8 @@ func unknownCommand(cmd *cobra.Command, args []string) error {
 }
 
 // forms words the types of flag whose own errors speak of Go's parsers.
-var forms = map[string]string{"int": "a whole number", "int64": "a whole number", "bool": "true or false", "duration": "a time such as 90s or 10m"}
+var forms = map[string]string{"int": "a whole number", "int64": "a whole number", "bool": "true or false",
+	"duration": "a time such as 90s or 10m"}
 
 func explainFlag(cmd *cobra.Command, err error) error {
 	// The flags of a mistyped command are not the mistake.

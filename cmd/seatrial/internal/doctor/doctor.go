@@ -26,7 +26,8 @@ func lacking(name, detail, fix string) Finding {
 
 // Examine returns the findings, of which the first is about the simulator.
 func Examine(ctx context.Context) []Finding {
-	return slices.Concat([]Finding{simulator()}, controlPlanes(ctx), []Finding{inCluster(os.DirFS("/proc"), os.Geteuid()), kind()})
+	return slices.Concat([]Finding{simulator()}, controlPlanes(ctx),
+		[]Finding{inCluster(os.DirFS("/proc"), os.Geteuid()), kind()})
 }
 
 func simulator() Finding {

@@ -24,7 +24,8 @@ func TestExamineFollowsWhatIsInstalledAndRunsNothing(t *testing.T) {
 	install := func(dir string, programs ...string) {
 		g.Expect(os.MkdirAll(filepath.Join(root, dir), 0o755)).To(Succeed())
 		for _, program := range programs {
-			g.Expect(os.WriteFile(filepath.Join(root, dir, program), []byte("#!/bin/sh\n: > '"+root+"/ran'\n"), 0o755)).To(Succeed())
+			g.Expect(os.WriteFile(filepath.Join(root, dir, program), []byte("#!/bin/sh\n: > '"+root+"/ran'\n"), 0o755)).
+				To(Succeed())
 		}
 	}
 	g.Expect(Examine(t.Context())).To(ContainElements(
@@ -44,7 +45,8 @@ func TestExamineFollowsWhatIsInstalledAndRunsNothing(t *testing.T) {
 	t.Setenv("KUBEBUILDER_ASSETS", filepath.Join(root, cache, "1.34.3-download"))
 	t.Setenv("TMPDIR", filepath.Join(root, "absent"))
 	g.Expect(Examine(t.Context())).To(ContainElements(
-		finding("sim", false, "set TMPDIR"), finding("envtest", true, "KUBEBUILDER_ASSETS"), finding(realControllers, false, "unset KUBEBUILDER_ASSETS"),
+		finding("sim", false, "set TMPDIR"), finding("envtest", true, "KUBEBUILDER_ASSETS"),
+		finding(realControllers, false, "unset KUBEBUILDER_ASSETS"),
 	))
 	g.Expect(filepath.Join(root, "ran")).NotTo(BeAnExistingFile())
 }
@@ -59,7 +61,8 @@ func TestInCluster(t *testing.T) {
 		"macOS":               {user: 501, text: "virtual machine"},
 		"root":                {files: map[string]string{"self/status": "CapEff:\t000001ffffffffff\n"}, ready: true},
 		"root in a container": {files: map[string]string{"self/status": "CapEff:\t00000000a80425fb\n"}, text: "privileged"},
-		"a user":              {user: 1000, files: map[string]string{"self/status": "", "sys/user/max_user_namespaces": "63000\n"}, ready: true},
+		"a user": {user: 1000,
+			files: map[string]string{"self/status": "", "sys/user/max_user_namespaces": "63000\n"}, ready: true},
 		"a user on Ubuntu": {
 			user: 1000, files: map[string]string{"self/status": "", "sys/kernel/apparmor_restrict_unprivileged_userns": "1\n"},
 			text: "sysctl kernel.apparmor_restrict_unprivileged_userns=0",

@@ -25,7 +25,8 @@ func controlPlanes(ctx context.Context) (findings []Finding) {
 		case err == nil:
 			findings = append(findings, ready("envtest "+series, fmt.Sprintf("%s is in %s", found.Version, found.Dir)))
 		case series == binaries.DefaultKubernetes:
-			findings = append(findings, lacking("envtest "+series, "the default version is not set up", "seatrial setup (run and certify do that by themselves)"))
+			findings = append(findings, lacking("envtest "+series, "the default version is not set up",
+				"seatrial setup (run and certify do that by themselves)"))
 		default:
 			absent = append(absent, series)
 		}
@@ -35,7 +36,8 @@ func controlPlanes(ctx context.Context) (findings []Finding) {
 		}
 	}
 	if len(absent) > 0 {
-		findings = append(findings, lacking("other envtest versions", "not set up: "+strings.Join(absent, ", "), "seatrial setup --kubernetes "+absent[len(absent)-1]))
+		findings = append(findings, lacking("other envtest versions", "not set up: "+strings.Join(absent, ", "),
+			"seatrial setup --kubernetes "+absent[len(absent)-1]))
 	}
 	if len(managed) > 0 {
 		return append(findings, ready(realControllers, "for "+strings.Join(managed, ", ")))
@@ -52,7 +54,8 @@ func assets(dir string) []Finding {
 	holds := func(name string, programs ...string) Finding {
 		missing := slices.DeleteFunc(programs, func(program string) bool { return onPath(filepath.Join(dir, program)) })
 		if len(missing) > 0 {
-			return lacking(name, fmt.Sprintf("KUBEBUILDER_ASSETS (%s) has no %s", dir, strings.Join(missing, " or ")), "unset KUBEBUILDER_ASSETS, and seatrial fetches its own")
+			return lacking(name, fmt.Sprintf("KUBEBUILDER_ASSETS (%s) has no %s", dir, strings.Join(missing, " or ")),
+				"unset KUBEBUILDER_ASSETS, and seatrial fetches its own")
 		}
 		return ready(name, "the version in KUBEBUILDER_ASSETS, "+dir)
 	}

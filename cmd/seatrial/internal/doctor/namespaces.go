@@ -37,8 +37,10 @@ func inCluster(proc fs.FS, user int) Finding {
 		{"kernel.unprivileged_userns_clone", "0", "1"},
 		{"kernel.apparmor_restrict_unprivileged_userns", "1", "0"},
 	} {
-		if value, _ := fs.ReadFile(proc, "sys/"+strings.ReplaceAll(bar.setting, ".", "/")); strings.TrimSpace(string(value)) == bar.is {
-			return lacking(name, "user namespaces are barred: "+bar.setting+" is "+bar.is, "sudo sysctl "+bar.setting+"="+bar.fix)
+		if value, _ := fs.ReadFile(proc,
+			"sys/"+strings.ReplaceAll(bar.setting, ".", "/")); strings.TrimSpace(string(value)) == bar.is {
+			return lacking(name, "user namespaces are barred: "+bar.setting+" is "+bar.is,
+				"sudo sysctl "+bar.setting+"="+bar.fix)
 		}
 	}
 	if filtered.Match(status) {

@@ -21,7 +21,8 @@ import (
 	"github.com/seatrial/seatrial/internal/yamlfile"
 )
 
-// checkout is the files of an operator's repository that can say something about it. Paths have slashes, and start at its root.
+// checkout is the files of an operator's repository that can say something about it.
+// Paths have slashes, and start at its root.
 type checkout struct {
 	// documents has the likeliest places first.
 	documents []document
@@ -43,7 +44,9 @@ type document struct {
 
 // amongItsKind reports whether the file holds no other kinds, so that naming the file installs nothing unrelated.
 func (d document) amongItsKind(others ...string) bool {
-	return !slices.ContainsFunc(d.kinds, func(kind string) bool { return kind != d.Kind && !slices.Contains(others, kind) })
+	return !slices.ContainsFunc(d.kinds, func(kind string) bool {
+		return kind != d.Kind && !slices.Contains(others, kind)
+	})
 }
 
 func survey(dir string) (*checkout, error) {
@@ -54,12 +57,14 @@ func survey(dir string) (*checkout, error) {
 			return err
 		case err != nil:
 			// What cannot be read gives no hint.
-		case entry.IsDir() && (base[0] == '.' || slices.Contains([]string{"vendor", "node_modules", "testdata", "third_party", "third-party"}, base)):
+		case entry.IsDir() && (base[0] == '.' ||
+			slices.Contains([]string{"vendor", "node_modules", "testdata", "third_party", "third-party"}, base)):
 			return fs.SkipDir
 		case isManifest(name):
 			data := c.read(name)
 			documents, err := documentsIn(name, data)
-			if c.documents = append(c.documents, documents...); err != nil && bytes.Contains(data, []byte("kind: CustomResourceDefinition")) {
+			if c.documents = append(c.documents, documents...); err != nil &&
+				bytes.Contains(data, []byte("kind: CustomResourceDefinition")) {
 				c.unreadable = append(c.unreadable, fmt.Errorf("%s: %w", name, err))
 			}
 		case path.Ext(name) == ".go" && !strings.HasSuffix(name, "_test.go") && !isAside(name):
@@ -82,7 +87,8 @@ func (c *checkout) read(name string) []byte {
 }
 
 func isManifest(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name)) && !strings.HasPrefix(path.Base(name), "kustomiz")
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name)) &&
+		!strings.HasPrefix(path.Base(name), "kustomiz")
 }
 
 // documentsIn refuses a file that is not plain YAML throughout, such as a Helm template.
@@ -118,7 +124,8 @@ func documentsIn(name string, data []byte) ([]document, error) {
 
 // rank puts kubebuilder's places before others, and those before copies that are made for packaging.
 func rank(name string) int {
-	for i, prefix := range []string{"config/crd/bases/", "config/samples/", "config/", "api/", "apis/", "pkg/", "example", "deploy/"} {
+	for i, prefix := range []string{"config/crd/bases/", "config/samples/", "config/", "api/", "apis/", "pkg/",
+		"example", "deploy/"} {
 		if strings.HasPrefix(name, prefix) {
 			return i
 		}
@@ -132,7 +139,8 @@ func rank(name string) int {
 // isAside reports whether a file is there to test, build or explain the operator.
 func isAside(name string) bool {
 	first, _, _ := strings.Cut(name, "/")
-	return slices.Contains([]string{"test", "tests", "e2e", "hack", "scripts", "tools", "docs", "example", "examples"}, first)
+	return slices.Contains([]string{"test", "tests", "e2e", "hack", "scripts", "tools", "docs", "example", "examples"},
+		first)
 }
 
 // mentions reports whether the Go source has that string literal.

@@ -105,7 +105,8 @@ func (c *checkout) subjects(definitions []definition, kind string) ([]subject, e
 		return regexp.MustCompile(`(?m)\bkind: ` + regexp.QuoteMeta(s.Spec.Names.Kind) + `\s*$`).Match(project)
 	}
 	slices.SortStableFunc(all, func(a, b subject) int {
-		return cmp.Or(trueFirst(!a.size.doubtful, !b.size.doubtful), trueFirst(listed(a), listed(b)), b.samples-a.samples, trueFirst(a.size.declared, b.size.declared))
+		return cmp.Or(trueFirst(!a.size.doubtful, !b.size.doubtful), trueFirst(listed(a), listed(b)), b.samples-a.samples,
+			trueFirst(a.size.declared, b.size.declared))
 	})
 	return all, nil
 }

@@ -28,7 +28,8 @@ func (c *checkout) mainPackages() []string {
 		}
 	}
 	slices.SortStableFunc(folders, func(a, b string) int {
-		return cmp.Or(trueFirst(a == "cmd", b == "cmd"), trueFirst(operatorLike.MatchString(a), operatorLike.MatchString(b)), len(a)-len(b))
+		return cmp.Or(trueFirst(a == "cmd", b == "cmd"),
+			trueFirst(operatorLike.MatchString(a), operatorLike.MatchString(b)), len(a)-len(b))
 	})
 	return slices.Compact(folders)
 }
@@ -36,7 +37,8 @@ func (c *checkout) mainPackages() []string {
 // arguments are for the flags that the program defines, and without which two copies would get in each other's way.
 func (c *checkout) arguments(mainPackage string) []string {
 	values := map[string]string{
-		"metrics-bind-address": "0", "metrics-addr": "0", "metrics-port": "${PORT1}", "health-probe-bind-address": "127.0.0.1:${PORT}", "namespace": "${NAMESPACE}",
+		"metrics-bind-address": "0", "metrics-addr": "0", "metrics-port": "${PORT1}",
+		"health-probe-bind-address": "127.0.0.1:${PORT}", "namespace": "${NAMESPACE}",
 	}
 	defined := map[string]bool{}
 	for name, source := range c.sources {
@@ -60,7 +62,8 @@ func (c *checkout) arguments(mainPackage string) []string {
 
 // environment sets the customary variables that the source reads.
 func (c *checkout) environment() map[string]string {
-	env := map[string]string{"WATCH_NAMESPACE": "${NAMESPACE}", "OPERATOR_NAMESPACE": "${NAMESPACE}", "POD_NAMESPACE": "${NAMESPACE}", "ENABLE_WEBHOOKS": "false"}
+	env := map[string]string{"WATCH_NAMESPACE": "${NAMESPACE}", "OPERATOR_NAMESPACE": "${NAMESPACE}",
+		"POD_NAMESPACE": "${NAMESPACE}", "ENABLE_WEBHOOKS": "false"}
 	maps.DeleteFunc(env, func(name, _ string) bool { return !c.mentions(name) })
 	return env
 }
@@ -70,7 +73,8 @@ func (c *checkout) deployed() (arguments []string, file string) {
 	for _, suffix := range []string{"operator", "controller-manager"} {
 		for _, d := range c.documents {
 			var deployment appsv1.Deployment
-			if d.Kind != "Deployment" || isAside(d.file) || !decode(d.json, &deployment) || !strings.HasSuffix(deployment.Name, suffix) {
+			if d.Kind != "Deployment" || isAside(d.file) || !decode(d.json, &deployment) ||
+				!strings.HasSuffix(deployment.Name, suffix) {
 				continue
 			}
 			// A kustomize patch has no selector.
@@ -82,25 +86,30 @@ func (c *checkout) deployed() (arguments []string, file string) {
 	return nil, ""
 }
 
-// roles returns the file of the role that may write the resource's status, and of any beside it that is for leader election.
+// roles returns the file of the role that may write the resource's status, and of any beside it that is for leader
+// election.
 func (c *checkout) roles(s subject) []string {
 	grants := func(d document, group, resource string) bool {
 		var role rbacv1.ClusterRole
 		has := func(list []string, item string) bool {
 			return slices.Contains(list, item) || slices.Contains(list, "*")
 		}
-		return (d.Kind == "ClusterRole" || d.Kind == "Role") && d.amongItsKind("ClusterRole", "Role") && !isAside(d.file) && decode(d.json, &role) &&
+		return (d.Kind == "ClusterRole" || d.Kind == "Role") && d.amongItsKind("ClusterRole", "Role") && !isAside(d.file) &&
+			decode(d.json, &role) &&
 			slices.ContainsFunc(role.Rules, func(r rbacv1.PolicyRule) bool {
 				return has(r.APIGroups, group) && has(r.Resources, resource) && (has(r.Verbs, "update") || has(r.Verbs, "patch"))
 			})
 	}
-	i := slices.IndexFunc(c.documents, func(d document) bool { return grants(d, s.Spec.Group, s.Spec.Names.Plural+"/status") })
+	i := slices.IndexFunc(c.documents, func(d document) bool {
+		return grants(d, s.Spec.Group, s.Spec.Names.Plural+"/status")
+	})
 	if i < 0 {
 		return nil
 	}
 	files := []string{c.documents[i].file}
 	for _, d := range c.documents {
-		if path.Dir(d.file) == path.Dir(files[0]) && !slices.Contains(files, d.file) && d.Kind == "Role" && grants(d, "coordination.k8s.io", "leases") {
+		if path.Dir(d.file) == path.Dir(files[0]) && !slices.Contains(files, d.file) && d.Kind == "Role" &&
+			grants(d, "coordination.k8s.io", "leases") {
 			files = append(files, d.file)
 		}
 	}

@@ -30,7 +30,8 @@ func (c *checkout) guessReady(s subject) (clauses []string, why string) {
 	}
 	for _, name := range []string{"phase", "state"} {
 		for _, value := range []string{"Ready", "Running", "Healthy", "Available"} {
-			if allowed := enumOf(status[name]); is(name, "string") && (slices.Contains(allowed, value) || allowed == nil && c.mentions(value)) {
+			if allowed := enumOf(status[name]); is(name, "string") &&
+				(slices.Contains(allowed, value) || allowed == nil && c.mentions(value)) {
 				return append(clauses, fmt.Sprintf("resource.status.%s == %q", name, value)), "the field status." + name
 			}
 		}
@@ -44,7 +45,8 @@ func (c *checkout) guessReady(s subject) (clauses []string, why string) {
 		}
 	}
 	if is("conditions", "array") {
-		return append(clauses, conditionClauses([]string{"Ready"}, condition)...), "custom alone: no type of condition was found"
+		return append(clauses, conditionClauses([]string{"Ready"}, condition)...),
+			"custom alone: no type of condition was found"
 	}
 	return append(clauses, "statefulSet.status.readyReplicas == wanted"),
 		"the StatefulSet, since the CRD's status shows no readiness. As it is, it says nothing of the operator's own status"
@@ -75,7 +77,8 @@ func (c *checkout) conditionTypes(s subject, condition schema) (types []string, 
 	for _, from := range []struct {
 		types  []string
 		source string
-	}{{columns, "the CRD prints as columns"}, {enumOf(condition.Properties["type"]), "the CRD allows"}, {literals, "the Go source names"}} {
+	}{{columns, "the CRD prints as columns"}, {enumOf(condition.Properties["type"]), "the CRD allows"},
+		{literals, "the Go source names"}} {
 		if slices.ContainsFunc(from.types, healthyCondition.MatchString) {
 			types = slices.DeleteFunc(from.types, func(t string) bool {
 				return !healthyCondition.MatchString(t) && !slices.Contains(unhealthyConditions, t)
@@ -94,7 +97,8 @@ func conditionClauses(types []string, condition schema) []string {
 	}
 	var clauses []string
 	for _, t := range types {
-		if holds := fmt.Sprintf(`resource.status.conditions.exists(c, c.type == %q && c.status == "True"`, t); slices.Contains(unhealthyConditions, t) {
+		if holds := fmt.Sprintf(`resource.status.conditions.exists(c, c.type == %q && c.status == "True"`,
+			t); slices.Contains(unhealthyConditions, t) {
 			clauses = append(clauses, "!"+holds+")")
 		} else {
 			clauses = append(clauses, holds+fresh+")")

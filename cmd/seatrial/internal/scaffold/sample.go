@@ -64,7 +64,8 @@ func makeSample(d definition, version apiextensionsv1.CustomResourceDefinitionVe
 // minimalValue is the smallest value of a schema, but that a list has an item and a size is given its place.
 func minimalValue(s schema) any {
 	var value any
-	if s.Default != nil && s.Type != "object" && decode(s.Default.Raw, &value) || len(s.Enum) > 0 && decode(s.Enum[0].Raw, &value) {
+	if s.Default != nil && s.Type != "object" && decode(s.Default.Raw, &value) ||
+		len(s.Enum) > 0 && decode(s.Enum[0].Raw, &value) {
 		return value
 	}
 	switch {

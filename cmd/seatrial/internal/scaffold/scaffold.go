@@ -1,4 +1,5 @@
-// Package scaffold guesses a first target file from an operator's checkout. It only reads files: it builds and runs nothing.
+// Package scaffold guesses a first target file from an operator's checkout.
+// It only reads files: it builds and runs nothing.
 package scaffold
 
 import (
@@ -116,11 +117,13 @@ func (d *Draft) describeProgram(c *checkout) {
 	d.InCluster = c.mentions("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
 	d.Deployed, d.DeployedFile = c.deployed()
 	// A first word that is no flag is a subcommand.
-	if len(d.Deployed) > 0 && plain.MatchString(d.Deployed[0]) && d.Deployed[0][0] != '-' && !strings.Contains(d.Deployed[0], "/") {
+	if len(d.Deployed) > 0 && plain.MatchString(d.Deployed[0]) && d.Deployed[0][0] != '-' &&
+		!strings.Contains(d.Deployed[0], "/") {
 		d.Command = append(d.Command, d.Deployed[0])
 	}
 	if mains := c.mainPackages(); len(mains) > 0 {
-		d.Build, d.OtherMains = "go build -o bin/manager "+shellescape.Quote(strings.TrimSuffix("./"+mains[0], "/.")), mains[1:]
+		d.Build, d.OtherMains = "go build -o bin/manager "+
+			shellescape.Quote(strings.TrimSuffix("./"+mains[0], "/.")), mains[1:]
 		d.Command = append(d.Command, c.arguments(mains[0])...)
 	}
 }

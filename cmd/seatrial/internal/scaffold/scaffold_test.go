@@ -77,8 +77,9 @@ func (f files) guess(t *testing.T) (*Draft, *target.Target) {
 }
 
 var kubebuilder = files{
-	"PROJECT":                        "resources:\n- kind: Db\n",
-	"config/crd/bases/db.yaml":       crd("Db", "required: [image], properties: {size: {type: integer}, image: {type: string}}", conditions, ""),
+	"PROJECT": "resources:\n- kind: Db\n",
+	"config/crd/bases/db.yaml": crd("Db",
+		"required: [image], properties: {size: {type: integer}, image: {type: string}}", conditions, ""),
 	"config/crd/bases/proxy.yaml":    crd("Proxy", replicas, "", ""),
 	"config/crd/patches/hook.yaml":   "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: Dbs.example.com}\n",
 	"charts/crds/db.yaml":            crd("Db", replicas, "", ""),
@@ -139,8 +140,12 @@ func TestTheSize(t *testing.T) {
 	for _, c := range []struct{ name, spec, more, sample, want string }{
 		{"the scale subresource beats a name", "properties: {replicas: {type: integer}, shards: {type: integer}}",
 			"subresources: {scale: {specReplicasPath: .spec.shards}},", "{}", "spec.shards"},
-		{"a size in bytes is none", "properties: {size: {type: string}, instances: {type: integer}, port: {type: integer}}", "", "{size: 1Gi}", "spec.instances"},
-		{"the one in the sample", "properties: {proxy: {type: object, " + replicas + "}, store: {type: object, " + replicas + "}}", "", "{store: {replicas: 3}}", "spec.store.replicas"},
+		{"a size in bytes is none", "properties: {size: {type: string}, instances: {type: integer}, port: {type: integer}}",
+			"", "{size: 1Gi}", "spec.instances"},
+		{
+			"the one in the sample", "properties: {proxy: {type: object, " + replicas + "}, store: {type: object, " + replicas +
+				"}}", "", "{store: {replicas: 3}}", "spec.store.replicas",
+		},
 		{"in a list", racks, "", "{racks: [{name: a}]}", "spec.racks[0].members"},
 		{"in a list that the sample lacks", racks, "", "{}", "spec.racks[0].members"},
 		{"with no schema", "x-kubernetes-preserve-unknown-fields: true", "", "{pools: [{count: 2}]}", "spec.pools[0].count"},
@@ -174,8 +179,11 @@ func TestReady(t *testing.T) {
 
 func TestASampleIsWrittenIfNoneStandsAlone(t *testing.T) {
 	g := NewWithT(t)
-	definition := crd("Db", "required: [mode], properties: {replicas: {type: integer}, mode: {type: string, enum: [fast, safe]}}", "", "")
-	draft, _ := files{"crd.yaml": definition, "all.yaml": resource("Db", "{mode: safe}") + "---\n" + resource("Other", "{}")}.guess(t)
+	definition := crd(
+		"Db", "required: [mode], properties: {replicas: {type: integer}, mode: {type: string, enum: [fast, safe]}}", "", "")
+	draft, _ := files{
+		"crd.yaml": definition, "all.yaml": resource("Db", "{mode: safe}") + "---\n" + resource("Other", "{}"),
+	}.guess(t)
 	g.Expect(*draft).To(And(HaveField("SampleFrom", "all.yaml"), HaveField("Sample", ContainSubstring("mode: safe"))))
 
 	draft, _ = files{"crd.yaml": definition}.guess(t)
@@ -195,6 +203,7 @@ func TestWhatCannotBeGuessed(t *testing.T) {
 		{kubebuilder, "Prxy", `did you mean "Proxy"`},
 	} {
 		dir := c.files.write(t)
-		NewWithT(t).Expect(Guess(dir, filepath.Join(dir, "seatrial.yaml"), c.kind)).Error().To(MatchError(ContainSubstring(c.want)))
+		NewWithT(t).Expect(Guess(dir, filepath.Join(dir, "seatrial.yaml"), c.kind)).Error().
+			To(MatchError(ContainSubstring(c.want)))
 	}
 }

@@ -52,7 +52,8 @@ func fieldsOf(s schema, value any, at field) []field {
 	}
 	for _, name := range names {
 		if at.depth < maxDepth && !strings.ContainsAny(name, "./ []") {
-			all = append(all, fieldsOf(s.Properties[name], given[name], field{path: at.path + "." + name, name: strings.ToLower(name), depth: at.depth + 1})...)
+			all = append(all, fieldsOf(s.Properties[name], given[name],
+				field{path: at.path + "." + name, name: strings.ToLower(name), depth: at.depth + 1})...)
 		}
 	}
 	return all
@@ -64,7 +65,9 @@ func specFields(version apiextensionsv1.CustomResourceDefinitionVersion, sample 
 
 // named returns the paths of the fields with one of those names, the likeliest first.
 func named(fields []field, typ string, names []string) []string {
-	fields = slices.DeleteFunc(slices.Clone(fields), func(f field) bool { return f.typ != typ || !slices.Contains(names, f.name) })
+	fields = slices.DeleteFunc(slices.Clone(fields), func(f field) bool {
+		return f.typ != typ || !slices.Contains(names, f.name)
+	})
 	slices.SortStableFunc(fields, func(a, b field) int {
 		return cmp.Or(
 			trueFirst(a.depth == 1, b.depth == 1), trueFirst(a.inSample, b.inSample), a.depth-b.depth,
@@ -86,7 +89,8 @@ func findSize(version apiextensionsv1.CustomResourceDefinitionVersion, sample ma
 	if paths := named(fields, "integer", sizeNames); len(paths) > 0 {
 		return size{path: paths[0], others: paths[1:]}, true
 	}
-	if integers := slices.DeleteFunc(fields, func(f field) bool { return f.typ != "integer" || f.depth != 1 }); len(integers) == 1 {
+	if integers := slices.DeleteFunc(fields,
+		func(f field) bool { return f.typ != "integer" || f.depth != 1 }); len(integers) == 1 {
 		return size{path: integers[0].path, doubtful: true}, true
 	}
 	return size{}, false

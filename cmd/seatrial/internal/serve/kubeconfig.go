@@ -15,7 +15,8 @@ import (
 // largest is far more than a kubeconfig of ours, so that a wrong path to a huge file is not read to its end.
 const largest = 1 << 16
 
-var errChanged = errors.New("it was changed while the cluster ran, so it is left as it is; remove it before you use that name again")
+var errChanged = errors.New(
+	"it was changed while the cluster ran, so it is left as it is; remove it before you use that name again")
 
 // seal puts a line in front, by which a later run knows that all of the file is ours.
 func seal(content []byte) []byte {
@@ -61,7 +62,8 @@ func (k *kubeconfig) write(path string) error {
 	if err != nil {
 		return err
 	}
-	if err := syscall.Flock(int(k.file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) || !k.inPlace() {
+	if err := syscall.Flock(int(k.file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) ||
+		!k.inPlace() {
 		return errors.New("another seatrial serve is using it")
 	}
 	before, err := k.read()

@@ -18,13 +18,16 @@ func place(t *testing.T, content string) string {
 }
 
 func TestLendSparesWhatIsNotOurs(t *testing.T) {
-	for name, content := range map[string]string{"a stranger's": "kind: Config\n", "ours, added to": leftBehind + "users: []\n", "a blank line": "\n"} {
+	for name, content := range map[string]string{
+		"a stranger's": "kind: Config\n", "ours, added to": leftBehind + "users: []\n", "a blank line": "\n",
+	} {
 		t.Run(name, func(t *testing.T) {
 			g, path := NewWithT(t), place(t, content)
 			link := filepath.Join(t.TempDir(), "link")
 			g.Expect(os.Symlink(path, link)).To(Succeed())
 			for _, name := range []string{path, link} {
-				g.Expect(lend(name, []byte("new"))).Error().To(MatchError(And(ContainSubstring(name), ContainSubstring("did not write"))))
+				g.Expect(lend(name, []byte("new"))).Error().
+					To(MatchError(And(ContainSubstring(name), ContainSubstring("did not write"))))
 			}
 			g.Expect(os.ReadFile(path)).To(BeEquivalentTo(content))
 			g.Expect(os.Stat(path)).To(HaveField("Mode()", os.FileMode(0o640)))

@@ -8,7 +8,8 @@ import (
 	"time"
 )
 
-// timedWatches ends a watch after its timeoutSeconds, which the server's transport ignores for the sake of virtual time.
+// timedWatches ends a watch after its timeoutSeconds, which the server's transport ignores for the sake of virtual
+// time.
 type timedWatches struct{ next http.RoundTripper }
 
 func (t timedWatches) RoundTrip(request *http.Request) (*http.Response, error) {

@@ -18,7 +18,8 @@ func TestOnlyAWebhookOnLoopbackIsCalled(t *testing.T) {
 	}
 	conn.Close()
 	// No dialer knows this network, so nothing is sent even if the check is broken.
-	if _, err := dialWebhook(t.Context(), "none", "hooks.system.svc:443"); !strings.Contains(err.Error(), "only on loopback") {
+	if _, err := dialWebhook(t.Context(), "none", "hooks.system.svc:443"); !strings.Contains(err.Error(),
+		"only on loopback") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -26,7 +26,8 @@ type chromium struct {
 	reader            *bufio.Reader
 	session           string
 	lastID            int
-	// requests are the addresses that the page has asked for, and complaints its exceptions and what the browser refused it.
+	// requests are the addresses that the page has asked for, and complaints its exceptions and what the browser refused
+	// it.
 	requests, complaints []string
 }
 
@@ -34,8 +35,10 @@ func startChromium() *chromium {
 	program, err := exec.LookPath(*chromiumFlag)
 	Expect(err).NotTo(HaveOccurred(), "install Chromium, or name it with -chromium")
 	args := []string{
-		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync",
-		"--host-resolver-rules=MAP * ~NOTFOUND", "--remote-debugging-pipe", "--user-data-dir=" + GinkgoT().TempDir(), "about:blank",
+		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+		"--disable-component-update", "--disable-sync",
+		"--host-resolver-rules=MAP * ~NOTFOUND", "--remote-debugging-pipe",
+		"--user-data-dir=" + GinkgoT().TempDir(), "about:blank",
 	}
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox") // it does not start as root otherwise
@@ -54,7 +57,8 @@ func startChromium() *chromium {
 
 	c := &chromium{commands: commands, replies: replies, reader: bufio.NewReader(replies)}
 	tab := call[struct{ TargetID string }](c, "Target.createTarget", params{"url": "about:blank"})
-	c.session = call[struct{ SessionID string }](c, "Target.attachToTarget", params{"targetId": tab.TargetID, "flatten": true}).SessionID
+	c.session = call[struct{ SessionID string }](c, "Target.attachToTarget",
+		params{"targetId": tab.TargetID, "flatten": true}).SessionID
 	for _, domain := range []string{"Runtime", "Log", "Network"} {
 		c.do(domain+".enable", nil)
 	}
@@ -111,7 +115,8 @@ func evaluate[T any](c *chromium, format string, args ...any) T {
 	reply := call[struct {
 		Result           struct{ Value T }
 		ExceptionDetails *struct{ Exception struct{ Description string } }
-	}](c, "Runtime.evaluate", params{"expression": fmt.Sprintf(format, args...), "returnByValue": true, "awaitPromise": true})
+	}](c, "Runtime.evaluate",
+		params{"expression": fmt.Sprintf(format, args...), "returnByValue": true, "awaitPromise": true})
 	Expect(reply.ExceptionDetails).To(BeNil())
 	return reply.Result.Value
 }
@@ -149,7 +154,9 @@ func (c *chromium) count(selector string) int {
 func (c *chromium) press(keys ...string) {
 	GinkgoHelper()
 	for _, key := range keys {
-		event := params{"type": "keyDown", "key": key, "windowsVirtualKeyCode": map[string]int{"Tab": 9, "Enter": 13, " ": 32}[key]}
+		event := params{
+			"type": "keyDown", "key": key, "windowsVirtualKeyCode": map[string]int{"Tab": 9, "Enter": 13, " ": 32}[key],
+		}
 		if len(key) == 1 {
 			event["text"] = key
 		} else if key == "Enter" {
@@ -175,14 +182,18 @@ func (c *chromium) tabTo(selector string) {
 // click takes a point from the element's top left corner.
 func (c *chromium) click(selector string, x, y float64) {
 	GinkgoHelper()
-	corner := evaluate[struct{ X, Y float64 }](c, `((e) => (e.scrollIntoView({block: "nearest"}), e.getBoundingClientRect().toJSON()))(document.querySelector(%s))`, selector)
+	corner := evaluate[struct{ X, Y float64 }](c,
+		`((e) => (e.scrollIntoView({block: "nearest"}), e.getBoundingClientRect().toJSON()))(document.querySelector(%s))`,
+		selector)
 	for _, phase := range []string{"mousePressed", "mouseReleased"} {
-		c.do("Input.dispatchMouseEvent", params{"type": phase, "x": corner.X + x, "y": corner.Y + y, "button": "left", "clickCount": 1})
+		c.do("Input.dispatchMouseEvent",
+			params{"type": phase, "x": corner.X + x, "y": corner.Y + y, "button": "left", "clickCount": 1})
 	}
 }
 
 func (c *chromium) setScreen(width, height int, theme string) {
-	c.do("Emulation.setDeviceMetricsOverride", params{"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false})
+	c.do("Emulation.setDeviceMetricsOverride",
+		params{"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false})
 	c.do("Emulation.setEmulatedMedia", params{"features": []params{{"name": "prefers-color-scheme", "value": theme}}})
 }
 

@@ -12,7 +12,8 @@ import (
 
 const chosenRow = `.row[aria-selected="true"]`
 
-// failingPage runs one scenario of the catalog with a seeded bug, in a folder whose name a shell must be told with care.
+// failingPage runs one scenario of the catalog with a seeded bug, in a folder whose name a shell must be told with
+// care.
 func failingPage(scenario, bug string) string {
 	GinkgoHelper()
 	out := filepath.Join(GinkgoT().TempDir(), "it's $here")
@@ -25,7 +26,8 @@ func ownPage(status int, text string, flags ...string) string {
 	GinkgoHelper()
 	out := GinkgoT().TempDir()
 	file := filepath.Join(out, "own.yaml")
-	Expect(os.WriteFile(file, []byte("apiVersion: seatrial.dev/v1\nkind: Scenario\nname: own\n"+text), 0o600)).To(Succeed())
+	Expect(os.WriteFile(file, []byte("apiVersion: seatrial.dev/v1\nkind: Scenario\nname: own\n"+text), 0o600)).
+		To(Succeed())
 	seatrial(status, append([]string{"run", file, "--out", out}, flags...)...)
 	return filepath.Join(out, "runs", "own-1", "index.html")
 }
@@ -51,7 +53,8 @@ var _ = Describe("A failing run's page", func() {
 			Expect(string(output)).To(ContainSubstring("FAIL  " + scenario))
 		},
 		Entry("when a member is scaled away too soon", "shrink-during-rollout", "skip-decommission-during-rollout",
-			`^The write at fault: operator \w+ StatefulSet db: replicas 4 -> 3`, "replicas 4 -> 3", `-\s+replicas: 4\n\+\s+replicas: 3`),
+			`^The write at fault: operator \w+ StatefulSet db: replicas 4 -> 3`, "replicas 4 -> 3",
+			`-\s+replicas: 4\n\+\s+replicas: 3`),
 		Entry("when a wanted object is deleted", "rollout-with-member-down", "prune-pilots-by-current-replicas",
 			`^The write at fault: operator delete Pilot db-\d`, "delete Pilot db-", "The object is gone"),
 		Entry("when the cluster never converges", "reverse-scale-down", "keep-decommissioned-member",
@@ -83,7 +86,8 @@ var _ = Describe("A failing run's page", func() {
 		It("splits the log at the chosen time", func() {
 			// The reference's lines begin with their time.
 			times := func(selector string) []float64 {
-				return evaluate[[]float64](tab, `[...document.querySelectorAll(%s)].map((e) => parseFloat(e.textContent))`, selector)
+				return evaluate[[]float64](tab,
+					`[...document.querySelectorAll(%s)].map((e) => parseFloat(e.textContent))`, selector)
 			}
 			Expect(tab.text("#log .later")).To(ContainSubstring("Stopping"), "it was stopped after the last event")
 			Expect(tab.text("#log .line:not(.later)")).NotTo(ContainSubstring("Stopping"))
@@ -107,7 +111,8 @@ var _ = Describe("A failing run's page", func() {
 		It("draws in the colours of the theme, all of which can be read", func() {
 			for theme, ready := range map[string]string{"light": "217,242,223", "dark": "23,56,35"} {
 				tab.setScreen(1280, 960, theme)
-				Eventually(func() int { return evaluate[int](tab, pixelsOf, ready) }, patience).Should(BeNumerically(">", 10_000), theme)
+				Eventually(func() int { return evaluate[int](tab, pixelsOf, ready) }, patience).
+					Should(BeNumerically(">", 10_000), theme)
 				Expect(evaluate[float64](tab, leastContrast)).To(BeNumerically(">=", 4.5), theme)
 				tab.photograph("converges-" + theme)
 			}

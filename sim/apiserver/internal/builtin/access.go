@@ -26,8 +26,12 @@ func access() []*kind.Kind {
 			}
 			return nil
 		}}.into(account),
-		rules[*rbacv1.Role]{validate: func(c check, r, _ *rbacv1.Role) { validateRules(c, r.Rules, true) }}.into(named("Role", true)),
-		rules[*rbacv1.ClusterRole]{validate: func(c check, r, _ *rbacv1.ClusterRole) { validateRules(c, r.Rules, false) }}.into(named("ClusterRole", false)),
+		rules[*rbacv1.Role]{
+			validate: func(c check, r, _ *rbacv1.Role) { validateRules(c, r.Rules, true) },
+		}.into(named("Role", true)),
+		rules[*rbacv1.ClusterRole]{validate: func(c check, r, _ *rbacv1.ClusterRole) {
+			validateRules(c, r.Rules, false)
+		}}.into(named("ClusterRole", false)),
 		rules[*rbacv1.RoleBinding]{
 			defaults: func(b *rbacv1.RoleBinding) { defaultBinding(&b.RoleRef, b.Subjects) },
 			validate: func(c check, b, old *rbacv1.RoleBinding) {
@@ -60,7 +64,8 @@ func validateRules(c check, rules []rbacv1.PolicyRule, namespaced bool) {
 			at.in("apiGroups").needs(len(rule.APIGroups) > 0)
 			at.in("resources").needs(len(rule.Resources) > 0)
 		} else if namespaced || len(rule.APIGroups)+len(rule.Resources)+len(rule.ResourceNames) > 0 {
-			at.in("nonResourceURLs").invalid(rule.NonResourceURLs, "only a cluster-wide rule that names no resources can apply to non-resource URLs")
+			at.in("nonResourceURLs").invalid(rule.NonResourceURLs,
+				"only a cluster-wide rule that names no resources can apply to non-resource URLs")
 		}
 	}
 }

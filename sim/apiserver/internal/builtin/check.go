@@ -24,7 +24,8 @@ type check struct {
 	exact bool
 }
 
-// checked runs a validation. Building paths is most of its cost, so it does that in a second pass, if the first finds fault.
+// checked runs a validation. Building paths is most of its cost, so it does that in a second pass, if the first finds
+// fault.
 func checked(validate func(check)) (errs field.ErrorList) {
 	if validate(check{errs: &errs}); len(errs) > 0 {
 		errs = nil

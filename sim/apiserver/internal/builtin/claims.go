@@ -61,11 +61,13 @@ func admitGrowth(c kind.Cluster, claim, old *corev1.PersistentVolumeClaim) error
 		return nil
 	}
 	class, _ := c.Find(storageClasses, ptr.Deref(old.Spec.StorageClassName, "")).(*storagev1.StorageClass)
-	if class != nil && ptr.Equal(claim.Spec.StorageClassName, old.Spec.StorageClassName) && ptr.Deref(class.AllowVolumeExpansion, false) {
+	if class != nil && ptr.Equal(claim.Spec.StorageClassName, old.Spec.StorageClassName) &&
+		ptr.Deref(class.AllowVolumeExpansion, false) {
 		return nil
 	}
 	return apierrors.NewForbidden(corev1.Resource("persistentvolumeclaims"), claim.Name,
-		errors.New("only dynamically provisioned pvc can be resized and the storageclass that provisions the pvc must support resize"))
+		errors.New(
+			"only dynamically provisioned pvc can be resized and the storageclass that provisions the pvc must support resize"))
 }
 
 // defaultClass names the newest class that is marked as the default, if any.
@@ -87,7 +89,8 @@ func growth(claim, old *corev1.PersistentVolumeClaim) int {
 
 func validateAccessModes(c check, modes []corev1.PersistentVolumeAccessMode) {
 	c.needs(len(modes) > 0)
-	known := []corev1.PersistentVolumeAccessMode{corev1.ReadOnlyMany, corev1.ReadWriteMany, corev1.ReadWriteOnce, corev1.ReadWriteOncePod}
+	known := []corev1.PersistentVolumeAccessMode{corev1.ReadOnlyMany, corev1.ReadWriteMany, corev1.ReadWriteOnce,
+		corev1.ReadWriteOncePod}
 	for _, mode := range modes {
 		oneOf(c, mode, known...)
 		if slices.Contains(known[:3], mode) && slices.Contains(modes, corev1.ReadWriteOncePod) {
@@ -133,7 +136,8 @@ func validateClaim(root check, claim, old *corev1.PersistentVolumeClaim) {
 		}
 	}
 	if !kind.Same(&rest, &old.Spec) {
-		c.forbidden("spec is immutable after creation except resources.requests and volumeAttributesClassName for bound claims")
+		c.forbidden(
+			"spec is immutable after creation except resources.requests and volumeAttributesClassName for bound claims")
 	}
 	if growth(claim, old) < 0 && claim.Spec.Resources.Requests.Storage().Cmp(*old.Status.Capacity.Storage()) <= 0 {
 		c.in("resources.requests.storage").forbidden("field can not be less than status.capacity")
@@ -141,12 +145,14 @@ func validateClaim(root check, claim, old *corev1.PersistentVolumeClaim) {
 	root.in("volumeMode").immutable(claim.Spec.VolumeMode, old.Spec.VolumeMode)
 }
 
-// mirrorDataSource keeps the old and the new field for a claim's source alike. The old one knows only claims and snapshots.
+// mirrorDataSource keeps the old and the new field for a claim's source alike.
+// The old one knows only claims and snapshots.
 func mirrorDataSource(spec *corev1.PersistentVolumeClaimSpec, hadOne bool) {
 	switch source, ref := spec.DataSource, spec.DataSourceRef; {
 	case source != nil && ref == nil:
 		group := ptr.Deref(source.APIGroup, "")
-		if hadOne || group == "" && source.Kind == "PersistentVolumeClaim" || group == "snapshot.storage.k8s.io" && source.Kind == "VolumeSnapshot" {
+		if hadOne || group == "" && source.Kind == "PersistentVolumeClaim" ||
+			group == "snapshot.storage.k8s.io" && source.Kind == "VolumeSnapshot" {
 			spec.DataSourceRef = &corev1.TypedObjectReference{APIGroup: source.APIGroup, Kind: source.Kind, Name: source.Name}
 		} else {
 			spec.DataSource = nil

@@ -120,29 +120,40 @@ func columns() map[string][]kind.Column {
 		},
 		"StorageClass": {
 			column("Provisioner", func(c *storagev1.StorageClass) string { return c.Provisioner }),
-			column("AllowVolumeExpansion", func(c *storagev1.StorageClass) bool { return ptr.Deref(c.AllowVolumeExpansion, false) }), kind.Age,
+			column("AllowVolumeExpansion", func(c *storagev1.StorageClass) bool {
+				return ptr.Deref(c.AllowVolumeExpansion, false)
+			}), kind.Age,
 		},
 		"PodDisruptionBudget": {
 			column("Min Available", func(b *policyv1.PodDisruptionBudget) string { return amount(b.Spec.MinAvailable) }),
 			column("Max Unavailable", func(b *policyv1.PodDisruptionBudget) string { return amount(b.Spec.MaxUnavailable) }),
-			column("Allowed Disruptions", func(b *policyv1.PodDisruptionBudget) int32 { return b.Status.DisruptionsAllowed }), kind.Age,
+			column("Allowed Disruptions", func(b *policyv1.PodDisruptionBudget) int32 { return b.Status.DisruptionsAllowed }),
+			kind.Age,
 		},
 		"EndpointSlice": {
 			column("AddressType", func(s *discoveryv1.EndpointSlice) discoveryv1.AddressType { return s.AddressType }),
 			column("Endpoints", func(s *discoveryv1.EndpointSlice) string {
-				return cmp.Or(joined(s.Endpoints, func(e discoveryv1.Endpoint) string { return strings.Join(e.Addresses, ",") }), "<unset>")
+				return cmp.Or(joined(s.Endpoints, func(e discoveryv1.Endpoint) string { return strings.Join(e.Addresses, ",") }),
+					"<unset>")
 			}), kind.Age,
 		},
-		"Lease":              {column("Holder", func(l *coordinationv1.Lease) string { return ptr.Deref(l.Spec.HolderIdentity, "") }), kind.Age},
-		"RoleBinding":        {column("Role", func(b *rbacv1.RoleBinding) string { return b.RoleRef.Kind + "/" + b.RoleRef.Name }), kind.Age},
-		"ClusterRoleBinding": {column("Role", func(b *rbacv1.ClusterRoleBinding) string { return b.RoleRef.Kind + "/" + b.RoleRef.Name }), kind.Age},
-		"Event":              eventColumns(),
+		"Lease": {column("Holder", func(l *coordinationv1.Lease) string {
+			return ptr.Deref(l.Spec.HolderIdentity, "")
+		}), kind.Age},
+		"RoleBinding": {column("Role", func(b *rbacv1.RoleBinding) string {
+			return b.RoleRef.Kind + "/" + b.RoleRef.Name
+		}), kind.Age},
+		"ClusterRoleBinding": {
+			column("Role", func(b *rbacv1.ClusterRoleBinding) string { return b.RoleRef.Kind + "/" + b.RoleRef.Name }), kind.Age,
+		},
+		"Event": eventColumns(),
 	}
 }
 
 func jobStatus(job *batchv1.Job) string {
 	for _, c := range job.Status.Conditions {
-		if c.Status == corev1.ConditionTrue && (c.Type == batchv1.JobComplete || c.Type == batchv1.JobFailed || c.Type == batchv1.JobSuspended) {
+		if c.Status == corev1.ConditionTrue &&
+			(c.Type == batchv1.JobComplete || c.Type == batchv1.JobFailed || c.Type == batchv1.JobSuspended) {
 			return string(c.Type)
 		}
 	}
@@ -178,7 +189,9 @@ func serviceColumns() []kind.Column {
 		column("Type", func(s *corev1.Service) corev1.ServiceType { return s.Spec.Type }),
 		column("Cluster-IP", func(s *corev1.Service) string { return cmp.Or(s.Spec.ClusterIP, none) }),
 		column("External-IP", func(s *corev1.Service) string {
-			balancers := joined(s.Status.LoadBalancer.Ingress, func(i corev1.LoadBalancerIngress) string { return cmp.Or(i.IP, i.Hostname) })
+			balancers := joined(s.Status.LoadBalancer.Ingress, func(i corev1.LoadBalancerIngress) string {
+				return cmp.Or(i.IP, i.Hostname)
+			})
 			if s.Spec.Type == corev1.ServiceTypeLoadBalancer {
 				balancers = cmp.Or(balancers, "<pending>")
 			}
@@ -218,7 +231,9 @@ func claimColumns() []kind.Column {
 		column("Access Modes", func(c *corev1.PersistentVolumeClaim) string {
 			return joined(c.Status.AccessModes, func(mode corev1.PersistentVolumeAccessMode) string { return short[mode] })
 		}),
-		column("StorageClass", func(c *corev1.PersistentVolumeClaim) string { return ptr.Deref(c.Spec.StorageClassName, "") }),
+		column("StorageClass", func(c *corev1.PersistentVolumeClaim) string {
+			return ptr.Deref(c.Spec.StorageClassName, "")
+		}),
 		kind.Age,
 	}
 }

@@ -15,11 +15,13 @@ func validateContainer(c check, container *corev1.Container, volumes []string) {
 	c.in("name").given(container.Name, dnsLabel)
 	c.in("image").needs(container.Image != "")
 	oneOf(c.in("imagePullPolicy"), container.ImagePullPolicy, corev1.PullAlways, corev1.PullIfNotPresent, corev1.PullNever)
-	oneOf(c.in("terminationMessagePolicy"), container.TerminationMessagePolicy, corev1.TerminationMessageReadFile, corev1.TerminationMessageFallbackToLogsOnError)
+	oneOf(c.in("terminationMessagePolicy"), container.TerminationMessagePolicy, corev1.TerminationMessageReadFile,
+		corev1.TerminationMessageFallbackToLogsOnError)
 	var ports, paths []string
 	for i, port := range container.Ports {
 		at := c.in("ports").index(i)
-		if at.in("name").optional(port.Name, validation.IsValidPortName); port.Name != "" && len(validation.IsValidPortName(port.Name)) == 0 {
+		if at.in("name").optional(port.Name, validation.IsValidPortName); port.Name != "" &&
+			len(validation.IsValidPortName(port.Name)) == 0 {
 			unique(at.in("name"), &ports, port.Name)
 		}
 		if at.in("containerPort").needs(port.ContainerPort != 0) {
@@ -51,14 +53,16 @@ func validateResources(c check, resources *corev1.ResourceRequirements) {
 	for name, request := range resources.Requests {
 		validateResource(c.in("requests").key(string(name)), name, request.Sign())
 		if limit, ok := resources.Limits[name]; ok && request.Cmp(limit) > 0 {
-			c.in("requests").invalid(request.String(), fmt.Sprintf("must be less than or equal to %s limit of %s", name, limit.String()))
+			c.in("requests").invalid(request.String(),
+				fmt.Sprintf("must be less than or equal to %s limit of %s", name, limit.String()))
 		}
 	}
 }
 
 func validateResource(c check, name corev1.ResourceName, sign int) {
 	standard := name == corev1.ResourceCPU || name == corev1.ResourceMemory || name == corev1.ResourceEphemeralStorage
-	if !standard && !strings.Contains(string(name), "/") && !strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix) {
+	if !standard && !strings.Contains(string(name), "/") &&
+		!strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix) {
 		c.invalid(name, "must be a standard resource for containers")
 	}
 	if sign < 0 {
@@ -90,11 +94,14 @@ func validateEnvironment(c check, container *corev1.Container) {
 }
 
 func validateValueFrom(c check, from *corev1.EnvVarSource, value string) {
-	validateFieldRef(c.in("fieldRef"), from.FieldRef, "metadata.name", "metadata.namespace", "metadata.uid", "spec.nodeName",
+	validateFieldRef(c.in("fieldRef"), from.FieldRef, "metadata.name", "metadata.namespace",
+		"metadata.uid", "spec.nodeName",
 		"spec.serviceAccountName", "status.hostIP", "status.hostIPs", "status.podIP", "status.podIPs")
-	if ref := from.ResourceFieldRef; ref != nil && c.in("resourceFieldRef.resource").needs(ref.Resource != "") && !strings.Contains(ref.Resource, ".hugepages-") {
+	if ref := from.ResourceFieldRef; ref != nil && c.in("resourceFieldRef.resource").needs(ref.Resource != "") &&
+		!strings.Contains(ref.Resource, ".hugepages-") {
 		oneOf(c.in("resourceFieldRef.resource"), ref.Resource,
-			"limits.cpu", "limits.ephemeral-storage", "limits.memory", "requests.cpu", "requests.ephemeral-storage", "requests.memory")
+			"limits.cpu", "limits.ephemeral-storage", "limits.memory", "requests.cpu", "requests.ephemeral-storage",
+			"requests.memory")
 	}
 	if ref := from.ConfigMapKeyRef; ref != nil {
 		c.in("configMapKeyRef.name").is(ref.Name, dnsSubdomain)
@@ -104,21 +111,25 @@ func validateValueFrom(c check, from *corev1.EnvVarSource, value string) {
 		c.in("secretKeyRef.name").is(ref.Name, dnsSubdomain)
 		c.in("secretKeyRef.key").given(ref.Key, configKey)
 	}
-	if count(from.FieldRef != nil, from.ResourceFieldRef != nil, from.ConfigMapKeyRef != nil, from.SecretKeyRef != nil, from.FileKeyRef != nil) != 1 || value != "" {
+	if count(from.FieldRef != nil, from.ResourceFieldRef != nil, from.ConfigMapKeyRef != nil, from.SecretKeyRef != nil,
+		from.FileKeyRef != nil) != 1 || value != "" {
 		c.invalid("", "must have exactly one source, and may not be specified when `value` is not empty")
 	}
 }
 
 // exposedFields are those that a pod may read of itself somewhere.
 var exposedFields = []string{
-	"metadata.annotations", "metadata.labels", "metadata.name", "metadata.namespace", "metadata.uid", "spec.nodeName", "spec.restartPolicy",
-	"spec.serviceAccountName", "spec.schedulerName", "status.phase", "status.hostIP", "status.hostIPs", "status.podIP", "status.podIPs",
+	"metadata.annotations", "metadata.labels", "metadata.name", "metadata.namespace", "metadata.uid", "spec.nodeName",
+	"spec.restartPolicy",
+	"spec.serviceAccountName", "spec.schedulerName", "status.phase", "status.hostIP", "status.hostIPs",
+	"status.podIP", "status.podIPs",
 }
 
 func validateFieldRef(c check, ref *corev1.ObjectFieldSelector, allowed ...string) {
 	switch at := c.in("fieldPath"); {
 	case ref == nil || !at.needs(ref.FieldPath != ""):
-	case ref.FieldPath == "spec.host", strings.HasPrefix(ref.FieldPath, "metadata.labels['"), strings.HasPrefix(ref.FieldPath, "metadata.annotations['"):
+	case ref.FieldPath == "spec.host", strings.HasPrefix(ref.FieldPath, "metadata.labels['"),
+		strings.HasPrefix(ref.FieldPath, "metadata.annotations['"):
 	case !slices.Contains(exposedFields, ref.FieldPath):
 		at.invalid(ref.FieldPath, "error converting fieldPath: field label not supported: "+ref.FieldPath)
 	default:
@@ -132,7 +143,8 @@ func validateHooks(c check, container *corev1.Container) {
 	validateProbe(c.in("readinessProbe"), container.ReadinessProbe, false)
 	validateProbe(c.in("startupProbe"), container.StartupProbe, true)
 	if lifecycle := container.Lifecycle; lifecycle != nil {
-		for name, h := range map[string]*corev1.LifecycleHandler{"lifecycle.postStart": lifecycle.PostStart, "lifecycle.preStop": lifecycle.PreStop} {
+		for name, h := range map[string]*corev1.LifecycleHandler{"lifecycle.postStart": lifecycle.PostStart,
+			"lifecycle.preStop": lifecycle.PreStop} {
 			if h != nil && h.Sleep == nil {
 				validateHandler(c.in(name), corev1.ProbeHandler{Exec: h.Exec, HTTPGet: h.HTTPGet, TCPSocket: h.TCPSocket})
 			}
@@ -150,7 +162,8 @@ func validateInitHooks(c check, container *corev1.Container, minor int) {
 	case minor < 35:
 		oneOf(c.in("restartPolicy"), *policy, corev1.ContainerRestartPolicyAlways)
 	default:
-		oneOf(c.in("restartPolicy"), *policy, corev1.ContainerRestartPolicyAlways, corev1.ContainerRestartPolicyNever, corev1.ContainerRestartPolicyOnFailure)
+		oneOf(c.in("restartPolicy"), *policy, corev1.ContainerRestartPolicyAlways, corev1.ContainerRestartPolicyNever,
+			corev1.ContainerRestartPolicyOnFailure)
 	}
 	c.forbiddenIfSet("may not be set for init containers without restartPolicy=Always", map[string]bool{
 		"lifecycle": container.Lifecycle != nil, "livenessProbe": container.LivenessProbe != nil,

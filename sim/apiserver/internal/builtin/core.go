@@ -35,7 +35,9 @@ func namespaces() *kind.Kind {
 			n.Status.Phase, n.Spec.Finalizers = corev1.NamespaceActive, with(n.Spec.Finalizers, corev1.FinalizerKubernetes)
 			return nil
 		},
-		fields: map[string]func(*corev1.Namespace) string{"status.phase": func(n *corev1.Namespace) string { return string(n.Status.Phase) }},
+		fields: map[string]func(*corev1.Namespace) string{"status.phase": func(n *corev1.Namespace) string {
+			return string(n.Status.Phase)
+		}},
 	}.into(k)
 }
 
@@ -50,11 +52,14 @@ func nodes() *kind.Kind {
 		},
 		mutate: func(_ kind.Cluster, n, old *corev1.Node) error {
 			if old == nil {
-				n.Spec.Taints = with(n.Spec.Taints, corev1.Taint{Key: corev1.TaintNodeNotReady, Effect: corev1.TaintEffectNoSchedule})
+				n.Spec.Taints = with(n.Spec.Taints,
+					corev1.Taint{Key: corev1.TaintNodeNotReady, Effect: corev1.TaintEffectNoSchedule})
 			}
 			return nil
 		},
-		fields: map[string]func(*corev1.Node) string{"spec.unschedulable": func(n *corev1.Node) string { return strconv.FormatBool(n.Spec.Unschedulable) }},
+		fields: map[string]func(*corev1.Node) string{"spec.unschedulable": func(n *corev1.Node) string {
+			return strconv.FormatBool(n.Spec.Unschedulable)
+		}},
 	}.into(k)
 }
 
@@ -97,11 +102,13 @@ func validateSecret(c check, s, old *corev1.Secret) {
 		c.in("data").key(corev1.SSHAuthPrivateKey).needs(len(s.Data[corev1.SSHAuthPrivateKey]) > 0)
 	case corev1.SecretTypeDockerConfigJson:
 		var fields map[string]json.RawMessage
-		if at := c.in("data").key(corev1.DockerConfigJsonKey); at.needs(has(corev1.DockerConfigJsonKey)) && json.Unmarshal(s.Data[corev1.DockerConfigJsonKey], &fields) != nil {
+		if at := c.in("data").key(corev1.DockerConfigJsonKey); at.needs(has(corev1.DockerConfigJsonKey)) &&
+			json.Unmarshal(s.Data[corev1.DockerConfigJsonKey], &fields) != nil {
 			at.invalid("<secret contents redacted>", "must be a JSON object")
 		}
 	case corev1.SecretTypeServiceAccountToken:
-		c.in("metadata.annotations").key(corev1.ServiceAccountNameKey).needs(s.Annotations[corev1.ServiceAccountNameKey] != "")
+		c.in("metadata.annotations").key(
+			corev1.ServiceAccountNameKey).needs(s.Annotations[corev1.ServiceAccountNameKey] != "")
 	default:
 	}
 	if old != nil {

@@ -13,7 +13,8 @@ import (
 
 // events returns the two groups' views of the same objects.
 func events() []*kind.Kind {
-	old, current := describe(corev1.SchemeGroupVersion, "Event", "ev"), describe(eventsv1.SchemeGroupVersion, "Event", "ev")
+	old, current := describe(corev1.SchemeGroupVersion, "Event", "ev"),
+		describe(eventsv1.SchemeGroupVersion, "Event", "ev")
 	for _, k := range []*kind.Kind{old, current} {
 		k.CreateOnUpdate, k.Uncollected, k.ValidName = true, true, pathSegmentName
 	}
@@ -44,7 +45,9 @@ func events() []*kind.Kind {
 		currentFields["regarding."+name] = func(e *eventsv1.Event) string { return get(&e.Regarding) }
 	}
 	return []*kind.Kind{
-		rules[*corev1.Event]{fields: oldFields, validate: func(c check, e, _ *corev1.Event) { validateEvent(c, e, "reportingComponent") }}.into(old),
+		rules[*corev1.Event]{fields: oldFields, validate: func(c check, e, _ *corev1.Event) {
+			validateEvent(c, e, "reportingComponent")
+		}}.into(old),
 		rules[*eventsv1.Event]{fields: currentFields, validate: validateCurrentEvent}.into(current),
 	}
 }
@@ -52,9 +55,13 @@ func events() []*kind.Kind {
 func toCoreEvent(obj kube.Object) kube.Object {
 	e, _ := obj.(*eventsv1.Event)
 	result := &corev1.Event{
-		ObjectMeta: e.ObjectMeta, InvolvedObject: e.Regarding, Related: e.Related, Reason: e.Reason, Message: e.Note, Type: e.Type, Action: e.Action,
-		EventTime: e.EventTime, Series: (*corev1.EventSeries)(e.Series), ReportingController: e.ReportingController, ReportingInstance: e.ReportingInstance,
-		Source: e.DeprecatedSource, FirstTimestamp: e.DeprecatedFirstTimestamp, LastTimestamp: e.DeprecatedLastTimestamp, Count: e.DeprecatedCount,
+		ObjectMeta: e.ObjectMeta, InvolvedObject: e.Regarding, Related: e.Related, Reason: e.Reason, Message: e.Note,
+		Type: e.Type, Action: e.Action,
+		EventTime: e.EventTime, Series: (*corev1.EventSeries)(e.Series), ReportingController: e.ReportingController,
+		ReportingInstance: e.ReportingInstance,
+		Source:            e.DeprecatedSource, FirstTimestamp: e.DeprecatedFirstTimestamp,
+		LastTimestamp: e.DeprecatedLastTimestamp,
+		Count:         e.DeprecatedCount,
 	}
 	result.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("Event"))
 	return result
@@ -63,9 +70,12 @@ func toCoreEvent(obj kube.Object) kube.Object {
 func fromCoreEvent(obj kube.Object) kube.Object {
 	e, _ := obj.(*corev1.Event)
 	result := &eventsv1.Event{
-		ObjectMeta: e.ObjectMeta, Regarding: e.InvolvedObject, Related: e.Related, Reason: e.Reason, Note: e.Message, Type: e.Type, Action: e.Action,
-		EventTime: e.EventTime, Series: (*eventsv1.EventSeries)(e.Series), ReportingController: e.ReportingController, ReportingInstance: e.ReportingInstance,
-		DeprecatedSource: e.Source, DeprecatedFirstTimestamp: e.FirstTimestamp, DeprecatedLastTimestamp: e.LastTimestamp, DeprecatedCount: e.Count,
+		ObjectMeta: e.ObjectMeta, Regarding: e.InvolvedObject, Related: e.Related, Reason: e.Reason, Note: e.Message,
+		Type: e.Type, Action: e.Action,
+		EventTime: e.EventTime, Series: (*eventsv1.EventSeries)(e.Series), ReportingController: e.ReportingController,
+		ReportingInstance: e.ReportingInstance,
+		DeprecatedSource:  e.Source, DeprecatedFirstTimestamp: e.FirstTimestamp, DeprecatedLastTimestamp: e.LastTimestamp,
+		DeprecatedCount: e.Count,
 	}
 	result.SetGroupVersionKind(eventsv1.SchemeGroupVersion.WithKind("Event"))
 	return result
@@ -74,7 +84,8 @@ func fromCoreEvent(obj kube.Object) kube.Object {
 // validateEvent checks what both groups demand, and is told the one name in which they differ.
 func validateEvent(c check, e *corev1.Event, controller string) {
 	about, timed := e.InvolvedObject.Namespace, !e.EventTime.IsZero()
-	if about == "" && e.Namespace != metav1.NamespaceDefault && (!timed || e.Namespace != metav1.NamespaceSystem) || about != "" && !timed && about != e.Namespace {
+	if about == "" && e.Namespace != metav1.NamespaceDefault && (!timed || e.Namespace != metav1.NamespaceSystem) ||
+		about != "" && !timed && about != e.Namespace {
 		c.in("involvedObject.namespace").invalid(about, "does not match event.namespace")
 	}
 	if !timed {
@@ -82,7 +93,8 @@ func validateEvent(c check, e *corev1.Event, controller string) {
 	}
 	c.in(controller).needs(e.ReportingController != "")
 	c.in(controller).is(e.ReportingController, qualifiedName)
-	for name, value := range map[string]string{"reportingInstance": e.ReportingInstance, "action": e.Action, "reason": e.Reason} {
+	for name, value := range map[string]string{"reportingInstance": e.ReportingInstance, "action": e.Action,
+		"reason": e.Reason} {
 		if c.in(name).needs(value != "") && len(value) > 128 {
 			c.in(name).invalid("", "can have at most 128 characters")
 		}
@@ -96,7 +108,8 @@ func validateEvent(c check, e *corev1.Event, controller string) {
 func validateCurrentEvent(c check, current, oldCurrent *eventsv1.Event) {
 	e, _ := toCoreEvent(current).(*corev1.Event)
 	validateEvent(c, e, "reportingController")
-	if series := e.Series; series != nil && (oldCurrent == nil || !equality.Semantic.DeepEqual(current.Series, oldCurrent.Series)) {
+	if series := e.Series; series != nil &&
+		(oldCurrent == nil || !equality.Semantic.DeepEqual(current.Series, oldCurrent.Series)) {
 		atLeast(c.in("series.count"), &series.Count, 2)
 		c.in("series.lastObservedTime").needs(!series.LastObservedTime.IsZero())
 	}
@@ -109,9 +122,12 @@ func validateCurrentEvent(c check, current, oldCurrent *eventsv1.Event) {
 	} else {
 		old, _ = toCoreEvent(oldCurrent).(*corev1.Event)
 		for name, values := range map[string][2]any{
-			"involvedObject": {e.InvolvedObject, old.InvolvedObject}, "reason": {e.Reason, old.Reason}, "message": {e.Message, old.Message},
-			"type": {e.Type, old.Type}, "eventTime": {e.EventTime, old.EventTime}, "action": {e.Action, old.Action}, "related": {e.Related, old.Related},
-			"reportingController": {e.ReportingController, old.ReportingController}, "reportingInstance": {e.ReportingInstance, old.ReportingInstance},
+			"involvedObject": {e.InvolvedObject, old.InvolvedObject}, "reason": {e.Reason, old.Reason},
+			"message": {e.Message, old.Message},
+			"type":    {e.Type, old.Type}, "eventTime": {e.EventTime, old.EventTime}, "action": {e.Action, old.Action},
+			"related":             {e.Related, old.Related},
+			"reportingController": {e.ReportingController, old.ReportingController},
+			"reportingInstance":   {e.ReportingInstance, old.ReportingInstance},
 		} {
 			c.in(name).immutable(values[0], values[1])
 		}

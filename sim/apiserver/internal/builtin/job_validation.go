@@ -33,27 +33,31 @@ func validateJob(root check, job, old *batchv1.Job, minor int) {
 	c.in("podFailurePolicy").immutable(spec.PodFailurePolicy, old.Spec.PodFailurePolicy)
 	if !indexed {
 		c.in("completions").immutable(spec.Completions, old.Spec.Completions)
-	} else if spec.Completions != nil && !ptr.Equal(spec.Completions, old.Spec.Completions) && *spec.Completions != *spec.Parallelism {
+	} else if spec.Completions != nil && !ptr.Equal(spec.Completions, old.Spec.Completions) &&
+		*spec.Completions != *spec.Parallelism {
 		c.in("completions").invalid(*spec.Completions, "can only be modified in tandem with spec.parallelism")
 	}
 	validateJobTemplateChange(c, job, old, minor)
 }
 
-// validateJobTemplateChange lets a suspended Job that has not started say where its pods run, and from 1.36 what they need.
+// validateJobTemplateChange lets a suspended Job that has not started say where its pods run, and from 1.36 what they
+// need.
 func validateJobTemplateChange(c check, job, old *batchv1.Job, minor int) {
 	rest, before := job.Spec.Template.DeepCopy(), &old.Spec.Template
 	idle := old.Status.StartTime == nil
 	if minor >= 36 {
-		idle = old.Status.Active == 0 && (idle || slices.ContainsFunc(old.Status.Conditions, func(c batchv1.JobCondition) bool {
-			return c.Type == batchv1.JobSuspended && c.Status == corev1.ConditionTrue
-		}))
+		idle = old.Status.Active == 0 &&
+			(idle || slices.ContainsFunc(old.Status.Conditions, func(c batchv1.JobCondition) bool {
+				return c.Type == batchv1.JobSuspended && c.Status == corev1.ConditionTrue
+			}))
 	}
 	if !*old.Spec.Suspend || !idle {
 		c.in("template").immutable(rest, before)
 		return
 	}
 	rest.Labels, rest.Annotations = before.Labels, before.Annotations
-	rest.Spec.NodeSelector, rest.Spec.Tolerations, rest.Spec.SchedulingGates = before.Spec.NodeSelector, before.Spec.Tolerations, before.Spec.SchedulingGates
+	rest.Spec.NodeSelector, rest.Spec.Tolerations, rest.Spec.SchedulingGates = before.Spec.NodeSelector,
+		before.Spec.Tolerations, before.Spec.SchedulingGates
 	keepNodeAffinity(&rest.Spec, &before.Spec)
 	if minor < 36 {
 		c.in("template").immutable(rest, before)
@@ -72,7 +76,8 @@ func validateJobTemplateChange(c check, job, old *batchv1.Job, minor int) {
 func validateGenerated(c check, job, old *batchv1.Job) {
 	uid := string(job.UID)
 	want := labels.Set{"job-name": job.Name, "controller-uid": uid}
-	if old == nil || old.Spec.Template.Labels[batchv1.JobNameLabel] != "" && old.Spec.Template.Labels[batchv1.ControllerUidLabel] != "" {
+	if old == nil || old.Spec.Template.Labels[batchv1.JobNameLabel] != "" &&
+		old.Spec.Template.Labels[batchv1.ControllerUidLabel] != "" {
 		want[batchv1.JobNameLabel], want[batchv1.ControllerUidLabel] = job.Name, uid
 	}
 	for key, value := range want {
@@ -98,7 +103,8 @@ func validateJobSpec(c check, spec *batchv1.JobSpec, minor int) {
 	}
 	validateTemplate(c.in("template"), &spec.Template, minor)
 	// Always is what an omitted policy becomes.
-	if at, policy := c.in("template.spec.restartPolicy"), spec.Template.Spec.RestartPolicy; at.needs(policy != corev1.RestartPolicyAlways) {
+	if at, policy := c.in("template.spec.restartPolicy"),
+		spec.Template.Spec.RestartPolicy; at.needs(policy != corev1.RestartPolicyAlways) {
 		oneOf(at, policy, corev1.RestartPolicyOnFailure, corev1.RestartPolicyNever)
 	}
 }
@@ -113,7 +119,8 @@ func validateCronJob(root check, job, old *batchv1.CronJob, minor int) {
 			c.in("schedule").invalid(spec.Schedule, err.Error())
 		}
 	}
-	oneOf(c.in("concurrencyPolicy"), spec.ConcurrencyPolicy, batchv1.AllowConcurrent, batchv1.ForbidConcurrent, batchv1.ReplaceConcurrent)
+	oneOf(c.in("concurrencyPolicy"), spec.ConcurrencyPolicy, batchv1.AllowConcurrent, batchv1.ForbidConcurrent,
+		batchv1.ReplaceConcurrent)
 	atLeast(c.in("startingDeadlineSeconds"), spec.StartingDeadlineSeconds, 0)
 	atLeast(c.in("successfulJobsHistoryLimit"), spec.SuccessfulJobsHistoryLimit, 0)
 	atLeast(c.in("failedJobsHistoryLimit"), spec.FailedJobsHistoryLimit, 0)

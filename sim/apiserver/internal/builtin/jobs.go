@@ -65,7 +65,8 @@ func selectJobPods(_ kind.Cluster, job, old *batchv1.Job) error {
 		return nil
 	}
 	uid := string(job.UID)
-	labels := map[string]string{"job-name": job.Name, batchv1.JobNameLabel: job.Name, "controller-uid": uid, batchv1.ControllerUidLabel: uid}
+	labels := map[string]string{"job-name": job.Name, batchv1.JobNameLabel: job.Name, "controller-uid": uid,
+		batchv1.ControllerUidLabel: uid}
 	maps.Copy(labels, job.Spec.Template.Labels)
 	if len(job.Labels) == 0 || maps.Equal(job.Labels, job.Spec.Template.Labels) {
 		job.Labels = labels

@@ -33,7 +33,8 @@ var (
 // Kinds returns the built-in kinds as Kubernetes 1.minor.patch has them.
 func Kinds(minor, patch int) []*kind.Kind {
 	kinds := slices.Concat(
-		[]*kind.Kind{pods(minor), services(minor), claims(), namespaces(), nodes(), secrets(), configMaps(), statefulSets(minor, patch)},
+		[]*kind.Kind{pods(minor), services(minor), claims(), namespaces(), nodes(), secrets(), configMaps(),
+			statefulSets(minor, patch)},
 		events(), workloads(minor), jobs(minor), access(), networking(), storage(minor), plain(),
 		webhookConfigurations(), refused(),
 	)
@@ -60,7 +61,8 @@ func describe(version schema.GroupVersion, name string, shortNames ...string) *k
 }
 
 func validFinalizer(name string) bool {
-	return strings.Contains(name, "/") || name == "kubernetes" || name == metav1.FinalizerOrphanDependents || name == metav1.FinalizerDeleteDependents
+	return strings.Contains(name, "/") || name == "kubernetes" || name == metav1.FinalizerOrphanDependents ||
+		name == metav1.FinalizerDeleteDependents
 }
 
 func pathSegmentName(name string, _ bool) []string { return content.IsPathSegmentName(name) }

@@ -30,12 +30,13 @@ func networking() []*kind.Kind {
 				}
 			}
 		}}.into(endpoints),
-		rules[*discoveryv1.EndpointSlice]{prepare: prepareSlice, validate: validateSlice, defaults: func(s *discoveryv1.EndpointSlice) {
-			for i := range s.Ports {
-				orPoint(&s.Ports[i].Name, "")
-				orPoint(&s.Ports[i].Protocol, corev1.ProtocolTCP)
-			}
-		}}.into(slice),
+		rules[*discoveryv1.EndpointSlice]{prepare: prepareSlice, validate: validateSlice,
+			defaults: func(s *discoveryv1.EndpointSlice) {
+				for i := range s.Ports {
+					orPoint(&s.Ports[i].Name, "")
+					orPoint(&s.Ports[i].Protocol, corev1.ProtocolTCP)
+				}
+			}}.into(slice),
 		rules[*networkingv1.NetworkPolicy]{defaults: defaultNetworkPolicy, validate: validateNetworkPolicy}.into(policy),
 	}
 }

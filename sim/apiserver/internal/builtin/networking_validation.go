@@ -13,7 +13,8 @@ import (
 
 // endpointIP refuses the addresses that mean something else on each machine.
 func (c check) endpointIP(address string) {
-	if ip := netutils.ParseIPSloppy(address); c.ip(address) && (ip.IsUnspecified() || ip.IsLoopback() || ip.IsLinkLocalUnicast() || ip.IsLinkLocalMulticast()) {
+	if ip := netutils.ParseIPSloppy(address); c.ip(address) &&
+		(ip.IsUnspecified() || ip.IsLoopback() || ip.IsLinkLocalUnicast() || ip.IsLinkLocalMulticast()) {
 		c.invalid(address, "may not be unspecified, or in the loopback or link-local range")
 	}
 }
@@ -22,7 +23,8 @@ func validateEndpoints(c check, e, _ *corev1.Endpoints) { //nolint:staticcheck /
 	for i, subset := range e.Subsets {
 		at := c.in("subsets").index(i)
 		at.needs(len(subset.Addresses)+len(subset.NotReadyAddresses) > 0)
-		for name, addresses := range map[string][]corev1.EndpointAddress{"addresses": subset.Addresses, "notReadyAddresses": subset.NotReadyAddresses} {
+		for name, addresses := range map[string][]corev1.EndpointAddress{"addresses": subset.Addresses,
+			"notReadyAddresses": subset.NotReadyAddresses} {
 			for j, address := range addresses {
 				at := at.in(name).index(j)
 				at.in("ip").endpointIP(address.IP)
@@ -45,7 +47,8 @@ func validateEndpoints(c check, e, _ *corev1.Endpoints) { //nolint:staticcheck /
 
 func validateSlice(c check, slice, old *discoveryv1.EndpointSlice) {
 	if c.in("addressType").needs(slice.AddressType != "") {
-		oneOf(c.in("addressType"), slice.AddressType, discoveryv1.AddressTypeFQDN, discoveryv1.AddressTypeIPv4, discoveryv1.AddressTypeIPv6)
+		oneOf(c.in("addressType"), slice.AddressType, discoveryv1.AddressTypeFQDN, discoveryv1.AddressTypeIPv4,
+			discoveryv1.AddressTypeIPv6)
 	}
 	c.in("addressType").immutable(slice.AddressType, cmp.Or(old, slice).AddressType)
 	for i, endpoint := range slice.Endpoints {
@@ -112,9 +115,12 @@ func validateIngress(c check, ingress, _ *networkingv1.Ingress) {
 				continue
 			}
 			switch pathType := *path.PathType; {
-			case pathType != networkingv1.PathTypeExact && pathType != networkingv1.PathTypePrefix && pathType != networkingv1.PathTypeImplementationSpecific:
-				oneOf(at.in("pathType"), pathType, networkingv1.PathTypeExact, networkingv1.PathTypeImplementationSpecific, networkingv1.PathTypePrefix)
-			case !strings.HasPrefix(path.Path, "/") && (path.Path != "" || pathType != networkingv1.PathTypeImplementationSpecific):
+			case pathType != networkingv1.PathTypeExact && pathType != networkingv1.PathTypePrefix &&
+				pathType != networkingv1.PathTypeImplementationSpecific:
+				oneOf(at.in("pathType"), pathType, networkingv1.PathTypeExact, networkingv1.PathTypeImplementationSpecific,
+					networkingv1.PathTypePrefix)
+			case !strings.HasPrefix(path.Path, "/") &&
+				(path.Path != "" || pathType != networkingv1.PathTypeImplementationSpecific):
 				at.in("path").invalid(path.Path, "must be an absolute path")
 			}
 			validateBackend(at.in("backend"), &path.Backend)
@@ -156,7 +162,9 @@ func validateNetworkPolicy(c check, policy, _ *networkingv1.NetworkPolicy) {
 	}
 }
 
-func validatePolicyRule(c check, direction string, peers []networkingv1.NetworkPolicyPeer, ports []networkingv1.NetworkPolicyPort) {
+func validatePolicyRule(
+	c check, direction string, peers []networkingv1.NetworkPolicyPeer, ports []networkingv1.NetworkPolicyPort,
+) {
 	for i, port := range ports {
 		c.in("ports").index(i).in("protocol").protocol(*port.Protocol)
 		if port.Port != nil {

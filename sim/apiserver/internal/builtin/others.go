@@ -13,7 +13,8 @@ func plain() []*kind.Kind {
 	lease := describe(coordinationv1.SchemeGroupVersion, "Lease")
 	lease.CreateOnUpdate, lease.NeedsVersion, lease.ValidFinalizer = true, true, nil
 	budget := describe(policyv1.SchemeGroupVersion, "PodDisruptionBudget", "pdb")
-	budget.CountsGenerations, budget.NeedsVersion, budget.ValidName, budget.ValidFinalizer = true, true, pathSegmentName, nil
+	budget.CountsGenerations, budget.NeedsVersion, budget.ValidName, budget.ValidFinalizer = true, true,
+		pathSegmentName, nil
 	priority := describe(schedulingv1.SchemeGroupVersion, "PriorityClass", "pc")
 	priority.Namespaced, priority.CountsGenerations = false, true
 	template := describe(corev1.SchemeGroupVersion, "PodTemplate")

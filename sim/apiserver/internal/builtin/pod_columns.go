@@ -55,7 +55,9 @@ func nodeColumns() []kind.Column {
 	return []kind.Column{
 		column("Status", func(node *corev1.Node) string {
 			status := "Unknown"
-			if i := slices.IndexFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool { return c.Type == corev1.NodeReady }); i >= 0 {
+			if i := slices.IndexFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
+				return c.Type == corev1.NodeReady
+			}); i >= 0 {
 				if status = "NotReady"; node.Status.Conditions[i].Status == corev1.ConditionTrue {
 					status = "Ready"
 				}

@@ -24,7 +24,8 @@ func validatePod(c check, pod, old *corev1.Pod, minor int) {
 	for i, volume := range pod.Spec.Volumes {
 		for j, source := range ptr.Deref(volume.Projected, corev1.ProjectedVolumeSource{}).Sources {
 			if source.ServiceAccountToken != nil && pod.Spec.ServiceAccountName == "" {
-				c.in("volumes").index(i).in("projected.sources").index(j).in("serviceAccountToken").forbidden("must not be specified when serviceAccountName is not set")
+				c.in("volumes").index(i).in("projected.sources").index(
+					j).in("serviceAccountToken").forbidden("must not be specified when serviceAccountName is not set")
 			}
 		}
 	}
@@ -59,7 +60,8 @@ func validatePodChange(c check, spec, old *corev1.PodSpec) {
 	for i, gate := range spec.SchedulingGates {
 		// Of two equal gates, the later is the one named.
 		if !slices.Contains(old.SchedulingGates, gate) && !slices.Contains(spec.SchedulingGates[i+1:], gate) {
-			c.in("schedulingGates").index(i).in("name").forbidden("only deletion is allowed, but found new scheduling gate '" + gate.Name + "'")
+			c.in("schedulingGates").index(i).in("name").forbidden("only deletion is allowed, but found new scheduling gate '" +
+				gate.Name + "'")
 		}
 	}
 	rest := spec.DeepCopy()
@@ -69,19 +71,22 @@ func validatePodChange(c check, spec, old *corev1.PodSpec) {
 	for i := range rest.InitContainers {
 		rest.InitContainers[i].Image = old.InitContainers[i].Image
 	}
-	rest.ActiveDeadlineSeconds, rest.Tolerations, rest.SchedulingGates = old.ActiveDeadlineSeconds, old.Tolerations, old.SchedulingGates
+	rest.ActiveDeadlineSeconds, rest.Tolerations, rest.SchedulingGates = old.ActiveDeadlineSeconds, old.Tolerations,
+		old.SchedulingGates
 	if len(old.SchedulingGates) > 0 {
 		for key, value := range old.NodeSelector {
 			if spec.NodeSelector[key] != value {
-				c.in("nodeSelector").invalid(spec.NodeSelector, "only additions to spec.nodeSelector are allowed (no mutations or deletions)")
+				c.in("nodeSelector").invalid(spec.NodeSelector,
+					"only additions to spec.nodeSelector are allowed (no mutations or deletions)")
 			}
 		}
 		rest.NodeSelector = old.NodeSelector
 		keepNodeAffinity(rest, old)
 	}
 	if !equality.Semantic.DeepEqual(rest, old) {
-		c.forbidden("pod updates may not change fields other than `spec.containers[*].image`,`spec.initContainers[*].image`," +
-			"`spec.activeDeadlineSeconds`,`spec.tolerations` (only additions to existing tolerations)")
+		c.forbidden(
+			"pod updates may not change fields other than `spec.containers[*].image`,`spec.initContainers[*].image`," +
+				"`spec.activeDeadlineSeconds`,`spec.tolerations` (only additions to existing tolerations)")
 	}
 }
 
@@ -99,7 +104,8 @@ func validatePodStatus(c check, pod, _ *corev1.Pod) {
 	}
 	for i, condition := range pod.Status.Conditions {
 		switch condition.Type {
-		case corev1.PodScheduled, corev1.PodReady, corev1.PodInitialized, corev1.ContainersReady, corev1.PodReadyToStartContainers:
+		case corev1.PodScheduled, corev1.PodReady, corev1.PodInitialized, corev1.ContainersReady,
+			corev1.PodReadyToStartContainers:
 		default:
 			c.in("status.conditions").index(i).in("Type").is(string(condition.Type), qualifiedName)
 		}

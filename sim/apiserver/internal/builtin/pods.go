@@ -17,7 +17,8 @@ func pods(minor int) *kind.Kind {
 	k := describe(corev1.SchemeGroupVersion, "Pod", "po")
 	k.Categories, k.CountsGenerations, k.ReturnsDeleted = inAll, true, true
 	k.StatusIgnores = []string{"deletionTimestamp", "ownerReferences"}
-	k.Subresources = []string{"attach", "binding", "ephemeralcontainers", "eviction", "exec", "log", "portforward", "proxy", "resize"}
+	k.Subresources = []string{"attach", "binding", "ephemeralcontainers", "eviction", "exec", "log",
+		"portforward", "proxy", "resize"}
 	return rules[*corev1.Pod]{
 		defaults: defaultPod, mutate: mutatePod, prepare: preparePod,
 		validateStatus: validatePodStatus,
@@ -109,7 +110,8 @@ func tolerateLostNodes(spec *corev1.PodSpec) {
 			return (t.Key == taint || t.Key == "") && (t.Effect == corev1.TaintEffectNoExecute || t.Effect == "")
 		}) {
 			spec.Tolerations = append(spec.Tolerations, corev1.Toleration{
-				Key: taint, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoExecute, TolerationSeconds: new(int64(300)),
+				Key: taint, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoExecute,
+				TolerationSeconds: new(int64(300)),
 			})
 		}
 	}
@@ -128,7 +130,8 @@ func admitPriority(c kind.Cluster, pod *corev1.Pod) error {
 	}
 	switch {
 	case name != "" && !found:
-		return apierrors.NewForbidden(corev1.Resource("pods"), pod.Name, fmt.Errorf("no PriorityClass with name %s was found", name))
+		return apierrors.NewForbidden(corev1.Resource("pods"), pod.Name,
+			fmt.Errorf("no PriorityClass with name %s was found", name))
 	case pod.Spec.Priority != nil && *pod.Spec.Priority != priority:
 		return apierrors.NewForbidden(corev1.Resource("pods"), pod.Name,
 			fmt.Errorf("the integer value of priority (%d) must not be provided in pod spec", *pod.Spec.Priority))

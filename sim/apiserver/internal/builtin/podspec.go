@@ -70,7 +70,8 @@ func defaultContainer(c *corev1.Container) {
 	}
 }
 
-// pullPolicy is Always for the tag "latest", which an image with neither tag nor digest has, unless its name cannot be read.
+// pullPolicy is Always for the tag "latest", which an image with neither tag nor digest has, unless its name cannot be
+// read.
 func pullPolicy(image string) corev1.PullPolicy {
 	name, _, hasDigest := strings.Cut(image, "@")
 	repository, tag, hasTag := strings.Cut(name[strings.LastIndexByte(name, '/')+1:], ":")

@@ -51,8 +51,10 @@ func validatePodSpec(c check, spec *corev1.PodSpec, minor int) {
 		validateContainer(at, container, volumes)
 		validateInitHooks(at, container, minor)
 	}
-	oneOf(c.in("restartPolicy"), spec.RestartPolicy, corev1.RestartPolicyAlways, corev1.RestartPolicyOnFailure, corev1.RestartPolicyNever)
-	oneOf(c.in("dnsPolicy"), spec.DNSPolicy, corev1.DNSClusterFirstWithHostNet, corev1.DNSClusterFirst, corev1.DNSDefault, corev1.DNSNone)
+	oneOf(c.in("restartPolicy"), spec.RestartPolicy, corev1.RestartPolicyAlways, corev1.RestartPolicyOnFailure,
+		corev1.RestartPolicyNever)
+	oneOf(c.in("dnsPolicy"), spec.DNSPolicy, corev1.DNSClusterFirstWithHostNet, corev1.DNSClusterFirst,
+		corev1.DNSDefault, corev1.DNSNone)
 	c.in("hostname").optional(spec.Hostname, dnsLabel)
 	c.in("subdomain").optional(spec.Subdomain, dnsLabel)
 	c.in("nodeName").optional(spec.NodeName, dnsSubdomain)
@@ -73,6 +75,7 @@ func validateIdentity(c check, user, group *int64, seccomp *corev1.SeccompProfil
 	within(c.in("runAsUser"), user, 0, math.MaxInt32)
 	within(c.in("runAsGroup"), group, 0, math.MaxInt32)
 	if at := c.in("seccompProfile.type"); seccomp != nil && at.needs(seccomp.Type != "") {
-		oneOf(at, seccomp.Type, corev1.SeccompProfileTypeLocalhost, corev1.SeccompProfileTypeRuntimeDefault, corev1.SeccompProfileTypeUnconfined)
+		oneOf(at, seccomp.Type, corev1.SeccompProfileTypeLocalhost, corev1.SeccompProfileTypeRuntimeDefault,
+			corev1.SeccompProfileTypeUnconfined)
 	}
 }

@@ -23,7 +23,10 @@ func refused() []*kind.Kind {
 			"ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding", true},
 		{"apiregistration.k8s.io/v1", "", "APIService", false},
 		{"authentication.k8s.io/v1", "", "SelfSubjectReview TokenReview", false},
-		{"authorization.k8s.io/v1", "LocalSubjectAccessReview", "SelfSubjectAccessReview SelfSubjectRulesReview SubjectAccessReview", false},
+		{
+			"authorization.k8s.io/v1", "LocalSubjectAccessReview",
+			"SelfSubjectAccessReview SelfSubjectRulesReview SubjectAccessReview", false,
+		},
 		{"autoscaling/v2", "HorizontalPodAutoscaler", "", true},
 		{"autoscaling/v1", "HorizontalPodAutoscaler", "", true},
 		{"certificates.k8s.io/v1", "PodCertificateRequest", "CertificateSigningRequest ClusterTrustBundle", false},

@@ -33,7 +33,8 @@ func validateScheduling(c check, spec *corev1.PodSpec) {
 		return
 	}
 	if a := spec.Affinity.NodeAffinity; a != nil && a.RequiredDuringSchedulingIgnoredDuringExecution != nil {
-		validateNodeSelector(c.in("affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution"), a.RequiredDuringSchedulingIgnoredDuringExecution)
+		validateNodeSelector(c.in("affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution"),
+			a.RequiredDuringSchedulingIgnoredDuringExecution)
 	}
 	if a := spec.Affinity.PodAffinity; a != nil {
 		validatePodAffinity(c.in("affinity.podAffinity"), a)
@@ -46,7 +47,8 @@ func validateScheduling(c check, spec *corev1.PodSpec) {
 func validateToleration(c check, t corev1.Toleration) {
 	c.in("key").optional(t.Key, qualifiedName)
 	if t.Key == "" && t.Operator != corev1.TolerationOpExists {
-		c.in("operator").invalid(t.Operator, "operator must be Exists when `key` is empty, which means \"match all values and all keys\"")
+		c.in("operator").invalid(t.Operator,
+			"operator must be Exists when `key` is empty, which means \"match all values and all keys\"")
 	}
 	if t.TolerationSeconds != nil && t.Effect != corev1.TaintEffectNoExecute {
 		c.in("effect").invalid(t.Effect, "effect must be 'NoExecute' when `tolerationSeconds` is set")
@@ -62,7 +64,8 @@ func validateToleration(c check, t corev1.Toleration) {
 		oneOf(c.in("operator"), t.Operator, corev1.TolerationOpEqual, corev1.TolerationOpExists)
 	}
 	if t.Effect != "" {
-		oneOf(c.in("effect"), t.Effect, corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule, corev1.TaintEffectNoExecute)
+		oneOf(c.in("effect"), t.Effect, corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule,
+			corev1.TaintEffectNoExecute)
 	}
 }
 
@@ -99,7 +102,8 @@ func validatePodAffinity(c check, affinity *corev1.PodAffinity) {
 		c.in("topologyKey").is(term.TopologyKey, qualifiedName)
 	}
 	for i := range affinity.RequiredDuringSchedulingIgnoredDuringExecution {
-		term(c.in("requiredDuringSchedulingIgnoredDuringExecution").index(i), &affinity.RequiredDuringSchedulingIgnoredDuringExecution[i])
+		term(c.in("requiredDuringSchedulingIgnoredDuringExecution").index(i),
+			&affinity.RequiredDuringSchedulingIgnoredDuringExecution[i])
 	}
 	for i, weighted := range affinity.PreferredDuringSchedulingIgnoredDuringExecution {
 		at := c.in("preferredDuringSchedulingIgnoredDuringExecution").index(i)

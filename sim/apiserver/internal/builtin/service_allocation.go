@@ -43,7 +43,8 @@ func carryOver(spec, old *corev1.ServiceSpec) {
 }
 
 func allocatesNodePorts(spec *corev1.ServiceSpec) bool {
-	return spec.Type == corev1.ServiceTypeNodePort || spec.Type == corev1.ServiceTypeLoadBalancer && *spec.AllocateLoadBalancerNodePorts
+	return spec.Type == corev1.ServiceTypeNodePort || spec.Type == corev1.ServiceTypeLoadBalancer &&
+		*spec.AllocateLoadBalancerNodePorts
 }
 
 func usesNodePort(spec *corev1.ServiceSpec, number int32) bool {
@@ -61,7 +62,9 @@ func dropUnused(spec, old *corev1.ServiceSpec) {
 		}
 		dropSame(&spec.IPFamilyPolicy, old.IPFamilyPolicy)
 	}
-	if hasNodePorts(old) && !hasNodePorts(spec) && !slices.ContainsFunc(spec.Ports, func(p corev1.ServicePort) bool { return p.NodePort != 0 && !usesNodePort(old, p.NodePort) }) {
+	if hasNodePorts(old) && !hasNodePorts(spec) && !slices.ContainsFunc(spec.Ports, func(p corev1.ServicePort) bool {
+		return p.NodePort != 0 && !usesNodePort(old, p.NodePort)
+	}) {
 		for i := range spec.Ports {
 			spec.Ports[i].NodePort = 0
 		}
@@ -96,12 +99,15 @@ func allocate(c kind.Cluster, service, old *corev1.Service) error {
 		}
 	}
 	invalid := func(path *field.Path, value any, detail string) error {
-		return apierrors.NewInvalid(service.GroupVersionKind().GroupKind(), service.Name, field.ErrorList{field.Invalid(path, value, detail)})
+		return apierrors.NewInvalid(service.GroupVersionKind().GroupKind(), service.Name,
+			field.ErrorList{field.Invalid(path, value, detail)})
 	}
 	spec := &service.Spec
 	if spec.ClusterIP != "" && spec.ClusterIP != corev1.ClusterIPNone && (old == nil || old.Spec.ClusterIP == "") {
-		if address, err := netip.ParseAddr(spec.ClusterIP); err != nil || !serviceRange.Contains(address) || addresses[spec.ClusterIP] {
-			return invalid(field.NewPath("spec", "clusterIPs"), []string{spec.ClusterIP}, fmt.Sprintf("failed to allocate IP %s: it must be a free address in %s", spec.ClusterIP, serviceRange))
+		if address, err := netip.ParseAddr(spec.ClusterIP); err != nil || !serviceRange.Contains(address) ||
+			addresses[spec.ClusterIP] {
+			return invalid(field.NewPath("spec", "clusterIPs"), []string{spec.ClusterIP},
+				fmt.Sprintf("failed to allocate IP %s: it must be a free address in %s", spec.ClusterIP, serviceRange))
 		}
 	}
 	for spec.ClusterIP == "" {
@@ -121,7 +127,8 @@ func allocate(c kind.Cluster, service, old *corev1.Service) error {
 		case *port == 0 && ptr.Deref(spec.AllocateLoadBalancerNodePorts, true):
 			lacking = append(lacking, port)
 		case *port != 0 && (ports[*port] || *port < firstNodePort || *port >= firstNodePort+nodePorts):
-			return invalid(field.NewPath("spec", "ports").Index(i).Child("nodePort"), *port, "provided port is already allocated or not in the valid range")
+			return invalid(field.NewPath("spec", "ports").Index(i).Child("nodePort"), *port,
+				"provided port is already allocated or not in the valid range")
 		}
 	}
 	for _, port := range spec.Ports {

@@ -10,7 +10,8 @@ import (
 
 func validateService(c check, service, old *corev1.Service) {
 	c, spec := c.in("spec"), &service.Spec
-	oneOf(c.in("type"), spec.Type, corev1.ServiceTypeClusterIP, corev1.ServiceTypeExternalName, corev1.ServiceTypeLoadBalancer, corev1.ServiceTypeNodePort)
+	oneOf(c.in("type"), spec.Type, corev1.ServiceTypeClusterIP, corev1.ServiceTypeExternalName,
+		corev1.ServiceTypeLoadBalancer, corev1.ServiceTypeNodePort)
 	c.in("selector").labels(spec.Selector)
 	validateServicePorts(c.in("ports"), spec)
 	validateAddresses(c, spec)
@@ -19,10 +20,12 @@ func validateService(c check, service, old *corev1.Service) {
 	if old == nil {
 		return
 	}
-	if old.Spec.ClusterIP != "" && spec.ClusterIP != "" && spec.ClusterIP != old.Spec.ClusterIP && spec.Type != corev1.ServiceTypeExternalName {
+	if old.Spec.ClusterIP != "" && spec.ClusterIP != "" && spec.ClusterIP != old.Spec.ClusterIP &&
+		spec.Type != corev1.ServiceTypeExternalName {
 		c.in("clusterIPs").index(0).invalid(spec.ClusterIPs, "may not change once set")
 	}
-	if spec.Type == corev1.ServiceTypeLoadBalancer && old.Spec.Type == spec.Type && !ptr.Equal(spec.LoadBalancerClass, old.Spec.LoadBalancerClass) {
+	if spec.Type == corev1.ServiceTypeLoadBalancer && old.Spec.Type == spec.Type &&
+		!ptr.Equal(spec.LoadBalancerClass, old.Spec.LoadBalancerClass) {
 		c.in("loadBalancerClass").invalid(spec.LoadBalancerClass, "may not change once set")
 	}
 }
@@ -46,7 +49,8 @@ func validateServicePorts(c check, spec *corev1.ServiceSpec) {
 		if port.NodePort == 0 {
 			continue
 		}
-		if unique(at.in("nodePort"), &nodePorts, fmt.Sprint(port.NodePort, "/", port.Protocol)); spec.Type == corev1.ServiceTypeClusterIP {
+		if unique(at.in("nodePort"), &nodePorts,
+			fmt.Sprint(port.NodePort, "/", port.Protocol)); spec.Type == corev1.ServiceTypeClusterIP {
 			at.in("nodePort").forbidden("may not be used when `type` is 'ClusterIP'")
 		}
 	}
@@ -64,7 +68,8 @@ func validateAddresses(c check, spec *corev1.ServiceSpec) {
 	}
 	c.in("externalName").given(strings.TrimSuffix(spec.ExternalName, "."), dnsSubdomain)
 	c.forbiddenIfSet("may not be set for ExternalName services", map[string]bool{
-		"clusterIPs": spec.ClusterIP != "", "ipFamilies": len(spec.IPFamilies) > 0, "ipFamilyPolicy": spec.IPFamilyPolicy != nil,
+		"clusterIPs": spec.ClusterIP != "", "ipFamilies": len(spec.IPFamilies) > 0,
+		"ipFamilyPolicy": spec.IPFamilyPolicy != nil,
 	})
 }
 
@@ -79,21 +84,27 @@ func validateFamilies(c check, spec *corev1.ServiceSpec) {
 		unique(c.in("ipFamilies").index(i), &families, family)
 	}
 	if policy := spec.IPFamilyPolicy; policy != nil {
-		oneOf(c.in("ipFamilyPolicy"), *policy, corev1.IPFamilyPolicyPreferDualStack, corev1.IPFamilyPolicyRequireDualStack, corev1.IPFamilyPolicySingleStack)
+		oneOf(c.in("ipFamilyPolicy"), *policy, corev1.IPFamilyPolicyPreferDualStack, corev1.IPFamilyPolicyRequireDualStack,
+			corev1.IPFamilyPolicySingleStack)
 	}
 }
 
 func validateTraffic(c check, spec *corev1.ServiceSpec) {
-	if oneOf(c.in("sessionAffinity"), spec.SessionAffinity, corev1.ServiceAffinityClientIP, corev1.ServiceAffinityNone); spec.SessionAffinity == corev1.ServiceAffinityClientIP {
-		within(c.in("sessionAffinityConfig.clientIP.timeoutSeconds"), spec.SessionAffinityConfig.ClientIP.TimeoutSeconds, 1, 86400)
+	if oneOf(c.in("sessionAffinity"), spec.SessionAffinity, corev1.ServiceAffinityClientIP,
+		corev1.ServiceAffinityNone); spec.SessionAffinity == corev1.ServiceAffinityClientIP {
+		within(c.in("sessionAffinityConfig.clientIP.timeoutSeconds"),
+			spec.SessionAffinityConfig.ClientIP.TimeoutSeconds, 1, 86400)
 	}
 	if isExternal(spec) {
-		oneOf(c.in("externalTrafficPolicy"), spec.ExternalTrafficPolicy, corev1.ServiceExternalTrafficPolicyCluster, corev1.ServiceExternalTrafficPolicyLocal)
+		oneOf(c.in("externalTrafficPolicy"), spec.ExternalTrafficPolicy, corev1.ServiceExternalTrafficPolicyCluster,
+			corev1.ServiceExternalTrafficPolicyLocal)
 	} else if spec.ExternalTrafficPolicy != "" {
-		c.in("externalTrafficPolicy").invalid(spec.ExternalTrafficPolicy, "may only be set for externally-accessible services")
+		c.in("externalTrafficPolicy").invalid(spec.ExternalTrafficPolicy,
+			"may only be set for externally-accessible services")
 	}
 	if policy := spec.InternalTrafficPolicy; policy != nil {
-		oneOf(c.in("internalTrafficPolicy"), *policy, corev1.ServiceInternalTrafficPolicyCluster, corev1.ServiceInternalTrafficPolicyLocal)
+		oneOf(c.in("internalTrafficPolicy"), *policy, corev1.ServiceInternalTrafficPolicyCluster,
+			corev1.ServiceInternalTrafficPolicyLocal)
 	}
 	if spec.TrafficDistribution != nil {
 		oneOf(c.in("trafficDistribution"), *spec.TrafficDistribution, "PreferClose", "PreferSameZone", "PreferSameNode")
@@ -111,7 +122,8 @@ func validateBalancer(c check, spec *corev1.ServiceSpec) {
 		return
 	}
 	c.forbiddenIfSet("may only be used when `type` is 'LoadBalancer'", map[string]bool{
-		"LoadBalancerSourceRanges": len(spec.LoadBalancerSourceRanges) > 0, "loadBalancerClass": spec.LoadBalancerClass != nil,
+		"LoadBalancerSourceRanges": len(
+			spec.LoadBalancerSourceRanges) > 0, "loadBalancerClass": spec.LoadBalancerClass != nil,
 		"allocateLoadBalancerNodePorts": spec.AllocateLoadBalancerNodePorts != nil,
 	})
 }

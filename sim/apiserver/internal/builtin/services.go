@@ -49,7 +49,8 @@ func isExternal(spec *corev1.ServiceSpec) bool {
 }
 
 func hasHealthCheck(spec *corev1.ServiceSpec) bool {
-	return spec.Type == corev1.ServiceTypeLoadBalancer && spec.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal
+	return spec.Type == corev1.ServiceTypeLoadBalancer &&
+		spec.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal
 }
 
 func defaultService(service *corev1.Service) {
@@ -100,7 +101,8 @@ func prepareService(c kind.Cluster, service, old *corev1.Service) error {
 	if errs := checked(func(c check) { validateFamilies(c.in("spec"), spec) }); len(errs) > 0 {
 		return apierrors.NewInvalid(service.GroupVersionKind().GroupKind(), service.Name, errs)
 	}
-	if ptr.Deref(spec.IPFamilyPolicy, "") == corev1.IPFamilyPolicyRequireDualStack && !selectsNothing(spec) || len(spec.ClusterIPs) > 1 ||
+	if ptr.Deref(spec.IPFamilyPolicy, "") == corev1.IPFamilyPolicyRequireDualStack && !selectsNothing(spec) ||
+		len(spec.ClusterIPs) > 1 ||
 		slices.Contains(spec.IPFamilies, corev1.IPv6Protocol) && !selectsNothing(spec) {
 		return kind.Unsupported("IPv6, which Service %s asks for", service.Name)
 	}
@@ -109,7 +111,8 @@ func prepareService(c kind.Cluster, service, old *corev1.Service) error {
 	}
 	if selectsNothing(spec) {
 		orPoint(&spec.IPFamilyPolicy, corev1.IPFamilyPolicyRequireDualStack)
-		if *spec.IPFamilyPolicy != corev1.IPFamilyPolicySingleStack && slices.Equal(spec.IPFamilies, []corev1.IPFamily{corev1.IPv4Protocol}) {
+		if *spec.IPFamilyPolicy != corev1.IPFamilyPolicySingleStack &&
+			slices.Equal(spec.IPFamilies, []corev1.IPFamily{corev1.IPv4Protocol}) {
 			spec.IPFamilies = []corev1.IPFamily{corev1.IPv4Protocol, corev1.IPv6Protocol}
 		}
 	}

@@ -39,7 +39,8 @@ func statefulSets(minor, patch int) *kind.Kind {
 				validateStatefulSet(c.in("spec"), &set.Spec, true, minor)
 				validateNewStatefulSet(c.in("spec"), &set.Spec)
 			} else if !kind.Same(&set.Spec, &old.Spec) {
-				validateStatefulSet(c.in("spec"), &set.Spec, !kind.Same(&set.Spec.Template, &old.Spec.Template) || !sameClaims(&set.Spec, &old.Spec), minor)
+				validateStatefulSet(c.in("spec"), &set.Spec, !kind.Same(&set.Spec.Template, &old.Spec.Template) ||
+					!sameClaims(&set.Spec, &old.Spec), minor)
 				validateStatefulSetChange(c.in("spec"), &set.Spec, &old.Spec, minor)
 			}
 		},
@@ -74,17 +75,21 @@ func defaultStatefulSet(spec *appsv1.StatefulSetSpec, hasMaxUnavailable bool) {
 }
 
 func validateStatefulSet(c check, spec *appsv1.StatefulSetSpec, newTemplate bool, minor int) {
-	const retain, remove = appsv1.RetainPersistentVolumeClaimRetentionPolicyType, appsv1.DeletePersistentVolumeClaimRetentionPolicyType
+	const retain, remove = appsv1.RetainPersistentVolumeClaimRetentionPolicyType,
+		appsv1.DeletePersistentVolumeClaimRetentionPolicyType
 	atLeast(c.in("replicas"), spec.Replicas, 0)
 	atLeast(c.in("minReadySeconds"), &spec.MinReadySeconds, 0)
 	if spec.Ordinals != nil {
 		atLeast(c.in("ordinals.start"), &spec.Ordinals.Start, 0)
 	}
-	if policy := spec.PodManagementPolicy; policy != appsv1.OrderedReadyPodManagement && policy != appsv1.ParallelPodManagement {
+	if policy := spec.PodManagementPolicy; policy != appsv1.OrderedReadyPodManagement &&
+		policy != appsv1.ParallelPodManagement {
 		c.in("podManagementPolicy").invalid(policy, "must be 'OrderedReady' or 'Parallel'")
 	}
-	oneOf(c.in("persistentVolumeClaimRetentionPolicy.whenDeleted"), spec.PersistentVolumeClaimRetentionPolicy.WhenDeleted, retain, remove)
-	oneOf(c.in("persistentVolumeClaimRetentionPolicy.whenScaled"), spec.PersistentVolumeClaimRetentionPolicy.WhenScaled, retain, remove)
+	oneOf(c.in("persistentVolumeClaimRetentionPolicy.whenDeleted"),
+		spec.PersistentVolumeClaimRetentionPolicy.WhenDeleted, retain, remove)
+	oneOf(c.in("persistentVolumeClaimRetentionPolicy.whenScaled"),
+		spec.PersistentVolumeClaimRetentionPolicy.WhenScaled, retain, remove)
 	validateUpdateStrategy(c.in("updateStrategy"), spec.UpdateStrategy)
 	validateLongLived(c.in("template.spec"), &spec.Template.Spec)
 	if validateWorkloadSelector(c, spec.Selector, &spec.Template) && newTemplate {
@@ -92,7 +97,8 @@ func validateStatefulSet(c check, spec *appsv1.StatefulSetSpec, newTemplate bool
 	}
 }
 
-// asControlled returns the template with what the controller puts in its pods: a volume for each claim, and no host name of its own.
+// asControlled returns the template with what the controller puts in its pods: a volume for each claim, and no host
+// name of its own.
 func asControlled(spec *appsv1.StatefulSetSpec) *corev1.PodTemplateSpec {
 	template := spec.Template
 	template.Spec.Hostname, template.Spec.Subdomain, template.Spec.Volumes = "", "", nil
@@ -101,7 +107,9 @@ func asControlled(spec *appsv1.StatefulSetSpec) *corev1.PodTemplateSpec {
 		if !slices.Contains(claims, claim.Name) {
 			claims = append(claims, claim.Name)
 			template.Spec.Volumes = append(template.Spec.Volumes, corev1.Volume{
-				Name: claim.Name, VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name}},
+				Name: claim.Name, VolumeSource: corev1.VolumeSource{
+					PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name},
+				},
 			})
 		}
 	}
@@ -122,21 +130,24 @@ func validateNewStatefulSet(c check, spec *appsv1.StatefulSetSpec) {
 
 func validateUpdateStrategy(c check, strategy appsv1.StatefulSetUpdateStrategy) {
 	switch rolling := strategy.RollingUpdate; {
-	case strategy.Type != appsv1.RollingUpdateStatefulSetStrategyType && strategy.Type != appsv1.OnDeleteStatefulSetStrategyType:
+	case strategy.Type != appsv1.RollingUpdateStatefulSetStrategyType &&
+		strategy.Type != appsv1.OnDeleteStatefulSetStrategyType:
 		c.invalid(strategy, "must be 'RollingUpdate' or 'OnDelete'")
 	case rolling == nil:
 	case strategy.Type == appsv1.OnDeleteStatefulSetStrategyType:
 		c.in("rollingUpdate").invalid(rolling, "only allowed for updateStrategy 'RollingUpdate'")
 	default:
 		atLeast(c.in("rollingUpdate.partition"), rolling.Partition, 0)
-		if at := c.in("rollingUpdate.maxUnavailable"); rolling.MaxUnavailable != nil && at.amount(rolling.MaxUnavailable, true) == 0 {
+		if at := c.in("rollingUpdate.maxUnavailable"); rolling.MaxUnavailable != nil &&
+			at.amount(rolling.MaxUnavailable, true) == 0 {
 			at.invalid(rolling.MaxUnavailable.String(), "cannot be 0")
 		}
 	}
 }
 
 func sameClaims(spec, old *appsv1.StatefulSetSpec) bool {
-	return slices.EqualFunc(spec.VolumeClaimTemplates, old.VolumeClaimTemplates, func(a, b corev1.PersistentVolumeClaim) bool { return kind.Same(&a, &b) })
+	return slices.EqualFunc(spec.VolumeClaimTemplates, old.VolumeClaimTemplates,
+		func(a, b corev1.PersistentVolumeClaim) bool { return kind.Same(&a, &b) })
 }
 
 func validateStatefulSetChange(c check, spec, old *appsv1.StatefulSetSpec, minor int) {

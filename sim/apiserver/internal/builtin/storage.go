@@ -13,7 +13,8 @@ import (
 )
 
 func storage(minor int) []*kind.Kind {
-	volume, class := describe(corev1.SchemeGroupVersion, "PersistentVolume", "pv"), describe(storagev1.SchemeGroupVersion, "StorageClass", "sc")
+	volume, class := describe(corev1.SchemeGroupVersion, "PersistentVolume", "pv"),
+		describe(storagev1.SchemeGroupVersion, "StorageClass", "sc")
 	volume.Namespaced, volume.ReturnsDeleted = false, true
 	class.Namespaced, class.ReturnsDeleted = false, true
 	return []*kind.Kind{
@@ -34,7 +35,8 @@ func storage(minor int) []*kind.Kind {
 				return nil
 			},
 			prepareStatus: func(v, old *corev1.PersistentVolume) {
-				if v.Status.Phase != old.Status.Phase && (v.Status.LastPhaseTransitionTime == nil || v.Status.LastPhaseTransitionTime.Equal(old.Status.LastPhaseTransitionTime)) {
+				if v.Status.Phase != old.Status.Phase && (v.Status.LastPhaseTransitionTime == nil ||
+					v.Status.LastPhaseTransitionTime.Equal(old.Status.LastPhaseTransitionTime)) {
 					v.Status.LastPhaseTransitionTime = new(kind.Now())
 				}
 				orElse(&v.Status.LastPhaseTransitionTime, old.Status.LastPhaseTransitionTime)
@@ -73,14 +75,17 @@ func validateVolume(c check, v, old *corev1.PersistentVolume) {
 func validateStorageClass(c check, class, old *storagev1.StorageClass, minor int) {
 	c.in("provisioner").given(strings.ToLower(class.Provisioner), qualifiedName)
 	if *class.ReclaimPolicy != "" {
-		oneOf(c.in("reclaimPolicy"), *class.ReclaimPolicy, corev1.PersistentVolumeReclaimDelete, corev1.PersistentVolumeReclaimRetain)
+		oneOf(c.in("reclaimPolicy"), *class.ReclaimPolicy, corev1.PersistentVolumeReclaimDelete,
+			corev1.PersistentVolumeReclaimRetain)
 	}
-	oneOf(c.in("volumeBindingMode"), *class.VolumeBindingMode, storagev1.VolumeBindingImmediate, storagev1.VolumeBindingWaitForFirstConsumer)
+	oneOf(c.in("volumeBindingMode"), *class.VolumeBindingMode, storagev1.VolumeBindingImmediate,
+		storagev1.VolumeBindingWaitForFirstConsumer)
 	if old == nil {
 		return
 	}
 	for name, same := range map[string]bool{
-		"parameters": maps.Equal(class.Parameters, old.Parameters), "provisioner": class.Provisioner == old.Provisioner, "reclaimPolicy": *class.ReclaimPolicy == *old.ReclaimPolicy,
+		"parameters": maps.Equal(class.Parameters, old.Parameters), "provisioner": class.Provisioner == old.Provisioner,
+		"reclaimPolicy": *class.ReclaimPolicy == *old.ReclaimPolicy,
 	} {
 		switch {
 		case same:

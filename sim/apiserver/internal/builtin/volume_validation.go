@@ -26,7 +26,8 @@ func validateVolumes(c check, volumes []corev1.Volume) (names []string) {
 // validateVolumeSource knows the sources that need no storage driver.
 func validateVolumeSource(c check, v *corev1.VolumeSource) {
 	choice := alternatives{check: c, what: "volume type"}
-	if at, ok := choice.takes("emptyDir", v.EmptyDir != nil); ok && v.EmptyDir.SizeLimit != nil && v.EmptyDir.SizeLimit.Sign() < 0 {
+	if at, ok := choice.takes("emptyDir", v.EmptyDir != nil); ok && v.EmptyDir.SizeLimit != nil &&
+		v.EmptyDir.SizeLimit.Sign() < 0 {
 		at.in("sizeLimit").forbidden("SizeLimit field must be a valid resource quantity")
 	}
 	if at, ok := choice.takes("hostPath", v.HostPath != nil); ok {
@@ -57,7 +58,8 @@ func validateVolumeSource(c check, v *corev1.VolumeSource) {
 
 func validateHostPath(c check, source *corev1.HostPathVolumeSource) {
 	if c.in("path").needs(source.Path != "") && source.Type != nil {
-		oneOf(c.in("type"), *source.Type, corev1.HostPathUnset, corev1.HostPathBlockDev, corev1.HostPathCharDev, corev1.HostPathDirectory,
+		oneOf(c.in("type"), *source.Type, corev1.HostPathUnset, corev1.HostPathBlockDev, corev1.HostPathCharDev,
+			corev1.HostPathDirectory,
 			corev1.HostPathDirectoryOrCreate, corev1.HostPathFile, corev1.HostPathFileOrCreate, corev1.HostPathSocket)
 	}
 }
@@ -95,7 +97,8 @@ func validateDownward(c check, files []corev1.DownwardAPIVolumeFile) {
 	for _, file := range files {
 		c.in("path").given(file.Path, pathInside)
 		c.needs(file.FieldRef != nil || file.ResourceFieldRef != nil)
-		validateFieldRef(c.in("fieldRef"), file.FieldRef, "metadata.annotations", "metadata.labels", "metadata.name", "metadata.namespace", "metadata.uid")
+		validateFieldRef(c.in("fieldRef"), file.FieldRef, "metadata.annotations", "metadata.labels", "metadata.name",
+			"metadata.namespace", "metadata.uid")
 	}
 }
 

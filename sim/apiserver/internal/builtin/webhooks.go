@@ -111,7 +111,8 @@ func validateWebhookRule(c check, rule registrationv1.RuleWithOperations) {
 	c.in("apiGroups").needs(len(rule.APIGroups) > 0)
 	c.in("apiVersions").needs(len(rule.APIVersions) > 0)
 	c.in("resources").needs(len(rule.Resources) > 0)
-	oneOf(c.in("scope"), *rule.Scope, registrationv1.AllScopes, registrationv1.ClusterScope, registrationv1.NamespacedScope)
+	oneOf(c.in("scope"), *rule.Scope, registrationv1.AllScopes, registrationv1.ClusterScope,
+		registrationv1.NamespacedScope)
 }
 
 func validateMatchConditions(c check, conditions []registrationv1.MatchCondition) {

@@ -26,7 +26,9 @@ func validateNotEmpty(c check, selector *metav1.LabelSelector) {
 }
 
 // validateReplicated is given the selector twice for a create.
-func validateReplicated(spec check, selector, oldSelector *metav1.LabelSelector, template *corev1.PodTemplateSpec, minor int) {
+func validateReplicated(
+	spec check, selector, oldSelector *metav1.LabelSelector, template *corev1.PodTemplateSpec, minor int,
+) {
 	spec.in("selector").immutable(selector, oldSelector)
 	if validateWorkloadSelector(spec, selector, template) {
 		validateTemplate(spec.in("template"), template, minor)
@@ -46,11 +48,13 @@ func validateDeployment(c check, spec, old *appsv1.DeploymentSpec, minor int) {
 			at.forbidden("may not be specified when strategy `type` is 'Recreate'")
 		}
 	case appsv1.RollingUpdateDeploymentStrategyType:
-		if down, up := at.in("maxUnavailable").amount(rolling.MaxUnavailable, true), at.in("maxSurge").amount(rolling.MaxSurge, false); down == 0 && up == 0 {
+		if down, up := at.in("maxUnavailable").amount(rolling.MaxUnavailable, true),
+			at.in("maxSurge").amount(rolling.MaxSurge, false); down == 0 && up == 0 {
 			at.in("maxUnavailable").invalid(0, "may not be 0 when `maxSurge` is 0")
 		}
 	default:
-		oneOf(c.in("strategy"), spec.Strategy.Type, appsv1.RecreateDeploymentStrategyType, appsv1.RollingUpdateDeploymentStrategyType)
+		oneOf(c.in("strategy"), spec.Strategy.Type, appsv1.RecreateDeploymentStrategyType,
+			appsv1.RollingUpdateDeploymentStrategyType)
 	}
 }
 
@@ -63,11 +67,13 @@ func validateDaemonSet(c check, spec, old *appsv1.DaemonSetSpec, minor int) {
 	atLeast(c.in("minReadySeconds"), &spec.MinReadySeconds, 0)
 	atLeast(c.in("revisionHistoryLimit"), spec.RevisionHistoryLimit, 0)
 	strategy := spec.UpdateStrategy
-	if oneOf(c.in("updateStrategy"), strategy.Type, appsv1.RollingUpdateDaemonSetStrategyType, appsv1.OnDeleteDaemonSetStrategyType); strategy.Type != appsv1.RollingUpdateDaemonSetStrategyType {
+	if oneOf(c.in("updateStrategy"), strategy.Type, appsv1.RollingUpdateDaemonSetStrategyType,
+		appsv1.OnDeleteDaemonSetStrategyType); strategy.Type != appsv1.RollingUpdateDaemonSetStrategyType {
 		return
 	}
 	at := c.in("updateStrategy.rollingUpdate")
-	switch down, up := at.in("maxUnavailable").amount(strategy.RollingUpdate.MaxUnavailable, true), at.in("maxSurge").amount(strategy.RollingUpdate.MaxSurge, true); {
+	switch down, up := at.in("maxUnavailable").amount(strategy.RollingUpdate.MaxUnavailable, true),
+		at.in("maxSurge").amount(strategy.RollingUpdate.MaxSurge, true); {
 	case down != 0 && up != 0:
 		at.in("maxSurge").invalid(up, "may not be set when maxUnavailable is non-zero")
 	case down == 0 && up == 0:

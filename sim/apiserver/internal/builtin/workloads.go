@@ -76,7 +76,8 @@ func deployments(minor int) *kind.Kind {
 			orPoint(&d.Spec.RevisionHistoryLimit, 10)
 			orPoint(&d.Spec.ProgressDeadlineSeconds, 600)
 			strategy := &d.Spec.Strategy
-			if orElse(&strategy.Type, appsv1.RollingUpdateDeploymentStrategyType); strategy.Type == appsv1.RollingUpdateDeploymentStrategyType {
+			if orElse(&strategy.Type,
+				appsv1.RollingUpdateDeploymentStrategyType); strategy.Type == appsv1.RollingUpdateDeploymentStrategyType {
 				orPoint(&strategy.RollingUpdate, appsv1.RollingUpdateDeployment{})
 				orPoint(&strategy.RollingUpdate.MaxUnavailable, intstr.FromString("25%"))
 				orPoint(&strategy.RollingUpdate.MaxSurge, intstr.FromString("25%"))
@@ -132,7 +133,8 @@ func daemonSets(minor int) *kind.Kind {
 			// The annotation is there before admission sets its value, so the writer owns it.
 			setDefaultKey(&set.Annotations, appsv1.DeprecatedTemplateGeneration, "0")
 			strategy := &set.Spec.UpdateStrategy
-			if orElse(&strategy.Type, appsv1.RollingUpdateDaemonSetStrategyType); strategy.Type == appsv1.RollingUpdateDaemonSetStrategyType {
+			if orElse(&strategy.Type,
+				appsv1.RollingUpdateDaemonSetStrategyType); strategy.Type == appsv1.RollingUpdateDaemonSetStrategyType {
 				orPoint(&strategy.RollingUpdate, appsv1.RollingUpdateDaemonSet{})
 				orPoint(&strategy.RollingUpdate.MaxUnavailable, intstr.FromInt32(1))
 				orPoint(&strategy.RollingUpdate.MaxSurge, intstr.FromInt32(0))
@@ -143,7 +145,8 @@ func daemonSets(minor int) *kind.Kind {
 			generation, _ := strconv.Atoi(set.Annotations[appsv1.DeprecatedTemplateGeneration])
 			generation = max(1, generation)
 			if old != nil {
-				if generation, _ = strconv.Atoi(old.Annotations[appsv1.DeprecatedTemplateGeneration]); !kind.Same(&set.Spec.Template, &old.Spec.Template) {
+				if generation, _ = strconv.Atoi(
+					old.Annotations[appsv1.DeprecatedTemplateGeneration]); !kind.Same(&set.Spec.Template, &old.Spec.Template) {
 					generation++
 				}
 			}

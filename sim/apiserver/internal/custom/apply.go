@@ -11,7 +11,8 @@ func typeConverter(versions []*rules) (managedfields.TypeConverter, error) {
 	for _, r := range versions {
 		model, gvk := r.schema.ToKubeOpenAPI(), r.kind.GVK
 		declareResources(model, true)
-		model.AddExtension("x-kubernetes-group-version-kind", []any{map[string]any{"group": gvk.Group, "version": gvk.Version, "kind": gvk.Kind}})
+		model.AddExtension("x-kubernetes-group-version-kind",
+			[]any{map[string]any{"group": gvk.Group, "version": gvk.Version, "kind": gvk.Kind}})
 		models[gvk.Version] = model
 	}
 	return managedfields.NewTypeConverter(models, false)
@@ -30,7 +31,8 @@ func declareResources(s *spec.Schema, root bool) {
 		declareResources(s.AdditionalProperties.Schema, false)
 	}
 	if embedded, _ := s.Extensions.GetBool("x-kubernetes-embedded-resource"); embedded || root {
-		s.SetProperty("apiVersion", *spec.StringProperty()).SetProperty("kind", *spec.StringProperty()).SetProperty("metadata", metadataSchema())
+		s.SetProperty("apiVersion", *spec.StringProperty()).SetProperty("kind",
+			*spec.StringProperty()).SetProperty("metadata", metadataSchema())
 	}
 }
 

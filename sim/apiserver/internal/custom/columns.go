@@ -14,12 +14,15 @@ import (
 
 func columns(declared []apiextensionsv1.CustomResourceColumnDefinition) (result []kind.Column) {
 	if len(declared) == 0 {
-		declared = []apiextensionsv1.CustomResourceColumnDefinition{{Name: "Age", Type: "date", JSONPath: ".metadata.creationTimestamp"}}
+		declared = []apiextensionsv1.CustomResourceColumnDefinition{
+			{Name: "Age", Type: "date", JSONPath: ".metadata.creationTimestamp"},
+		}
 	}
 	for _, c := range declared {
 		result = append(result, kind.Column{
-			TableColumnDefinition: metav1.TableColumnDefinition{Name: c.Name, Type: c.Type, Format: c.Format, Description: c.Description, Priority: c.Priority},
-			Cell:                  func(obj kube.Object) any { return cell(c, kind.Content(obj)) },
+			TableColumnDefinition: metav1.TableColumnDefinition{Name: c.Name, Type: c.Type, Format: c.Format,
+				Description: c.Description, Priority: c.Priority},
+			Cell: func(obj kube.Object) any { return cell(c, kind.Content(obj)) },
 		})
 	}
 	return result

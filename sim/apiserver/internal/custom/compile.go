@@ -37,9 +37,12 @@ func compile(crd *Definition) (served []*kind.Kind, schemas []*rules, errs field
 	for i, v := range crd.Spec.Versions {
 		k := &kind.Kind{
 			GVK:    schema.GroupVersionKind{Group: crd.Spec.Group, Version: v.Name, Kind: names.Kind},
-			Plural: names.Plural, Singular: names.Singular, ListKind: names.ListKind, ShortNames: names.ShortNames, Categories: names.Categories,
-			Namespaced: crd.Spec.Scope == apiextensionsv1.NamespaceScoped, CountsGenerations: true, NeedsVersion: true, Definition: crd,
-			ValidName: apivalidation.NameIsDNSSubdomain, Types: applyTypes, Fields: selectable(v.SelectableFields), Columns: columns(v.AdditionalPrinterColumns),
+			Plural: names.Plural, Singular: names.Singular, ListKind: names.ListKind, ShortNames: names.ShortNames,
+			Categories: names.Categories,
+			Namespaced: crd.Spec.Scope == apiextensionsv1.NamespaceScoped, CountsGenerations: true,
+			NeedsVersion: true, Definition: crd,
+			ValidName: apivalidation.NameIsDNSSubdomain, Types: applyTypes, Fields: selectable(v.SelectableFields),
+			Columns: columns(v.AdditionalPrinterColumns),
 		}
 		if v.Name == "" || slices.Contains(versions, v.Name) {
 			errs = append(errs, field.Invalid(specPath.Child("versions"), v.Name, "must contain unique version names"))
@@ -59,7 +62,8 @@ func compile(crd *Definition) (served []*kind.Kind, schemas []*rules, errs field
 		}
 	}
 	if len(stored) != 1 {
-		errs = append(errs, field.Invalid(specPath.Child("versions"), versions, "must have exactly one version marked as storage version"))
+		errs = append(errs, field.Invalid(specPath.Child("versions"), versions,
+			"must have exactly one version marked as storage version"))
 	}
 	if len(errs) > 0 {
 		return nil, nil, errs

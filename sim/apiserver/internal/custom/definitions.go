@@ -35,7 +35,8 @@ var Definitions = &kind.Kind{
 	GVK:    apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"),
 	Plural: "customresourcedefinitions", Singular: "customresourcedefinition", ListKind: "CustomResourceDefinitionList",
 	ShortNames: []string{"crd", "crds"}, Categories: []string{"api-extensions"},
-	Type: reflect.TypeFor[Definition](), Status: true, CountsGenerations: true, NeedsVersion: true, ValidName: apivalidation.NameIsDNSSubdomain,
+	Type: reflect.TypeFor[Definition](), Status: true, CountsGenerations: true, NeedsVersion: true,
+	ValidName: apivalidation.NameIsDNSSubdomain,
 	Columns: []kind.Column{{
 		TableColumnDefinition: metav1.TableColumnDefinition{Name: "Created At", Type: "date"},
 		Cell:                  func(obj kube.Object) any { return obj.GetCreationTimestamp().UTC().Format(time.RFC3339) },
@@ -49,7 +50,8 @@ var Definitions = &kind.Kind{
 		Default: func(obj kube.Object) { apiextensionsv1.SetObjectDefaults_CustomResourceDefinition(As(obj)) },
 		Prepare: func(_ kind.Cluster, obj, _ kube.Object) error {
 			crd := As(obj)
-			if stored, err := apihelpers.GetCRDStorageVersion(crd); err == nil && !slices.Contains(crd.Status.StoredVersions, stored) {
+			if stored, err := apihelpers.GetCRDStorageVersion(crd); err == nil &&
+				!slices.Contains(crd.Status.StoredVersions, stored) {
 				crd.Status.StoredVersions = append(slices.Clip(crd.Status.StoredVersions), stored)
 			}
 			return nil
@@ -73,7 +75,8 @@ func As(obj kube.Object) *Definition {
 func Install(crds []kube.Object) (kinds []*kind.Kind, shown []*wire.Object, err error) {
 	for i, obj := range crds {
 		if gvk := obj.GetObjectKind().GroupVersionKind(); gvk != Definitions.GVK {
-			return nil, nil, fmt.Errorf("%q is a %s of %s, not a CustomResourceDefinition of %s", obj.GetName(), gvk.Kind, gvk.GroupVersion(), Definitions.GVK.GroupVersion())
+			return nil, nil, fmt.Errorf("%q is a %s of %s, not a CustomResourceDefinition of %s", obj.GetName(), gvk.Kind,
+				gvk.GroupVersion(), Definitions.GVK.GroupVersion())
 		}
 		crd, served, err := install(obj, i+1)
 		if err != nil {
@@ -106,15 +109,19 @@ func install(obj kube.Object, revision int) (*Definition, []*kind.Kind, error) {
 // Establish says in a definition's status that its names are accepted and served.
 func Establish(crd *Definition, now metav1.Time) {
 	crd.Status.AcceptedNames = crd.Spec.Names
-	setCondition(crd, apiextensionsv1.NamesAccepted, apiextensionsv1.ConditionTrue, "NoConflicts", "no conflicts found", now)
-	setCondition(crd, apiextensionsv1.Established, apiextensionsv1.ConditionTrue, "InitialNamesAccepted", "the initial names have been accepted", now)
+	setCondition(crd, apiextensionsv1.NamesAccepted, apiextensionsv1.ConditionTrue, "NoConflicts",
+		"no conflicts found", now)
+	setCondition(crd, apiextensionsv1.Established, apiextensionsv1.ConditionTrue, "InitialNamesAccepted",
+		"the initial names have been accepted", now)
 }
 
 // Reject says in a definition's status that another has its kind.
 func Reject(crd *Definition, now metav1.Time) {
-	setCondition(crd, apiextensionsv1.NamesAccepted, apiextensionsv1.ConditionFalse, "KindConflict", fmt.Sprintf("%q is already in use", crd.Spec.Names.Kind), now)
+	setCondition(crd, apiextensionsv1.NamesAccepted, apiextensionsv1.ConditionFalse, "KindConflict",
+		fmt.Sprintf("%q is already in use", crd.Spec.Names.Kind), now)
 	if !apihelpers.IsCRDConditionTrue(crd, apiextensionsv1.Established) {
-		setCondition(crd, apiextensionsv1.Established, apiextensionsv1.ConditionFalse, "NotAccepted", "not all names are accepted", now)
+		setCondition(crd, apiextensionsv1.Established, apiextensionsv1.ConditionFalse, "NotAccepted",
+			"not all names are accepted", now)
 	}
 }
 
@@ -129,8 +136,12 @@ func Terminate(crd *Definition, now metav1.Time) {
 }
 
 // setCondition leaves the list that crd had untouched.
-func setCondition(crd *Definition, name apiextensionsv1.CustomResourceDefinitionConditionType, status apiextensionsv1.ConditionStatus, reason, message string, now metav1.Time) {
-	condition := apiextensionsv1.CustomResourceDefinitionCondition{Type: name, Status: status, Reason: reason, Message: message, LastTransitionTime: now}
+func setCondition(
+	crd *Definition, name apiextensionsv1.CustomResourceDefinitionConditionType, status apiextensionsv1.ConditionStatus,
+	reason, message string, now metav1.Time,
+) {
+	condition := apiextensionsv1.CustomResourceDefinitionCondition{Type: name, Status: status, Reason: reason,
+		Message: message, LastTransitionTime: now}
 	crd.Status.Conditions = slices.Clone(crd.Status.Conditions)
 	had := apihelpers.FindCRDCondition(crd, name)
 	if had == nil {

@@ -42,9 +42,12 @@ type validators struct {
 }
 
 // newRules completes k from its version's schema, which is at path, and subresources.
-func newRules(k *kind.Kind, v apiextensionsv1.CustomResourceDefinitionVersion, path *field.Path) (*rules, field.ErrorList) {
+func newRules(
+	k *kind.Kind, v apiextensionsv1.CustomResourceDefinitionVersion, path *field.Path,
+) (*rules, field.ErrorList) {
 	r, props := &rules{kind: k}, &apiextensions.JSONSchemaProps{}
-	err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(v.Schema.OpenAPIV3Schema, props, nil)
+	err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(v.Schema.OpenAPIV3Schema, props,
+		nil)
 	if err == nil {
 		r.schema, err = structural.NewStructural(props)
 	}
@@ -94,14 +97,16 @@ func newRules(k *kind.Kind, v apiextensionsv1.CustomResourceDefinitionVersion, p
 
 func (r *rules) prune(obj kube.Object, applied bool) ([]string, error) {
 	content := kind.Content(obj)
-	metadata, _, unknown, err := objectmeta.GetObjectMetaWithOptions(content, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})
+	metadata, _, unknown, err := objectmeta.GetObjectMetaWithOptions(content,
+		objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})
 	if err == nil {
 		err = objectmeta.SetObjectMeta(content, metadata)
 	}
 	if err != nil {
 		return nil, err
 	}
-	unknown = append(unknown, pruning.PruneWithOptions(content, r.schema, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})...)
+	unknown = append(unknown, pruning.PruneWithOptions(content, r.schema, true,
+		structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})...)
 	if !applied {
 		defaulting.PruneNonNullableNullsWithoutDefaults(content, r.schema)
 	}
@@ -129,10 +134,13 @@ func (r *rules) validate(obj, old kube.Object, found field.ErrorList, onlyStatus
 		return errs
 	}
 	// Ratcheting lets an update keep what was already invalid. It is slow, and only ever removes errors.
-	return r.check(content, before, found, onlyStatus, common.NewCorrelatedObject(content, before, &model.Structural{Structural: r.schema}))
+	return r.check(content, before, found, onlyStatus,
+		common.NewCorrelatedObject(content, before, &model.Structural{Structural: r.schema}))
 }
 
-func (r *rules) check(content, before map[string]any, found field.ErrorList, onlyStatus bool, ratchet *common.CorrelatedObject) field.ErrorList {
+func (r *rules) check(
+	content, before map[string]any, found field.ErrorList, onlyStatus bool, ratchet *common.CorrelatedObject,
+) field.ErrorList {
 	v, err := r.validators()
 	if err != nil {
 		return field.ErrorList{field.InternalError(nil, err)}
@@ -149,7 +157,8 @@ func (r *rules) check(content, before map[string]any, found field.ErrorList, onl
 	case ratchet == nil:
 		errs = validation.ValidateCustomResource(statusPath, status, v.status)
 	default:
-		errs = validation.ValidateCustomResourceUpdate(statusPath, status, before["status"], v.status, validation.WithRatcheting(ratchet.Key("status")))
+		errs = validation.ValidateCustomResourceUpdate(statusPath, status, before["status"], v.status,
+			validation.WithRatcheting(ratchet.Key("status")))
 	}
 	if !onlyStatus {
 		errs = append(errs, objectmeta.Validate(ctx, nil, content, r.schema, false)...)
@@ -184,7 +193,8 @@ func (r *rules) check(content, before map[string]any, found field.ErrorList, onl
 // blocksRules reports whether an error leaves the object in a shape that CEL rules cannot rely on.
 func blocksRules(err *field.Error) bool {
 	return slices.Contains([]field.ErrorType{
-		field.ErrorTypeNotSupported, field.ErrorTypeRequired, field.ErrorTypeTooLong, field.ErrorTypeTooMany, field.ErrorTypeTypeInvalid,
+		field.ErrorTypeNotSupported, field.ErrorTypeRequired, field.ErrorTypeTooLong, field.ErrorTypeTooMany,
+		field.ErrorTypeTypeInvalid,
 	}, err.Type)
 }
 
@@ -196,7 +206,8 @@ func validateReplicas(content map[string]any, path string) field.ErrorList {
 }
 
 func scaleOf(paths *apiextensionsv1.CustomResourceSubresourceScale) *kind.Scale {
-	specPath, statusPath, selectorPath := split(paths.SpecReplicasPath), split(paths.StatusReplicasPath), split(ptr.Deref(paths.LabelSelectorPath, ""))
+	specPath, statusPath, selectorPath := split(paths.SpecReplicasPath), split(paths.StatusReplicasPath),
+		split(ptr.Deref(paths.LabelSelectorPath, ""))
 	return &kind.Scale{
 		Path: specPath,
 		Read: func(obj kube.Object) (spec *int32, _ int32, _ string) {

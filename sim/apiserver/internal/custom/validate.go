@@ -35,8 +35,10 @@ func validateDefinition(crd, old *Definition) field.ErrorList {
 
 func validateStoredVersions(crd *Definition) (errs field.ErrorList) {
 	for i, stored := range crd.Status.StoredVersions {
-		if !slices.ContainsFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Name == stored }) {
-			errs = append(errs, field.Invalid(field.NewPath("status", "storedVersions").Index(i), stored, "must appear in spec.versions"))
+		if !slices.ContainsFunc(crd.Spec.Versions,
+			func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Name == stored }) {
+			errs = append(errs, field.Invalid(field.NewPath("status", "storedVersions").Index(i), stored,
+				"must appear in spec.versions"))
 		}
 	}
 	return errs
@@ -47,9 +49,11 @@ func validateNames(crd *Definition) (errs field.ErrorList) {
 	if crd.Spec.Group == "" {
 		errs = append(errs, field.Required(specPath.Child("group"), ""))
 	} else if !strings.Contains(crd.Spec.Group, ".") {
-		errs = append(errs, field.Invalid(specPath.Child("group"), crd.Spec.Group, "should be a domain with at least one dot"))
+		errs = append(errs, field.Invalid(specPath.Child("group"), crd.Spec.Group,
+			"should be a domain with at least one dot"))
 	}
-	for _, name := range [][2]string{{"plural", names.Plural}, {"singular", names.Singular}, {"kind", strings.ToLower(names.Kind)}, {"listKind", strings.ToLower(names.ListKind)}} {
+	for _, name := range [][2]string{{"plural", names.Plural}, {"singular", names.Singular},
+		{"kind", strings.ToLower(names.Kind)}, {"listKind", strings.ToLower(names.ListKind)}} {
 		if path := specPath.Child("names", name[0]); name[1] == "" {
 			errs = append(errs, field.Required(path, ""))
 		} else if complaints := validation.IsDNS1035Label(name[1]); len(complaints) > 0 {
@@ -57,9 +61,12 @@ func validateNames(crd *Definition) (errs field.ErrorList) {
 		}
 	}
 	if crd.Name != names.Plural+"."+crd.Spec.Group {
-		errs = append(errs, field.Invalid(field.NewPath("metadata", "name"), crd.Name, "must be "+names.Plural+"."+crd.Spec.Group))
+		errs = append(errs, field.Invalid(field.NewPath("metadata", "name"), crd.Name,
+			"must be "+names.Plural+"."+crd.Spec.Group))
 	}
-	if scopes := []apiextensionsv1.ResourceScope{apiextensionsv1.ClusterScoped, apiextensionsv1.NamespaceScoped}; !slices.Contains(scopes, crd.Spec.Scope) {
+	if scopes := []apiextensionsv1.ResourceScope{
+		apiextensionsv1.ClusterScoped, apiextensionsv1.NamespaceScoped,
+	}; !slices.Contains(scopes, crd.Spec.Scope) {
 		errs = append(errs, field.NotSupported(specPath.Child("scope"), crd.Spec.Scope, scopes))
 	}
 	return errs

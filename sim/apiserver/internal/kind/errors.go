@@ -15,7 +15,8 @@ const reasonUnsupported metav1.StatusReason = "NotImplemented"
 
 // Unsupported is the error for what a real server would do and this one cannot.
 func Unsupported(format string, args ...any) error {
-	return Failure(http.StatusNotImplemented, reasonUnsupported, "the simulated API server does not support "+fmt.Sprintf(format, args...))
+	return Failure(http.StatusNotImplemented, reasonUnsupported,
+		"the simulated API server does not support "+fmt.Sprintf(format, args...))
 }
 
 // IsUnsupported reports whether err came from Unsupported.
@@ -25,7 +26,9 @@ func IsUnsupported(err error) bool {
 
 // Failure is a status error with no details.
 func Failure(code int32, reason metav1.StatusReason, message string) error {
-	return &apierrors.StatusError{ErrStatus: metav1.Status{Status: metav1.StatusFailure, Code: code, Reason: reason, Message: message}}
+	return &apierrors.StatusError{
+		ErrStatus: metav1.Status{Status: metav1.StatusFailure, Code: code, Reason: reason, Message: message},
+	}
 }
 
 // Invalid returns nil for no errors. It sorts them, because validators walk maps.

@@ -106,7 +106,8 @@ func intoMap(target reflect.Value, changes map[string]json.RawMessage) bool {
 // fieldNamed does not look into inlined structs.
 func fieldNamed(target reflect.Value, name string) reflect.Value {
 	for i := range target.NumField() {
-		if tagged, _, _ := strings.Cut(target.Type().Field(i).Tag.Get("json"), ","); tagged == name && name != "" && name != "-" {
+		if tagged, _, _ := strings.Cut(target.Type().Field(i).Tag.Get("json"), ","); tagged == name &&
+			name != "" && name != "-" {
 			return target.Field(i)
 		}
 	}

@@ -66,7 +66,8 @@ func TestAgreesWithPatchingTheText(t *testing.T) {
 
 func TestStructDeclinesTheUnusual(t *testing.T) {
 	for _, patch := range []string{
-		``, `null`, `[]`, `{`, `{"odd":1}`, `{"Spec":{}}`, `{"":{}}`, `{"spec":3}`, `{"spec":{"hostname":{}}}`, `{"spec":{},"spec":{}}`,
+		``, `null`, `[]`, `{`, `{"odd":1}`, `{"Spec":{}}`, `{"":{}}`, `{"spec":3}`, `{"spec":{"hostname":{}}}`,
+		`{"spec":{},"spec":{}}`,
 		`{"spec":{"containers":[{"odd":1}]}}`, `{"metadata":{"labels":{"a":{}}}}`, `{"metadata":{"creationTimestamp":{}}}`,
 	} {
 		if merge.Struct(&corev1.Pod{}, []byte(patch)) {

@@ -77,22 +77,30 @@ func version3(info *spec.Info, kinds []*kind.Kind) *spec3.OpenAPI {
 	paths := map[string]*spec3.Path{}
 	for _, k := range kinds {
 		answer := &spec3.Response{ResponseProps: spec3.ResponseProps{
-			Description: "OK", Content: map[string]*spec3.MediaType{"application/json": {MediaTypeProps: spec3.MediaTypeProps{Schema: m.add(k)}}},
+			Description: "OK", Content: map[string]*spec3.MediaType{
+				"application/json": {MediaTypeProps: spec3.MediaTypeProps{Schema: m.add(k)}},
+			},
 		}}
 		get := spec3.Operation{VendorExtensible: about(k), OperationProps: spec3.OperationProps{
-			Responses: &spec3.Responses{ResponsesProps: spec3.ResponsesProps{StatusCodeResponses: map[int]*spec3.Response{http.StatusOK: answer}}},
+			Responses: &spec3.Responses{
+				ResponsesProps: spec3.ResponsesProps{StatusCodeResponses: map[int]*spec3.Response{http.StatusOK: answer}},
+			},
 		}}
 		patch := get
-		patch.RequestBody = &spec3.RequestBody{RequestBodyProps: spec3.RequestBodyProps{Content: map[string]*spec3.MediaType{}}}
+		patch.RequestBody = &spec3.RequestBody{
+			RequestBodyProps: spec3.RequestBodyProps{Content: map[string]*spec3.MediaType{}},
+		}
 		for _, media := range patchTypes(k) {
 			patch.RequestBody.Content[media] = &spec3.MediaType{}
 		}
 		for _, name := range patchOptions {
-			patch.Parameters = append(patch.Parameters, &spec3.Parameter{ParameterProps: spec3.ParameterProps{Name: name, In: "query", Schema: spec.StringProperty()}})
+			patch.Parameters = append(patch.Parameters,
+				&spec3.Parameter{ParameterProps: spec3.ParameterProps{Name: name, In: "query", Schema: spec.StringProperty()}})
 		}
 		paths[objectPath(k)] = &spec3.Path{PathProps: spec3.PathProps{Get: &get, Patch: &patch}}
 	}
-	return &spec3.OpenAPI{Version: "3.0.0", Info: info, Paths: &spec3.Paths{Paths: paths}, Components: &spec3.Components{Schemas: m.byName}}
+	return &spec3.OpenAPI{Version: "3.0.0", Info: info, Paths: &spec3.Paths{Paths: paths},
+		Components: &spec3.Components{Schemas: m.byName}}
 }
 
 func version2(info *spec.Info, kinds []*kind.Kind) *spec.Swagger {
@@ -101,12 +109,15 @@ func version2(info *spec.Info, kinds []*kind.Kind) *spec.Swagger {
 	for _, k := range kinds {
 		answer := spec.Response{ResponseProps: spec.ResponseProps{Description: "OK", Schema: m.add(k)}}
 		get := spec.Operation{VendorExtensible: about(k), OperationProps: spec.OperationProps{
-			Responses: &spec.Responses{ResponsesProps: spec.ResponsesProps{StatusCodeResponses: map[int]spec.Response{http.StatusOK: answer}}},
+			Responses: &spec.Responses{
+				ResponsesProps: spec.ResponsesProps{StatusCodeResponses: map[int]spec.Response{http.StatusOK: answer}},
+			},
 		}}
 		patch := get
 		patch.Consumes = patchTypes(k)
 		for _, name := range patchOptions {
-			patch.Parameters = append(patch.Parameters, spec.Parameter{ParamProps: spec.ParamProps{Name: name, In: "query"}, SimpleSchema: spec.SimpleSchema{Type: "string"}})
+			patch.Parameters = append(patch.Parameters, spec.Parameter{ParamProps: spec.ParamProps{Name: name, In: "query"},
+				SimpleSchema: spec.SimpleSchema{Type: "string"}})
 		}
 		paths[objectPath(k)] = spec.PathItem{PathItemProps: spec.PathItemProps{Get: &get, Patch: &patch}}
 	}
@@ -114,7 +125,10 @@ func version2(info *spec.Info, kinds []*kind.Kind) *spec.Swagger {
 	for name, model := range m.byName {
 		definitions[name] = *model
 	}
-	return &spec.Swagger{SwaggerProps: spec.SwaggerProps{Swagger: "2.0", Info: info, Paths: &spec.Paths{Paths: paths}, Definitions: definitions}}
+	return &spec.Swagger{
+		SwaggerProps: spec.SwaggerProps{Swagger: "2.0", Info: info, Paths: &spec.Paths{Paths: paths},
+			Definitions: definitions},
+	}
 }
 
 func patchTypes(k *kind.Kind) []string {

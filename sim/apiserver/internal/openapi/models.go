@@ -118,7 +118,8 @@ func (m models) addFields(model *spec.Schema, t reflect.Type) {
 			property = &spec.Schema{SchemaProps: spec.SchemaProps{AllOf: []spec.Schema{*property}}}
 		}
 		property.Description = described[name]
-		for tag, extension := range map[string]string{"patchStrategy": "x-kubernetes-patch-strategy", "patchMergeKey": "x-kubernetes-patch-merge-key"} {
+		for tag, extension := range map[string]string{"patchStrategy": "x-kubernetes-patch-strategy",
+			"patchMergeKey": "x-kubernetes-patch-merge-key"} {
 			if value := field.Tag.Get(tag); value != "" {
 				property.AddExtension(extension, value)
 			}

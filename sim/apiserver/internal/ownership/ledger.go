@@ -96,7 +96,9 @@ func (l *Ledger) Keep(w *Write, saved *wire.Object) {
 func (l *Ledger) Forget(uid types.UID) { delete(l.writes, uid) }
 
 // Apply merges a configuration into old, which is nil for a create, and returns a new object.
-func (l *Ledger) Apply(author Author, old kube.Object, config *unstructured.Unstructured, force bool) (kube.Object, error) {
+func (l *Ledger) Apply(
+	author Author, old kube.Object, config *unstructured.Unstructured, force bool,
+) (kube.Object, error) {
 	manager, err := l.fieldManager(author)
 	if err != nil {
 		return nil, err
@@ -104,7 +106,9 @@ func (l *Ledger) Apply(author Author, old kube.Object, config *unstructured.Unst
 	merged, err := manager.Apply(kube.Copy(l.withFields(author.Kind, old)), config, author.Manager, force)
 	if conflict := (*apierrors.StatusError)(nil); errors.As(err, &conflict) && conflict.ErrStatus.Details != nil {
 		// The conflicts come in the random order of a map of managers.
-		slices.SortStableFunc(conflict.ErrStatus.Details.Causes, func(a, b metav1.StatusCause) int { return cmp.Compare(a.Message, b.Message) })
+		slices.SortStableFunc(conflict.ErrStatus.Details.Causes, func(a, b metav1.StatusCause) int {
+			return cmp.Compare(a.Message, b.Message)
+		})
 	}
 	if err != nil {
 		return nil, err

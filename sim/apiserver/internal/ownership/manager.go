@@ -33,7 +33,9 @@ func (l *Ledger) fieldManager(author Author) (*managedfields.FieldManager, error
 		ignored.Insert(fieldpath.MakePathOrDie("status"))
 	}
 	version := k.GVK.GroupVersion()
-	filters := fieldpath.NewExcludeFilterSetMap(map[fieldpath.APIVersion]*fieldpath.Set{fieldpath.APIVersion(version.String()): ignored})
+	filters := fieldpath.NewExcludeFilterSetMap(map[fieldpath.APIVersion]*fieldpath.Set{
+		fieldpath.APIVersion(version.String()): ignored,
+	})
 	build := managedfields.NewDefaultFieldManager
 	if k.Type == nil {
 		build = managedfields.NewDefaultCRDFieldManager

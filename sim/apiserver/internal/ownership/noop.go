@@ -13,7 +13,8 @@ import (
 )
 
 // Moves reports whether a write that left its object as it was still changes who owns a field.
-// Ownership moves when admission undoes what was sent, around a write to the scale, and in a write through another version.
+// Ownership moves when admission undoes what was sent, around a write to the scale, and in a write through another
+// version.
 func (l *Ledger) Moves(w *Write) bool {
 	if w == nil {
 		return false
@@ -22,7 +23,8 @@ func (l *Ledger) Moves(w *Write) bool {
 	if len(writes) == 0 {
 		return false
 	}
-	if last := writes[len(writes)-1].author; last.Kind == w.author.Kind && last.Subresource != "scale" && w.author.Subresource != "scale" && !w.undone() {
+	if last := writes[len(writes)-1].author; last.Kind == w.author.Kind && last.Subresource != "scale" &&
+		w.author.Subresource != "scale" && !w.undone() {
 		return false
 	}
 	before := l.withFields(w.author.Kind, w.before).GetManagedFields()
@@ -51,10 +53,12 @@ func (w *Write) undone() bool {
 }
 
 // WithoutNews returns obj with old's managed fields if its own say nothing new: if they differ
-// only in their times, or only show what was remembered. That alone does not make a change, except in a write to the scale.
+// only in their times, or only show what was remembered. That alone does not make a change, except in a write to the
+// scale.
 func (l *Ledger) WithoutNews(author Author, obj, old kube.Object) kube.Object {
 	now, before := obj.GetManagedFields(), old.GetManagedFields()
-	if len(now) == 0 || author.Subresource == "scale" || !sameOwners(now, l.withFields(author.Kind, old).GetManagedFields()) {
+	if len(now) == 0 || author.Subresource == "scale" ||
+		!sameOwners(now, l.withFields(author.Kind, old).GetManagedFields()) {
 		return obj
 	}
 	obj = kind.Shallow(obj)

@@ -44,7 +44,8 @@ func (l *Ledger) replay(w *Write, entries []metav1.ManagedFieldsEntry) []metav1.
 	return entries
 }
 
-// track returns the managed fields after an update. A failure drops them before 1.37, and from then leaves them as they were.
+// track returns the managed fields after an update. A failure drops them before 1.37, and from then leaves them as they
+// were.
 func (l *Ledger) track(author Author, old, obj kube.Object) []metav1.ManagedFieldsEntry {
 	update := l.update
 	if author.Subresource == "scale" {

@@ -38,11 +38,13 @@ func (l *Ledger) trackScale(author Author, old, obj kube.Object) ([]metav1.Manag
 	}
 	scaleOf := func(parent kube.Object) kube.Object {
 		replicas, _, _ := k.Scale.Read(parent)
-		scale := &autoscalingv1.Scale{ObjectMeta: metav1.ObjectMeta{UID: old.GetUID(), ManagedFields: entries}, Spec: autoscalingv1.ScaleSpec{Replicas: ptr.Deref(replicas, 0)}}
+		scale := &autoscalingv1.Scale{ObjectMeta: metav1.ObjectMeta{UID: old.GetUID(), ManagedFields: entries},
+			Spec: autoscalingv1.ScaleSpec{Replicas: ptr.Deref(replicas, 0)}}
 		scale.SetGroupVersionKind(scales.GVK)
 		return scale
 	}
-	if entries, err = l.update(Author{Kind: scales, Manager: author.Manager, Subresource: author.Subresource}, scaleOf(old), scaleOf(obj)); err != nil {
+	if entries, err = l.update(Author{Kind: scales, Manager: author.Manager, Subresource: author.Subresource},
+		scaleOf(old), scaleOf(obj)); err != nil {
 		return nil, err
 	}
 	return handler.ToParent(entries)

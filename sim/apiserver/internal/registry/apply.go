@@ -47,7 +47,8 @@ func (r *Registry) apply(
 		return nil, false, err
 	}
 	if live == nil && obj.GetUID() != "" {
-		return nil, false, req.conflict(fmt.Errorf("uid mismatch: the provided object specified UID %s, and no existing object was found", obj.GetUID()))
+		return nil, false, req.conflict(
+			fmt.Errorf("uid mismatch: the provided object specified UID %s, and no existing object was found", obj.GetUID()))
 	}
 	if obj.GetName() == "" {
 		obj.SetName(req.Name)

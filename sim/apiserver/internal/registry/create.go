@@ -58,12 +58,14 @@ func (req *Request) receive(obj kube.Object) error {
 	}
 	if namespace := obj.GetNamespace(); namespace != req.Namespace {
 		if namespace != "" && req.Namespace != "" {
-			return apierrors.NewBadRequest("the namespace of the provided object does not match the namespace sent on the request")
+			return apierrors.NewBadRequest(
+				"the namespace of the provided object does not match the namespace sent on the request")
 		}
 		obj.SetNamespace(req.Namespace)
 	}
 	if req.Name != "" && obj.GetName() != req.Name {
-		return apierrors.NewBadRequest(fmt.Sprintf("the name of the object (%s) does not match the name on the URL (%s)", obj.GetName(), req.Name))
+		return apierrors.NewBadRequest(fmt.Sprintf("the name of the object (%s) does not match the name on the URL (%s)",
+			obj.GetName(), req.Name))
 	}
 	return nil
 }
@@ -201,7 +203,8 @@ func (req *Request) toStorage(obj, old kube.Object) kube.Object {
 	return obj
 }
 
-// asRead returns a changed copy if reading obj from storage would change it, as by a custom resource's defaults, and otherwise obj.
+// asRead returns a changed copy if reading obj from storage would change it, as by a custom resource's defaults, and
+// otherwise obj.
 func (req *Request) asRead(obj kube.Object) kube.Object {
 	if req.Kind.Shown != nil {
 		return req.Kind.Shown(obj)

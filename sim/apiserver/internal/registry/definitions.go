@@ -89,7 +89,9 @@ func (r *Registry) serves(crd *custom.Definition) bool {
 
 // serve replaces the kinds of a definition, and reports whether their names were free.
 func (r *Registry) serve(name string, served []*kind.Kind) bool {
-	others := slices.DeleteFunc(slices.Clone(r.Kinds().All()), func(k *kind.Kind) bool { return k.Definition != nil && k.Definition.GetName() == name })
+	others := slices.DeleteFunc(slices.Clone(r.Kinds().All()), func(k *kind.Kind) bool {
+		return k.Definition != nil && k.Definition.GetName() == name
+	})
 	kinds, err := kind.NewSet(append(others, served...))
 	if err != nil {
 		return false
@@ -109,7 +111,8 @@ func (r *Registry) cleanUp(live *wire.Object, crd *custom.Definition) {
 	for _, o := range r.store.List(schema.ParseGroupResource(crd.Name), "") {
 		// A definition that was refused a built-in kind's name has no claim on that kind's objects.
 		if o.Kind.Definition != nil {
-			if _, gone, _ := r.delete(&Request{Kind: o.Kind, Namespace: o.Value.GetNamespace(), Name: o.Value.GetName()}, &metav1.DeleteOptions{}); !gone {
+			if _, gone, _ := r.delete(&Request{Kind: o.Kind, Namespace: o.Value.GetNamespace(), Name: o.Value.GetName()},
+				&metav1.DeleteOptions{}); !gone {
 				remaining++
 			}
 		}
@@ -133,7 +136,8 @@ func (r *Registry) admitToDefinition(req *Request, name string) error {
 	case live == nil:
 		return apierrors.NewNotFound(req.Kind.Resource(), name)
 	case kube.Terminating(live.Value):
-		return apierrors.NewForbidden(req.Kind.Resource(), name, errors.New("create not allowed while custom resource definition is terminating"))
+		return apierrors.NewForbidden(req.Kind.Resource(), name,
+			errors.New("create not allowed while custom resource definition is terminating"))
 	}
 	return nil
 }

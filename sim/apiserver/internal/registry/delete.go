@@ -66,7 +66,8 @@ func (r *Registry) deleteOnce(req *Request, options *metav1.DeleteOptions) (last
 		return nil, false, err
 	}
 	req.DryRun = req.DryRun || len(options.DryRun) > 0
-	if req.Kind.GVK == kube.NamespaceKind && slices.Contains([]string{metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic}, req.Name) {
+	if req.Kind.GVK == kube.NamespaceKind &&
+		slices.Contains([]string{metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic}, req.Name) {
 		return nil, false, apierrors.NewForbidden(namespaces, req.Name, errors.New("this namespace may not be deleted"))
 	}
 	live, err := r.live(req)

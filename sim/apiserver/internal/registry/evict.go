@@ -52,7 +52,8 @@ func (r *Registry) Evict(req *Request, eviction *policyv1.Eviction) error {
 	}
 	options.Preconditions = nil
 	if setCondition(pod, corev1.PodCondition{
-		Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: "EvictionByEvictionAPI", Message: "Eviction API: evicting",
+		Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: "EvictionByEvictionAPI",
+		Message: "Eviction API: evicting",
 	}) {
 		r.save(req, pod, nil)
 	}
@@ -61,15 +62,17 @@ func (r *Registry) Evict(req *Request, eviction *policyv1.Eviction) error {
 }
 
 func (r *Registry) spendBudget(req *Request, pod *corev1.Pod) error {
-	covering := slices.DeleteFunc(r.store.List(policyv1.Resource("poddisruptionbudgets"), pod.Namespace), func(o *wire.Object) bool {
-		selector, err := metav1.LabelSelectorAsSelector(asBudget(o).Spec.Selector)
-		return err != nil || !selector.Matches(labels.Set(pod.Labels))
-	})
+	covering := slices.DeleteFunc(r.store.List(policyv1.Resource("poddisruptionbudgets"), pod.Namespace),
+		func(o *wire.Object) bool {
+			selector, err := metav1.LabelSelectorAsSelector(asBudget(o).Spec.Selector)
+			return err != nil || !selector.Matches(labels.Set(pod.Labels))
+		})
 	if len(covering) == 0 {
 		return nil
 	}
 	if len(covering) > 1 {
-		return kind.Failure(http.StatusInternalServerError, "", "This pod has more than one PodDisruptionBudget, which the eviction subresource does not support.")
+		return kind.Failure(http.StatusInternalServerError, "",
+			"This pod has more than one PodDisruptionBudget, which the eviction subresource does not support.")
 	}
 	budget := kube.Copy(asBudget(covering[0]))
 	status := &budget.Status
@@ -81,7 +84,8 @@ func (r *Registry) spendBudget(req *Request, pod *corev1.Pod) error {
 	case status.ObservedGeneration < budget.Generation:
 		return overBudget(10, "The disruption budget %s is still being processed by the server.", budget.Name)
 	case status.DisruptionsAllowed <= 0:
-		return overBudget(0, "The disruption budget %s needs %d healthy pods and has %d currently", budget.Name, status.DesiredHealthy, status.CurrentHealthy)
+		return overBudget(0, "The disruption budget %s needs %d healthy pods and has %d currently", budget.Name,
+			status.DesiredHealthy, status.CurrentHealthy)
 	}
 	if status.DisruptionsAllowed--; status.DisruptionsAllowed == 0 {
 		meta.SetStatusCondition(&status.Conditions, metav1.Condition{
@@ -93,7 +97,8 @@ func (r *Registry) spendBudget(req *Request, pod *corev1.Pod) error {
 		status.DisruptedPods = map[string]metav1.Time{}
 	}
 	status.DisruptedPods[pod.Name] = kind.Now()
-	spend := &Request{Kind: covering[0].Kind, Namespace: pod.Namespace, Name: budget.Name, Subresource: "status", Manager: "kube-apiserver", DryRun: req.DryRun}
+	spend := &Request{Kind: covering[0].Kind, Namespace: pod.Namespace, Name: budget.Name, Subresource: "status",
+		Manager: "kube-apiserver", DryRun: req.DryRun}
 	_, err := r.update(spend, covering[0], budget)
 	return err
 }
@@ -105,6 +110,8 @@ func asBudget(o *wire.Object) *policyv1.PodDisruptionBudget {
 
 func overBudget(retrySeconds int, format string, args ...any) error {
 	err := apierrors.NewTooManyRequests("Cannot evict pod as it would violate the pod's disruption budget.", retrySeconds)
-	err.ErrStatus.Details.Causes = []metav1.StatusCause{{Type: policyv1.DisruptionBudgetCause, Message: fmt.Sprintf(format, args...)}}
+	err.ErrStatus.Details.Causes = []metav1.StatusCause{
+		{Type: policyv1.DisruptionBudgetCause, Message: fmt.Sprintf(format, args...)},
+	}
 	return err
 }

@@ -97,9 +97,10 @@ func continueToken(version, after string) string {
 
 // namesOne reports whether a list can hold only one object, which is then read with no paging.
 func (req *Request) namesOne(s Selection) bool {
-	return req.Kind.Namespaced == (req.Namespace != "") && slices.ContainsFunc(s.Fields, func(term fields.Requirement) bool {
-		return term.Field == "metadata.name" && term.Operator != selection.NotEquals
-	})
+	return req.Kind.Namespaced == (req.Namespace != "") &&
+		slices.ContainsFunc(s.Fields, func(term fields.Requirement) bool {
+			return term.Field == "metadata.name" && term.Operator != selection.NotEquals
+		})
 }
 
 // position returns the revision that a list shows, and the key after which its page starts.
@@ -137,8 +138,11 @@ func (r *Registry) reached(version string) (uint64, error) {
 	if err != nil || revision <= r.store.Revision() {
 		return revision, err
 	}
-	tooLarge := apierrors.NewTimeoutError(fmt.Sprintf("Too large resource version: %d, current: %d", revision, r.store.Revision()), 0)
-	tooLarge.ErrStatus.Details.Causes = []metav1.StatusCause{{Type: metav1.CauseTypeResourceVersionTooLarge, Message: "Too large resource version"}}
+	tooLarge := apierrors.NewTimeoutError(fmt.Sprintf("Too large resource version: %d, current: %d", revision,
+		r.store.Revision()), 0)
+	tooLarge.ErrStatus.Details.Causes = []metav1.StatusCause{
+		{Type: metav1.CauseTypeResourceVersionTooLarge, Message: "Too large resource version"},
+	}
 	return 0, tooLarge
 }
 
@@ -193,7 +197,8 @@ func (r *Registry) Watch(req *Request, s Selection) (*store.Watch, error) {
 func endOfInitialEvents(k *kind.Kind, revision uint64) store.Event {
 	bookmark := k.Blank()
 	bookmark.SetResourceVersion(strconv.FormatUint(revision, 10))
-	bookmark.SetAnnotations(overlay(bookmark.GetAnnotations(), map[string]string{metav1.InitialEventsAnnotationKey: "true"}))
+	bookmark.SetAnnotations(overlay(bookmark.GetAnnotations(),
+		map[string]string{metav1.InitialEventsAnnotationKey: "true"}))
 	return store.Event{Type: watch.Bookmark, Object: &wire.Object{Kind: k, Value: bookmark}}
 }
 
@@ -212,7 +217,8 @@ func (req *Request) matcher(s Selection) (func(*wire.Object) bool, error) {
 	}
 	byLabel := s.Labels != nil && !s.Labels.Empty()
 	return func(o *wire.Object) bool {
-		if namespace != "" && o.Value.GetNamespace() != namespace || byLabel && !s.Labels.Matches(labels.Set(o.Value.GetLabels())) {
+		if namespace != "" && o.Value.GetNamespace() != namespace ||
+			byLabel && !s.Labels.Matches(labels.Set(o.Value.GetLabels())) {
 			return false
 		}
 		for i, term := range s.Fields {

@@ -104,7 +104,8 @@ func patchJSON(current *wire.Object, patchType types.PatchType, patch []byte) (d
 			return nil, badPatch(err)
 		}
 		if data, err = operations.Apply(current.JSON()); err != nil {
-			return nil, kind.Failure(http.StatusUnprocessableEntity, metav1.StatusReasonInvalid, "the server rejected our request due to an error in our request")
+			return nil, kind.Failure(http.StatusUnprocessableEntity, metav1.StatusReasonInvalid,
+				"the server rejected our request due to an error in our request")
 		}
 	}
 	if err != nil {
@@ -131,5 +132,6 @@ func badPatch(err error) error {
 }
 
 func invalidPatch(patch []byte, err error) error {
-	return apierrors.NewInvalid(schema.GroupKind{}, "", field.ErrorList{field.Invalid(field.NewPath("patch"), string(patch), err.Error())})
+	return apierrors.NewInvalid(schema.GroupKind{}, "",
+		field.ErrorList{field.Invalid(field.NewPath("patch"), string(patch), err.Error())})
 }

@@ -14,7 +14,9 @@ import (
 	"github.com/seatrial/seatrial/sim/apiserver/internal/kind"
 )
 
-var bindingKind = &kind.Kind{GVK: corev1.SchemeGroupVersion.WithKind("Binding"), Type: reflect.TypeFor[corev1.Binding]()}
+var bindingKind = &kind.Kind{
+	GVK: corev1.SchemeGroupVersion.WithKind("Binding"), Type: reflect.TypeFor[corev1.Binding](),
+}
 
 // Bind assigns a pod to a node.
 func (r *Registry) Bind(req *Request, binding *corev1.Binding) error {
@@ -22,7 +24,8 @@ func (r *Registry) Bind(req *Request, binding *corev1.Binding) error {
 		return apierrors.NewBadRequest("name in URL does not match name in Binding object")
 	}
 	if binding.Target.Name == "" {
-		return apierrors.NewInvalid(schema.GroupKind{Kind: "Binding"}, req.Name, field.ErrorList{field.Required(field.NewPath("target", "name"), "")})
+		return apierrors.NewInvalid(schema.GroupKind{Kind: "Binding"}, req.Name,
+			field.ErrorList{field.Required(field.NewPath("target", "name"), "")})
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -63,7 +63,8 @@ type Request struct {
 	Manager string
 	// Strict makes an error of Complaints.
 	Strict bool
-	// FromJSON says that a typed body may hold what storage cannot. Ownership and validation see that, as on a real server.
+	// FromJSON says that a typed body may hold what storage cannot.
+	// Ownership and validation see that, as on a real server.
 	FromJSON bool
 	// Complaints gathers the unknown and repeated fields of the body.
 	Complaints []string
@@ -163,7 +164,8 @@ func (req *Request) show(o *wire.Object) (*wire.Object, error) {
 
 func (r *Registry) newUID() types.UID {
 	high, low := r.random.Uint64(), r.random.Uint64()
-	return types.UID(fmt.Sprintf("%08x-%04x-4%03x-%04x-%012x", high>>32, high>>16&0xffff, high&0xfff, low>>48&0x3fff|0x8000, low&(1<<48-1)))
+	return types.UID(fmt.Sprintf("%08x-%04x-4%03x-%04x-%012x", high>>32, high>>16&0xffff, high&0xfff,
+		low>>48&0x3fff|0x8000, low&(1<<48-1)))
 }
 
 // cluster is the registry as admission sees it, from inside a request.

@@ -25,16 +25,18 @@ var scaleKind = &kind.Kind{
 }
 
 func scaleColumn(name string, cell func(*autoscalingv1.Scale) int32) kind.Column {
-	return kind.Column{TableColumnDefinition: metav1.TableColumnDefinition{Name: name, Type: "integer"}, Cell: func(obj kube.Object) any {
-		scale, _ := obj.(*autoscalingv1.Scale)
-		return cell(scale)
-	}}
+	return kind.Column{TableColumnDefinition: metav1.TableColumnDefinition{Name: name, Type: "integer"},
+		Cell: func(obj kube.Object) any {
+			scale, _ := obj.(*autoscalingv1.Scale)
+			return cell(scale)
+		}}
 }
 
 func scaleOf(o *wire.Object) (*wire.Object, error) {
 	scale, complete := scaleOrZero(o)
 	if !complete {
-		return nil, apierrors.NewInternalError(fmt.Errorf("the spec replicas field %q does not exist", "."+strings.Join(o.Kind.Scale.Path, ".")))
+		return nil, apierrors.NewInternalError(fmt.Errorf("the spec replicas field %q does not exist",
+			"."+strings.Join(o.Kind.Scale.Path, ".")))
 	}
 	return scale, nil
 }

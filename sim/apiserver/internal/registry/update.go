@@ -19,7 +19,8 @@ import (
 	"github.com/seatrial/seatrial/sim/apiserver/internal/wire"
 )
 
-var errModified = errors.New("the object has been modified; please apply your changes to the latest version and try again")
+var errModified = errors.New(
+	"the object has been modified; please apply your changes to the latest version and try again")
 
 // Update replaces an object or one of its subresources.
 func (r *Registry) Update(req *Request, obj kube.Object) (result *wire.Object, created bool, err error) {
@@ -77,7 +78,8 @@ func (req *Request) conflict(cause error) error {
 	return apierrors.NewConflict(req.Kind.Resource(), req.Name, cause)
 }
 
-// update takes an object that was received. If it was applied, it is never a Scale, and its managed fields are already worked out.
+// update takes an object that was received. If it was applied, it is never a Scale, and its managed fields are already
+// worked out.
 func (r *Registry) update(req *Request, live *wire.Object, obj kube.Object) (*wire.Object, error) {
 	k, old := req.Kind, live.ForUpdate(req.Kind).Value
 	var err error
@@ -192,7 +194,8 @@ func (r *Registry) prepareUpdate(req *Request, obj, old kube.Object) (kube.Objec
 func (r *Registry) validateUpdate(req *Request, obj, old kube.Object) field.ErrorList {
 	var errs field.ErrorList
 	if !kind.SameMetadata(obj, old) {
-		errs = r.reword(append(validateMetadata(req.Kind, obj), apivalidation.ValidateObjectMetaAccessorUpdate(obj, old, metadataPath)...))
+		errs = r.reword(append(validateMetadata(req.Kind, obj),
+			apivalidation.ValidateObjectMetaAccessorUpdate(obj, old, metadataPath)...))
 	}
 	validate := req.Kind.Validate
 	if req.Subresource == "status" {

@@ -39,7 +39,8 @@ func newDiscovery(kinds *kind.Set, release *utilversion.Version) discovery {
 		GoVersion: runtime.Version(), Compiler: runtime.Compiler, Platform: runtime.GOOS + "/" + runtime.GOARCH,
 	})
 	d.plain["/api"] = document(jsonType, metav1.APIVersions{
-		TypeMeta: metav1.TypeMeta{Kind: "APIVersions"}, Versions: []string{"v1"}, ServerAddressByClientCIDRs: []metav1.ServerAddressByClientCIDR{},
+		TypeMeta: metav1.TypeMeta{Kind: "APIVersions"}, Versions: []string{"v1"},
+		ServerAddressByClientCIDRs: []metav1.ServerAddressByClientCIDR{},
 	})
 	groups := metav1.APIGroupList{TypeMeta: legacyKind("APIGroupList")}
 	byRoot := map[string][]discoveryv2.APIGroupDiscovery{}
@@ -67,7 +68,8 @@ func newDiscovery(kinds *kind.Set, release *utilversion.Version) discovery {
 	d.plain["/apis"] = document(jsonType, groups)
 	for root, items := range byRoot {
 		d.aggregated[root] = document(jsonType+";"+aggregatedForm, discoveryv2.APIGroupDiscoveryList{
-			TypeMeta: metav1.TypeMeta{Kind: "APIGroupDiscoveryList", APIVersion: discoveryv2.SchemeGroupVersion.String()}, Items: items,
+			TypeMeta: metav1.TypeMeta{Kind: "APIGroupDiscoveryList", APIVersion: discoveryv2.SchemeGroupVersion.String()},
+			Items:    items,
 		})
 	}
 	return d
@@ -83,7 +85,8 @@ func legacyKind(name string) metav1.TypeMeta { return metav1.TypeMeta{Kind: name
 // discover sorts kinds into groups and versions, the preferred version first.
 func discover(kinds *kind.Set) (groups []discoveryv2.APIGroupDiscovery) {
 	sorted := slices.SortedFunc(slices.Values(kinds.All()), func(a, b *kind.Kind) int {
-		return cmp.Or(cmp.Compare(a.GVK.Group, b.GVK.Group), version.CompareKubeAwareVersionStrings(b.GVK.Version, a.GVK.Version), cmp.Compare(a.Plural, b.Plural))
+		return cmp.Or(cmp.Compare(a.GVK.Group, b.GVK.Group),
+			version.CompareKubeAwareVersionStrings(b.GVK.Version, a.GVK.Version), cmp.Compare(a.Plural, b.Plural))
 	})
 	for _, k := range sorted {
 		if len(groups) == 0 || groups[len(groups)-1].Name != k.GVK.Group {
@@ -91,7 +94,8 @@ func discover(kinds *kind.Set) (groups []discoveryv2.APIGroupDiscovery) {
 		}
 		group := &groups[len(groups)-1]
 		if len(group.Versions) == 0 || group.Versions[len(group.Versions)-1].Version != k.GVK.Version {
-			group.Versions = append(group.Versions, discoveryv2.APIVersionDiscovery{Version: k.GVK.Version, Freshness: discoveryv2.DiscoveryFreshnessCurrent})
+			group.Versions = append(group.Versions,
+				discoveryv2.APIVersionDiscovery{Version: k.GVK.Version, Freshness: discoveryv2.DiscoveryFreshnessCurrent})
 		}
 		v := &group.Versions[len(group.Versions)-1]
 		v.Resources = append(v.Resources, resourceOf(k))
@@ -131,7 +135,8 @@ func resourceOf(k *kind.Kind) discoveryv2.APIResourceDiscovery {
 		case "finalize":
 			verbs = []string{"update"}
 		}
-		resource.Subresources = append(resource.Subresources, discoveryv2.APISubresourceDiscovery{Subresource: name, ResponseKind: &gvk, Verbs: verbs})
+		resource.Subresources = append(resource.Subresources,
+			discoveryv2.APISubresourceDiscovery{Subresource: name, ResponseKind: &gvk, Verbs: verbs})
 	}
 	return resource
 }
@@ -144,7 +149,8 @@ func legacyResources(resources []discoveryv2.APIResourceDiscovery) (legacy []met
 			Verbs: r.Verbs, ShortNames: r.ShortNames, Categories: r.Categories,
 		})
 		for _, sub := range r.Subresources {
-			entry := metav1.APIResource{Name: r.Resource + "/" + sub.Subresource, Namespaced: namespaced, Kind: sub.ResponseKind.Kind, Verbs: sub.Verbs}
+			entry := metav1.APIResource{Name: r.Resource + "/" + sub.Subresource, Namespaced: namespaced,
+				Kind: sub.ResponseKind.Kind, Verbs: sub.Verbs}
 			if sub.ResponseKind.Group != r.ResponseKind.Group {
 				entry.Group, entry.Version = sub.ResponseKind.Group, sub.ResponseKind.Version
 			}

@@ -51,7 +51,9 @@ func (c *call) items(list registry.List, err error) (response, error) {
 	if err != nil {
 		return response{}, err
 	}
-	return response{code: http.StatusOK, contentType: c.format.ContentType(), body: c.format.List(c.Kind, list.ListMeta, list.Items)}, nil
+	return response{
+		code: http.StatusOK, contentType: c.format.ContentType(), body: c.format.List(c.Kind, list.ListMeta, list.Items),
+	}, nil
 }
 
 func (c *call) listOptions() (registry.Selection, *internalversion.ListOptions, error) {
@@ -65,7 +67,8 @@ func (c *call) listOptions() (registry.Selection, *internalversion.ListOptions, 
 	}
 	selection := registry.Selection{
 		Labels: options.LabelSelector, Fields: options.FieldSelector.Requirements(),
-		Version: options.ResourceVersion, Match: options.ResourceVersionMatch, Limit: options.Limit, Continue: options.Continue,
+		Version: options.ResourceVersion, Match: options.ResourceVersionMatch, Limit: options.Limit,
+		Continue:      options.Continue,
 		InitialEvents: options.SendInitialEvents, Bookmarks: options.AllowWatchBookmarks,
 	}
 	return selection, options, registry.InvalidOptions("ListOptions", listvalidation.ValidateListOptions(options, true))

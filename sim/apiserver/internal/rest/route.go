@@ -20,11 +20,14 @@ import (
 const maxBody = 3 << 20
 
 var (
-	errNoRoute   = kind.Failure(http.StatusNotFound, metav1.StatusReasonNotFound, "the server could not find the requested resource")
-	errBadMethod = kind.Failure(http.StatusMethodNotAllowed, metav1.StatusReasonMethodNotAllowed, "the server does not allow this method on the requested resource")
+	errNoRoute = kind.Failure(http.StatusNotFound, metav1.StatusReasonNotFound,
+		"the server could not find the requested resource")
+	errBadMethod = kind.Failure(http.StatusMethodNotAllowed, metav1.StatusReasonMethodNotAllowed,
+		"the server does not allow this method on the requested resource")
 
 	// unserved starts the paths, other than of resources, that a real server has and this one lacks.
-	unserved = []string{"", ".well-known", "debug", "flagz", "healthz", "livez", "logs", "metrics", "openid", "readyz", "statusz"}
+	unserved = []string{"", ".well-known", "debug", "flagz", "healthz", "livez", "logs", "metrics", "openid",
+		"readyz", "statusz"}
 )
 
 // A call is one request for a resource.
@@ -56,7 +59,8 @@ func (c *call) serve(kinds *kind.Set) (response, error) {
 	c.query = c.http.URL.Query()
 	if include := metav1.IncludeObjectPolicy(c.query.Get("includeObject")); c.format.Table != "" && include != "" {
 		if include != metav1.IncludeNone && include != metav1.IncludeMetadata && include != metav1.IncludeObject {
-			return response{}, apierrors.NewBadRequest(fmt.Sprintf("includeObject must be None, Metadata or Object, not %q", include))
+			return response{}, apierrors.NewBadRequest(fmt.Sprintf("includeObject must be None, Metadata or Object, not %q",
+				include))
 		}
 		c.format.Table = include
 	}
@@ -99,7 +103,8 @@ func (c *call) route(kinds *kind.Set) error {
 		c.Subresource = parts[2]
 	}
 	switch k := c.Kind; {
-	case k == nil, !k.Namespaced && c.Namespace != "", k.Namespaced && c.Namespace == "" && c.Name != "", len(parts) > 3 && c.Subresource != "proxy":
+	case k == nil, !k.Namespaced && c.Namespace != "", k.Namespaced && c.Namespace == "" && c.Name != "", len(parts) > 3 &&
+		c.Subresource != "proxy":
 		return errNoRoute
 	case k.Refusal == "" && !k.Has(c.Subresource):
 		if k.Type == nil {
@@ -140,7 +145,8 @@ func (c *call) verb() (func() (response, error), error) {
 		return c.patch, nil
 	case method == http.MethodDelete && one && c.Subresource == "":
 		return c.delete, nil
-	case method == http.MethodDelete && !one && inScope && (c.Kind.Verbs == nil || slices.Contains(c.Kind.Verbs, "deletecollection")):
+	case method == http.MethodDelete && !one && inScope &&
+		(c.Kind.Verbs == nil || slices.Contains(c.Kind.Verbs, "deletecollection")):
 		return c.deleteCollection, nil
 	}
 	return nil, errBadMethod

@@ -31,7 +31,9 @@ type Watch struct {
 }
 
 // Watch delivers first, and then the changes after a revision to the objects that match.
-func (s *Store) Watch(resource schema.GroupResource, after uint64, matches func(*wire.Object) bool, first []Event) (*Watch, error) {
+func (s *Store) Watch(
+	resource schema.GroupResource, after uint64, matches func(*wire.Object) bool, first []Event,
+) (*Watch, error) {
 	sh := s.shelf(resource)
 	missed, err := s.since(sh, after)
 	if err != nil {

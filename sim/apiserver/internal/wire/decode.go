@@ -43,7 +43,8 @@ func Decode(k *kind.Kind, contentType string, body []byte) (kube.Object, []strin
 
 // Unreadable is the answer to a body that is not an object of kind k.
 func Unreadable(k *kind.Kind, err error) error {
-	return apierrors.NewBadRequest(fmt.Sprintf("%s in version %q cannot be handled as a %[1]s: %[3]v", k.GVK.Kind, k.GVK.Version, err))
+	return apierrors.NewBadRequest(fmt.Sprintf("%s in version %q cannot be handled as a %[1]s: %[3]v", k.GVK.Kind,
+		k.GVK.Version, err))
 }
 
 func decode(k *kind.Kind, media string, body []byte) (kube.Object, []string, error) {
@@ -77,7 +78,8 @@ func DecodeJSON(k *kind.Kind, data []byte) (obj kube.Object, complaints []string
 	} else {
 		u := &unstructured.Unstructured{}
 		obj = u
-		if strict, err = kjson.UnmarshalStrict(data, &u.Object); err == nil && (u.GetKind() == "" || u.GetAPIVersion() == "") {
+		if strict, err = kjson.UnmarshalStrict(data, &u.Object); err == nil &&
+			(u.GetKind() == "" || u.GetAPIVersion() == "") {
 			err = errors.New("the object does not name its kind and apiVersion")
 		}
 	}

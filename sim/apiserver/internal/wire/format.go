@@ -34,7 +34,8 @@ func Negotiate(accept string, typed bool) (Format, error) {
 	lacking := false
 	for clause := range strings.SplitSeq(accept, ",") {
 		media, parameters, _ := strings.Cut(clause, ";")
-		if strings.Contains(parameters, "as=Table") && !strings.Contains(parameters, "v=v1beta1") && strings.TrimSpace(media) == runtime.ContentTypeJSON {
+		if strings.Contains(parameters, "as=Table") && !strings.Contains(parameters, "v=v1beta1") &&
+			strings.TrimSpace(media) == runtime.ContentTypeJSON {
 			return Format{Table: metav1.IncludeMetadata}, nil
 		}
 		f := Format{OnlyMetadata: strings.Contains(parameters, "as=PartialObjectMetadata")}
@@ -56,7 +57,8 @@ func Negotiate(accept string, typed bool) (Format, error) {
 	if lacking {
 		return Format{}, kind.Unsupported("responses in the form %q", accept)
 	}
-	return Format{}, kind.Failure(http.StatusNotAcceptable, metav1.StatusReasonNotAcceptable, fmt.Sprintf("none of the media types %q can be served", accept))
+	return Format{}, kind.Failure(http.StatusNotAcceptable, metav1.StatusReasonNotAcceptable,
+		fmt.Sprintf("none of the media types %q can be served", accept))
 }
 
 // ContentType is that of an object or a list.
@@ -160,7 +162,9 @@ func (f Format) AppendEvent(frames []byte, event watch.EventType, object []byte)
 }
 
 func envelope(gvk schema.GroupVersionKind, raw []byte) []byte {
-	unknown := runtime.Unknown{TypeMeta: runtime.TypeMeta{APIVersion: gvk.GroupVersion().String(), Kind: gvk.Kind}, Raw: raw}
+	unknown := runtime.Unknown{
+		TypeMeta: runtime.TypeMeta{APIVersion: gvk.GroupVersion().String(), Kind: gvk.Kind}, Raw: raw,
+	}
 	data := make([]byte, len(magic)+unknown.Size())
 	_, _ = unknown.MarshalToSizedBuffer(data[copy(data, magic):]) // the buffer has the exact size
 	return data

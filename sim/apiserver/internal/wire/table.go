@@ -15,8 +15,10 @@ func (f Format) table(k *kind.Kind, meta metav1.ListMeta, items []*Object) []byt
 	}
 	table := metav1.Table{
 		TypeMeta: metav1.TypeMeta{Kind: "Table", APIVersion: metav1.SchemeGroupVersion.String()}, ListMeta: meta,
-		ColumnDefinitions: []metav1.TableColumnDefinition{{Name: "Name", Type: "string", Format: "name", Description: metav1.ObjectMeta{}.SwaggerDoc()["name"]}},
-		Rows:              make([]metav1.TableRow, len(items)),
+		ColumnDefinitions: []metav1.TableColumnDefinition{
+			{Name: "Name", Type: "string", Format: "name", Description: metav1.ObjectMeta{}.SwaggerDoc()["name"]},
+		},
+		Rows: make([]metav1.TableRow, len(items)),
 	}
 	for _, column := range columns {
 		table.ColumnDefinitions = append(table.ColumnDefinitions, column.TableColumnDefinition)

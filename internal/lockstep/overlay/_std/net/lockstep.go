@@ -46,7 +46,9 @@ var lockstepUnixPaths sync.Map
 func lockstepOn() bool { return runtime.Lockstep() }
 
 // lockstepSocket returns nothing if the kernel may make the socket.
-func lockstepSocket(ctx context.Context, network string, family, sotype int, laddr, raddr sockaddr, control lockstepControl) (*netFD, error) {
+func lockstepSocket(
+	ctx context.Context, network string, family, sotype int, laddr, raddr sockaddr, control lockstepControl,
+) (*netFD, error) {
 	switch {
 	case !runtime.Lockstep():
 		return nil, nil
