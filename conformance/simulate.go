@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand"
 	"os"
@@ -55,7 +56,7 @@ func (r *Runner) Simulate(t *testing.T, job Job) reports.Run {
 	s := &simulation{done: make(chan struct{})}
 	go s.run(t, r, job)
 	var result reports.Run
-	if err := stall.Watch(s.done, r.stallPatience(), s.progress); err != nil {
+	if err := stall.Watch(s.done, r.stallLimits(), s.progress); err != nil {
 		result = job.refuse(err)
 		result.Error = reports.RunError{Code: reports.Hung, Message: result.Headline()}
 		// What stalls one scenario mostly stalls them all.
@@ -67,8 +68,8 @@ func (r *Runner) Simulate(t *testing.T, job Job) reports.Run {
 	return result
 }
 
-// stallPatience outlasts the turn of a binary, whose hang is better explained by its own stacks.
-func (r *Runner) stallPatience() stall.Patience {
+// stallLimits outlasts the turn of a binary, whose hang is better explained by its own stacks.
+func (r *Runner) stallLimits() stall.Limits {
 	p := stall.Default
 	if r.driver.NeedsSockets() {
 		p.Busy += int(lockstep.LongestTurn / p.Look)
