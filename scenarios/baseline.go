@@ -22,7 +22,7 @@ func (s *Scenario) Baseline() (*Scenario, error) {
 		case step.Upgrade == "broken":
 			return nil, errors.New("the broken version never settles")
 		case inPassing && (step.Patch != nil || step.Change != "" && step.Change != GrowVolume ||
-			step.Scale != nil && *step.Scale > maxInPassing):
+			step.Scale != nil && step.Scale.To > maxInPassing):
 			return nil, fmt.Errorf("nothing shows that %q can settle; put a settle after it", step.String())
 		}
 		baseline.Steps = append(baseline.Steps, step, Step{Settle: &Settle{}})

@@ -51,6 +51,9 @@ func checkStep(step Step, at yamlfile.Node) {
 	if !resourceName.MatchString(t.Resource) {
 		at.Errorf("resource %q must be a plural in lower case, such as statefulsets or pods/status", t.Resource)
 	}
+	if t.Group != "" && t.Class != SpecChange && t.Member == nil && step.Await == nil {
+		at.Errorf("group needs a member beside it, as in {group: %.60s, member: 0}", t.Group)
+	}
 	switch {
 	case step.Expect != "":
 		at.Check(expr.Scenario.CheckCondition(step.Expect))
@@ -80,7 +83,7 @@ func checkAwait(a Await, at yamlfile.Node) {
 		at.Check(expr.Scenario.CheckCondition(a.Condition))
 	case a.Remote != "" && a == Await{Remote: a.Remote}:
 	case a.Writes > 0 && a == Await{Writes: a.Writes}:
-	case a.Member != nil && a.Is != "" && a == Await{Member: a.Member, Is: a.Is}:
+	case a.Member != nil && a.Is != "" && a == Await{Group: a.Group, Member: a.Member, Is: a.Is}:
 	default:
 		at.Errorf("await needs {member: N, is: STATE}, {remote: STATE}, {writes: N} or a CEL condition")
 	}

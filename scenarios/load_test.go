@@ -25,7 +25,7 @@ func TestFormat1OpensWhole(t *testing.T) {
 			{CreateNeighbour: new(1)},
 			{Settle: &Settle{}},
 			{Settle: &Settle{Of: "neighbour"}},
-			{Scale: new(0)},
+			{Scale: &Scale{To: 0}},
 			{Upgrade: "next"},
 			{Change: "grow-volume"},
 			{Patch: json.RawMessage(`{"spec":{"paused":true,"tier":null}}`)},

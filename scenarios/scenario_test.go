@@ -31,7 +31,7 @@ func anyStep(t *rapid.T) Step {
 	condition := pick("true", "!facts.a", "facts.a ? true : false", "facts.a ==\n"+strconv.Quote(text))
 	patch, _ := json.Marshal(map[string]any{text: []any{text, n, nil, true, 0.5, map[string]any{}}})
 	steps := []Step{
-		{Scale: &n}, {Upgrade: "next"}, {Change: text}, {Patch: patch},
+		{Scale: &Scale{To: n}}, {Scale: &Scale{Group: text, To: n}}, {Upgrade: "next"}, {Change: text}, {Patch: patch},
 		{DeleteMemberObject: &members}, {DeleteChildren: &Children{Kind: text}},
 		{DeleteMachine: pick("own", "namesake", "master", "worker")},
 		{Settle: &Settle{Of: pick("", "neighbour")}}, {Expect: condition},
@@ -41,8 +41,9 @@ func anyStep(t *rapid.T) Step {
 		{Await: &Await{Writes: n + 1}},
 		{Hold: &Hold{Member: n, At: pick("pending", "leaving"), Lasting: lasting}},
 		{NoRoom: &NoRoom{From: n, Lasting: lasting}},
-		{CrashLoop: &MemberFault{n, lasting}}, {LoseNode: &MemberFault{n, lasting}}, {Partition: &MemberFault{n, lasting}},
-		{KillPod: &Member{n}},
+		{CrashLoop: &MemberFault{"", n, lasting}}, {LoseNode: &MemberFault{text, n, lasting}},
+		{Partition: &MemberFault{"", Primary, lasting}},
+		{KillPod: &Member{text, n}},
 		{MemberErrors: &MemberErrors{members, n, n, true, lasting}}, {APIOutage: &lasting}, {APIRestart: &struct{}{}},
 		{
 			APIError: &APIError{Verb: pick("", "write"), Resource: pick("", "pods/status", "null"), Cluster: pick("", "remote"),

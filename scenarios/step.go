@@ -11,7 +11,7 @@ import (
 type Step struct {
 	// Changes to the resource.
 	Create  *int            `json:"create,omitempty"`
-	Scale   *int            `json:"scale,omitempty"`
+	Scale   *Scale          `json:"scale,omitempty"`
 	Upgrade string          `json:"upgrade,omitempty" file:"oneof=next|broken|previous"`
 	Change  string          `json:"change,omitempty" file:"required"`
 	Patch   json.RawMessage `json:"patch,omitempty"`
@@ -81,14 +81,28 @@ const (
 	TheMachines   = "the-machines"
 )
 
-// Member names one member, by its ordinal.
+// Primary stands in place of a member's index for the member that is the primary when the step begins.
+const Primary = yamlfile.Word
+
+// SecondGroup stands for the name of the target's second group that scales.
+const SecondGroup = "second-group"
+
+// Scale asks for a size. With no Group, it is the first group's.
+type Scale struct {
+	Group string `json:"group,omitempty"`
+	To    int    `json:"to" file:"required,shorthand"`
+}
+
+// Member names one member, by its index in a group.
 type Member struct {
-	Member int `json:"member" file:"required"`
+	Group  string `json:"group,omitempty"`
+	Member int    `json:"member" file:"required,word=primary"`
 }
 
 // Members names one member or, with none, all.
 type Members struct {
-	Member *int `json:"member,omitempty"`
+	Group  string `json:"group,omitempty"`
+	Member *int   `json:"member,omitempty" file:"word=primary"`
 }
 
 // Lasting is how long a fault lasts; with no For, until heal.
@@ -108,7 +122,8 @@ type Settle struct {
 
 // Await names a trigger: a member's state, the remote cluster's, a number of writes, or a condition.
 type Await struct {
-	Member    *int   `json:"member,omitempty"`
+	Group     string `json:"group,omitempty"`
+	Member    *int   `json:"member,omitempty" file:"word=primary"`
 	Is        string `json:"is,omitempty" file:"oneof=pending|joining|ready|crashlooping|leaving|left|terminating|gone"`
 	Remote    string `json:"remote,omitempty" file:"oneof=installing|called"`
 	Condition string `json:"condition,omitempty" file:"shorthand"`
@@ -118,20 +133,23 @@ type Await struct {
 
 // Hold stops a member when it arrives at a stage.
 type Hold struct {
-	Member int    `json:"member" file:"required"`
+	Group  string `json:"group,omitempty"`
+	Member int    `json:"member" file:"required,word=primary"`
 	At     string `json:"at" file:"required,oneof=pending|joining|leaving|terminating"`
 	Lasting
 }
 
-// NoRoom leaves unscheduled every new pod from an ordinal up.
+// NoRoom leaves unscheduled every new pod from an index up.
 type NoRoom struct {
-	From int `json:"from" file:"required"`
+	Group string `json:"group,omitempty"`
+	From  int    `json:"from" file:"required"`
 	Lasting
 }
 
 // MemberFault is a fault of one member.
 type MemberFault struct {
-	Member int `json:"member" file:"required"`
+	Group  string `json:"group,omitempty"`
+	Member int    `json:"member" file:"required,word=primary"`
 	Lasting
 }
 

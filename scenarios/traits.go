@@ -33,8 +33,9 @@ type Traits struct {
 	Features []Feature
 	// Capability is what it needs of the cluster.
 	Capability fault.Capability
-	// Size is the number of members that it asks for, and Member the ordinal that it names.
+	// Size is the number of members that it asks for, and Member the index that it names. Both are within Group.
 	Size, Member *int
+	Group        string
 	// Resource is the plural by which it picks requests.
 	Resource string
 	// Condition is its CEL expression.
@@ -68,7 +69,7 @@ func (s Step) Traits() Traits {
 	case s.Create != nil:
 		return Traits{Class: SpecChange, Size: s.Create}
 	case s.Scale != nil:
-		return Traits{Class: SpecChange, Size: s.Scale}
+		return Traits{Class: SpecChange, Size: &s.Scale.To, Group: s.Scale.Group}
 	case s.Upgrade != "":
 		return Traits{Class: SpecChange, Subkind: s.Upgrade}.needing(RollingUpdate, true).needing(Rollback,
 			s.Upgrade == "broken")
@@ -78,7 +79,8 @@ func (s Step) Traits() Traits {
 	case s.CreateNeighbour != nil:
 		return Traits{Class: Disturbance, Size: s.CreateNeighbour}
 	case s.DeleteMemberObject != nil:
-		return hindrance(Traits{Member: s.DeleteMemberObject.Member, DeletesChildren: true}).needing(HasMemberObject, true)
+		return hindrance(Traits{Member: s.DeleteMemberObject.Member, Group: s.DeleteMemberObject.Group,
+			DeletesChildren: true}).needing(HasMemberObject, true)
 	case s.DeleteChildren != nil:
 		return hindrance(Traits{Subkind: s.DeleteChildren.Kind, DeletesChildren: true}).needing(RepairsChildren, true)
 	case s.DeleteMachine != "":
@@ -89,17 +91,17 @@ func (s Step) Traits() Traits {
 	case s.Expect != "":
 		return Traits{Class: Wait, Condition: s.Expect, Exercises: "expectation"}
 	case s.Await != nil:
-		return Traits{Class: Wait, Member: s.Await.Member, Condition: s.Await.Condition,
+		return Traits{Class: Wait, Member: s.Await.Member, Group: s.Await.Group, Condition: s.Await.Condition,
 			Subkind: s.Await.Is + s.Await.Remote}.
 			needing(Decommission, s.Await.Is == "leaving" || s.Await.Is == "left").
 			needing(RemoteTeardown, s.Await.Remote != "")
 
 	case s.Heal != nil:
-		return Traits{Class: Timing, Member: s.Heal.Member}
+		return Traits{Class: Timing, Member: s.Heal.Member, Group: s.Heal.Group}
 	case s.Hold != nil:
 		at := s.Hold.At
 		return Traits{
-			Class: Timing, Capability: fault.HoldMembers, Member: &s.Hold.Member, Lasting: &s.Hold.Lasting,
+			Class: Timing, Capability: fault.HoldMembers, Member: &s.Hold.Member, Group: s.Hold.Group, Lasting: &s.Hold.Lasting,
 			Fault: trace.FaultTraits{BlocksStart: at == "pending"}, Variant: at, ShowsAs: at,
 			Disturbs: fault.Member{
 				HoldPending: at == "pending", HoldJoining: at == "joining",
@@ -108,8 +110,9 @@ func (s Step) Traits() Traits {
 		}.needing(Decommission, at == "leaving")
 	case s.NoRoom != nil:
 		return Traits{
-			Class: Timing, Capability: fault.HoldMembers, Member: &s.NoRoom.From, Lasting: &s.NoRoom.Lasting,
-			Fault: trace.FaultTraits{BlocksStart: true, AndAbove: true}, Disturbs: fault.Member{HoldPending: true},
+			Class: Timing, Capability: fault.HoldMembers, Member: &s.NoRoom.From, Group: s.NoRoom.Group,
+			Lasting: &s.NoRoom.Lasting,
+			Fault:   trace.FaultTraits{BlocksStart: true, AndAbove: true}, Disturbs: fault.Member{HoldPending: true},
 			ShowsAs: "pending",
 		}
 
@@ -123,11 +126,12 @@ func (s Step) Traits() Traits {
 	case s.Partition != nil:
 		return s.Partition.traits(fault.Partition, fault.Member{Partitioned: true}, trace.FaultTraits{CutsOff: true})
 	case s.KillPod != nil:
-		return Traits{Class: Disturbance, Member: &s.KillPod.Member, Fault: trace.FaultTraits{DeletesPod: true}}
+		return Traits{Class: Disturbance, Member: &s.KillPod.Member, Group: s.KillPod.Group,
+			Fault: trace.FaultTraits{DeletesPod: true}}
 
 	case s.MemberErrors != nil:
 		e := s.MemberErrors
-		return hindrance(Traits{Member: e.Member, Lasting: &e.Lasting, Counted: e.Times > 0,
+		return hindrance(Traits{Member: e.Member, Group: e.Group, Lasting: &e.Lasting, Counted: e.Times > 0,
 			After: &e.After, OnlySlows: true})
 	case s.APIOutage != nil:
 		return hindrance(Traits{Lasting: s.APIOutage, FailsRequests: true})
@@ -177,7 +181,7 @@ func hindrance(t Traits) Traits {
 }
 
 func (f *MemberFault) traits(needs fault.Capability, disturbs fault.Member, effect trace.FaultTraits) Traits {
-	return Traits{Class: Disturbance, Capability: needs, Member: &f.Member, Lasting: &f.Lasting,
+	return Traits{Class: Disturbance, Capability: needs, Member: &f.Member, Group: f.Group, Lasting: &f.Lasting,
 		Disturbs: disturbs, Fault: effect}
 }
 

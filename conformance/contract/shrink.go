@@ -38,9 +38,9 @@ func onlyAsksToShrink(s *scenarios.Scenario) bool {
 			size, reached = *step.Create, false
 		case step.Scale == nil:
 			return false
-		case *step.Scale > size:
-			size, reached = *step.Scale, false
-		case *step.Scale == 0 || !reached:
+		case step.Scale.To > size:
+			size, reached = step.Scale.To, false
+		case step.Scale.To == 0 || !reached:
 			return false
 		}
 	}

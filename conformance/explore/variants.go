@@ -44,7 +44,7 @@ func variants(g generate.Generator, of variant) []variant {
 	if first := slices.IndexFunc(steps, func(s scenarios.Step) bool { return s.Scale != nil }); first > 0 {
 		add(edited(slices.Delete(slices.Clone(steps), first, first+1), func(s *scenarios.Step) {
 			if s.Create != nil {
-				*s.Create = *steps[first].Scale
+				*s.Create = steps[first].Scale.To
 			}
 		}))
 	}
@@ -112,8 +112,8 @@ func fewerMembers(s *scenarios.Step) {
 // simplifications each make one step plainer, or leave it as it is.
 var simplifications = []func(*scenarios.Step){
 	func(s *scenarios.Step) {
-		if s.Scale != nil && *s.Scale > 6 {
-			*s.Scale /= 2
+		if s.Scale != nil && s.Scale.To > 6 {
+			s.Scale.To /= 2
 		}
 	},
 	func(s *scenarios.Step) { lower(s.Traits().Size, 1) },

@@ -12,6 +12,7 @@ import (
 //	required    it must be there
 //	shorthand   it takes the value when a single one stands for the whole mapping
 //	oneof=a|b   its choices
+//	word=leader a number may be this word instead, which reads as Word
 //	choice=step each item of the list has exactly one key, and is called a step; "- settle" is short for "- settle: {}"
 //	-           files do not have it
 type field struct {
@@ -19,8 +20,11 @@ type field struct {
 	index               []int
 	required, shorthand bool
 	oneOf               []string
-	choice              string
+	choice, word        string
 }
+
+// Word is the value of a number for which the file has the field's word.
+const Word = -1
 
 func fieldsOf(t reflect.Type) []field {
 	var fields []field
@@ -35,6 +39,9 @@ func fieldsOf(t reflect.Type) []field {
 		for _, option := range options {
 			if choices, ok := strings.CutPrefix(option, "oneof="); ok {
 				f.oneOf = strings.Split(choices, "|")
+			}
+			if word, ok := strings.CutPrefix(option, "word="); ok {
+				f.word = word
 			}
 			if noun, ok := strings.CutPrefix(option, "choice="); ok {
 				f.choice = noun

@@ -101,9 +101,13 @@ func flowStruct(v reflect.Value) string {
 	shorthand := ""
 	for _, f := range fieldsOf(v.Type()) {
 		if value := v.FieldByIndex(f.index); !value.IsZero() || f.required {
-			pairs = append(pairs, f.key+": "+flow(value))
+			text := flow(value)
+			if f.word != "" && reflect.Indirect(value).Int() == Word {
+				text = f.word
+			}
+			pairs = append(pairs, f.key+": "+text)
 			if f.shorthand {
-				shorthand = flow(value)
+				shorthand = text
 			}
 		}
 	}

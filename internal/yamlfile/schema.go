@@ -78,7 +78,11 @@ func (s Schemer) value(t reflect.Type, f field) *Schema {
 	case reflect.Int64:
 		return &Schema{Type: []string{"integer"}}
 	default:
-		return &Schema{Type: []string{"integer"}, Minimum: new(0)}
+		number := &Schema{Type: []string{"integer"}, Minimum: new(0)}
+		if f.word != "" {
+			return &Schema{AnyOf: []*Schema{number, {Enum: []string{f.word}}}}
+		}
+		return number
 	}
 }
 

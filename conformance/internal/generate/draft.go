@@ -92,9 +92,11 @@ func (d *draft) drawChange() scenarios.Step {
 	options := []option[scenarios.Step]{
 		{30, scenarios.Step{Create: new(draw(d, option[int]{1, 1}, option[int]{3, 2}, option[int]{4, 3}))}},
 		{30, scenarios.Step{Create: new(d.size)}},
-		{12, scenarios.Step{Scale: new(d.size + 1)}}, {3, scenarios.Step{Scale: new(d.size + 2)}},
-		{12, scenarios.Step{Scale: new(max(d.size-1, 1))}}, {2, scenarios.Step{Scale: new(max(d.size-2, 1))}},
-		{1, scenarios.Step{Scale: new(0)}},
+		{12, scenarios.Step{Scale: &scenarios.Scale{To: d.size + 1}}},
+		{3, scenarios.Step{Scale: &scenarios.Scale{To: d.size + 2}}},
+		{12, scenarios.Step{Scale: &scenarios.Scale{To: max(d.size-1, 1)}}},
+		{2, scenarios.Step{Scale: &scenarios.Scale{To: max(d.size-2, 1)}}},
+		{1, scenarios.Step{Scale: &scenarios.Scale{To: 0}}},
 		{8, scenarios.Step{Upgrade: "next"}}, {3, scenarios.Step{Upgrade: "broken"}},
 		{40, scenarios.Step{Upgrade: "previous"}}, {4, scenarios.Step{Change: scenarios.GrowVolume}},
 		{5, scenarios.Step{Delete: "background"}}, {3, scenarios.Step{Delete: "foreground"}},
@@ -104,10 +106,11 @@ func (d *draft) drawChange() scenarios.Step {
 		options = append(options, option[scenarios.Step]{15, scenarios.Step{Delete: "background"}})
 	}
 	if d.before > 0 {
-		options = append(options, option[scenarios.Step]{50 + when(!d.resting, 50), scenarios.Step{Scale: new(d.before)}})
+		options = append(options,
+			option[scenarios.Step]{50 + when(!d.resting, 50), scenarios.Step{Scale: &scenarios.Scale{To: d.before}}})
 	}
 	options = slices.DeleteFunc(options, func(o option[scenarios.Step]) bool {
-		return !d.allows(o.value) || o.value.Scale != nil && *o.value.Scale > maxMembers
+		return !d.allows(o.value) || o.value.Scale != nil && o.value.Scale.To > maxMembers
 	})
 	if d.exists && d.faults > 0 {
 		options = append(options, option[scenarios.Step]{weight: 10})
@@ -128,11 +131,11 @@ func (d *draft) stagesOf(change scenarios.Step) []scenarios.Hold {
 	switch {
 	case change.Create != nil:
 		return at(d.below(*change.Create), "pending", "joining")
-	case change.Scale != nil && *change.Scale > d.size:
-		return at(d.size+d.below(*change.Scale-d.size), "pending", "joining")
+	case change.Scale != nil && change.Scale.To > d.size:
+		return at(d.size+d.below(change.Scale.To-d.size), "pending", "joining")
 	case d.size == 0:
 		return nil
-	case change.Scale != nil && *change.Scale > 0:
+	case change.Scale != nil && change.Scale.To > 0:
 		return at(d.size-1, "leaving", "terminating")
 	case change.Upgrade == "next":
 		return at(oneOf(d, d.size-1, d.below(d.size)), "terminating", "pending")

@@ -74,7 +74,7 @@ func (c *runState) allowsChange(step scenarios.Step) bool {
 	case !c.exists:
 		return false
 	case step.Scale != nil:
-		return c.allowsSize(*step.Scale)
+		return c.allowsSize(step.Scale.To)
 	case step.Upgrade == "next":
 		return !c.upgraded
 	case step.Upgrade != "":
@@ -153,13 +153,13 @@ func (c *runState) change(step scenarios.Step) {
 		*c = runState{Generator: c.Generator, steps: c.steps, active: c.active, exists: true, size: *step.Create,
 			largest: *step.Create}
 	case step.Scale != nil:
-		if c.resting && 0 < c.size && c.size < *step.Scale {
+		if c.resting && 0 < c.size && c.size < step.Scale.To {
 			c.newcomers = map[int]bool{}
-			for member := c.size; member < *step.Scale; member++ {
+			for member := c.size; member < step.Scale.To; member++ {
 				c.newcomers[member] = true
 			}
 		}
-		c.before, c.size, c.largest = c.size, *step.Scale, max(c.largest, *step.Scale)
+		c.before, c.size, c.largest = c.size, step.Scale.To, max(c.largest, step.Scale.To)
 	case step.Upgrade != "":
 		c.broken, c.upgraded = step.Upgrade == "broken", c.upgraded || step.Upgrade == "next"
 	case step.Change != "":

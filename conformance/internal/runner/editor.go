@@ -107,7 +107,7 @@ func (e *editor) createResource(name string, size int) error {
 }
 
 func (e *editor) scale(step scenarios.Step) error {
-	return e.set(e.loop.Target.Replicas, int64(*step.Scale))
+	return e.set(e.loop.Target.Replicas, int64(step.Scale.To))
 }
 
 func (e *editor) upgrade(step scenarios.Step) error {
