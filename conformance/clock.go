@@ -13,7 +13,11 @@ import (
 	"github.com/seatrial/seatrial/sim/engine"
 )
 
-var errOrdinaryCommand = errors.New(`virtual time needs operator.build, or a command that was made by "seatrial build"`)
+var (
+	errOrdinaryCommand  = errors.New(`virtual time needs operator.build, or a command that was made by "seatrial build"`)
+	errFunctionWebhooks = errors.New("an Operator function serves its webhooks on a socket, which stops virtual time; " +
+		"run it in real time, or leave operator.webhooks out")
+)
 
 // ChooseClock returns the clock for runs in the simulator. If none is wanted, that is the virtual one wherever the
 // operator allows it. function is nil unless it runs in place of the target's command.
@@ -21,6 +25,10 @@ func ChooseClock(wanted reports.Clock, t *target.Target, function Operator) (rep
 	switch {
 	case wanted != "" && wanted != reports.VirtualClock && wanted != reports.RealClock:
 		return "", suggest.Unknown("clock", wanted, []reports.Clock{reports.VirtualClock, reports.RealClock})
+	case function != nil && len(t.Operator.Webhooks) > 0 && wanted == reports.VirtualClock:
+		return "", errFunctionWebhooks
+	case function != nil && len(t.Operator.Webhooks) > 0:
+		return reports.RealClock, nil
 	case wanted == reports.RealClock || function != nil || t.Operator.Build != "":
 		return cmp.Or(wanted, reports.VirtualClock), nil
 	}
@@ -50,6 +58,8 @@ func (r *Runner) checkSimulation() error {
 		if err := checkBinary(r.options.Target.Operator); err != nil {
 			return fmt.Errorf("the runner has no Operator: %w", err)
 		}
+	case len(r.options.Target.Operator.Manifests.Webhooks) > 0:
+		return errFunctionWebhooks
 	}
 	return nil
 }

@@ -19,8 +19,8 @@ type ExecutorOptions struct {
 	Parallel int
 	// T lets runs in this process have virtual time, if the runner can simulate. It is used as by Runner.Simulate.
 	T *testing.T
-	// Worker, if set, is the command of a process that builds a like Runner and calls its ServeWorker. Runs are then
-	// simulated in a pool of such processes, so that they go side by side and an operator's panic costs only one.
+	// Worker, if set, is the command of a process that calls ServeWorker. Runs are then simulated in a pool of such
+	// processes, so that they go side by side and an operator's panic costs only one.
 	Worker []string
 }
 
@@ -52,12 +52,16 @@ func (e *Executor) Virtual() bool {
 	return len(e.options.Worker) > 0 || e.options.T != nil && e.runner.canSimulate() == nil
 }
 
-// NewReport returns a report with no runs yet, which names the target, the cluster and this release.
+// NewReport returns a report with no runs yet, which names the target, the cluster, the clock and this release.
 func (e *Executor) NewReport() *reports.Report {
 	cluster := e.runner.options.Cluster.Traits()
+	clock := reports.RealClock
+	if e.Virtual() {
+		clock = reports.VirtualClock
+	}
 	return &reports.Report{
 		Release: release.Version(), Target: e.Target().Name,
-		Cluster: cluster.Name, Kubernetes: cluster.Kubernetes, Controllers: cluster.Controllers,
+		Cluster: cluster.Name, Kubernetes: cluster.Kubernetes, Controllers: cluster.Controllers, Clock: clock,
 	}
 }
 
@@ -98,7 +102,7 @@ func (e *Executor) Run(ctx context.Context, job Job) reports.Run {
 func (e *Executor) execute(ctx context.Context, w *worker.Worker, job Job) reports.Run {
 	switch {
 	case len(e.options.Worker) > 0:
-		return runInWorker(ctx, w, job)
+		return e.runInWorker(ctx, w, job)
 	case e.Virtual():
 		return e.runner.Simulate(e.options.T, job)
 	}

@@ -2,7 +2,6 @@ package conformance
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math/rand"
 	"os"
@@ -15,7 +14,6 @@ import (
 
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
-	"github.com/seatrial/seatrial/conformance/internal/operator"
 	"github.com/seatrial/seatrial/conformance/internal/stall"
 	"github.com/seatrial/seatrial/internal/lockstep"
 	"github.com/seatrial/seatrial/reports"
@@ -38,10 +36,6 @@ var bubble sync.Mutex
 func (r *Runner) Simulate(t *testing.T, job Job) reports.Run {
 	if err := r.canSimulate(); err != nil {
 		return job.refuse(err)
-	}
-	if _, inProcess := r.driver.(operator.Function); inProcess && len(r.options.Target.Operator.Manifests.Webhooks) > 0 {
-		return job.refuse(errors.New("an Operator function serves its webhooks on a socket, which stops virtual time; " +
-			"run it in real time, or leave operator.webhooks out"))
 	}
 	if err := job.check(); err != nil {
 		return job.refuse(err)

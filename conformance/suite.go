@@ -116,7 +116,11 @@ func (s Suite) Cases() ([]Case, error) {
 // warnings of all. A run that a waiver cut short is returned only if no other seed does worse.
 // ctx ends a run in real time. t is used as by Runner.Simulate, and is never failed.
 func (c Case) Run(ctx context.Context, t *testing.T) (result reports.Run) {
-	executor := NewExecutor(c.runner, ExecutorOptions{T: t})
+	var options ExecutorOptions
+	if c.suite.Clock == reports.VirtualClock {
+		options.T = t
+	}
+	executor := NewExecutor(c.runner, options)
 	var warnings []reports.Warning
 	for seed := range int64(max(1, c.suite.Seeds)) {
 		run := executor.execute(ctx, nil, Job{Scenario: c.Scenario, Seed: seed + 1, Out: c.suite.Out, Keep: KeepNotPassed})

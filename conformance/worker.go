@@ -14,6 +14,7 @@ import (
 
 	"github.com/seatrial/seatrial/conformance/internal/probe"
 	"github.com/seatrial/seatrial/conformance/internal/worker"
+	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
 )
@@ -23,6 +24,8 @@ const maxGoroutines = 200
 
 // order is a Job on its way to a worker.
 type order struct {
+	// Target comes with a process's first order. The files may have changed since the Executor's target was loaded.
+	Target   *target.Snapshot
 	Scenario []byte
 	Seed     int64
 	Out      string
@@ -39,13 +42,20 @@ type answer struct {
 	Goroutines int
 }
 
-// ServeWorker makes this process a worker of the Executor that started it. It simulates each job with the runner's
-// own target and operator, and exits when there are no more.
-func (r *Runner) ServeWorker() {
+// ServeWorker makes this process a worker of the Executor that started it, and exits when there are no more jobs.
+// newRunner is called once, with the Executor's target as it was loaded and built.
+func ServeWorker(newRunner func(*target.Target) (*Runner, error)) {
+	var r *Runner
 	worker.Serve(func(t *testing.T, o order, spool io.Writer) answer {
 		scenario, err := scenarios.Parse("the job's scenario", o.Scenario)
 		job := Job{Scenario: scenario, Seed: o.Seed, Out: o.Out, Keep: o.Keep, Taps: probe.Taps{Digest: o.Digest}}
-		if err != nil {
+		if err == nil && o.Target != nil {
+			var loaded *target.Target
+			if loaded, err = o.Target.Load(); err == nil {
+				r, err = newRunner(loaded)
+			}
+		}
+		if err != nil { // the process is replaced after any error
 			return answer{Run: job.refuse(err)}
 		}
 		if o.Spool {
@@ -60,25 +70,25 @@ func (r *Runner) ServeWorker() {
 }
 
 // runInWorker makes a run. If the process dies or hangs, the result is what its spool shows.
-func runInWorker(ctx context.Context, w *worker.Worker, job Job) reports.Run {
+func (e *Executor) runInWorker(ctx context.Context, w *worker.Worker, job Job) reports.Run {
 	if job.Scenario == nil {
 		return job.refuse(job.check())
 	}
 	// A run that may leave no files writes nothing at all. If it takes its process down, it is made again for the
 	// evidence.
 	spool := job.Out != "" && job.Keep == KeepAll
-	first, died := ask(ctx, w, job, spool)
+	first, died := e.ask(ctx, w, job, spool)
 	if !died || spool || ctx.Err() != nil {
 		return first
 	}
 	// A death that does not repeat still happened.
-	if again, died := ask(ctx, w, job, true); died || again.Dir != "" {
+	if again, died := e.ask(ctx, w, job, true); died || again.Dir != "" {
 		return again
 	}
 	return first
 }
 
-func ask(ctx context.Context, w *worker.Worker, job Job, spool bool) (_ reports.Run, died bool) {
+func (e *Executor) ask(ctx context.Context, w *worker.Worker, job Job, spool bool) (_ reports.Run, died bool) {
 	start := time.Now()
 	if err := w.Prepare(); err != nil {
 		w.Close()
@@ -86,6 +96,9 @@ func ask(ctx context.Context, w *worker.Worker, job Job, spool bool) (_ reports.
 	}
 	o := order{Scenario: job.Scenario.YAML(), Seed: job.Seed, Out: job.Out, Keep: job.Keep,
 		Digest: job.Taps.Digest, Spool: spool}
+	if w.IsNew() {
+		o.Target = new(e.Target().Snapshot())
+	}
 	a := answer{Digest: job.Taps.Digest}
 	err := w.Ask(ctx, o, &a)
 	if died = err != nil; died || a.Run.Error.Code == reports.Hung {

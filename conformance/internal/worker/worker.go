@@ -91,6 +91,9 @@ func (w *Worker) Prepare() error {
 	return errors.Join(err, w.spool.Truncate(0))
 }
 
+// IsNew reports, after Prepare, whether the next order is the first that this process gets.
+func (w *Worker) IsNew() bool { return w.asked == 1 }
+
 // Ask sends an order and waits for the answer, both as JSON. After an error the process has ended.
 func (w *Worker) Ask(ctx context.Context, order, answer any) error {
 	answered := make(chan error, 1)

@@ -2,7 +2,6 @@ package worker_test
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -56,42 +55,41 @@ var mishaps = map[string]func(){
 
 func TestMain(m *testing.M) {
 	if len(os.Args) == 3 && os.Args[1] == "worker" {
-		fmt.Fprintln(os.Stderr, serve(mishaps[os.Args[2]]))
-		os.Exit(1)
+		serve(mishaps[os.Args[2]])
 	}
 	os.Exit(m.Run())
 }
 
-func serve(mishap func()) error {
+func serve(mishap func()) {
 	log.SetLogger(logr.Discard())
 	klog.SetLogger(logr.Discard())
 	stall.Default = stall.Limits{Look: 50 * time.Millisecond, Waiting: 10, Busy: 10_000}
 	// As in the real command, a goroutine that waits for signals keeps the runtime from calling a hang a deadlock.
 	go time.Sleep(time.Hour)
-	t, err := target.LoadFS(reference.Files, "target.yaml")
-	if err != nil {
-		return err
-	}
+	conformance.ServeWorker(func(t *target.Target) (*conformance.Runner, error) { return newRunner(t, mishap) })
+}
+
+func newRunner(t *target.Target, mishap func()) (*conformance.Runner, error) {
 	cluster, err := memory.New(t.Manifests.ClusterWide)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	runner, err := conformance.NewRunner(conformance.Options{Target: t, Cluster: cluster,
+	return conformance.NewRunner(conformance.Options{Target: t, Cluster: cluster,
 		Operator: func(ctx context.Context, env conformance.Env) error {
 			defer time.AfterFunc(10*time.Minute, mishap).Stop()
 			return reference.Run(ctx, reference.Options{
 				Config: env.Config, Namespace: env.Namespace, Getenv: env.Getenv, Logger: env.Logger, Transport: env.Transport,
 			})
 		}})
-	if err == nil {
-		runner.ServeWorker()
-	}
-	return err
 }
 
 func newWorker(mishap string) *conformance.Executor {
-	// Run leaves all to the worker, and so needs no runner here.
-	return conformance.NewExecutor(nil, conformance.ExecutorOptions{Worker: []string{os.Args[0], "worker", mishap}})
+	GinkgoHelper()
+	t, err := target.LoadFS(reference.Files, "target.yaml")
+	Expect(err).NotTo(HaveOccurred())
+	runner, err := newRunner(t, nil)
+	Expect(err).NotTo(HaveOccurred())
+	return conformance.NewExecutor(runner, conformance.ExecutorOptions{Worker: []string{os.Args[0], "worker", mishap}})
 }
 
 func TestWorker(t *testing.T) {

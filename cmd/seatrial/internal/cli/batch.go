@@ -15,6 +15,7 @@ import (
 	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/internal/release"
 	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/reports/store"
 	"github.com/seatrial/seatrial/scenarios"
 )
 
@@ -25,6 +26,8 @@ const maxParallel = 1024
 type batchFlags struct {
 	subject
 	clusterFlags
+	// clock is empty for the default, until newBatch has chosen.
+	clock    reports.Clock
 	parallel int
 	out      string
 }
@@ -33,6 +36,7 @@ type batchFlags struct {
 func (f *batchFlags) addFlags(flags *pflag.FlagSet, contents string) {
 	f.subject.addFlags(flags)
 	f.clusterFlags.addFlags(flags)
+	f.addClockFlag(flags)
 	flags.IntVar(&f.parallel, "parallel", 0, "how many runs to make at once (default: by the number of cores)")
 	flags.StringVar(&f.out, "out", defaultOut, "the folder for "+contents)
 }
@@ -42,8 +46,6 @@ type batch struct {
 	batchFlags
 	cmd    *cobra.Command
 	target *target.Target
-	// virtual says that the runs are simulated in worker processes.
-	virtual bool
 }
 
 func newBatch(cmd *cobra.Command, f batchFlags) (*batch, error) {
@@ -57,8 +59,19 @@ func newBatch(cmd *cobra.Command, f batchFlags) (*batch, error) {
 	if err := errors.Join(f.check(), err, checkOut(f.out)); err != nil {
 		return nil, err
 	}
+	if err := f.chooseClock(t, function); err != nil {
+		return nil, err
+	}
 	f.chooseKubernetes(cmd.Context(), cmd.ErrOrStderr())
-	return &batch{batchFlags: f, cmd: cmd, target: t, virtual: function != nil && f.Cluster == onSim}, nil
+	return &batch{batchFlags: f, cmd: cmd, target: t}, nil
+}
+
+// prepare builds the operator, and only then claims the folder, so that a build that fails costs no earlier report.
+func (b *batch) prepare(due store.Due) (release func(), err error) {
+	if err := b.build(); err != nil {
+		return nil, err
+	}
+	return claim(b.cmd, b.out, due)
 }
 
 // operatorName is how the terminal and a certificate name the operator.
@@ -95,7 +108,7 @@ func (b *batch) run(jobs []conformance.Job, show func(reports.Run)) *reports.Rep
 // withExecutor lends the cluster to some work, and returns the report that the work filled in.
 func (b *batch) withExecutor(work func(*conformance.Executor, *reports.Report) error) *reports.Report {
 	ctx, notes := b.cmd.Context(), b.cmd.ErrOrStderr()
-	report := &reports.Report{Release: release.Version(), Target: b.target.Name, Cluster: b.Cluster}
+	report := &reports.Report{Release: release.Version(), Target: b.target.Name, Cluster: b.Cluster, Clock: b.clock}
 	stop := console.Follow(notes, func(time.Duration) string { return "starting " + b.title() })
 	cluster, err := b.start(ctx, b.target, notes)
 	stop()
@@ -119,9 +132,10 @@ func (b *batch) withExecutor(work func(*conformance.Executor, *reports.Report) e
 
 func (b *batch) newExecutor(cluster clusters.Cluster) (*conformance.Executor, error) {
 	runner, err := conformance.NewRunner(conformance.Options{Target: b.target, Cluster: cluster})
-	options := conformance.ExecutorOptions{Parallel: cmp.Or(b.parallel, b.width(b.virtual))}
-	if b.virtual && err == nil {
-		options.Worker, err = b.ownCommand("worker", "--target="+b.Target, "--kubernetes="+b.Kubernetes)
+	options := conformance.ExecutorOptions{Parallel: cmp.Or(b.parallel, b.width(b.virtual()))}
+	if b.virtual() && err == nil {
+		options.Worker, err = b.ownCommand("worker", "--kubernetes="+b.Kubernetes,
+			fmt.Sprint("--reference=", b.Target == referenceTarget))
 	}
 	return conformance.NewExecutor(runner, options), err
 }

@@ -39,6 +39,7 @@ harness; 3 anything else that is not a success.`,
 	f.addFlags(flags, "the certificate, the report and the files of each run")
 	cluster := flags.Lookup("cluster")
 	f.Cluster, cluster.DefValue, cluster.Usage = onEnvtest, onEnvtest, "where to run: envtest or kind"
+	flags.Lookup("clock").Hidden = true // a real API server has only the one
 	flags.StringVar(&f.profile, "profile", certify.Standard,
 		"core; standard, which adds the claimed features; or extended, which adds the rest that needs no feature")
 	flags.StringVar(&f.version, "operator-version", "",
@@ -59,12 +60,15 @@ func (f *certifyFlags) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return fmt.Errorf("--profile: %w", err)
 	}
+	if err := b.build(); err != nil {
+		return err
+	}
 	operator, err := f.identify(b)
 	if err != nil {
 		return fmt.Errorf("%s: %w", cmp.Or(f.Target, b.subject.Target), err)
 	}
 	jobs := plan.Jobs(f.out)
-	release, err := claim(cmd, f.out, store.Due{Certificate: true, Run: foldersOf(jobs...)})
+	release, err := b.prepare(store.Due{Certificate: true, Run: foldersOf(jobs...)})
 	if err != nil {
 		return err
 	}

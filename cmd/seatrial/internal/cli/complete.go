@@ -10,6 +10,7 @@ import (
 	"github.com/seatrial/seatrial/conformance/certify"
 	"github.com/seatrial/seatrial/internal/controlplane/binaries"
 	"github.com/seatrial/seatrial/reference/bugs"
+	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
 )
 
@@ -36,6 +37,7 @@ func addCompletion(root *cobra.Command) {
 		"target": files, "bug": oneOf(bugNames...), "first": oneOf(invariants...),
 		"cluster": oneOf(onSim, onEnvtest, onKind), "controllers": oneOf(simulatedControllers, realControllers),
 		"kubernetes": oneOf(binaries.Series()...), "from": oneOf(binaries.Sources()...),
+		"clock":   oneOf(string(reports.VirtualClock), string(reports.RealClock)),
 		"profile": oneOf(certify.Core, certify.Standard, certify.Extended),
 	}
 	for _, cmd := range root.Commands() {

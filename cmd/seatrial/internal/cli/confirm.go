@@ -24,6 +24,9 @@ func confirm(cmd *cobra.Command, s subject, kubernetes string, report *reports.R
 	b, err := newBatch(cmd, batchFlags{
 		subject: s, clusterFlags: clusterFlags{Cluster: onEnvtest, Kubernetes: kubernetes}, out: folder,
 	})
+	if err == nil {
+		err = b.build()
+	}
 	if err != nil {
 		return fmt.Errorf("--confirm: %w", err)
 	}

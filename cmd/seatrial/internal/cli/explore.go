@@ -61,7 +61,7 @@ func (f *exploreFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	// The names of a search's findings are not known beforehand.
-	release, err := claim(cmd, f.out, store.Due{Run: func(string) bool { return true }})
+	release, err := b.prepare(store.Due{Run: func(string) bool { return true }})
 	if err != nil {
 		return err
 	}

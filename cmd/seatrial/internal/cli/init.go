@@ -63,11 +63,11 @@ func initTarget(cmd *cobra.Command, dir, file, kind string) error {
 	if _, err := lint(file, nil); err != nil {
 		return fmt.Errorf("%w\nMend that by hand, and check with: seatrial lint %s", err, shellescape.Quote(file))
 	}
-	build := "build the operator, and name it under operator.command"
-	if draft.Build != "" {
-		build = fmt.Sprintf("(cd %s && %s)", shellescape.Quote(dir), draft.Build)
+	fmt.Fprintln(w, "Read its comments, which say what was guessed. Then:")
+	if draft.Build == "" {
+		fmt.Fprintln(w, "  build the operator, and name it under operator.command")
 	}
-	fmt.Fprintf(w, "Read its comments, which say what was guessed. Then:\n  %s\n  seatrial run scale-up --target %[2]s\n  seatrial certify --target %[2]s\n", build, shellescape.Quote(file))
+	fmt.Fprintf(w, "  seatrial run scale-up --target %[1]s\n  seatrial certify --target %[1]s\n", shellescape.Quote(file))
 	return nil
 }
 

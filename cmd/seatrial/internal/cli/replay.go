@@ -27,7 +27,7 @@ func replayCommand() *cobra.Command {
 		Use:   "replay RUN_DIR",
 		Short: "Run a recorded run again",
 		Long: `Run a recorded run again, and say whether its violations came back and where the traces first part.
-The operator, the cluster and the seed are the recorded ones, unless a flag gives another.`,
+The operator, the cluster, the clock and the seed are the recorded ones, unless a flag gives another.`,
 		Example: `  seatrial replay reports/out/runs/reverse-scale-down-1
   seatrial replay reports/out/runs/reverse-scale-down-1 --cluster envtest`,
 		Args: cobra.ExactArgs(1),
@@ -35,6 +35,7 @@ The operator, the cluster and the seed are the recorded ones, unless a flag give
 	}
 	f.subject.addFlags(cmd.Flags())
 	f.clusterFlags.addFlags(cmd.Flags())
+	f.addClockFlag(cmd.Flags())
 	for _, name := range []string{"target", "cluster"} {
 		cmd.Flags().Lookup(name).DefValue = ""
 	}
@@ -54,6 +55,10 @@ func (f *replayFlags) run(cmd *cobra.Command, args []string) error {
 		o.Kubernetes = cmp.Or(o.Kubernetes, recorded.kubernetes)
 	}
 	f.fillIn(o, cmd.Flags())
+	// Another operator or cluster may not allow the recorded clock.
+	if f.Target == o.Target && f.Cluster == o.Cluster {
+		f.clock = cmp.Or(f.clock, recorded.clock)
+	}
 	scenario, scenarioErr := scenarios.Load(filepath.Join(dir, store.Scenario))
 	if f.out == "" {
 		var tempErr error
@@ -71,7 +76,7 @@ func (f *replayFlags) run(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("--out %s: the replay would overwrite the recorded run and its report; name another folder", out)
 	}
 	job := conformance.Job{Scenario: scenario, Seed: o.Seed, Out: out}
-	release, err := claim(cmd, out, store.Due{Run: foldersOf(job)})
+	release, err := b.prepare(store.Due{Run: foldersOf(job)})
 	if err != nil {
 		return err
 	}
@@ -84,7 +89,7 @@ func (f *replayFlags) run(cmd *cobra.Command, args []string) error {
 		terminal.print(run)
 		compareViolations(w, recorded.result, run)
 		if replayed, err := os.ReadFile(filepath.Join(out, run.Dir, store.Trace)); err == nil && len(recorded.lines) > 0 {
-			compareTraces(w, recorded.lines, replayed, b.virtual)
+			compareTraces(w, recorded.lines, replayed, b.virtual() && recorded.clock == b.clock)
 		}
 	})
 	if was, is := seriesOf(recorded.kubernetes), seriesOf(report.Kubernetes); was != is && was != "" && is != "" {
@@ -123,6 +128,7 @@ func (f *replayFlags) fillIn(o origin, flags *pflag.FlagSet) {
 type recording struct {
 	lines      []byte
 	kubernetes string
+	clock      reports.Clock
 	result     reports.Run
 }
 
@@ -132,7 +138,11 @@ func readRecorded(path string) (recording, error) {
 		return recording{}, err
 	}
 	lines, err := os.ReadFile(path)
-	return recording{lines: lines, kubernetes: t.Header.Kubernetes, result: conformance.Judge(t)}, err
+	clock := reports.RealClock
+	if t.Header.Virtual {
+		clock = reports.VirtualClock
+	}
+	return recording{lines: lines, kubernetes: t.Header.Kubernetes, clock: clock, result: conformance.Judge(t)}, err
 }
 
 func compareViolations(w io.Writer, was, is reports.Run) {

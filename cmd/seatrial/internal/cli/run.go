@@ -54,7 +54,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	jobs := f.jobs(chosen, cmd.Flags().Changed("seed"))
-	release, err := claim(cmd, f.out, store.Due{Run: foldersOf(jobs...)})
+	release, err := b.prepare(store.Due{Run: foldersOf(jobs...)})
 	if err != nil {
 		return err
 	}

@@ -59,8 +59,9 @@ func (s *subject) load() (*target.Target, conformance.Operator, error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		if len(t.Operator.Command) == 0 {
-			return nil, nil, errors.New(s.Target + ":1: the target needs operator.command to be run from the command line")
+		if !t.Operator.CanStart() {
+			return nil, nil, errors.New(s.Target +
+				":1: the target needs operator.command or operator.build to be run from the command line")
 		}
 		s.Target, err = filepath.Abs(s.Target)
 		return t, nil, err

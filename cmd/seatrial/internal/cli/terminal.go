@@ -63,6 +63,9 @@ func (t *terminal) share(s shard.Shard, jobs []conformance.Job) {
 
 // headline says what is tested, where, and how.
 func (t *terminal) headline(b *batch, how string) {
+	if b.Cluster == onSim && !b.virtual() {
+		how += ", in real time"
+	}
 	if t.shard.Of > 0 {
 		how += ", shard " + t.shard.String()
 	}

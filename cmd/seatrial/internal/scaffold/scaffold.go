@@ -15,7 +15,6 @@ import (
 	"strings"
 	"text/template"
 
-	"al.essio.dev/pkg/shellescape"
 	"sigs.k8s.io/yaml"
 )
 
@@ -24,10 +23,10 @@ type Draft struct {
 	Name, Kind string
 	// OtherKinds have a size too.
 	OtherKinds []string
-	// Build is the command that makes the program; empty if no main package was found.
+	// Build is the folder of the main package; empty if none was found.
 	Build      string
 	OtherMains []string
-	Command    []string
+	Args       []string
 	Env        map[string]string
 	InCluster  bool
 	// Dir is the checkout.
@@ -109,23 +108,30 @@ func (d *Draft) paths(inCheckout []string) []string {
 }
 
 func (d *Draft) describeProgram(c *checkout) {
-	program := path.Join(d.Dir, "bin/manager")
-	if !strings.HasPrefix(program, "../") {
-		program = "./" + program
-	}
-	d.Command, d.Env = []string{program}, c.environment()
+	d.Env = c.environment()
 	d.InCluster = c.mentions("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
 	d.Deployed, d.DeployedFile = c.deployed()
 	// A first word that is no flag is a subcommand.
 	if len(d.Deployed) > 0 && plain.MatchString(d.Deployed[0]) && d.Deployed[0][0] != '-' &&
 		!strings.Contains(d.Deployed[0], "/") {
-		d.Command = append(d.Command, d.Deployed[0])
+		d.Args = append(d.Args, d.Deployed[0])
 	}
 	if mains := c.mainPackages(); len(mains) > 0 {
-		d.Build, d.OtherMains = "go build -o bin/manager "+
-			shellescape.Quote(strings.TrimSuffix("./"+mains[0], "/.")), mains[1:]
-		d.Command = append(d.Command, c.arguments(mains[0])...)
+		d.Build, d.OtherMains = d.local(mains[0]), mains[1:]
+		d.Args = append(d.Args, c.arguments(mains[0])...)
 	}
+}
+
+// Command is for a checkout with no main package.
+func (d *Draft) Command() []string { return append([]string{d.local("bin/manager")}, d.Args...) }
+
+// local returns the path of something in the checkout, in a form that cannot be taken for a name to look up.
+func (d *Draft) local(name string) string {
+	name = path.Join(d.Dir, name)
+	if name == "." || name == ".." || strings.HasPrefix(name, "../") || path.IsAbs(name) {
+		return name
+	}
+	return "./" + name
 }
 
 func (d *Draft) describeSize(s subject) {

@@ -101,8 +101,8 @@ func TestAKubebuilderCheckout(t *testing.T) {
 	g := NewWithT(t)
 	draft, loaded := kubebuilder.guess(t)
 	g.Expect(*draft).To(And(
-		HaveField("Build", "go build -o bin/manager ./cmd"),
-		HaveField("Command", []string{"./bin/manager", "--metrics-bind-address=0"}),
+		HaveField("Build", "./cmd"),
+		HaveField("Args", []string{"--metrics-bind-address=0"}),
 		HaveField("OtherKinds", []string{"Proxy"}),
 		HaveField("Version", "spec.image"),
 	))
@@ -124,7 +124,7 @@ func TestAnotherKindFromAnotherFolder(t *testing.T) {
 	g := NewWithT(t)
 	g.Expect(loaded.Manifests.Resource.GetObjectKind().GroupVersionKind().Kind).To(Equal("Proxy"))
 	g.Expect(loaded.Operator.Dir).To(HaveSuffix("my operator"))
-	g.Expect(loaded.Operator.Command[0]).To(HaveSuffix("my operator/bin/manager"))
+	g.Expect(loaded.Operator.Build).To(HaveSuffix("my operator/cmd"))
 }
 
 func TestAnOperatorThatReadsItsNamespaceFileRunsInCluster(t *testing.T) {
