@@ -9,8 +9,10 @@ import (
 	"net/http"
 	"net/netip"
 	"strings"
+	"sync"
 	"syscall"
 
+	"github.com/seatrial/seatrial/fakes/proxy"
 	"github.com/seatrial/seatrial/internal/lockstep/wire"
 )
 
@@ -25,6 +27,12 @@ var (
 const reservedDomain = ".invalid"
 
 var reservedAddress = netip.MustParseAddrPort("127.0.0.2:80")
+
+var apiCertificate = sync.OnceValue(func() tls.Certificate {
+	fixed := proxy.FixedCertificate()
+	pair, _ := tls.X509KeyPair(fixed.Certificate, fixed.Key) // they are constant, and match
+	return pair
+})
 
 // lockstepNetwork is all that one start of a binary can reach in virtual time.
 //
@@ -42,7 +50,7 @@ func newLockstepNetwork(options StartOptions, secure bool) *lockstepNetwork {
 	n.api, n.others = n.serve(apiAddress, options.API), n.serve(proxyAddress, options.Members)
 	if secure {
 		n.secure = &tls.Config{
-			Certificates: []tls.Certificate{lockstepIdentity().certificate}, SessionTicketsDisabled: true,
+			Certificates: []tls.Certificate{apiCertificate()}, SessionTicketsDisabled: true,
 			CurvePreferences: []tls.CurveID{tls.X25519, tls.CurveP256},
 		}
 	}

@@ -21,7 +21,7 @@ func (s *Supervisor) InstallWebhooks(cluster clusters.Traits) (err error) {
 	server, transport := l.Session.Server()
 	s.Webhooks, err = webhook.Open(webhook.Options{
 		Namespace: l.Session.Namespace(), API: l.Session.API(), Server: server, Transport: transport,
-		InMemory: cluster.InMemory,
+		InMemory: cluster.InMemory, Virtual: l.Engine.IsVirtual(),
 	})
 	if err != nil {
 		return err

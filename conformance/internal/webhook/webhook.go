@@ -41,6 +41,8 @@ type Options struct {
 	Transport http.RoundTripper
 	// InMemory says that the API server calls Dial itself, and goes by a configuration as soon as it is written.
 	InMemory bool
+	// Virtual says that the webhook server has no socket either, and that its run must repeat.
+	Virtual bool
 }
 
 // Service is one address for the webhook server of every start of an operator.
@@ -56,12 +58,13 @@ type Service struct {
 }
 
 // Open returns a Service that leads nowhere yet.
-func Open(options Options) (*Service, error) {
-	certificate, err := proxy.Certify()
-	if err != nil {
+func Open(options Options) (_ *Service, err error) {
+	s := &Service{options: options, address: "127.0.0.1", stop: func() {}}
+	if options.Virtual {
+		s.Certificate = proxy.FixedCertificate()
+	} else if s.Certificate, err = proxy.Certify(); err != nil {
 		return nil, err
 	}
-	s := &Service{Certificate: certificate, options: options, address: "127.0.0.1", stop: func() {}}
 	if s.LeadTo(nil); options.InMemory {
 		return s, nil
 	}
