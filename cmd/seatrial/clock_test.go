@@ -2,7 +2,6 @@ package main
 
 import (
 	"os"
-	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -18,14 +17,6 @@ func newCheckout() folder {
 	Expect(os.CopyFS(string(here), os.DirFS("testdata/tiny"))).To(Succeed())
 	GinkgoT().Setenv(cachedir.Variable, GinkgoT().TempDir())
 	return here
-}
-
-func (f folder) replace(name, old, with string) {
-	GinkgoHelper()
-	content, err := os.ReadFile(f.path(name))
-	Expect(err).NotTo(HaveOccurred())
-	Expect(string(content)).To(ContainSubstring(old))
-	f.write(name, strings.Replace(string(content), old, with, 1))
 }
 
 func (f folder) writeScenario(name, steps string) {
