@@ -85,9 +85,9 @@ type Session interface {
 	API() kube.API
 	// Server is where the proxy sends the operator's requests.
 	Server() (*url.URL, http.RoundTripper)
-	// CallMember sends an HTTP request to a port of a pod. Unlike the other methods it is called from the operator's
+	// CallMember sends a request to the member in a pod. Unlike the other methods it is called from the operator's
 	// goroutines.
-	CallMember(pod string, port int, request *http.Request) (*http.Response, error)
+	CallMember(ctx context.Context, pod string, request member.Request) (member.Reply, error)
 	// PublishEndpoints gives Services their EndpointSlices from now on, where they have none by themselves.
 	// It is called in a step.
 	PublishEndpoints()

@@ -2,9 +2,7 @@ package kind
 
 import (
 	"context"
-	"io"
 	"net/http"
-	"net/http/httptest"
 	"os"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -97,7 +95,7 @@ var _ = Describe("a kind cluster", Ordered, ContinueOnFailure, func() {
 		})
 
 		It("answers exec, tells its state and leaves when called", func(ctx context.Context) {
-			db := member.Handle{Pod: "db-2", Transport: t}
+			db := t.member("db-2")
 			Expect(db.Exec(ctx, "whoami")).To(Equal(member.Output{Stdout: "joined"}))
 			Expect(db.Exec(ctx, "rm -r /data")).Error().To(MatchError(member.ErrUndeclared))
 			Expect(db.State(ctx)).Error().NotTo(HaveOccurred())
@@ -116,13 +114,8 @@ var _ = Describe("a kind cluster", Ordered, ContinueOnFailure, func() {
 
 		It("crash-loops a member, which comes back as itself and answers calls", func(ctx context.Context) {
 			call := func() (string, error) {
-				response, err := t.CallMember("db-1", 8080, httptest.NewRequest(http.MethodGet, "http://db-1/phase", nil))
-				if err != nil {
-					return "", err
-				}
-				defer response.Body.Close()
-				body, err := io.ReadAll(response.Body)
-				return string(body), err
+				reply, err := t.CallMember(ctx, "db-1", member.Request{Port: 8080, Method: http.MethodGet, Path: "/phase"})
+				return string(reply.Body), err
 			}
 			Expect(t.SetFaults(ctx, 1, fault.Member{CrashLoop: true})).To(Succeed())
 			Expect(faults(ctx, "PodChaos")).To(BeEmpty())

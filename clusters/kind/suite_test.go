@@ -3,7 +3,6 @@ package kind
 import (
 	"context"
 	"encoding/json"
-	"net/http"
 	"os"
 	"strings"
 	"sync"
@@ -40,8 +39,10 @@ var seats = member.Spec{
 	LeaveWhen: "object.spec.leave",
 	Reports:   map[member.Phase]json.RawMessage{member.Left: []byte(`{"status": {"left": true}}`)},
 	Quorum:    member.ForReadiness,
-	HTTP:      []member.Route{{Port: 8080, Method: "GET", Path: "/phase", Reply: "member.phase"}},
-	Exec:      []member.Command{{Contains: "whoami", Reply: "member.phase"}},
+	HTTP: []member.Route{
+		{Port: 8080, Method: "GET", Path: "/phase", Response: member.Response{Reply: "member.phase"}},
+	},
+	Exec: []member.Command{{Contains: "whoami", Response: member.Response{Reply: "member.phase"}}},
 }
 
 func decode(text []byte) kube.Object {
@@ -99,9 +100,10 @@ func open(c clusters.Cluster, loses ...int) *trial {
 	return t
 }
 
-// RoundTrip leads to the members' control port.
-func (t *trial) RoundTrip(request *http.Request) (*http.Response, error) {
-	return t.CallMember(request.URL.Hostname(), member.ControlPort, request)
+func (t *trial) member(pod string) member.Handle {
+	return member.Handle{Pod: pod, Call: func(ctx context.Context, request member.Request) (member.Reply, error) {
+		return t.CallMember(ctx, pod, request)
+	}}
 }
 
 func (t *trial) create(ctx context.Context, object kube.Object) {

@@ -3,7 +3,6 @@ package target
 import (
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/validation"
@@ -43,41 +42,6 @@ func (t *Target) checkMembers(members yamlfile.Node) {
 			"joinWhen, leaveWhen, reports, triggers and heartbeat are about the member's object, so members needs \"object\"")
 	}
 	t.checkAnswers(members)
-}
-
-func (t *Target) checkAnswers(members yamlfile.Node) {
-	checkPort := func(port int, at yamlfile.Node) {
-		if at.Sound() && (port < 1 || port > 65535) {
-			at.Errorf("port %d is not from 1 to 65535", port)
-		}
-	}
-	for i, route := range t.Members.HTTP {
-		at := members.Key("http").Item(i)
-		checkPort(route.Port, at.Key("port"))
-		if slices.Contains(t.Members.Coded, route.Port) {
-			at.Key("port").Errorf("port %d is under coded too", route.Port)
-		}
-		if route.Path != "" && (!strings.HasPrefix(route.Path, "/") || strings.Contains(route.Path, "?")) {
-			at.Key("path").Errorf(`path must start with "/" and have no query`)
-		}
-		if strings.Contains(strings.TrimSuffix(route.Path, "*"), "*") {
-			at.Key("path").Errorf(`a "*" may stand only at the end of a path`)
-		}
-		if route.Status != 0 && (route.Status < 200 || route.Status > 599) {
-			at.Key("status").Errorf("status %d is not from 200 to 599", route.Status)
-		}
-		checkIfGiven(route.Reply, expr.Reply.Check, at.Key("reply"))
-	}
-	for i, command := range t.Members.Exec {
-		at := members.Key("exec").Item(i)
-		if command.ExitCode > 255 {
-			at.Key("exitCode").Errorf("exitCode %d is not from 0 to 255", command.ExitCode)
-		}
-		checkIfGiven(command.Reply, expr.Reply.Check, at.Key("reply"))
-	}
-	for i, port := range t.Members.Coded {
-		checkPort(port, members.Key("coded").Item(i))
-	}
 }
 
 // checkMemberObject compares what members read and write with their object's CRD.

@@ -2,27 +2,25 @@ package member
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
-	"strconv"
 	"strings"
 )
 
 const (
-	// ControlPort is where the harness itself talks to a member, so that exec and coded protocols work on every cluster.
+	// ControlPort is where the harness itself talks to a member in a container.
 	ControlPort = 7000
-	// ExecMethod is the method of a trace's call that was an exec. Its path is the command line.
+	// CallPath at that port takes a Request as JSON, and returns the Reply.
+	CallPath = "/seatrial/call"
+	// ExecMethod is the method of a call that is an exec. Its path is the command line.
 	ExecMethod = "exec"
 
+	// The trace shows these as the paths of a Handle's calls.
 	statePath = "/seatrial/state"
 	leavePath = "/seatrial/leave"
-	execPath  = "/seatrial/exec"
 )
-
-var controls = map[string]Act{statePath: "", leavePath: Leave, execPath: ""}
 
 // Protocol speaks for members where HTTP routes and exec replies cannot.
 type Protocol interface {
@@ -33,8 +31,9 @@ type Protocol interface {
 
 // Handle leads to a running member. Its methods fail if the member is down, or a fault is in the way.
 type Handle struct {
-	Pod       string
-	Transport http.RoundTripper
+	Pod string
+	// Call sends a request, which is one call of the operator's in the trace.
+	Call func(context.Context, Request) (Reply, error)
 }
 
 // Output is the end of a command.
@@ -47,53 +46,41 @@ type Output struct {
 var ErrUndeclared = errors.New("members.exec does not declare this command")
 
 // State asks what the member knows now.
-func (h Handle) State(ctx context.Context) (state State, err error) {
-	err = h.call(ctx, statePath, "", &state)
-	return state, err
+func (h Handle) State(ctx context.Context) (State, error) {
+	reply, err := h.change(ctx, Request{Method: http.MethodPost, Path: statePath}, Change{})
+	if err != nil {
+		return State{}, err
+	}
+	return *reply.State, nil
 }
 
 // Leave asks the member to leave the database. It counts as the operator's request.
-func (h Handle) Leave(ctx context.Context) error { return h.call(ctx, leavePath, "", &State{}) }
+func (h Handle) Leave(ctx context.Context) error {
+	_, err := h.change(ctx, Request{Method: http.MethodPost, Path: leavePath}, Change{Effects: []Effect{{Does: Leave}}})
+	return err
+}
+
+// Do makes a change on the operator's request, which the trace shows as that method and path.
+// An effect with no On falls on this member. If the member turns an effect down, the error is ErrRefused.
+func (h Handle) Do(ctx context.Context, method, path string, change Change) error {
+	_, err := h.change(ctx, Request{Method: method, Path: path}, change)
+	return err
+}
 
 // Exec runs one of the spec's commands.
-func (h Handle) Exec(ctx context.Context, line string) (output Output, err error) {
-	err = h.call(ctx, execPath, line, &output)
-	return output, err
+func (h Handle) Exec(ctx context.Context, line string) (Output, error) {
+	reply, err := h.Call(ctx, Request{Method: ExecMethod, Path: line, Args: strings.Fields(line)})
+	if err == nil && reply.Undeclared {
+		return Output{}, ErrUndeclared
+	}
+	return Output{Stdout: string(reply.Body), ExitCode: reply.ExitCode}, err
 }
 
-func (h Handle) call(ctx context.Context, path, body string, into any) error {
-	url := "http://" + net.JoinHostPort(h.Pod, strconv.Itoa(ControlPort)) + path
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, strings.NewReader(body))
-	if err != nil {
-		return err
+func (h Handle) change(ctx context.Context, request Request, change Change) (Reply, error) {
+	request.Change = &change
+	reply, err := h.Call(ctx, request)
+	if err == nil && reply.Refusal != "" {
+		err = fmt.Errorf("%w%s", ErrRefused, strings.TrimPrefix(reply.Refusal, ErrRefused.Error()))
 	}
-	response, err := h.Transport.RoundTrip(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	switch response.StatusCode {
-	case http.StatusOK:
-		return json.NewDecoder(response.Body).Decode(into)
-	case http.StatusNotFound:
-		return ErrUndeclared
-	}
-	return fmt.Errorf("%s answered with status %d", h.Pod, response.StatusCode)
-}
-
-func (s Spec) control(state State, request Request) (Reply, error) {
-	if request.Path != execPath {
-		body, err := json.Marshal(state)
-		return Reply{Status: http.StatusOK, Body: body, Does: controls[request.Path]}, err
-	}
-	command, ok := s.command(request.Body)
-	if !ok {
-		return Reply{Status: http.StatusNotFound}, nil
-	}
-	stdout, err := render(command.Reply, state, request)
-	if err != nil {
-		return Reply{}, err
-	}
-	body, err := json.Marshal(Output{Stdout: string(stdout), ExitCode: command.ExitCode})
-	return Reply{Status: http.StatusOK, Body: body, Does: command.Does}, err
+	return reply, err
 }

@@ -21,6 +21,7 @@ type PersistentState struct {
 	Founders int `json:"founders,omitempty"`
 	// MemberList has an entry for each member that ever joined, by ID. The list only grows, so copies merge in any order.
 	MemberList []MemberEntry `json:"roster,omitempty"`
+	Memory     Memory        `json:"memory,omitzero"`
 }
 
 // MemberEntry is one member's entry in a member list.
@@ -37,6 +38,11 @@ func (m PersistentState) entry(left bool) MemberEntry {
 
 // serves reports whether the member is part of a cluster now.
 func (m PersistentState) serves() bool { return m.Database != "" && m.Phase != Left }
+
+// mayShareCluster reports whether both are in one cluster, or one of them is in none yet.
+func (m PersistentState) mayShareCluster(peer PersistentState) bool {
+	return peer.Database == "" || m.Database == "" || peer.Database == m.Database
+}
 
 // with returns m with those entries merged in, and whether that changed m.
 func (m PersistentState) with(entries ...MemberEntry) (PersistentState, bool) {
@@ -67,6 +73,11 @@ func (m PersistentState) mergedWith(peers []PersistentState) (PersistentState, b
 		if m.Database != "" && peer.Database == m.Database && !slices.Equal(peer.MemberList, m.MemberList) {
 			var more bool
 			m, more = m.with(peer.MemberList...)
+			changed = changed || more
+		}
+		if m.Database != "" && m.mayShareCluster(peer) {
+			var more bool
+			m.Memory, more = m.Memory.mergedWith(peer.Memory)
 			changed = changed || more
 		}
 	}

@@ -44,7 +44,7 @@ func spec(quorum member.Quorum) member.Spec {
 		Object: &member.Object{APIVersion: "v1", Kind: "ConfigMap", Name: "of-{pod}"}, Reports: reports, Quorum: quorum,
 		JoinWhen: `!has(object.data.retired)`, LeaveWhen: `has(object.data.leave)`,
 		JoinMarker: `"joining" in statefulSet.metadata.annotations`,
-		HTTP:       []member.Route{{Port: 80, Method: "GET", Path: "/", Reply: "member.phase"}},
+		HTTP:       []member.Route{{Port: 80, Method: "GET", Path: "/", Response: member.Response{Reply: "member.phase"}}},
 	}
 }
 
@@ -149,7 +149,7 @@ func (r *rig) start(ordinal int) {
 
 // call goes to the first member.
 func (r *rig) call(method, path string) (member.Reply, error) {
-	return r.fleet.Answer("db-0", member.Request{Port: 80, Method: method, Path: path})
+	return r.fleet.Call("db-0", member.Request{Port: 80, Method: method, Path: path})
 }
 
 func (r *rig) data(ordinal int, key string) string {

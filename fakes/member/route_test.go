@@ -9,18 +9,21 @@ import (
 
 var answering = member.Spec{
 	HTTP: []member.Route{
-		{Port: 80, Method: "GET", Path: "/text", Reply: `member.id + " " + member.phase`},
-		{Port: 80, Method: "GET", Path: "/json", Reply: `{"next": [member.index + 1]}`},
+		{Port: 80, Method: "GET", Path: "/text", Response: member.Response{Reply: `member.id + " " + member.phase`}},
+		{Port: 80, Method: "GET", Path: "/json", Response: member.Response{Reply: `{"next": [member.index + 1]}`}},
 		{
 			Port: 80, Method: "GET", Path: "/list",
-			Reply: `members.map(m, m.name + (m.up ? "@" + m.address : " " + m.phase)).join(", ")`,
+			Response: member.Response{Reply: `members.map(m, m.name + (m.up ? "@" + m.address : " " + m.phase)).join(", ")`},
 		},
-		{Port: 80, Method: "PUT", Path: "/keys/*", Status: 201, Reply: `request.path + request.query.to + request.body`},
-		{Port: 80, Method: "GET", Path: "/typo", Reply: `request.query.missing`},
-		{Port: 80, Method: "POST", Path: "/drain", Does: member.Leave},
+		{
+			Port: 80, Method: "PUT", Path: "/keys/*", Status: 201,
+			Response: member.Response{Reply: `request.path + request.query.to + request.body`},
+		},
+		{Port: 80, Method: "GET", Path: "/typo", Response: member.Response{Reply: `request.query.missing`}},
+		{Port: 80, Method: "POST", Path: "/drain", Response: member.Response{Action: member.Action{Does: member.Leave}}},
 	},
-	Exec: []member.Command{{Contains: "ctl status", Reply: "member.name", ExitCode: 3},
-		{Contains: "ctl start", Does: member.Start}},
+	Exec: []member.Command{{Contains: "ctl status", Response: member.Response{Reply: "member.name"}, ExitCode: 3},
+		{Contains: "ctl start", Response: member.Response{Action: member.Action{Does: member.Start}}}},
 }
 
 func TestAnswer(t *testing.T) {
@@ -44,30 +47,22 @@ func TestAnswer(t *testing.T) {
 		{80, "POST", "/drain", "", "200 leave"},
 		{80, "GET", "/drain", "", "404 "},
 		{81, "GET", "/text", "", "404 "},
-		{member.ControlPort, "POST", "/seatrial/exec", "sh -c ctl status", `200 {"stdout":"db-2","exitCode":3}`},
-		{member.ControlPort, "POST", "/seatrial/exec", "ctl start", `200 {"stdout":"","exitCode":0}start`},
-		{member.ControlPort, "POST", "/seatrial/exec", "ctl stop", "404 "},
+		{0, "exec", "sh -c ctl status", "", "200 db-2"},
+		{0, "exec", "ctl start", "", "200 start"},
+		{0, "exec", "ctl stop", "", "404 "},
 		{80, "POST", "/seatrial/leave", "", "404 "},
 	} {
 		reply, err := answering.Answer(state,
 			member.Request{Port: c.port, Method: c.method, Path: c.path, Body: c.body, Query: map[string]string{"to": "="}})
-		got := fmt.Sprintf("%d %s%s", reply.Status, reply.Body, reply.Does)
+		got := fmt.Sprintf("%d %s", reply.Status, reply.Body)
+		for _, effect := range reply.Effects {
+			got += string(effect.Does)
+		}
 		if err != nil {
 			got = err.Error()
 		}
 		if got != c.want {
 			t.Errorf("%v: got %q", c, got)
-		}
-	}
-}
-
-func TestEffect(t *testing.T) {
-	for _, c := range [][3]string{
-		{"POST", "/drain", "leave true"}, {"GET", "/drain", " false"}, {"PUT", "/keys/a/b", " true"},
-		{"exec", "/bin/ctl start now", "start true"}, {"exec", "ls", " false"}, {"POST", "/seatrial/leave", "leave true"},
-	} {
-		if does, declared := answering.Effect(c[0], c[1]); fmt.Sprintf("%s %v", does, declared) != c[2] {
-			t.Errorf("%v: got %q, %v", c, does, declared)
 		}
 	}
 }

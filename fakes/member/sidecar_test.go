@@ -72,8 +72,10 @@ func TestOnlyAReadyMemberBeatsAndItOutlastsAnOutage(t *testing.T) {
 
 func TestCallsStartEachContainerAndAskAMemberToLeave(t *testing.T) {
 	s := spec("")
-	s.HTTP = []member.Route{{Port: 80, Method: "POST", Path: "/start", Does: member.Start},
-		{Port: 80, Method: "POST", Path: "/leave", Does: member.Leave}}
+	s.HTTP = []member.Route{{
+		Port: 80, Method: "POST", Path: "/start", Response: member.Response{Action: member.Action{Does: member.Start}},
+	},
+		{Port: 80, Method: "POST", Path: "/leave", Response: member.Response{Action: member.Action{Does: member.Leave}}}}
 	withSpec(t, 1, s, func(r *rig) {
 		r.scale(1, "")
 		r.add(0)

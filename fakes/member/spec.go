@@ -41,6 +41,8 @@ type Spec struct {
 	Heartbeat *Heartbeat                `json:"heartbeat,omitempty"`
 	// Quorum says what needs a majority of the members.
 	Quorum Quorum `json:"quorum,omitempty" file:"oneof=membership|readiness"`
+	// Rejoins says that leaving is only a drain: a member that has left stays ready, and joins again when it may stay.
+	Rejoins bool `json:"rejoins,omitempty" file:"-"`
 	// HTTP lists the requests that a member answers, and Exec the commands.
 	HTTP []Route   `json:"http,omitempty"`
 	Exec []Command `json:"exec,omitempty"`

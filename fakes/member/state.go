@@ -2,10 +2,8 @@ package member
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
-
-	"github.com/seatrial/seatrial/internal/expr"
-	"github.com/seatrial/seatrial/internal/kube"
 )
 
 // Info is a member as it, or a peer, knows it.
@@ -28,16 +26,18 @@ type State struct {
 	Member Info `json:"member"`
 	// Members lists, by index, this member, the members that are joining, and all that ever joined.
 	Members []Info `json:"members"`
+	// Settings is the JSON object that the cluster remembers.
+	Settings json.RawMessage `json:"settings"`
 
-	object kube.Object
+	view View
 }
 
 // State is what a member with that saved state knows, given this view.
 func (v View) State(saved PersistentState) State {
-	state := State{Member: saved.info(), object: v.Object}
+	state := State{Member: saved.info(), Settings: v.memory(saved).settings(), view: v}
 	state.Members = []Info{state.Member}
 	for _, peer := range v.Peers {
-		if peer.Phase != "" && (peer.Database == "" || saved.Database == "" || peer.Database == saved.Database) {
+		if peer.Phase != "" && saved.mayShareCluster(peer) {
 			state.Members = append(state.Members, peer.info())
 		}
 	}
@@ -63,19 +63,4 @@ func (m PersistentState) info() Info {
 func (i Info) fields() map[string]any {
 	return map[string]any{"id": i.ID, "index": i.Index, "name": i.Name, "address": i.Address, "database": i.Database,
 		"phase": string(i.Phase), "up": i.Up}
-}
-
-// varsOf computes each variable on first use, since most expressions and patches read none.
-func varsOf(get func() State) expr.Vars {
-	return expr.Vars{
-		"member": func() any { return get().Member.fields() },
-		"object": expr.Lazy(func() kube.Object { return get().object }),
-		"members": func() any {
-			var members []map[string]any
-			for _, info := range get().Members {
-				members = append(members, info.fields())
-			}
-			return members
-		},
-	}
 }

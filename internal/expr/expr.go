@@ -4,7 +4,6 @@ package expr
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -12,9 +11,7 @@ import (
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
-	"github.com/google/cel-go/ext"
 	"github.com/google/cel-go/interpreter"
-	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/seatrial/seatrial/internal/kube"
 )
@@ -35,16 +32,20 @@ var (
 	// Member is for what a member waits for.
 	Member = newScope(nil, "object")
 	// Sidecar is for what a member writes to its object, and for its readiness.
-	Sidecar = newScope(replying, "member", "members", "object")
+	Sidecar = newScope(replying, knownToMember()...)
 	// Heartbeat is Sidecar with the time.
-	Heartbeat = newScope(replying, "member", "members", "object", "now")
-	// Reply is for the body of a member's answer.
-	Reply = newScope(replying, "member", "members", "object", "request")
+	Heartbeat = newScope(replying, knownToMember("now")...)
+	// Reply is for what a member says and does when it is called.
+	Reply = newScope(replying, knownToMember("request")...)
 	// Scenario is for await and expect.
 	Scenario = newScope(listed, "members", "wanted", "facts", "resource")
 	// Invariant is for a target's own invariants.
 	Invariant = newScope(listed, "members", "wanted", "facts", "resource", "statefulSet", "objects")
 )
+
+func knownToMember(more ...string) []string {
+	return append([]string{"member", "members", "object", "resource", "settings"}, more...)
+}
 
 // Vars are the values of a scope's variables.
 type Vars map[string]any
@@ -70,7 +71,8 @@ func Lazy(get func() kube.Object) any {
 func newScope(item shape, names ...string) *Scope {
 	return &Scope{names: names, item: item, env: sync.OnceValues(func() (*cel.Env, error) {
 		options := []cel.EnvOption{cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), cel.EnableMacroCallTracking(),
-			ext.Strings(), cel.ParserRecursionLimit(maxDepth)}
+			cel.ParserRecursionLimit(maxDepth)}
+		options = append(options, library()...)
 		for _, name := range names {
 			options = append(options, cel.Variable(name, cel.DynType))
 		}
@@ -127,11 +129,7 @@ func (s *Scope) JSON(source string, vars Vars) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	native, err := value.ConvertToNative(reflect.TypeFor[*structpb.Value]())
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", source, err)
-	}
-	return native.(*structpb.Value).AsInterface(), nil //nolint:forcetypeassert // the type asked for
+	return toNative(source, value)
 }
 
 func (s *Scope) evaluate(source string, vars Vars) (ref.Val, error) {

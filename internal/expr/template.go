@@ -16,8 +16,11 @@ import (
 var hole = regexp.MustCompile(`(?s)\{\{(.*?\}*)\}\}`)
 
 // CheckTemplate reports what is wrong with the expressions in the strings of a JSON value.
-func (s *Scope) CheckTemplate(template []byte) error {
-	_, err := fill(template, func(source string) (any, error) { return "", s.Check(source) })
+func (s *Scope) CheckTemplate(template []byte) error { return CheckHoles(template, s.Check) }
+
+// CheckHoles is CheckTemplate with a check of the caller's own.
+func CheckHoles(template []byte, check func(source string) error) error {
+	_, err := fill(template, func(source string) (any, error) { return "", check(source) })
 	return err
 }
 

@@ -255,24 +255,6 @@ func (r *Request) IsHousekeeping() bool {
 		r.Group == "authorization.k8s.io"
 }
 
-// Call is a request of the operator's to a member.
-type Call struct {
-	Pod string `json:"pod"`
-	// Method is HTTP's, or else exec, DIAL or LOOKUP, for which Path is the command line, the port or the name.
-	Method string `json:"method"`
-	Path   string `json:"path"`
-	// Code is 0 if nothing answered.
-	Code     int  `json:"code"`
-	Injected bool `json:"injected,omitempty"`
-	// Applied says that the member got the call, though a fault took the answer.
-	Applied bool `json:"applied,omitempty"`
-	// NoBackend says that the call was to a name in the cluster at which there is no member.
-	NoBackend bool `json:"noBackend,omitempty"`
-}
-
-// Arrived reports whether the member got the call.
-func (c *Call) Arrived() bool { return c.Code != 0 || c.Applied }
-
 // ProcessState is what became of the operator's process.
 type ProcessState string
 

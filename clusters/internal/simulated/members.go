@@ -1,27 +1,18 @@
 package simulated
 
 import (
-	"net/http"
+	"context"
 
 	"github.com/seatrial/seatrial/fakes/member"
-	"github.com/seatrial/seatrial/fakes/proxy"
 )
 
 // CallMember implements clusters.Session.
-func (s *Session) CallMember(pod string, port int, request *http.Request) (*http.Response, error) {
+func (s *Session) CallMember(_ context.Context, pod string, request member.Request) (reply member.Reply, err error) {
 	defer s.operator.begin()()
-	call, err := member.ReadRequest(port, request)
-	if err != nil {
-		return nil, err
+	if stepErr := s.run.Engine.Call("call "+pod, func() { reply, err = s.fleet.Call(pod, request) }); stepErr != nil {
+		return reply, stepErr
 	}
-	var reply member.Reply
-	if stepErr := s.run.Engine.Call("call "+pod, func() { reply, err = s.fleet.Answer(pod, call) }); stepErr != nil {
-		return nil, stepErr
-	}
-	if err != nil {
-		return nil, err
-	}
-	return proxy.Respond(request, reply.Status, reply.Body), nil
+	return reply, err
 }
 
 // PublishEndpoints implements clusters.Session.

@@ -26,7 +26,7 @@ func (t *Tracker) Observe(s *model.State, e model.Transition) {
 	case e.Settles():
 		t.asked, t.spare = nil, append(t.spare, t.asked...)
 	case e.Call != nil && !e.Call.Injected && s.Header.Members:
-		what = undeclared(s, e.Call)
+		what = undeclared(e.Call)
 	case s.Header.RealNodes || e.Cluster != trace.Main:
 	case e.Change != nil && e.Change.Type != watch.Deleted:
 		what = unattended(s, e)

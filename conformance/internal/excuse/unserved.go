@@ -78,11 +78,11 @@ func absent(r *trace.Request) string {
 }
 
 // undeclared words a call that the target gives members no answer to; empty if it does.
-func undeclared(s *model.State, c *trace.Call) string {
-	switch _, declared := s.Contract.Members.Effect(c.Method, c.Path); {
+func undeclared(c *trace.Call) string {
+	switch {
 	case c.Method == "LOOKUP" && c.Code == http.StatusNotImplemented:
 		return fmt.Sprintf("nothing here answers the SRV lookup of %s", c.Path)
-	case declared || c.Code != http.StatusNotFound && !c.NoBackend:
+	case !c.Undeclared:
 		return ""
 	case c.Method == "DIAL":
 		return fmt.Sprintf("nothing here speaks the operator's protocol at %s%s; a member does if members.coded declares it",

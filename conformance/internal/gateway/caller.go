@@ -57,7 +57,7 @@ func (c *Caller) RoundTrip(request *http.Request) (*http.Response, error) {
 		return remotes.Transport(host).RoundTrip(request)
 	}
 	port, _ := strconv.Atoi(cmp.Or(request.URL.Port(), "80")) // the URL was parsed
-	return c.send(c.route(host, port), request)
+	return c.sendHTTP(c.route(host, port), request)
 }
 
 func (c *Caller) route(host string, port int) route {
@@ -98,32 +98,56 @@ func (c *Caller) recordDial(r route, code int) {
 	if !r.arrives() {
 		code = 0
 	}
+	r.call.Undeclared = code == http.StatusNotFound || r.call.NoBackend
 	c.record(r, methodDial, ":"+strconv.Itoa(r.port), code)
 }
 
-func (c *Caller) send(r route, request *http.Request) (response *http.Response, err error) {
-	code := 0
+// send delivers a request unless something is in its way, and records it with what it made members do.
+func (c *Caller) send(ctx context.Context, r route, request member.Request) (reply member.Reply, err error) {
+	l := c.gateway.loop
 	if err = r.err; r.arrives() {
-		response, err = c.gateway.loop.Session.CallMember(r.call.Pod, r.port, request)
+		reply, err = l.Session.CallMember(ctx, r.call.Pod, request)
 	}
-	switch {
-	case r.call.Applied:
-		if r.call.Applied = err == nil; err == nil {
-			response.Body.Close()
-		}
-		response, err = nil, r.err
-	case err == nil:
-		code = response.StatusCode
+	r.call.Effects, r.call.Message = reply.Effects, reply.Refusal
+	r.call.Undeclared = reply.Undeclared || r.call.NoBackend && !l.Target.Members.HasRoute(request.Method, request.Path)
+	if r.call.Applied {
+		r.call.Applied = err == nil
+		reply, err = member.Reply{}, r.err
 	}
-	c.record(r, request.Method, request.URL.Path, code)
-	return response, err
+	c.record(r, request.Method, request.Path, reply.Status)
+	return reply, err
+}
+
+func (c *Caller) sendHTTP(r route, request *http.Request) (*http.Response, error) {
+	call, err := member.ReadRequest(r.port, request)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := c.send(request.Context(), r, call)
+	if err != nil {
+		return nil, err
+	}
+	if request.Method == http.MethodHead {
+		reply.Body = nil
+	}
+	response := proxy.Respond(request, reply.Status, reply.Body)
+	response.Header = reply.HTTPHeader()
+	return response, nil
+}
+
+// handle leads to the member that a connection has reached. Each of its calls meets the faults of that moment.
+func (c *Caller) handle(to route) member.Handle {
+	return member.Handle{Pod: to.call.Pod, Call: func(ctx context.Context, request member.Request) (member.Reply, error) {
+		request.Port = to.port
+		return c.send(ctx, c.route(to.call.Pod, to.port), request)
+	}}
 }
 
 // serve takes a connection that the operator has made without the proxy.
 func (c *Caller) serve(r route, conn net.Conn) {
 	defer conn.Close()
 	l := c.gateway.loop
-	if protocol := l.Target.Members.Protocols[r.port]; protocol != nil {
+	if protocol := l.Target.Members.ProtocolAt(r.port); protocol != nil {
 		defer func() {
 			if value := recover(); value != nil {
 				l.Fail(fmt.Errorf("the protocol at port %d panicked: %v", r.port, value))
@@ -131,7 +155,7 @@ func (c *Caller) serve(r route, conn net.Conn) {
 		}()
 		// The protocol's own calls to the member go the operator's way, and so meet its faults.
 		if c.recordDial(r, http.StatusOK); r.arrives() {
-			protocol.Serve(l.Ctx, conn, member.Handle{Pod: r.call.Pod, Transport: c})
+			protocol.Serve(l.Ctx, conn, c.handle(r))
 		}
 		return
 	}
@@ -140,7 +164,7 @@ func (c *Caller) serve(r route, conn net.Conn) {
 		timeout = 0
 	}
 	if !network.ServeHTTP(conn, timeout,
-		func(request *http.Request) (*http.Response, error) { return c.send(r, request) }) {
+		func(request *http.Request) (*http.Response, error) { return c.sendHTTP(r, request) }) {
 		c.recordDial(r, http.StatusNotFound)
 	}
 }

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -21,9 +22,6 @@ import (
 // subresourcePath matches the subresources that an API server passes on to a node.
 var subresourcePath = regexp.MustCompile(
 	`^/api/v1/namespaces/([^/]+)/(pods|services)/([^/]+)/(exec|log|proxy|portforward|attach)(/|$)`)
-
-// commandNotFound is a shell's exit code for that.
-const commandNotFound = 127
 
 type transport func(*http.Request) (*http.Response, error)
 
@@ -70,27 +68,22 @@ func (g *Gateway) exec(request *http.Request, pod kube.Ref) (*http.Response, err
 	if !exists {
 		return refusal(request, apierrors.NewNotFound(corev1.Resource("pods"), pod.Name).ErrStatus), nil
 	}
-	line := strings.Join(request.URL.Query()["command"], " ")
-	output, err := member.Output{}, r.err
-	if r.arrives() {
-		direct := transport(func(call *http.Request) (*http.Response, error) {
-			return g.loop.Session.CallMember(pod.Name, member.ControlPort, call)
-		})
-		output, err = member.Handle{Pod: pod.Name, Transport: direct}.Exec(request.Context(), line)
+	args := request.URL.Query()["command"]
+	run := func(input string) (podexec.Result, error) {
+		// A command runs to its end even if its caller has gone.
+		reply, err := caller.send(context.WithoutCancel(request.Context()), r,
+			member.Request{Method: member.ExecMethod, Path: strings.Join(args, " "), Args: args, Body: input})
+		return podexec.Result{Stdout: string(reply.Body), Stderr: reply.Stderr, ExitCode: reply.ExitCode}, err
 	}
-	if r.call.Applied {
-		r.call.Applied, err = err == nil, r.err
+	if r.arrives() && podexec.HasInput(request) {
+		return podexec.Respond(request, run)
 	}
-	switch {
-	case errors.Is(err, member.ErrUndeclared):
-		caller.record(r, member.ExecMethod, line, http.StatusNotFound)
-		return podexec.Respond(request, podexec.Result{Stderr: fmt.Sprintf("seatrial: %v\n", err), ExitCode: commandNotFound})
-	case err != nil:
-		caller.record(r, member.ExecMethod, line, 0)
+	// With no input to wait for, a failure can come as it does from a kubelet: before the streams are opened.
+	result, err := run("")
+	if err != nil {
 		return refusal(request, apierrors.NewInternalError(err).ErrStatus), nil
 	}
-	caller.record(r, member.ExecMethod, line, http.StatusOK)
-	return podexec.Respond(request, podexec.Result{Stdout: output.Stdout, ExitCode: output.ExitCode})
+	return podexec.Respond(request, func(string) (podexec.Result, error) { return result, nil })
 }
 
 func refusal(request *http.Request, status metav1.Status) *http.Response {

@@ -107,7 +107,9 @@ func TestARefusalToShrink(t *testing.T) {
 func TestACallThatAsksToLeave(t *testing.T) {
 	calling := func(then func(*tracetest.Script)) func(*tracetest.Script) {
 		return func(s *tracetest.Script) {
-			s.Promises.Members.HTTP = []member.Route{{Port: 80, Method: "POST", Path: "/leave", Does: member.Leave}}
+			s.Promises.Members.HTTP = []member.Route{
+				{Port: 80, Method: "POST", Path: "/leave", Response: member.Response{Action: member.Action{Does: member.Leave}}},
+			}
 			s.Running(3)
 			then(s)
 		}

@@ -131,7 +131,8 @@ func TestInconclusive(t *testing.T) {
 }
 
 var undeclaredCall = trace.Event{
-	Actor: trace.ByOperator, Call: &trace.Call{Pod: "mq-node-0", Method: "GET", Path: "/health", Code: 404},
+	Actor: trace.ByOperator, Call: &trace.Call{Pod: "mq-node-0", Method: "GET", Path: "/health", Code: 404,
+		Undeclared: true},
 }
 
 func TestWhatTheOperatorHasSettledWithoutIsNoExcuse(t *testing.T) {

@@ -1,5 +1,5 @@
-// Package podexec gives the end of a command to a client of pods/exec, over SPDY or WebSocket.
-// It takes no input and has no terminal.
+// Package podexec runs a command for a client of pods/exec, over SPDY or WebSocket.
+// The command gets all of its input before it prints anything, and has no terminal.
 package podexec
 
 import (
@@ -9,8 +9,8 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/url"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -33,13 +33,16 @@ type Result struct {
 	ExitCode       int
 }
 
-// Respond upgrades the request, as a transport would, to a connection on which the result follows.
-func Respond(request *http.Request, result Result) (*http.Response, error) {
+// Command runs once. An error says that it could not run, or that its result is lost.
+type Command func(input string) (Result, error)
+
+// Respond upgrades the request, as a transport would, to a connection on which the command runs.
+func Respond(request *http.Request, command Command) (*http.Response, error) {
 	theirs, ours := net.Pipe()
 	// The WebSocket library logs an error whenever the server is the one that closes.
 	silent := logr.NewContext(context.Background(), logr.Discard())
 	server := http.Server{
-		Handler: result, ReadHeaderTimeout: timeout, BaseContext: func(net.Listener) context.Context { return silent },
+		Handler: command, ReadHeaderTimeout: timeout, BaseContext: func(net.Listener) context.Context { return silent },
 	}
 	go server.Serve(network.ListenOnce(ours)) //nolint:errcheck // it ends at the second Accept, and the connection lives on
 	transport := http.Transport{
@@ -64,17 +67,17 @@ func (c draining) Write(data []byte) (int, error) {
 	return n, err
 }
 
-func (r Result) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+func (c Command) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	if wsstream.IsWebSocketRequest(request) {
-		r.overWebSocket(w, request)
+		c.overWebSocket(w, request)
 	} else {
-		r.overSPDY(w, request)
+		c.overSPDY(w, request)
 	}
 }
 
-func (r Result) overWebSocket(w http.ResponseWriter, request *http.Request) {
+func (c Command) overWebSocket(w http.ResponseWriter, request *http.Request) {
 	config := wsstream.ChannelProtocolConfig{Binary: true, Channels: []wsstream.ChannelType{
-		remotecommand.StreamStdIn: wsstream.IgnoreChannel, remotecommand.StreamStdOut: wsstream.WriteChannel,
+		remotecommand.StreamStdIn: wsstream.ReadChannel, remotecommand.StreamStdOut: wsstream.WriteChannel,
 		remotecommand.StreamStdErr: wsstream.WriteChannel,
 		remotecommand.StreamErr:    wsstream.WriteChannel, remotecommand.StreamResize: wsstream.IgnoreChannel,
 	}}
@@ -90,20 +93,30 @@ func (r Result) overWebSocket(w http.ResponseWriter, request *http.Request) {
 		corev1.StreamTypeStdout: remotecommand.StreamStdOut, corev1.StreamTypeStderr: remotecommand.StreamStdErr,
 		corev1.StreamTypeError: remotecommand.StreamErr,
 	}
-	for _, name := range outputs(request.URL.Query()) {
-		_, _ = io.WriteString(channels[numbers[name]], r.on(name)) // the client may have left
+	in := newInput()
+	go in.readFrom(channels[remotecommand.StreamStdIn])
+	sent := c.run(request, in)
+	for _, name := range outputs(request) {
+		_, _ = io.WriteString(channels[numbers[name]], sent[name]) // the client may have left
 	}
 }
 
-func (r Result) overSPDY(w http.ResponseWriter, request *http.Request) {
+func (c Command) overSPDY(w http.ResponseWriter, request *http.Request) {
 	if _, err := httpstream.Handshake(request, w, []string{remotecommand.StreamProtocolV4Name}); err != nil {
 		return // the client has been told
 	}
+	in := newInput()
+	sent := sync.OnceValue(func() map[string]string { return c.run(request, in) })
 	conn := spdy.NewResponseUpgrader().UpgradeResponse(w, request,
 		func(stream httpstream.Stream, replySent <-chan struct{}) error {
 			go func() {
 				<-replySent
-				_, _ = io.WriteString(stream, r.on(stream.Headers().Get(corev1.StreamType))) // the client may have left
+				name := stream.Headers().Get(corev1.StreamType)
+				if name == corev1.StreamTypeStdin {
+					in.readFrom(stream)
+					return
+				}
+				_, _ = io.WriteString(stream, sent()[name]) // the client may have left
 				stream.Close()
 				_, _ = io.Copy(io.Discard, stream) // likewise
 			}()
@@ -117,33 +130,33 @@ func (r Result) overSPDY(w http.ResponseWriter, request *http.Request) {
 }
 
 // outputs lists the streams that the client asked for, and last the one for the status.
-func outputs(query url.Values) []string {
+func outputs(request *http.Request) []string {
 	var names []string
 	for _, name := range []string{corev1.StreamTypeStdout, corev1.StreamTypeStderr} {
-		if wanted, _ := strconv.ParseBool(query.Get(name)); wanted {
+		if asksFor(request, name) {
 			names = append(names, name)
 		}
 	}
 	return append(names, corev1.StreamTypeError)
 }
 
-// on is what is sent on a stream.
-func (r Result) on(stream string) string {
-	switch stream {
-	case corev1.StreamTypeStdout:
-		return r.Stdout
-	case corev1.StreamTypeStderr:
-		return r.Stderr
-	case corev1.StreamTypeError:
-		status := metav1.Status{Status: metav1.StatusSuccess}
-		if r.ExitCode != 0 {
-			status = metav1.Status{Status: metav1.StatusFailure, Reason: remotecommand.NonZeroExitCodeReason,
-				Details: &metav1.StatusDetails{
-					Causes: []metav1.StatusCause{{Type: remotecommand.ExitCodeCauseType, Message: strconv.Itoa(r.ExitCode)}},
-				}}
-		}
-		data, _ := json.Marshal(status) // a Status always encodes
-		return string(data)
+// run returns what is to be sent on each stream.
+func (c Command) run(request *http.Request, in *input) map[string]string {
+	if !HasInput(request) {
+		in.end()
 	}
-	return ""
+	result, err := c(in.wait())
+	status := metav1.Status{Status: metav1.StatusSuccess}
+	if err != nil {
+		status = metav1.Status{Status: metav1.StatusFailure, Reason: metav1.StatusReasonInternalError, Message: err.Error()}
+	} else if result.ExitCode != 0 {
+		status = metav1.Status{Status: metav1.StatusFailure, Reason: remotecommand.NonZeroExitCodeReason,
+			Details: &metav1.StatusDetails{
+				Causes: []metav1.StatusCause{{Type: remotecommand.ExitCodeCauseType, Message: strconv.Itoa(result.ExitCode)}},
+			}}
+	}
+	data, _ := json.Marshal(status) // a Status always encodes
+	return map[string]string{
+		corev1.StreamTypeStdout: result.Stdout, corev1.StreamTypeStderr: result.Stderr, corev1.StreamTypeError: string(data),
+	}
 }

@@ -14,17 +14,26 @@ import (
 	"k8s.io/client-go/tools/remotecommand"
 )
 
-type answering Result
+type answering Command
 
 func (a answering) RoundTrip(request *http.Request) (*http.Response, error) {
-	return Respond(request, Result(a))
+	return Respond(request, Command(a))
+}
+
+func ending(result Result, err error) Command {
+	return func(string) (Result, error) { return result, err }
 }
 
 func TestClientGoGetsTheResult(t *testing.T) {
-	for want, result := range map[string]Result{
-		"up||<nil>": {Stdout: "up"},
-		"|no|command terminated with exit code 3":  {Stderr: "no", ExitCode: 3},
-		strings.Repeat("long", 50_000) + "||<nil>": {Stdout: strings.Repeat("long", 50_000)},
+	long := strings.Repeat("long", 50_000)
+	for want, result := range map[string]Command{
+		"up||<nil>": ending(Result{Stdout: "up"}, nil),
+		"|no|command terminated with exit code 3": ending(Result{Stderr: "no", ExitCode: 3}, nil),
+		long + "||<nil>":   ending(Result{Stdout: long}, nil),
+		"||unexpected EOF": ending(Result{}, io.ErrUnexpectedEOF),
+		"200005 bytes||<nil>": func(input string) (Result, error) {
+			return Result{Stdout: fmt.Sprint(len(input), " bytes")}, nil
+		},
 	} {
 		server := httptest.NewServer(&httputil.ReverseProxy{Transport: answering(result),
 			Rewrite: func(r *httputil.ProxyRequest) { r.Out.URL.Host = "api" }})
@@ -36,7 +45,7 @@ func TestClientGoGetsTheResult(t *testing.T) {
 		for name, executor := range map[string]remotecommand.Executor{"SPDY": spdy, "WebSocket": webSocket} {
 			var stdout, stderr strings.Builder
 			err := executor.StreamWithContext(t.Context(),
-				remotecommand.StreamOptions{Stdin: strings.NewReader("input"), Stdout: &stdout, Stderr: &stderr})
+				remotecommand.StreamOptions{Stdin: strings.NewReader("input" + long), Stdout: &stdout, Stderr: &stderr})
 			if got := fmt.Sprintf("%s|%s|%v", &stdout, &stderr, err); got != want {
 				t.Errorf("%s: got %.60q, want %.60q", name, got, want)
 			}
@@ -46,12 +55,12 @@ func TestClientGoGetsTheResult(t *testing.T) {
 
 // A proxy hangs up at the first write that fails, and the client would lose the end of the result.
 func TestInputAfterTheEndIsDropped(t *testing.T) {
-	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, "http://api/exec?stdout=true&stdin=true", nil)
+	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, "http://api/exec?stdout=true", nil)
 	request.Header = http.Header{
 		"Connection": {"Upgrade"}, "Upgrade": {"websocket"}, "Sec-Websocket-Version": {"13"},
 		"Sec-Websocket-Key": {"c2l4dGVlbiBsZXR0ZXJzIQ=="}, "Sec-Websocket-Protocol": {"v5.channel.k8s.io"},
 	}
-	response, err := Respond(request, Result{Stdout: "up"})
+	response, err := Respond(request, ending(Result{Stdout: "up"}, nil))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -50,10 +50,12 @@ func Last(t *trace.Trace, v invariants.Violation) (last LastWrites) {
 func writesTo(s *model.State, e model.Transition) []string {
 	switch {
 	case e.Actor != trace.ByOperator:
-	case e.Call != nil && e.Call.Arrived():
-		if does, _ := s.Contract.Members.Effect(e.Call.Method, e.Call.Path); does != "" {
-			return []string{e.Call.Pod}
+	case e.Call != nil:
+		var pods []string
+		for _, effect := range e.Call.Effects {
+			pods = append(pods, effect.On)
 		}
+		return pods
 	case e.Change != nil && !isHousekeeping(e.Change.Object):
 		names := []string{kube.RefOf(e.Change.Object).String()}
 		if m := memberBehind(s, e.Change.Object); m != nil {

@@ -32,7 +32,7 @@ func narrate(s *model.State, e model.Transition, atFault bool) (who, what string
 	case e.Process != nil:
 		return trace.ByOperator, string(e.Process.State)
 	case e.Call != nil:
-		return trace.ByOperator, call(s, e.Call, atFault)
+		return trace.ByOperator, call(e.Call, atFault)
 	case e.Request != nil && e.Actor == trace.ByOperator:
 		return trace.ByOperator, request(e, atFault)
 	case e.Change != nil && isHousekeeping(e.Change.Object) && !atFault:
@@ -54,12 +54,19 @@ var acts = map[trace.MemberAct]string{
 	trace.Founded: "founded a cluster", trace.Leaving: "is leaving", trace.Left: "left",
 }
 
-func call(s *model.State, c *trace.Call, atFault bool) string {
+func call(c *trace.Call, atFault bool) string {
 	text := fmt.Sprintf("%s %.100s to %s", c.Method, c.Path, c.Pod)
-	if c.Code == 0 || c.Code >= http.StatusBadRequest {
-		return text + " failed"
+	for _, e := range c.Effects {
+		if e.On != c.Pod || e.Follows != "" {
+			text += strings.TrimRight(fmt.Sprintf(", for %s to %s %s", e.On, e.Does, e.Follows), " ")
+		}
 	}
-	if does, _ := s.Contract.Members.Effect(c.Method, c.Path); does == "" && !atFault {
+	switch {
+	case c.Message != "":
+		return text + " failed: " + c.Message
+	case c.Code == 0 || c.Code >= http.StatusBadRequest:
+		return text + " failed"
+	case len(c.Effects) == 0 && !atFault:
 		return ""
 	}
 	return text

@@ -2,6 +2,7 @@ package tracetest
 
 import (
 	"fmt"
+	"net/http"
 
 	appsv1 "k8s.io/api/apps/v1"
 
@@ -87,10 +88,11 @@ func (a Actor) RollOut(version string) { a.Edit(Set, Fields{versionPath: version
 func (a Actor) Dismiss(ordinal int) { a.Edit(Peer(ordinal), Fields{"spec.drain": true}) }
 
 // Call is a call of the operator's to a member.
-func (s *Script) Call(ordinal int, method, path string, code int) {
-	s.Add(trace.Event{
-		Actor: trace.ByOperator, Call: &trace.Call{Pod: podName(ordinal), Method: method, Path: path, Code: code},
-	})
+func (s *Script) Call(ordinal int, method, path string, code int, effects ...trace.Effect) {
+	s.Add(trace.Event{Actor: trace.ByOperator, Call: &trace.Call{
+		Pod: podName(ordinal), Method: method, Path: path, Code: code, Effects: effects,
+		Undeclared: code == http.StatusNotFound,
+	}})
 }
 
 // Equip has the operator create the member's object and machine, if the target has them.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -29,8 +30,11 @@ type host struct {
 	order Order
 
 	saved atomic.Pointer[member.PersistentState]
-	// view is that of the last step.
-	view atomic.Pointer[member.View]
+
+	// mu keeps steps and calls apart. view is that of the last step.
+	mu      sync.Mutex
+	process *member.Process
+	view    member.View
 
 	ready, started, leaveRequested atomic.Bool
 }

@@ -32,6 +32,7 @@ func (h *host) listen() (stop func(), err error) {
 			w.WriteHeader(http.StatusServiceUnavailable)
 		}
 	})
+	muxes[port].HandleFunc("POST "+member.CallPath, h.serveCall)
 	// The UID is in the path because another pod may have taken over the address.
 	muxes[port].HandleFunc("GET /peer/"+string(h.uid), func(w http.ResponseWriter, _ *http.Request) {
 		if !h.started.Load() {
@@ -59,29 +60,6 @@ func (h *host) listen() (stop func(), err error) {
 		go server.Serve(listener) //nolint:errcheck // it ends only with stop
 	}
 	return stop, nil
-}
-
-func (h *host) routes(port int) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		request, err := member.ReadRequest(port, r)
-		if err != nil {
-			http.Error(w, err.Error(), http.StatusBadRequest)
-			return
-		}
-		reply, err := h.spec.Answer(h.view.Load().State(*h.saved.Load()), request)
-		if err != nil {
-			http.Error(w, h.fail(err).Error(), http.StatusInternalServerError)
-			return
-		}
-		switch reply.Does {
-		case member.Start:
-			h.started.Store(true)
-		case member.Leave:
-			h.leaveRequested.Store(true)
-		}
-		w.WriteHeader(reply.Status)
-		_, _ = w.Write(reply.Body) // the caller sees that
-	}
 }
 
 // askPeers returns the states of the resource's other members that answer.

@@ -94,12 +94,11 @@ func (h *host) live(terminate context.Context) error {
 	if err != nil {
 		return err
 	}
-	process, err := member.Boot(h.spec, h, saved, work)
-	if err != nil {
+	if h.process, err = member.Boot(h.spec, h, saved, work); err != nil {
 		return err
 	}
 	h.started.Store(!h.spec.Can(member.Start))
-	h.view.Store(&member.View{Object: h.object(terminate)})
+	h.view = member.View{Object: h.object(terminate)}
 	stop, err := h.listen()
 	if err != nil {
 		return err
@@ -118,7 +117,7 @@ func (h *host) live(terminate context.Context) error {
 		case !known: // the run is over
 			continue
 		}
-		if err := h.step(context.WithoutCancel(terminate), process, orders); errors.Is(err, member.ErrRetry) {
+		if err := h.step(context.WithoutCancel(terminate), orders); errors.Is(err, member.ErrRetry) {
 			log.Print(err)
 		} else if err != nil && !apierrors.IsNotFound(err) {
 			return err
@@ -126,12 +125,12 @@ func (h *host) live(terminate context.Context) error {
 	}
 }
 
-func (h *host) step(ctx context.Context, process *member.Process, orders Orders) (err error) {
+func (h *host) step(ctx context.Context, orders Orders) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	view := member.View{Peers: h.askPeers(ctx, orders), Object: h.object(ctx), Started: h.started.Load(),
 		LeaveRequested: h.leaveRequested.Load()}
-	if process.PersistentState().Phase == member.Joining {
+	if h.saved.Load().Phase == member.Joining {
 		// The marker is judged on the resource too, so without that the member waits.
 		if view.Resource = h.get(ctx, orders.Pods[h.uid].Resource); view.Resource != nil {
 			view.Set, _ = h.get(ctx, h.order.Set).(*appsv1.StatefulSet)
@@ -148,12 +147,14 @@ func (h *host) step(ctx context.Context, process *member.Process, orders Orders)
 	}
 	order := orders.Pods[h.uid]
 	view.Faults = order.Member
-	h.view.Store(&view)
-	if err := process.MoveTo(order.Address); err != nil {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.view = view
+	if err := h.process.MoveTo(order.Address); err != nil {
 		return err
 	}
-	err = process.Step(ctx, view)
-	h.ready.Store(process.Ready())
+	err = h.process.Step(ctx, view)
+	h.ready.Store(h.process.Ready())
 	return err
 }
 

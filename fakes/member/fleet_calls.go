@@ -1,0 +1,43 @@
+package member
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Call answers a request to the member in that pod, and carries it out. It is an error if no member runs there.
+func (f *Fleet) Call(pod string, request Request) (Reply, error) {
+	called := f.in(pod)
+	if called == nil {
+		return Reply{}, fmt.Errorf("%s is not running", pod)
+	}
+	reply, err := called.process.Answer(called.view(), request, called.deliver)
+	if err != nil {
+		f.options.Fail(fmt.Errorf("member %s: %w", pod, err))
+	}
+	for _, effect := range reply.Effects {
+		if m := f.in(effect.On); m != nil && effect.Does == Leave {
+			m.leaveRequested = true
+		}
+	}
+	if len(reply.Effects) > 0 {
+		f.wakeAll()
+	}
+	return reply, err
+}
+
+func (f *Fleet) in(pod string) *fake {
+	if i := slices.IndexFunc(f.running, func(m *fake) bool { return m.pod.Name == pod }); i >= 0 {
+		return f.running[i]
+	}
+	return nil
+}
+
+func (m *fake) deliver(e Effect) error {
+	on := m.fleet.in(e.On)
+	if on != m && (on == nil || !m.reaches(on)) {
+		return OutOfReach(e)
+	}
+	on.started = on.started || e.Does == Start
+	return on.process.Do(on.view(), e)
+}

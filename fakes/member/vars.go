@@ -1,0 +1,32 @@
+package member
+
+import (
+	"github.com/google/cel-go/common/types"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/seatrial/seatrial/internal/expr"
+	"github.com/seatrial/seatrial/internal/kube"
+)
+
+// varsOf computes each variable on first use, since most expressions and patches read none.
+func varsOf(get func() State) expr.Vars {
+	return expr.Vars{
+		"member":   func() any { return get().Member.fields() },
+		"object":   expr.Lazy(func() kube.Object { return get().view.Object }),
+		"resource": expr.Lazy(func() kube.Object { return get().view.Resource }),
+		"members": func() any {
+			var members []map[string]any
+			for _, info := range get().Members {
+				members = append(members, info.fields())
+			}
+			return members
+		},
+		"settings": func() any {
+			var settings map[string]any
+			if err := utiljson.Unmarshal(get().Settings, &settings); err != nil {
+				return types.WrapErr(err)
+			}
+			return settings
+		},
+	}
+}
