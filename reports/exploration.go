@@ -10,12 +10,18 @@ type Exploration struct {
 	// Inconclusive counts the runs that neither passed nor failed, and Errors those in which the harness broke.
 	Inconclusive int `json:"inconclusive"`
 	Errors       int `json:"errors"`
+	// Injected counts the runs in which a fault took effect; nil in format 1.
+	Injected *int `json:"injected,omitempty"`
+	// Waived counts the runs that had only violations that the target waives.
+	Waived int `json:"waived,omitempty"`
 	// Repeated counts the runs that shrank and repeated failures. They are not among those explored.
 	Repeated int `json:"repeated"`
 	// States counts the distinct situations in which something happened; for shards, the most that one reached.
 	States   int        `json:"states"`
 	Coverage []Coverage `json:"coverage"`
-	Findings []Finding  `json:"findings"`
+	// Code is set for a binary that was built with -cover. For shards it has the most that one reached of each package.
+	Code     []PackageCoverage `json:"code,omitempty"`
+	Findings []Finding         `json:"findings"`
 	// Warnings are those of all the runs explored.
 	Warnings Warnings `json:"warnings,omitempty"`
 }
@@ -28,6 +34,16 @@ type Coverage struct {
 	Left       int `json:"left"`
 	Equivalent int `json:"equivalent"`
 }
+
+// PackageCoverage is how many statements of one of the operator's Go packages a search has reached.
+type PackageCoverage struct {
+	Package    string `json:"package"`
+	Statements int    `json:"statements"`
+	Reached    int    `json:"reached"`
+}
+
+// Percent is rounded down, so that 100 means all.
+func (c PackageCoverage) Percent() int { return 100 * c.Reached / max(c.Statements, 1) }
 
 // Finding is the failures that seem to have one cause.
 type Finding struct {
@@ -61,6 +77,8 @@ type Repeats struct {
 	CameBack int `json:"cameBack"`
 }
 
+func (e *Exploration) injectedNothing() bool { return e.Injected != nil && *e.Injected == 0 }
+
 // Summary counts the findings and the runs on one line.
 func (e *Exploration) Summary(explored int) string {
 	summary := fmt.Sprintf("%d findings", len(e.Findings))
@@ -70,6 +88,12 @@ func (e *Exploration) Summary(explored int) string {
 	summary += fmt.Sprintf(", %d explored", explored)
 	if e.Inconclusive > 0 {
 		summary += fmt.Sprintf(", %d inconclusive", e.Inconclusive)
+	}
+	if e.Waived > 0 {
+		summary += fmt.Sprintf(", %d waived", e.Waived)
+	}
+	if e.injectedNothing() {
+		summary += ", no fault injected"
 	}
 	if e.Errors > 0 {
 		summary += fmt.Sprintf(", %d ended in an error", e.Errors)

@@ -181,7 +181,7 @@ func (r *Report) AddError(err error) {
 }
 
 // ExitStatus is 1 for a violation, else 2 for an error, else 3 if a run was inconclusive or none was made, else 0.
-// A search exits 3 only if none of its runs was conclusive, and a matrix goes by its cells.
+// A search exits 3 only if none of its runs was conclusive or none had a fault, and a matrix goes by its cells.
 func (r *Report) ExitStatus() int {
 	switch {
 	case len(r.Cells) > 0:
@@ -191,7 +191,7 @@ func (r *Report) ExitStatus() int {
 	case r.Count(Error) > 0 || r.Error != "":
 		return 2
 	case r.Exploration != nil:
-		if r.Exploration.Inconclusive >= r.Explored {
+		if r.Exploration.Inconclusive >= r.Explored || r.Exploration.injectedNothing() {
 			return 3
 		}
 	case r.Count(Inconclusive) > 0 || r.Count(Pass) == 0:

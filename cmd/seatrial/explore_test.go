@@ -69,7 +69,8 @@ var _ = Describe("seatrial explore", Label("explore"), func() {
 	It("searches a binary in real time, says how often a finding came back, and confirms it on envtest", func() {
 		here.writeTarget(self(), "reference-operator", "--bug=delete-foreign-sets")
 		here.write("mine.yaml", scenario("create: 1", "settle", "delete: background"))
-		Expect(here.seatrial("explore", "--target", "target.yaml", "mine.yaml", "--confirm", "--overtime", "10m")).To(And(
+		Expect(here.seatrial("explore", "--target", "target.yaml", "mine.yaml", "--confirm", "--first",
+			"--overtime", "10m")).To(And(
 			HaveField("Status", 1), HaveField("Out", ContainSubstring("On envtest it held"))))
 		Expect(here.finding().Examples[0].Repeats).
 			To(And(HaveField("Tried", 5), HaveField("CameBack", BeNumerically(">", 0))))

@@ -48,6 +48,15 @@ type segment struct {
 	points []*injectionPoint
 }
 
+// isChange reports whether the segment's step changes the spec.
+func (s *segment) isChange() bool {
+	return s.at < len(s.base.Steps) && s.base.Steps[s.at].ChangesSpec()
+}
+
+// isDeletedLater reports whether the segment is a creation that settles, and is then deleted. The teardown may show
+// what the creation has left undone, such as a finalizer.
+func (s *segment) isDeletedLater() bool { return s.at == 0 && len(beforeDelete(s.base.Steps)) == 1 }
+
 // injectionPoint is one way to disturb a segment.
 type injectionPoint struct {
 	*segment
@@ -56,8 +65,11 @@ type injectionPoint struct {
 	what string
 	// before goes in front of the segment, and instead, if set, replaces all after its first step.
 	before, instead []scenarios.Step
-	// round is how many earlier points it repeats.
+	// round is how many earlier points it repeats, and rank its place in that round.
 	round int
+	rank  float64
+	// patterns caches those of its scenario.
+	patterns []pattern
 	// same says that it is equivalent to an earlier point of the segment.
 	same bool
 	// key is equal for points that agree up to the next settle, after which nothing tells them apart.
@@ -85,6 +97,9 @@ func segments(base *scenarios.Scenario, acts []probe.Act) (all []*segment, start
 		if len(all) > 0 {
 			of[i] = all[len(all)-1]
 		}
+	}
+	if len(all) > 0 && all[0].isDeletedLater() {
+		all[0].phase += ", then delete"
 	}
 	for _, act := range acts {
 		if act.Step < 0 {
@@ -120,7 +135,11 @@ func (p *injectionPoint) findKey() {
 	if n := slices.IndexFunc(steps[p.at:], scenarios.Step.Settles); n >= 0 && p.kind != staleView && p.kind != heldChange {
 		steps = steps[:p.at+n]
 	}
-	p.key = probe.Hash(steps)
+	p.key = probe.Hash(steps, p.isDeletedLater() && (p.kind == crash || p.kind == refusedWrite))
+}
+
+func crashAfter(writes int) scenarios.Step {
+	return scenarios.Step{CrashOperator: &scenarios.CrashOperator{AfterWrites: writes}}
 }
 
 func describe(a probe.Act) string {
@@ -170,7 +189,7 @@ func (s *segment) addRequests() {
 		}
 		if act.Landed && !act.Routine && !act.Remote {
 			writes++
-			s.add(crash, what, act.Idle, scenarios.Step{CrashOperator: &scenarios.CrashOperator{AfterWrites: writes}})
+			s.add(crash, what, act.Idle, crashAfter(writes))
 		}
 		asked[act] = true
 		if act.Routine {
@@ -219,7 +238,7 @@ func (s *segment) addMeetings(k kind, meetings []generate.Meeting) {
 func (s *segment) addChanges(g generate.Generator) {
 	steps := s.base.Steps
 	sofar := steps[:s.at+1]
-	if slices.ContainsFunc(sofar, func(step scenarios.Step) bool { return !step.ChangesSpec() && !step.Settles() }) {
+	if !isPlain(sofar) {
 		return
 	}
 	stale := []scenarios.Step{

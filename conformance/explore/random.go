@@ -35,8 +35,8 @@ func newRandomSearch(o *config) *randomSearch {
 		tried: map[uint64]int{}}
 }
 
-// next returns nil only if the cluster suits nothing that it draws.
-func (w *randomSearch) next() *trial {
+// next returns nil only if nothing that it draws suits the cluster, and has a chance to pass.
+func (w *randomSearch) next(known *knownFailures) *trial {
 	const maxDraws = 100 * candidates
 	var best *scenarios.Scenario
 	bestScore, vary := -1.0, len(w.corpus) > 0 && w.random.IntN(4) == 0
@@ -47,7 +47,7 @@ func (w *randomSearch) next() *trial {
 		} else {
 			s.Steps = w.generator.Draw(w.random)
 		}
-		if score := w.score(s.Steps); score > bestScore && w.fit(s) == conformance.Shared {
+		if score := w.score(s.Steps); score > bestScore && w.fit(s) == conformance.Shared && !known.dooms(s.Steps) {
 			best, bestScore = s, score
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/seatrial/seatrial/conformance/internal/codecover"
 	"github.com/seatrial/seatrial/conformance/internal/finding"
 	"github.com/seatrial/seatrial/conformance/internal/probe"
 	"github.com/seatrial/seatrial/reports"
@@ -23,9 +24,13 @@ const (
 // results is what the runs so far come to.
 type results struct {
 	explored, inconclusive, errors int
-	broken                         []*trial
-	counterexamples                []*counterexample
-	warnings                       reports.Warnings
+	// injected counts the runs in which a fault took effect, and excused those that failed only as a waiver allows.
+	injected, excused int
+	waived            []waived
+	code              codecover.Total
+	broken            []*trial
+	counterexamples   []*counterexample
+	warnings          reports.Warnings
 	// failures counts them by their first symptom, and shrinks those that were shrunk.
 	shrinks, failures map[finding.Symptom]int
 }
@@ -33,7 +38,19 @@ type results struct {
 // hopeless reports whether every run has ended in an error, as they do if the operator cannot start.
 func (t *results) hopeless() bool { return t.errors >= maxErrors && t.errors == t.explored }
 
+// unwaived returns those of a trial's violations that no waiver covers.
+func (t *results) unwaived(of *trial) []reports.Violation {
+	return slices.DeleteFunc(slices.Clone(of.run.Violations), func(v reports.Violation) bool {
+		// The target's waivers say themselves which of the named scenarios they cover.
+		return of.kind != undisturbedKind &&
+			slices.ContainsFunc(t.waived, func(w waived) bool { return w.covers(v, of.scenario.Steps) })
+	})
+}
+
 func (s *Search) judge(ctx context.Context, t *trial, shrunk chan<- *counterexample) {
+	for i := 0; t.kind == undisturbedKind && i < len(t.run.Waived); i++ {
+		s.waived = append(s.waived, waived{finding.SymptomOf(t.run.Waived[i]), finding.Trigger(t.scenario.Steps)})
+	}
 	if t.run.Verdict == "" || t.borrowed || s.enough {
 		discard(t)
 		if !t.borrowed {
@@ -45,11 +62,14 @@ func (s *Search) judge(ctx context.Context, t *trial, shrunk chan<- *counterexam
 	s.warnings.Add(t.run)
 	s.tried[t.kind]++
 	s.progress.explored.Add(1)
-	switch verdict := t.run.Verdict; {
-	case verdict == reports.Pass:
-	case verdict == reports.Fail:
+	switch verdict, violations := t.run.Verdict, s.unwaived(t); {
+	case len(violations) > 0:
 		s.progress.failures.Add(1)
-		s.triage(ctx, t, shrunk)
+		s.triage(ctx, t, violations, shrunk)
+	case verdict == reports.Fail, verdict == reports.Pass && len(t.run.Waived) > 0:
+		s.excused++
+		discard(t)
+	case verdict == reports.Pass:
 	// A change that the search thought up may be one that the resource's schema or webhook forbids.
 	case verdict != reports.Error, t.kind != undisturbedKind && t.run.Error.Code == reports.StepRefused:
 		s.inconclusive++
@@ -68,9 +88,9 @@ func (s *Search) judge(ctx context.Context, t *trial, shrunk chan<- *counterexam
 func errorOf(t *trial) string { return probe.Unnumbered(t.run.Headline()) }
 
 // triage shrinks a failure for each of its symptoms that is new, or that it may show better.
-func (s *Search) triage(ctx context.Context, t *trial, shrunk chan<- *counterexample) {
+func (s *Search) triage(ctx context.Context, t *trial, violations []reports.Violation, shrunk chan<- *counterexample) {
 	var pursued []reports.Violation
-	for _, v := range t.run.Violations {
+	for _, v := range violations {
 		symptom := finding.SymptomOf(v)
 		best, known := s.bestFor(symptom), s.shrinks[symptom]
 		if best == nil && known == 0 || best != nil && known < maxShrinks && s.virtual &&
@@ -82,7 +102,7 @@ func (s *Search) triage(ctx context.Context, t *trial, shrunk chan<- *counterexa
 			pursued = append(pursued, v)
 		}
 	}
-	s.failures[finding.SymptomOf(t.run.Violations[0])]++
+	s.failures[finding.SymptomOf(violations[0])]++
 	if len(pursued) == 0 {
 		discard(t)
 		return
@@ -142,7 +162,7 @@ func (s *Search) finish(report *reports.Report) error {
 	report.Exploration = &reports.Exploration{
 		Seed: s.Seed, Seconds: time.Since(s.start).Seconds(), Inconclusive: s.inconclusive, Errors: s.errors,
 		Repeated: int(s.progress.extra.Load()), States: len(s.states), Coverage: s.coverage(), Findings: findings,
-		Warnings: s.warnings,
+		Warnings: s.warnings, Injected: &s.injected, Waived: s.excused, Code: s.code.Packages(),
 	}
 	return err
 }

@@ -62,6 +62,8 @@ type config struct {
 	parallel  int
 	// virtual says that a scenario and a seed decide a run. The search then repeats too.
 	virtual bool
+	// waivedIn names the scenarios that the target's waivers name.
+	waivedIn []string
 }
 
 // trial is one run of a search.
@@ -69,7 +71,9 @@ type trial struct {
 	scenario *scenarios.Scenario
 	// base is the scenario that it disturbs; nil if it was drawn.
 	base *scenarios.Scenario
-	seed int64
+	// point is nil unless the run tries a single one.
+	point *injectionPoint
+	seed  int64
 	// kind is empty for a run that shrinks or repeats a failure.
 	kind string
 	// borrowed says that the run is another shard's to count.
@@ -87,16 +91,18 @@ type Search struct {
 	config
 	systematic   *systematic
 	randomSearch *randomSearch
+	lanes        lanes
+	known        *knownFailures
 	start        time.Time
 	scratch      string
 	folders      atomic.Int64
 
 	// unjudged and unlearned hold the trials that have begun, in order, until their results are used.
 	unjudged, unlearned []*trial
-	// begun counts this shard's own trials.
-	begun, flying     int
-	states            map[uint64]bool
-	tried, unfinished map[string]int
+	// proposed counts all trials, and begun this shard's own.
+	proposed, begun, flying int
+	states                  map[uint64]bool
+	tried, unfinished       map[string]int
 	// enough says that First has been found.
 	enough bool
 	results
@@ -110,8 +116,13 @@ type Progress struct{ Explored, States, Failures, Shrinking int64 }
 func New(executor *conformance.Executor, options Options) *Search {
 	t := executor.Target()
 	keepsVolumes := t.Volumes.Scaled != contract.Delete || t.Volumes.Deleted != contract.Delete
+	var waivedIn []string
+	for _, waiver := range t.Waivers {
+		waivedIn = append(waivedIn, waiver.Scenarios...)
+	}
 	return newSearch(config{
-		Options: options, generator: generate.Generator{Features: t.Features, KeepsVolumes: keepsVolumes},
+		waivedIn: waivedIn,
+		Options:  options, generator: generate.Generator{Features: t.Features, KeepsVolumes: keepsVolumes},
 		execute: executor.Run, fit: executor.Fit, parallel: executor.Parallel(), virtual: executor.Virtual(),
 	})
 }
@@ -122,6 +133,15 @@ func newSearch(c config) *Search {
 	s := &Search{config: c, states: map[uint64]bool{}, tried: map[string]int{}, unfinished: map[string]int{}}
 	s.shrinks, s.failures = map[finding.Symptom]int{}, map[finding.Symptom]int{}
 	s.systematic, s.randomSearch = newSystematic(&s.config), newRandomSearch(&s.config)
+	s.known = newKnownFailures()
+	s.lanes = lanes{
+		{weight: 4, next: s.systematic.nextUndisturbed},
+		{weight: 5, next: s.systematic.nextWrite},
+		{weight: 4, next: s.systematic.nextOther},
+	}
+	if s.Random {
+		s.lanes = append(s.lanes, &lane{weight: 3, next: s.randomSearch.next})
+	}
 	return s
 }
 
@@ -210,7 +230,8 @@ func (s *Search) judgeArrivals(ctx context.Context, shrunk chan<- *counterexampl
 // propose returns nil if there is nothing to try until more results are in.
 func (s *Search) propose() *trial {
 	// Each choice rests on all results but a fixed number of the newest, and so not on which run ended first.
-	unknown := max(32, 4*s.parallel)
+	// That number is small at first, so that the points of the first runs are tried soon.
+	unknown := min(3+s.proposed/2, max(32, 4*s.parallel))
 	s.learn(unknown - 1)
 	if s.virtual && len(s.unlearned) >= unknown {
 		return nil
@@ -222,26 +243,23 @@ func (s *Search) propose() *trial {
 	}
 	if t != nil {
 		s.unjudged, s.unlearned = append(s.unjudged, t), append(s.unlearned, t)
-		if !t.borrowed {
+		if s.proposed++; !t.borrowed {
 			s.begun++
 		}
 	}
 	return t
 }
 
+// choose leaves for last what is bound to fail in a known way. Now and then it tries such a scenario all the same,
+// since a few failures may have had their steps in common by chance.
 func (s *Search) choose() *trial {
-	t := s.systematic.undisturbed()
-	turns := 2
-	if s.systematic.hasDistinct() {
-		turns = 3
+	const recheckEvery = 16
+	if !s.known.isEmpty() && s.proposed%recheckEvery != 0 {
+		if t := s.lanes.next(s.known); t != nil {
+			return t
+		}
 	}
-	if t == nil && (!s.Random || s.begun%turns != 0) {
-		t = s.systematic.next()
-	}
-	if t == nil && s.Random {
-		t = s.randomSearch.next()
-	}
-	return t
+	return s.lanes.next(nil)
 }
 
 // learn takes in results, and in virtual time leaves some of the newest.
@@ -253,9 +271,14 @@ func (s *Search) learn(leave int) {
 		}
 		left--
 		known := len(s.states)
+		if t.digest.Injected && !t.borrowed {
+			s.injected++
+		}
+		s.code.Add(t.digest.Code)
 		for _, state := range t.digest.States {
 			s.states[state] = true
 		}
+		s.known.learn(t)
 		s.systematic.learn(t)
 		s.randomSearch.learn(t, len(s.states)-known)
 		t.digest = probe.Digest{}

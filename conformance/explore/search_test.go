@@ -37,6 +37,7 @@ func parse(t *testing.T, steps string) *scenarios.Scenario {
 type pretend struct {
 	parallel int
 	judge    func(conformance.Job) reports.Run
+	realTime bool
 	mu       sync.Mutex
 	played   []string
 }
@@ -61,6 +62,7 @@ func (p *pretend) run(_ context.Context, job conformance.Job) reports.Run {
 	digest := job.Taps.Digest
 	digest.States = combinations(job.Scenario.Steps)
 	for i, step := range job.Scenario.Steps {
+		digest.Injected = digest.Injected || step.Traits().Class == scenarios.Disturbance
 		if step.ChangesSpec() && digest.Detail == probe.Acts {
 			digest.Acts = append(digest.Acts,
 				probe.Act{Step: i, Verb: "get", Resource: "pods", Object: "db-0"},
@@ -77,7 +79,7 @@ func (p *pretend) run(_ context.Context, job conformance.Job) reports.Run {
 func (p *pretend) explore(t *testing.T, o Options) (report *reports.Report, out string) {
 	t.Helper()
 	o.Out, o.Seed, o.Overtime = t.TempDir(), 1, time.Hour
-	c := config{Options: o, execute: p.run, fit: shared, virtual: true, parallel: max(p.parallel, 2)}
+	c := config{Options: o, execute: p.run, fit: shared, virtual: !p.realTime, parallel: max(p.parallel, 1)}
 	c.generator.Features = scenarios.Features()
 	report = &reports.Report{}
 	if err := newSearch(c).Explore(t.Context(), report); err != nil {
@@ -139,7 +141,7 @@ func TestShardsTryBetweenThemWhatTheWholeDoes(t *testing.T) {
 		}
 	}
 	// Each shard plays the undisturbed run.
-	want := append(slices.Clone(whole.played), whole.played[0], whole.played[0])
+	want := append(slices.Clone(whole.played), "create: 1", "create: 1")
 	slices.Sort(want)
 	slices.Sort(parts.played)
 	if diff := cmp.Diff(want, parts.played); diff != "" || explored != report.Explored {
@@ -156,20 +158,19 @@ func TestDistinctPointsComeBeforeRepeatsAndEquivalentOnesNever(t *testing.T) {
 	base := parse(t, "create: 3")
 	s := newSystematic(&config{Options: Options{Scenarios: []*scenarios.Scenario{base}}, fit: shared})
 	defer s.stop()
-	first := s.undisturbed()
+	first := s.nextUndisturbed(nil)
 	first.run = new(pretend).run(t.Context(), conformance.Job{Scenario: base, Taps: probe.Taps{Digest: &first.digest}})
 	s.learn(first)
 	var got []string
-	for _, p := range s.queue {
+	for _, p := range slices.Concat(s.writes, s.others) {
 		if p.kind == crash || p.kind == refusedWrite || p.kind == refusedRead {
 			got = append(got, p.before[0].String())
 		}
 	}
 	want := []string{
-		"crash-operator: {afterWrites: 1}", "api-error: {verb: create, resource: services, times: 1}",
-		"crash-operator: {afterWrites: 3}",
-		"api-error: {verb: get, resource: pods, times: 1}", "api-error: {verb: update, resource: statefulsets, times: 1}",
-		"crash-operator: {afterWrites: 2}",
+		"crash-operator: {afterWrites: 1}", "crash-operator: {afterWrites: 2}",
+		"api-error: {verb: create, resource: services, times: 1}", "crash-operator: {afterWrites: 3}",
+		"api-error: {verb: update, resource: statefulsets, times: 1}", "api-error: {verb: get, resource: pods, times: 1}",
 		"api-error: {verb: create, resource: services, after: 1, times: 1}",
 		"api-error: {verb: update, resource: statefulsets, after: 1, times: 1}",
 	}

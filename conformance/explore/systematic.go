@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/conformance/internal/probe"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
@@ -21,46 +19,59 @@ const (
 	randomKind      = "random"
 )
 
-// systematic plays each scenario undisturbed, then with each of its points, then with pairs of them.
+// systematic plays each scenario undisturbed, then with each of its points, and at last with pairs of them.
 type systematic struct {
 	*config
 	bases []*scenarios.Scenario
-	// begun and ended count the undisturbed runs, and acts has those of each that passed.
+	// begun and ended count the undisturbed runs.
 	begun, ended int
-	acts         map[*scenarios.Scenario][]probe.Act
 
-	segments []*segment
-	// queue holds this shard's points that are left, the most telling first.
-	queue      []*injectionPoint
+	// writes and others hold this shard's points that are left. The first has the crash and the error of each distinct
+	// write of each kind of change.
+	writes, others queue
+	ranking        ranking
+	// seen has the key of each point so far. It is false for one that was only guessed.
+	seen       map[uint64]bool
 	equivalent map[string]int
-	pairs      int
-	nextPair   func() ([]*injectionPoint, bool)
-	stop       func()
+
+	// segments are those whose points are paired, and failed has the keys of the points that fail by themselves.
+	segments []*segment
+	failed   map[uint64]bool
+	pairs    int
+	pullPair func() ([]*injectionPoint, bool)
+	stop     func()
 }
 
-func newSystematic(o *config) *systematic {
-	bases := slices.Clone(o.Scenarios)
-	if len(bases) == 0 {
-		for _, steps := range o.generator.Plain() {
-			names := slices.DeleteFunc(probe.Labels(steps), func(name string) bool { return name == "settle" })
-			bases = append(bases, &scenarios.Scenario{
-				Name: strings.ReplaceAll(strings.Join(names, "-"), " ", "-"), Steps: steps,
-			})
+func newSystematic(c *config) *systematic {
+	s := &systematic{
+		config: c, bases: chooseBases(c), ranking: newRanking(),
+		seen: map[uint64]bool{}, failed: map[uint64]bool{}, equivalent: map[string]int{},
+	}
+	s.pullPair, s.stop = iter.Pull(s.allPairs)
+	if len(s.bases) > 0 && s.bases[0].Steps[0].Create != nil {
+		s.guess(s.bases[0])
+	}
+	return s
+}
+
+// guess queues the points that need no undisturbed run, since every operator makes a workload and reports a status.
+// In real time that run takes long, and the search should not wait for it with its faults.
+func (s *systematic) guess(base *scenarios.Scenario) {
+	all, _ := segments(base, nil)
+	for writes := 1; writes <= 2; writes++ {
+		p := all[0].add(crash, "", false, crashAfter(writes))
+		p.findKey()
+		if s.seen[p.key] = false; s.Shard.Owns(p.key) {
+			s.writes = append(s.writes, p)
 		}
 	}
-	bases = slices.DeleteFunc(bases, func(s *scenarios.Scenario) bool { return o.fit(s) == conformance.Skipped })
-	// Of equivalent points the first is tried, and that should be the cheapest.
-	slices.SortStableFunc(bases, func(a, b *scenarios.Scenario) int { return len(a.Steps) - len(b.Steps) })
-	s := &systematic{config: o, bases: bases, acts: map[*scenarios.Scenario][]probe.Act{}, equivalent: map[string]int{}}
-	s.nextPair, s.stop = iter.Pull(s.allPairs)
-	return s
 }
 
 // seedFor is the same for a scenario and its points, so that in virtual time they agree up to the fault.
 func (s *systematic) seedFor(base *scenarios.Scenario) int64 { return cmp.Or(base.Seed, s.Seed) }
 
-// undisturbed returns the next such run. Each shard makes them all, to learn their points, and counts only its own.
-func (s *systematic) undisturbed() *trial {
+// nextUndisturbed returns the next such run. Each shard makes them all, to learn their points, and counts only its own.
+func (s *systematic) nextUndisturbed(*knownFailures) *trial {
 	if s.begun == len(s.bases) {
 		return nil
 	}
@@ -70,115 +81,109 @@ func (s *systematic) undisturbed() *trial {
 		digest: probe.Digest{Detail: probe.Acts}, borrowed: !own}
 }
 
-// next returns nil if it has nothing now.
-func (s *systematic) next() *trial {
-	var points []*injectionPoint
-	name := pairKind
-	if len(s.queue) > 0 {
-		points, name, s.queue = s.queue[:1], s.queue[0].kind.name, s.queue[1:]
-	} else if s.ended < len(s.bases) {
-		return nil
-	} else if points, _ = s.nextPair(); points == nil {
-		return nil
-	} else {
-		s.pairs--
+func (s *systematic) nextWrite(known *knownFailures) *trial { return s.single(s.writes.take(known)) }
+
+// nextOther goes on to pairs once no single point is left, and none is to come.
+func (s *systematic) nextOther(known *knownFailures) *trial {
+	if len(s.writes)+len(s.others) > 0 || s.ended < len(s.bases) {
+		return s.single(s.others.take(known))
 	}
+	for {
+		pair, _ := s.pullPair()
+		if pair == nil {
+			return nil
+		}
+		if s.pairs--; !s.failed[pair[0].key] && !s.failed[pair[1].key] {
+			return s.trialOf(pairKind, pair...)
+		}
+		s.equivalent[pairKind]++
+	}
+}
+
+func (s *systematic) single(p *injectionPoint) *trial {
+	if p == nil {
+		return nil
+	}
+	t := s.trialOf(p.kind.name, p)
+	t.point = p
+	return t
+}
+
+func (s *systematic) trialOf(kind string, points ...*injectionPoint) *trial {
 	base, steps := points[0].base, points[0].with(points...)
 	scenario := &scenarios.Scenario{Name: fmt.Sprintf("%.90s.%06x", base.Name, probe.Hash(steps)&0xffffff),
 		Needs: base.Needs, Compare: worthComparing(steps), Steps: steps}
-	return &trial{scenario: scenario, base: base, seed: s.seedFor(base), kind: name,
+	return &trial{scenario: scenario, base: base, seed: s.seedFor(base), kind: kind,
 		digest: probe.Digest{Detail: probe.States}}
 }
 
-// worthComparing is false if the resource is gone at the end, since then nothing may be left anyway.
-func worthComparing(steps []scenarios.Step) bool {
-	baseline, err := (&scenarios.Scenario{Steps: steps}).Baseline()
-	return err == nil && baseline.Steps[len(baseline.Steps)-1].Delete == ""
-}
-
 func (s *systematic) learn(t *trial) {
+	if t.point != nil && t.run.Verdict == reports.Fail {
+		s.failed[t.point.key] = true
+	}
 	if t.kind != undisturbedKind {
 		return
 	}
-	// What a scenario violates by itself, it would violate at every point.
-	if t.run.Verdict == reports.Pass && len(t.run.Waived) == 0 {
-		s.acts[t.base] = t.digest.Acts
-	}
-	if s.ended++; s.ended == len(s.bases) {
-		s.plan()
+	s.ended++
+	for _, st := range s.addPoints(t, s.Shard) {
+		for i, p := range st.points {
+			for _, earlier := range st.points[:i] {
+				if s.ownsPair(earlier, p) {
+					s.pairs++
+				}
+			}
+		}
+		s.segments = append(s.segments, st)
 	}
 }
 
-func (s *systematic) plan() {
+// addPoints queues a shard's part of the new points of an undisturbed run, and returns its segments.
+func (s *systematic) addPoints(t *trial, part Shard) []*segment {
+	// What a scenario violates by itself, it would violate at every point. A waiver is no help to a run that it ends.
+	if t.run.Verdict != reports.Pass || t.digest.GaveUp {
+		return nil
+	}
 	lagFor := 5 * time.Second
 	if s.virtual {
 		lagFor = 30 * time.Second
 	}
-	known := map[uint64]bool{}
-	for _, base := range s.bases {
-		if s.acts[base] == nil {
-			continue
+	all, start := segments(t.base, t.digest.Acts)
+	for _, st := range all {
+		st.addRequests()
+		if st.isChange() {
+			st.addWatches(start, t.digest.Acts, lagFor)
+			st.addChanges(s.generator)
 		}
-		all, start := segments(base, s.acts[base])
-		for _, st := range all {
-			st.addRequests()
-			if st.at < len(base.Steps) && base.Steps[st.at].ChangesSpec() {
-				st.addWatches(start, s.acts[base], lagFor)
-				st.addChanges(s.generator)
-			}
-			st.points = slices.DeleteFunc(st.points, func(p *injectionPoint) bool {
-				p.findKey()
-				skip := p.same || known[p.key]
-				known[p.key] = known[p.key] || !p.same
-				if skip && s.Shard.Owns(p.key) {
-					s.equivalent[p.kind.name]++
-				}
-				return skip
-			})
-			st.acts = nil
-			s.queue = append(s.queue, st.points...)
-		}
-		s.segments = append(s.segments, all...)
+		st.points = slices.DeleteFunc(st.points, func(p *injectionPoint) bool { return !s.enqueue(p, part) })
+		st.acts = nil
+		slices.SortStableFunc(st.points, byRank)
 	}
-	s.acts = nil
-	byPromise(s.queue)
-	for _, st := range s.segments {
-		st.points = st.points[:0]
-	}
-	for _, p := range s.queue {
-		for _, earlier := range p.points {
-			if s.ownsPair(earlier, p) {
-				s.pairs++
-			}
-		}
-		p.points = append(p.points, p)
-	}
-	s.queue = slices.DeleteFunc(s.queue, func(p *injectionPoint) bool { return !s.Shard.Owns(p.key) })
+	slices.SortStableFunc(s.writes, byRank)
+	slices.SortStableFunc(s.others, byRank)
+	return all
 }
 
-// byPromise puts each kind, verb, object and phase once before any repeat. Within a round, kinds and phases take turns.
-func byPromise(points []*injectionPoint) {
-	type group struct {
-		kind        kind
-		phase, what string
-		round       int
+// enqueue reports false if the point is equivalent to an earlier one.
+func (s *systematic) enqueue(p *injectionPoint, part Shard) bool {
+	p.findKey()
+	known, queued := s.seen[p.key]
+	if p.same || known {
+		if part.Owns(p.key) {
+			s.equivalent[p.kind.name]++
+		}
+		return false
 	}
-	ranks, repeats, turns := map[*injectionPoint]float64{}, map[group]int{}, map[group]int{}
-	for _, p := range points {
-		distinct := group{kind: p.kind, phase: p.phase, what: p.what}
-		p.round = repeats[distinct]
-		turn := group{kind: p.kind, phase: p.phase, round: p.round}
-		repeats[distinct]++
-		turns[turn]++
-		ranks[p] = float64(turns[turn]) / float64(p.kind.weight)
+	s.seen[p.key] = true
+	s.ranking.place(p)
+	switch {
+	case queued || !part.Owns(p.key):
+	case p.round == 0 && (p.kind == crash || p.kind == refusedWrite) && p.isChange():
+		s.writes = append(s.writes, p)
+	default:
+		s.others = append(s.others, p)
 	}
-	slices.SortStableFunc(points, func(a, b *injectionPoint) int {
-		return cmp.Or(a.round-b.round, cmp.Compare(ranks[a], ranks[b]))
-	})
+	return true
 }
-
-// hasDistinct reports whether a point is left that repeats no other.
-func (s *systematic) hasDistinct() bool { return len(s.queue) > 0 && s.queue[0].round == 0 }
 
 // ownsPair is false for two points that each give the scenario another ending, and for one whose expectation allows for
 // no other fault.
@@ -209,7 +214,7 @@ func (s *systematic) allPairs(yield func([]*injectionPoint) bool) {
 // left counts by kind what has not been begun.
 func (s *systematic) left() map[string]int {
 	left := map[string]int{pairKind: s.pairs, undisturbedKind: s.Shard.Share(len(s.bases)) - s.Shard.Share(s.begun)}
-	for _, p := range s.queue {
+	for _, p := range slices.Concat(s.writes, s.others) {
 		left[p.kind.name]++
 	}
 	return left

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/seatrial/seatrial/conformance/internal/finding"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/reports/store"
@@ -58,6 +60,18 @@ func addUp(sum, e *reports.Exploration) {
 	sum.Inconclusive += e.Inconclusive
 	sum.Errors += e.Errors
 	sum.Repeated += e.Repeated
+	sum.Waived += e.Waived
+	if e.Injected != nil {
+		sum.Injected = new(ptr.Deref(sum.Injected, 0) + *e.Injected)
+	}
+	for _, c := range e.Code {
+		i := slices.IndexFunc(sum.Code, func(have reports.PackageCoverage) bool { return have.Package == c.Package })
+		if i < 0 {
+			sum.Code = append(sum.Code, c)
+		} else if c.Reached > sum.Code[i].Reached {
+			sum.Code[i] = c
+		}
+	}
 	sum.Warnings.Join(e.Warnings)
 	for _, c := range e.Coverage {
 		i := slices.IndexFunc(sum.Coverage, func(have reports.Coverage) bool { return have.Kind == c.Kind })

@@ -56,11 +56,11 @@ func (c Case) Symptoms() []Symptom {
 	return all
 }
 
-// trigger is what a case does to the cluster, without the steps that only choose the moment.
-func (c Case) trigger() []string {
+// Trigger is what steps do to the cluster, without those that only choose the moment.
+func Trigger(steps []scenarios.Step) []string {
 	var trigger []string
-	for i, name := range probe.Labels(c.Steps) {
-		switch step := c.Steps[i]; {
+	for i, name := range probe.Labels(steps) {
+		switch step := steps[i]; {
 		case step.Delete != "":
 			trigger = append(trigger, step.Name())
 		case !step.Blocks() && step.Traits().Class != scenarios.Timing:
@@ -85,14 +85,14 @@ func (c Case) explains(other Case) bool {
 			}
 		}
 	}
-	return IsSubsequence(c.trigger(), other.trigger())
+	return IsSubsequence(Trigger(c.Steps), Trigger(other.Steps))
 }
 
 // Group sorts cases into findings, and returns those that the findings need: for each invariant, the surest and
 // shortest.
 func Group(cases []Case) (findings []reports.Finding, kept []Case) {
 	cases = slices.Clone(cases)
-	slices.SortStableFunc(cases, func(a, b Case) int { return len(a.trigger()) - len(b.trigger()) })
+	slices.SortStableFunc(cases, func(a, b Case) int { return len(Trigger(a.Steps)) - len(Trigger(b.Steps)) })
 	var groups [][]Case
 	for _, c := range cases {
 		i := slices.IndexFunc(groups, func(group []Case) bool {

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 
+	"github.com/seatrial/seatrial/conformance/internal/codecover"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
@@ -41,6 +42,10 @@ type Digest struct {
 	// States are hashes of the situations in which something happened.
 	States []uint64 `json:",omitempty"`
 	Acts   []Act    `json:",omitempty"`
+	// Injected says that a fault took effect, and GaveUp that a wait failed.
+	Injected, GaveUp bool `json:",omitempty"`
+	// Code is what the run reached of the operator's, if that was built to tell.
+	Code codecover.Reach `json:",omitzero"`
 }
 
 // The verbs of an Act that is no request to an API server.
@@ -69,6 +74,10 @@ func (a Act) Writes() bool {
 func (d *Digest) Fill(steps []scenarios.Step, t *trace.Trace) {
 	if d != nil && d.Detail >= States {
 		d.States = statesOf(steps, t)
+		for _, e := range t.Events {
+			d.Injected = d.Injected || e.Fault != nil && e.Fault.State == trace.Fired
+			d.GaveUp = d.GaveUp || e.Outcome != nil && !e.Outcome.Met
+		}
 	}
 	if d != nil && d.Detail >= Acts {
 		d.Acts = actsOf(t)

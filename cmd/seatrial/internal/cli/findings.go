@@ -41,6 +41,7 @@ func (t *terminal) showSearch(report *reports.Report) {
 		fmt.Fprintf(table, "%s\t%d\t%d\t%d\n", c.Kind, c.Tried, c.Left, c.Equivalent)
 	}
 	table.Flush()
+	t.showCode(e.Code)
 	fmt.Fprint(t.w, remarks(t.w, report))
 	fmt.Fprintf(t.w, "%s in %s, %s%s\n", e.Summary(report.Explored),
 		time.Duration(e.Seconds*float64(time.Second)).Round(100*time.Millisecond),
@@ -61,4 +62,22 @@ func (t *terminal) showExample(report *reports.Report, example reports.Example) 
 		}
 	}
 	fmt.Fprintf(t.w, "  %s\n", example)
+}
+
+// showCode lists the packages of which most was reached. The report has them all.
+func (t *terminal) showCode(packages []reports.PackageCoverage) {
+	const shown = 8
+	if len(packages) == 0 {
+		return
+	}
+	table := tabwriter.NewWriter(t.w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "\npackage\tstatements\treached")
+	byReach := func(a, b reports.PackageCoverage) int { return b.Reached - a.Reached }
+	for _, c := range slices.SortedStableFunc(slices.Values(packages), byReach)[:min(len(packages), shown)] {
+		fmt.Fprintf(table, "%s\t%d\t%d%%\n", c.Package, c.Statements, c.Percent())
+	}
+	table.Flush()
+	if len(packages) > shown {
+		fmt.Fprintf(t.w, "and %d more\n", len(packages)-shown)
+	}
 }
