@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/seatrial/seatrial/conformance/internal/operator"
+	"github.com/seatrial/seatrial/conformance/internal/probe"
 	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/internal/lockstep"
 	"github.com/seatrial/seatrial/internal/suggest"
@@ -65,9 +66,13 @@ func (r *Runner) checkSimulation() error {
 }
 
 // driverFor returns the way in which one run starts the operator.
-func (r *Runner) driverFor(e *engine.Engine, seed int64) operator.Driver {
+func (r *Runner) driverFor(e *engine.Engine, job Job) operator.Driver {
 	if e.IsVirtual() && r.driver.NeedsSockets() {
-		return operator.NewLockstep(r.options.Target.Operator, e, seed)
+		driver := operator.NewLockstep(r.options.Target.Operator, e, job.Seed)
+		if digest := job.Taps.Digest; digest != nil {
+			driver.Stopping = r.code.Into(&digest.Code, digest.Detail >= probe.Acts)
+		}
+		return driver
 	}
 	return r.driver
 }

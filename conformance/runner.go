@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/clusters"
+	"github.com/seatrial/seatrial/conformance/internal/codecover"
 	"github.com/seatrial/seatrial/conformance/internal/operator"
 	"github.com/seatrial/seatrial/conformance/internal/runner"
 	"github.com/seatrial/seatrial/conformance/target"
@@ -35,6 +36,7 @@ type Runner struct {
 	turns sync.RWMutex
 	// baselines holds a *baseline for each baselineKey.
 	baselines sync.Map
+	code      codecover.Collector
 	// canSimulate returns why virtual time is not possible, if it is not.
 	canSimulate func() error
 }
@@ -100,7 +102,7 @@ func (r *Runner) execute(ctx context.Context, e *engine.Engine, job Job) (report
 		return skip, runner.Record{}
 	}
 	run := runner.Start(ctx, runner.Options{
-		Engine: e, Cluster: r.options.Cluster, Target: r.options.Target, Driver: r.driverFor(e, job.Seed),
+		Engine: e, Cluster: r.options.Cluster, Target: r.options.Target, Driver: r.driverFor(e, job),
 		RemoteKinds: r.remoteKinds,
 		Scenario:    job.Scenario, Seed: job.Seed, Baseline: job.baseline, Spool: job.Taps.Spool,
 		Patient: job.patient, Hasty: job.Keep == KeepFailures && !e.IsVirtual(),

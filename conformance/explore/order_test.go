@@ -53,7 +53,7 @@ func TestASearchThatInjectedNothingDoesNotPass(t *testing.T) {
 func TestEachDistinctWriteOfEachChangeGetsItsCrashAndItsErrorEarly(t *testing.T) {
 	var p pretend
 	p.explore(t, Options{Scenarios: catalog(t), Random: true, Runs: 250})
-	for _, change := range []string{"create", "scale: 4", "scale: 2", "upgrade: next", "change: grow-volume", "delete"} {
+	for _, change := range []string{"create", "scale: 5", "scale: 3", "upgrade: next", "change: grow-volume", "delete"} {
 		for _, fault := range []string{
 			"crash-operator: {afterWrites: 1}", "crash-operator: {afterWrites: 3}",
 			"api-error: {verb: create, resource: services, times: 1}",

@@ -24,8 +24,8 @@ import (
 
 // Lockstep is the Driver that starts a binary from "seatrial build" in virtual time. It serves one run.
 type Lockstep struct {
-	// Covered, if set, gets the coverage of each start when that is stopped. It is called from any goroutine.
-	Covered func(lockstep.Coverage, error)
+	// Stopping, if set, may take the coverage of each start as that is stopped. It is called from any goroutine.
+	Stopping func(take func(withMeta bool) (lockstep.Coverage, error))
 
 	spec   target.Operator
 	engine *engine.Engine
@@ -107,8 +107,8 @@ func (l *Lockstep) startIn(root string, options StartOptions) (func(), error) {
 	leave := l.engine.Join(process)
 	return func() {
 		leave()
-		if l.Covered != nil {
-			l.Covered(process.KillWithCoverage(true))
+		if l.Stopping != nil {
+			l.Stopping(process.KillWithCoverage)
 		}
 		process.Kill()
 		network.close()
