@@ -181,7 +181,7 @@ func TestDistinctPointsComeBeforeRepeatsAndEquivalentOnesNever(t *testing.T) {
 
 func TestFailuresAreShrunkAndGroupedByCause(t *testing.T) {
 	p := pretend{judge: failsOn(map[string][]string{
-		"no-leftovers": {"shrink"}, "converges": {"shrink", "crash-operator"}, "one-cluster": {"crashloop", "grow"},
+		"no-leftovers": {"shrink"}, "converges": {"shrink", "grow"}, "one-cluster": {"crashloop", "grow"},
 	})}
 	report, out := p.explore(t, Options{Random: true, Runs: 300})
 	var got []string
@@ -195,7 +195,7 @@ func TestFailuresAreShrunkAndGroupedByCause(t *testing.T) {
 		}
 	}
 	want := []string{
-		"[no-leftovers converges] [create shrink] {1 1}", "[no-leftovers converges] [create shrink crash-operator] {1 1}",
+		"[no-leftovers converges] [create shrink] {1 1}", "[no-leftovers converges] [create shrink grow] {1 1}",
 		"[one-cluster] [create crashloop grow] {1 1}",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
