@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // field is a struct field as a file has it. The json tag gives its key, and the
@@ -26,7 +27,20 @@ type field struct {
 // Word is the value of a number for which the file has the field's word.
 const Word = -1
 
+// knownFields caches fieldsOf, since a search names steps all the time.
+var knownFields sync.Map
+
+// fieldsOf returns a list that the caller must not change.
 func fieldsOf(t reflect.Type) []field {
+	known, ok := knownFields.Load(t)
+	if !ok {
+		known, _ = knownFields.LoadOrStore(t, readFields(t))
+	}
+	fields, _ := known.([]field)
+	return fields
+}
+
+func readFields(t reflect.Type) []field {
 	var fields []field
 	for _, sf := range reflect.VisibleFields(t) {
 		key, _, _ := strings.Cut(sf.Tag.Get("json"), ",")
