@@ -60,7 +60,9 @@ type Run struct {
 	Seed   int64
 	// Members is how the members behave.
 	Members member.Spec
-	// Loses has the ordinals whose nodes the scenario loses, so that their pods can be placed for it.
+	// Place says where the member in a pod belongs, or that the pod is none. It is called in a step.
+	Place func(pod string) (member.Place, bool)
+	// Loses has the indexes of the members whose nodes the scenario loses, so that their pods can be placed for it.
 	Loses []int
 	// Broken reports whether a pod with that image is never ready.
 	Broken func(image string) bool
@@ -91,8 +93,8 @@ type Session interface {
 	// PublishEndpoints gives Services their EndpointSlices from now on, where they have none by themselves.
 	// It is called in a step.
 	PublishEndpoints()
-	// SetFaults sets all the faults of the members with that ordinal, present and future, and returns once they hold.
-	SetFaults(ctx context.Context, ordinal int, faults fault.Member) error
+	// SetFaults sets all the faults of the pods of that name, present and future, and returns once they hold.
+	SetFaults(ctx context.Context, pod string, faults fault.Member) error
 	// KillPod deletes a pod gracefully, once.
 	KillPod(ctx context.Context, pod *corev1.Pod) error
 	// RestartAPI stops the API server, and returns when it serves again.

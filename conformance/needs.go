@@ -28,6 +28,9 @@ func (r *Runner) whySkip(s *scenarios.Scenario) string {
 		}
 	}
 	for _, step := range s.Steps {
+		if err := t.CheckGroup(step); err != nil {
+			return err.Error()
+		}
 		if step.Change != "" && t.Changes[step.Change] == nil {
 			return fmt.Sprintf("the target has no change called %s", step.Change)
 		}

@@ -22,6 +22,8 @@ const (
 	Rollback        Feature = "rollback"
 	VolumeResize    Feature = "volume-resize"
 	RepairsChildren Feature = "repairs-children"
+	Groups          Feature = "groups"
+	RemovesGroups   Feature = "removes-groups"
 	Machines        Feature = "machines"
 	RemoteTeardown  Feature = "remote-teardown"
 	SelfProtection  Feature = "self-protection"
@@ -41,6 +43,8 @@ var promises = []struct {
 	{Rollback, "A good version replaces a broken one with no help."},
 	{VolumeResize, "A larger volume size reaches every claim."},
 	{RepairsChildren, "A deleted child comes back."},
+	{Groups, "A second group of members follows a size of its own. A target with two groups that scale claims this."},
+	{RemovesGroups, "A group that is taken out of the spec loses its members, and gets new ones if it is put back."},
 	{Machines, "The resource owns one machine for each member."},
 	{RemoteTeardown, "What the resource has in a remote cluster is torn down first, and holds up no other resource."},
 	{SelfProtection, "The operator destroys any deleted machine but the one that it runs on."},
@@ -86,7 +90,8 @@ func (s *Scenario) Features() []Feature {
 	size := 0
 	for _, step := range s.Steps {
 		t := step.Traits()
-		if t.Class == SpecChange && t.Size != nil {
+		t = t.needing(Groups, t.Group == SecondGroup)
+		if t.Class == SpecChange && t.Size != nil && t.Group == "" {
 			t, size = t.needing(ScaleIn, step.Scale != nil && *t.Size < size), *t.Size
 		}
 		for _, feature := range t.Features {

@@ -93,7 +93,7 @@ var badSteps = map[string]string{
 	`hold: {member: 2}`:                     `f:6: hold needs "at"; the choices are pending, joining, leaving, terminating`,
 	`hold: {member:2, at: leaving}`:         `f:6: member must be followed by a colon and a space, as in "member: ..."`,
 	`hold: {membr: 2, at: leaving}`:         `f:6: unknown key "membr"; did you mean "member"?`,
-	`kill-pod: 1`:                           `f:6: kill-pod must be a mapping such as {member: ...}, not "1"`,
+	`kill-pod: 1`:                           `f:6: kill-pod must be a mapping such as {group: ..., member: ...}, not "1"`,
 	`remote: {}`:                            `f:6: remote needs "is"; the choices are slow, unreachable, installing, gone`,
 	`remote: {is: gone, for: 1s}`:           `f:6: a remote cluster that is gone does not come back; leave out "for"`,
 	`patch: {}`:                             `f:6: the patch is empty, so it would change nothing`,

@@ -17,6 +17,12 @@ type Step struct {
 	Patch   json.RawMessage `json:"patch,omitempty"`
 	Delete  string          `json:"delete,omitempty" file:"oneof=background|foreground|orphan"`
 
+	// Changes to a group: one member more or fewer, and putting it back into the spec or taking it out.
+	GrowGroup   string `json:"grow-group,omitempty" file:"required"`
+	ShrinkGroup string `json:"shrink-group,omitempty" file:"required"`
+	AddGroup    string `json:"add-group,omitempty" file:"required"`
+	RemoveGroup string `json:"remove-group,omitempty" file:"required"`
+
 	// Changes to other objects.
 	CreateNeighbour    *int      `json:"create-neighbour,omitempty"`
 	DeleteMemberObject *Members  `json:"delete-member-object,omitempty"`
@@ -83,15 +89,6 @@ const (
 
 // Primary stands in place of a member's index for the member that is the primary when the step begins.
 const Primary = yamlfile.Word
-
-// SecondGroup stands for the name of the target's second group that scales.
-const SecondGroup = "second-group"
-
-// Scale asks for a size. With no Group, it is the first group's.
-type Scale struct {
-	Group string `json:"group,omitempty"`
-	To    int    `json:"to" file:"required,shorthand"`
-}
 
 // Member names one member, by its index in a group.
 type Member struct {

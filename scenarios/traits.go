@@ -36,6 +36,8 @@ type Traits struct {
 	// Size is the number of members that it asks for, and Member the index that it names. Both are within Group.
 	Size, Member *int
 	Group        string
+	// Growth is how many more members it asks of Group than before, or fewer, where it gives no Size.
+	Growth int
 	// Resource is the plural by which it picks requests.
 	Resource string
 	// Condition is its CEL expression.
@@ -70,6 +72,8 @@ func (s Step) Traits() Traits {
 		return Traits{Class: SpecChange, Size: s.Create}
 	case s.Scale != nil:
 		return Traits{Class: SpecChange, Size: &s.Scale.To, Group: s.Scale.Group}
+	case s.Resizes():
+		return s.groupTraits()
 	case s.Upgrade != "":
 		return Traits{Class: SpecChange, Subkind: s.Upgrade}.needing(RollingUpdate, true).needing(Rollback,
 			s.Upgrade == "broken")
@@ -185,24 +189,24 @@ func (f *MemberFault) traits(needs fault.Capability, disturbs fault.Member, effe
 		Disturbs: disturbs, Fault: effect}
 }
 
-// MaxSize is the most members that the scenario asks of the resource.
+// MaxSize is the most members that the scenario asks of the first group.
 func (s *Scenario) MaxSize() (size int) {
 	for _, step := range s.Steps {
-		if t := step.Traits(); t.Class == SpecChange && t.Size != nil {
+		if t := step.Traits(); t.Class == SpecChange && t.Size != nil && t.Group == "" {
 			size = max(size, *t.Size)
 		}
 	}
 	return size
 }
 
-// LostMembers returns the ordinals whose nodes the scenario loses, each once.
-func (s *Scenario) LostMembers() (ordinals []int) {
+// LostMembers returns the indexes of the members whose nodes the scenario loses, each once.
+func (s *Scenario) LostMembers() (indexes []int) {
 	for _, step := range s.Steps {
-		if t := step.Traits(); t.Disturbs.NodeLost && !slices.Contains(ordinals, *t.Member) {
-			ordinals = append(ordinals, *t.Member)
+		if t := step.Traits(); t.Disturbs.NodeLost && !slices.Contains(indexes, *t.Member) {
+			indexes = append(indexes, *t.Member)
 		}
 	}
-	return ordinals
+	return indexes
 }
 
 // Capabilities returns what the scenario needs of a cluster, in the order of its steps.

@@ -29,16 +29,16 @@ func (f *lastingFault) includes(pod *corev1.Pod) bool {
 
 func never() bool { return false }
 
-func (s *session) SetFaults(ctx context.Context, ordinal int, faults fault.Member) error {
+func (s *session) SetFaults(ctx context.Context, pod string, faults fault.Member) error {
 	holds := faults.HoldPending || faults.HoldJoining || faults.HoldLeaving || faults.HoldTerminating
 	if reason, cannot := s.cluster.Traits().Cannot[fault.HoldMembers]; holds && cannot {
 		return fmt.Errorf("kind cannot %s: %s", fault.HoldMembers, reason)
 	}
-	if faults.NodeLost && (!s.hasSpare() || ordinal != s.run.Loses[0]) {
-		return fmt.Errorf("kind cannot lose the node of member %d, which shares it with the control plane", ordinal)
+	if _, ordinal, ok := kube.SplitOrdinal(pod); faults.NodeLost && (!s.hasSpare() || !ok || ordinal != s.run.Loses[0]) {
+		return fmt.Errorf("kind cannot lose the node of %s, which shares it with the control plane", pod)
 	}
 	// Only SetFaults writes the faults, so it may read them without the lock.
-	wasLost := s.faults[ordinal].NodeLost
+	wasLost := s.faults[pod].NodeLost
 	return s.run.Engine.Aside(func() error {
 		// A node takes a while to start, and the other members need their orders meanwhile.
 		if wasLost && !faults.NodeLost {
@@ -48,9 +48,9 @@ func (s *session) SetFaults(ctx context.Context, ordinal int, faults fault.Membe
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.faults[ordinal] = faults
+		s.faults[pod] = faults
 		if !faults.CrashLoop {
-			delete(s.crashed, ordinal)
+			delete(s.crashed, pod)
 		}
 		if faults.NodeLost && !wasLost {
 			if err := s.loseSpare(ctx); err != nil {
@@ -74,8 +74,8 @@ func (s *session) syncFaults(ctx context.Context) error {
 	if err := crash(ctx, now); err != nil {
 		return err
 	}
-	for _, ordinal := range slices.Sorted(maps.Keys(s.faults)) {
-		if err := s.partition(ctx, ordinal); err != nil {
+	for _, name := range slices.Sorted(maps.Keys(s.faults)) {
+		if err := s.partition(ctx, name); err != nil {
 			return err
 		}
 	}
@@ -85,12 +85,12 @@ func (s *session) syncFaults(ctx context.Context) error {
 // crashMembers kills running containers, whose successors already have orders to crash.
 // A member that the watch does not yet show as running gets the order CrashNow.
 func (s *session) crashMembers(ctx context.Context, now snapshot) error {
-	for ordinal, faults := range s.faults {
-		if !faults.CrashLoop || s.crashed[ordinal] {
+	for name, faults := range s.faults {
+		if !faults.CrashLoop || s.crashed[name] {
 			continue
 		}
 		for _, pod := range now.members {
-			if pod.ordinal != ordinal || !running(pod.Pod) || faults.NodeLost {
+			if pod.Name != name || !running(pod.Pod) || faults.NodeLost {
 				continue
 			}
 			var names []string
@@ -107,7 +107,7 @@ func (s *session) crashMembers(ctx context.Context, now snapshot) error {
 				return err
 			}
 		}
-		s.crashed[ordinal] = true
+		s.crashed[name] = true
 	}
 	return nil
 }
@@ -115,7 +115,7 @@ func (s *session) crashMembers(ctx context.Context, now snapshot) error {
 // failPods is the crash loop for a target's own images.
 func (s *session) failPods(ctx context.Context, now snapshot) error {
 	for uid, failure := range s.failures {
-		if _, ordinal, _ := kube.SplitOrdinal(failure.pods[0].Name); now.byUID[uid] == nil || !s.faults[ordinal].CrashLoop {
+		if now.byUID[uid] == nil || !s.faults[failure.pods[0].Name].CrashLoop {
 			if err := s.cluster.chaos.Remove(ctx, failure.fault, never); err != nil {
 				return err
 			}
@@ -123,7 +123,7 @@ func (s *session) failPods(ctx context.Context, now snapshot) error {
 		}
 	}
 	for _, pod := range now.members {
-		if !s.faults[pod.ordinal].CrashLoop || s.failures[pod.UID] != nil || kube.Terminating(pod.Pod) {
+		if !s.faults[pod.Name].CrashLoop || s.failures[pod.UID] != nil || kube.Terminating(pod.Pod) {
 			continue
 		}
 		fault := chaosmesh.FailPod(pod.Pod)
@@ -136,19 +136,19 @@ func (s *session) failPods(ctx context.Context, now snapshot) error {
 	return nil
 }
 
-// partition begins, renews or ends the partition of one ordinal. The new one holds before the old one goes.
-func (s *session) partition(ctx context.Context, ordinal int) error {
-	old := s.partitions[ordinal]
-	if !s.faults[ordinal].Partitioned {
-		delete(s.partitions, ordinal)
+// partition begins, renews or ends the partition of the pods of one name. The new one holds before the old one goes.
+func (s *session) partition(ctx context.Context, name string) error {
+	old := s.partitions[name]
+	if !s.faults[name].Partitioned {
+		delete(s.partitions, name)
 		return s.end(ctx, old)
 	}
 	for {
 		var these, those []*corev1.Pod
 		for _, pod := range s.snapshot().members {
 			switch {
-			case !running(pod.Pod) || s.faults[pod.ordinal].CrashLoop || s.faults[pod.ordinal].NodeLost: // Chaos Mesh needs a process to enter
-			case pod.ordinal == ordinal:
+			case !running(pod.Pod) || s.faults[pod.Name].CrashLoop || s.faults[pod.Name].NodeLost: // Chaos Mesh needs a process to enter
+			case pod.Name == name:
 				these = append(these, pod.Pod)
 			default:
 				those = append(those, pod.Pod)
@@ -167,7 +167,7 @@ func (s *session) partition(ctx context.Context, ordinal int) error {
 				return err
 			}
 		}
-		s.partitions[ordinal] = next
+		s.partitions[name] = next
 		return s.end(ctx, old)
 	}
 }

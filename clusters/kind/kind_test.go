@@ -62,23 +62,23 @@ var _ = Describe("a kind cluster", Ordered, ContinueOnFailure, func() {
 				Expect(t.events(ordinal)).To(HaveLen(3))
 				Expect(t.events(ordinal)[2].Database).To(Equal(t.events(0)[2].Database))
 			}
-			Expect(t.SetFaults(ctx, 3, fault.Member{HoldPending: true})).To(Succeed())
+			Expect(t.SetFaults(ctx, "db-3", fault.Member{HoldPending: true})).To(Succeed())
 			t.patchSet(ctx, `{"spec": {"replicas": 4}}`)
 			Eventually(func() bool { return running(t.pod(3)) }).Should(BeTrue())
 			Consistently(t.acts).WithArguments(3).Should(BeEmpty())
 
-			Expect(t.SetFaults(ctx, 3, fault.Member{HoldJoining: true})).To(Succeed())
+			Expect(t.SetFaults(ctx, "db-3", fault.Member{HoldJoining: true})).To(Succeed())
 			Eventually(t.acts).WithArguments(3).Should(HaveExactElements(trace.Booted, trace.Joining))
 			Consistently(t.ready).Should(ConsistOf(0, 1, 2))
 
-			Expect(t.SetFaults(ctx, 3, fault.Member{HoldLeaving: true})).To(Succeed())
+			Expect(t.SetFaults(ctx, "db-3", fault.Member{HoldLeaving: true})).To(Succeed())
 			Eventually(t.ready).Should(ConsistOf(0, 1, 2, 3))
 			t.create(ctx, decode(
 				[]byte(`{apiVersion: test.seatrial.dev/v1, kind: Seat, metadata: {name: db-3}, spec: {leave: true}}`)))
 			Eventually(t.acts).WithArguments(3).Should(ContainElement(trace.Leaving))
 			Consistently(t.acts).WithArguments(3).ShouldNot(ContainElement(trace.Left))
 
-			Expect(t.SetFaults(ctx, 3, fault.Member{HoldTerminating: true})).To(Succeed())
+			Expect(t.SetFaults(ctx, "db-3", fault.Member{HoldTerminating: true})).To(Succeed())
 			Eventually(func() (bool, error) {
 				seat, err := t.API().Get(ctx, seats.Object.Of(t.Namespace(), "db-3"))
 				if err != nil {
@@ -90,7 +90,7 @@ var _ = Describe("a kind cluster", Ordered, ContinueOnFailure, func() {
 			Eventually(func() bool { return kube.Terminating(t.pod(3)) }).Should(BeTrue())
 			Consistently(func() bool { return running(t.pod(3)) }, "5s").Should(BeTrue())
 
-			Expect(t.SetFaults(ctx, 3, healthy)).To(Succeed())
+			Expect(t.SetFaults(ctx, "db-3", healthy)).To(Succeed())
 			Eventually(t.pod, "15s").WithArguments(3).Should(HaveField("Name", ""))
 		})
 
@@ -117,20 +117,20 @@ var _ = Describe("a kind cluster", Ordered, ContinueOnFailure, func() {
 				reply, err := t.CallMember(ctx, "db-1", member.Request{Port: 8080, Method: http.MethodGet, Path: "/phase"})
 				return string(reply.Body), err
 			}
-			Expect(t.SetFaults(ctx, 1, fault.Member{CrashLoop: true})).To(Succeed())
+			Expect(t.SetFaults(ctx, "db-1", fault.Member{CrashLoop: true})).To(Succeed())
 			Expect(faults(ctx, "PodChaos")).To(BeEmpty())
 			Eventually(t.waitingFor).WithArguments(1).Should(Equal("CrashLoopBackOff"))
 			Expect(t.events(1)).To(HaveLen(3))
 			Expect(call()).Error().To(MatchError(ContainSubstring("calling db-1")))
 
-			Expect(t.SetFaults(ctx, 1, healthy)).To(Succeed())
+			Expect(t.SetFaults(ctx, "db-1", healthy)).To(Succeed())
 			Eventually(t.ready).Should(ConsistOf(0, 1, 2))
 			Expect(t.events(1)[3]).To(And(HaveField("Found", trace.Joined), HaveField("ID", t.events(1)[0].ID)))
 			Expect(call()).To(Equal("joined"))
 		})
 
 		It("keeps a member partitioned when its pod is killed and replaced", func(ctx context.Context) {
-			Expect(t.SetFaults(ctx, 2, fault.Member{Partitioned: true})).To(Succeed())
+			Expect(t.SetFaults(ctx, "db-2", fault.Member{Partitioned: true})).To(Succeed())
 			Eventually(t.ready).Should(ConsistOf(0, 1))
 
 			old := t.pod(2)
@@ -139,7 +139,7 @@ var _ = Describe("a kind cluster", Ordered, ContinueOnFailure, func() {
 			Consistently(t.ready, "10s").Should(ConsistOf(0, 1))
 			Expect(faults(ctx, "NetworkChaos")).To(HaveLen(1))
 
-			Expect(t.SetFaults(ctx, 2, healthy)).To(Succeed())
+			Expect(t.SetFaults(ctx, "db-2", healthy)).To(Succeed())
 			Expect(faults(ctx, "NetworkChaos")).To(BeEmpty())
 			Expect(faults(ctx, "PodChaos")).To(BeEmpty())
 			Eventually(t.ready).Should(ConsistOf(0, 1, 2))
@@ -170,7 +170,7 @@ var _ = Describe("a kind cluster", Ordered, ContinueOnFailure, func() {
 		Eventually(t.ready).Should(ConsistOf(0, 1, 2))
 		Expect([]string{t.pod(0).Spec.NodeName, t.pod(1).Spec.NodeName, t.pod(2).Spec.NodeName}).To(
 			HaveExactElements(c.node.String(), c.spare.String(), c.node.String()))
-		Expect(t.SetFaults(ctx, 0, fault.Member{NodeLost: true})).
+		Expect(t.SetFaults(ctx, "db-0", fault.Member{NodeLost: true})).
 			To(MatchError(ContainSubstring("cannot lose the node of member 0")))
 		old := t.pod(1)
 		bootsAsItself := func(times int) {
@@ -180,27 +180,27 @@ var _ = Describe("a kind cluster", Ordered, ContinueOnFailure, func() {
 		}
 
 		By("losing it for a moment, under a partition that must outlast that")
-		Expect(t.SetFaults(ctx, 1, fault.Member{Partitioned: true})).To(Succeed())
+		Expect(t.SetFaults(ctx, "db-1", fault.Member{Partitioned: true})).To(Succeed())
 		Eventually(t.ready).Should(ConsistOf(0, 2))
-		Expect(t.SetFaults(ctx, 1, fault.Member{Partitioned: true, NodeLost: true})).To(Succeed())
+		Expect(t.SetFaults(ctx, "db-1", fault.Member{Partitioned: true, NodeLost: true})).To(Succeed())
 		Expect(c.spare.run(ctx, "true")).Error().To(HaveOccurred())
-		Expect(t.SetFaults(ctx, 1, fault.Member{Partitioned: true})).To(Succeed())
+		Expect(t.SetFaults(ctx, "db-1", fault.Member{Partitioned: true})).To(Succeed())
 		bootsAsItself(1)
 		Consistently(t.ready, "10s").Should(ConsistOf(0, 2))
-		Expect(t.SetFaults(ctx, 1, healthy)).To(Succeed())
+		Expect(t.SetFaults(ctx, "db-1", healthy)).To(Succeed())
 		Eventually(t.ready).Should(ConsistOf(0, 1, 2))
 
 		By("losing it until its pod is evicted")
-		Expect(t.SetFaults(ctx, 1, fault.Member{NodeLost: true})).To(Succeed())
+		Expect(t.SetFaults(ctx, "db-1", fault.Member{NodeLost: true})).To(Succeed())
 		Eventually(func() bool { return kube.Terminating(t.pod(1)) }).Should(BeTrue())
 		Expect(t.ready()).To(ConsistOf(0, 2))
-		Expect(t.SetFaults(ctx, 1, healthy)).To(Succeed())
+		Expect(t.SetFaults(ctx, "db-1", healthy)).To(Succeed())
 		Eventually(t.ready).Should(ConsistOf(0, 1, 2))
 		Expect(t.pod(1)).To(And(HaveField("UID", Not(Equal(old.UID))), HaveField("Spec.NodeName", c.spare.String())))
 		bootsAsItself(2)
 
 		By("ending the run with the node lost")
-		Expect(t.SetFaults(ctx, 1, fault.Member{NodeLost: true})).To(Succeed())
+		Expect(t.SetFaults(ctx, "db-1", fault.Member{NodeLost: true})).To(Succeed())
 	})
 
 	It("gives the node to the next run that needs it", func(ctx context.Context) {
@@ -241,10 +241,11 @@ var _ = Describe("a kind cluster", Ordered, ContinueOnFailure, func() {
 		t.create(ctx, set)
 		Eventually(t.ready).Should(ConsistOf(0, 1, 2))
 
-		Expect(t.SetFaults(ctx, 0, fault.Member{HoldJoining: true})).To(MatchError(ContainSubstring("cannot hold a member")))
-		Expect(t.SetFaults(ctx, 0, fault.Member{CrashLoop: true})).To(Succeed())
+		Expect(t.SetFaults(ctx, "db-0", fault.Member{HoldJoining: true})).
+			To(MatchError(ContainSubstring("cannot hold a member")))
+		Expect(t.SetFaults(ctx, "db-0", fault.Member{CrashLoop: true})).To(Succeed())
 		Eventually(t.waitingFor).WithArguments(0).Should(Equal("CrashLoopBackOff"))
-		Expect(t.SetFaults(ctx, 0, healthy)).To(Succeed())
+		Expect(t.SetFaults(ctx, "db-0", healthy)).To(Succeed())
 		Expect(faults(ctx, "PodChaos")).To(BeEmpty())
 		Eventually(t.ready).Should(ConsistOf(0, 1, 2))
 	})

@@ -53,7 +53,7 @@ func (s *session) giveOrders(now snapshot) error {
 		if order.Data == "" {
 			orders.Volumes = append(orders.Volumes, order.Volume)
 		}
-		order.Member, order.CrashNow = s.faults[pod.ordinal], s.crashed[pod.ordinal]
+		order.Member, order.CrashNow = s.faults[pod.Name], s.crashed[pod.Name]
 		order.CrashAtStart = order.CrashLoop ||
 			slices.ContainsFunc(pod.Spec.Containers, func(c corev1.Container) bool { return s.run.Broken(c.Image) })
 		// A new pod meets nobody until every partition has been renewed to include it.

@@ -43,10 +43,10 @@ type session struct {
 
 	// mu is held while faults are brought in line with the pods, which can be slow.
 	mu     sync.Mutex
-	faults map[int]fault.Member
-	// crashed has the ordinals whose running containers Chaos Mesh has already killed.
-	crashed    map[int]bool
-	partitions map[int]*lastingFault
+	faults map[string]fault.Member
+	// crashed names the pods whose running containers Chaos Mesh has already killed.
+	crashed    map[string]bool
+	partitions map[string]*lastingFault
 	failures   map[types.UID]*lastingFault
 	orders     membernode.Orders
 }
@@ -57,7 +57,7 @@ func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Session,
 	s := &session{
 		cluster: c, run: run, namespace: namespace, folder: folder, journal: journal{folder: folder, run: run},
 		news:   make(chan struct{}, 1),
-		faults: map[int]fault.Member{}, crashed: map[int]bool{}, partitions: map[int]*lastingFault{},
+		faults: map[string]fault.Member{}, crashed: map[string]bool{}, partitions: map[string]*lastingFault{},
 		failures: map[types.UID]*lastingFault{},
 	}
 	if err := folder.Make(); err != nil {

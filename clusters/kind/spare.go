@@ -3,12 +3,14 @@ package kind
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/clusters/kind/internal/await"
+	"github.com/seatrial/seatrial/internal/fault"
 )
 
 // spare is the node that can be lost. One run at a time has it, and until then it costs little: it has no images and no
@@ -22,7 +24,8 @@ func (s *session) hasSpare() bool { return len(s.run.Loses) > 0 }
 
 // nodes returns the nodes that the run can use now.
 func (s *session) nodes() []node {
-	if s.hasSpare() && !s.faults[s.run.Loses[0]].NodeLost {
+	isLost := func(faults fault.Member) bool { return faults.NodeLost }
+	if s.hasSpare() && !slices.ContainsFunc(slices.Collect(maps.Values(s.faults)), isLost) {
 		return []node{s.cluster.node, s.cluster.spare.node}
 	}
 	return []node{s.cluster.node}

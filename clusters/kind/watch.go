@@ -7,6 +7,7 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -65,11 +66,11 @@ type snapshot struct {
 	members []memberPod
 }
 
-// memberPod is a pod of a StatefulSet.
+// memberPod is a pod that may be a member: any that is not a Job's.
 type memberPod struct {
 	*corev1.Pod
 	ordinal int
-	// set is nil for an orphan.
+	// set is nil for an orphan, and for a pod that no StatefulSet made.
 	set *appsv1.StatefulSet
 }
 
@@ -86,6 +87,8 @@ func (s *session) snapshot() snapshot {
 		if set, ordinal, ok := kube.SplitPodName(pod); ok {
 			now.members = append(now.members,
 				memberPod{pod, ordinal, kube.Get[*appsv1.StatefulSet](&s.seen, kube.StatefulSetKind, s.namespace, set)})
+		} else if pod.Labels[batchv1.JobNameLabel] == "" {
+			now.members = append(now.members, memberPod{Pod: pod})
 		}
 	}
 	return now

@@ -13,6 +13,7 @@ import (
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/memory"
+	"github.com/seatrial/seatrial/fakes/member"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/engine"
 )
@@ -38,6 +39,7 @@ func TestAPodDoesNotOvertakeTheReconcileThatMadeIt(t *testing.T) {
 				var readyAfter time.Duration
 				run := clusters.Run{
 					Engine: engine.Real(), Fail: func(err error) { t.Error(err) },
+					Place:    func(string) (member.Place, bool) { return member.Place{}, false },
 					Recorded: func(_ string, api kube.API) kube.API { return api },
 					Watch: kube.Subscriber{Changed: func(change kube.Change) {
 						if pod, ok := change.Object.(*corev1.Pod); ok && kube.PodReady(pod) {

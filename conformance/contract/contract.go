@@ -13,14 +13,18 @@ import (
 // Contract is the part of a target that a run is judged by. Each trace carries a copy.
 type Contract struct {
 	// Replicas is the path of the resource's size, such as spec.racks[0].members.
-	Replicas string `json:"replicas" file:"required"`
+	Replicas string `json:"replicas,omitempty"`
+	// Groups take the place of Replicas where there are several sizes. Scenarios scale the first unless they name one.
+	Groups []Group `json:"groups,omitempty"`
+	// Surge is how many members there may be above a group's size, while members are rolled or replaced.
+	Surge int `json:"surge,omitempty"`
 	// Ready is the CEL condition under which the operator says that all is well.
 	Ready string `json:"ready" file:"required"`
 	// Features are what the operator promises beyond the core.
 	Features []scenarios.Feature `json:"features,omitempty"`
 	Upgrade  *Upgrade            `json:"upgrade,omitempty"`
 	Volumes  Volumes             `json:"volumes"`
-	// Budget is how many members the operator may have unavailable at once.
+	// Budget is how many members the operator may have unavailable at once, in all groups together.
 	Budget int `json:"budget"`
 	// Timeouts are the time that the operator gets.
 	Timeouts Timeouts `json:"timeouts"`

@@ -21,7 +21,11 @@ type Refusal struct {
 
 // Lacks returns the features that a scenario needs and the target does not claim.
 func (c *Contract) Lacks(s *scenarios.Scenario) []scenarios.Feature {
-	return slices.DeleteFunc(s.Features(), func(f scenarios.Feature) bool {
+	needs := s.Features()
+	if c.shrinksGroup(s) && !slices.Contains(needs, scenarios.ScaleIn) {
+		needs = append(needs, scenarios.ScaleIn)
+	}
+	return slices.DeleteFunc(needs, func(f scenarios.Feature) bool {
 		return c.Has(f) || f == scenarios.ScaleIn && c.RefusesShrink != nil && onlyAsksToShrink(s)
 	})
 }
@@ -36,7 +40,7 @@ func onlyAsksToShrink(s *scenarios.Scenario) bool {
 			reached = true
 		case step.Create != nil:
 			size, reached = *step.Create, false
-		case step.Scale == nil:
+		case step.Scale == nil || step.Scale.Group != "":
 			return false
 		case step.Scale.To > size:
 			size, reached = step.Scale.To, false

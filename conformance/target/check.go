@@ -15,7 +15,6 @@ const joinMarkerFact = "joinMarker"
 
 func (t *Target) checkExpressions(root yamlfile.Node) {
 	root.CheckName(t.Name)
-	checkIfGiven(t.Replicas, fieldpath.Check, root.Key("replicas"))
 	if t.Upgrade != nil {
 		checkIfGiven(t.Upgrade.Path, fieldpath.Check, root.Key("upgrade", "path"))
 	}
@@ -54,7 +53,11 @@ func (t *Target) checkFeatures(root yamlfile.Node) {
 		scenarios.VolumeResize:    {"changes.grow-volume", t.Changes["grow-volume"] != nil},
 		scenarios.Machines:        {"machines", t.Machines != nil},
 		scenarios.SelfProtection:  {"machines", t.Machines != nil},
-		scenarios.RemoteTeardown:  {"remote and teardown", t.Remote != nil && len(t.Teardown) > 0},
+		scenarios.Groups:          {"two groups that scale", t.FindGroup(scenarios.SecondGroup) > 0},
+		scenarios.RemovesGroups: {
+			"a second group that can be taken out of the spec", t.canRemoveGroup(scenarios.SecondGroup),
+		},
+		scenarios.RemoteTeardown: {"remote and teardown", t.Remote != nil && len(t.Teardown) > 0},
 	}
 	for i, feature := range t.Features {
 		at := root.Key("features").Item(i)

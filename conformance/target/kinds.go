@@ -54,9 +54,7 @@ func (t *Target) checkResource(root yamlfile.Node) {
 	if root.Key("resource").Check(err); err != nil {
 		return
 	}
-	if at := root.Key("replicas"); t.Replicas != "" && at.Sound() {
-		at.Check(known.canSet(sample, t.Replicas, "integer"))
-	}
+	t.checkSizes(root)
 	if u := t.Upgrade; u != nil && u.Path != "" && root.Key("upgrade").Sound() {
 		first, _ := fieldpath.Get(sample, u.Path).(string)
 		checkVersions(u, first, root.Key("upgrade"))

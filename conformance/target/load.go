@@ -54,6 +54,7 @@ func load(name string, from folder) (*Target, error) {
 	t.Members.JoinMarker = t.Facts[joinMarkerFact]
 	t.checkOperator(root.Key("operator"), from)
 	t.checkExpressions(root)
+	t.checkGroups(root)
 	t.checkMembers(root.Key("members"))
 	t.checkFeatures(root)
 	t.readManifests(root, from)

@@ -44,6 +44,9 @@ func (t *Target) ParseScenario(file string, data []byte) (*scenarios.Scenario, e
 }
 
 func (t *Target) checkStep(step scenarios.Step, at yamlfile.Node) {
+	if step.Traits().Group != "" {
+		at.Check(t.CheckGroup(step))
+	}
 	switch {
 	case step.Change != "" && t.Changes[step.Change] == nil:
 		at.Check(lacks("change", step.Change, t.Changes))

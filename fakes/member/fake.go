@@ -20,8 +20,7 @@ import (
 type fake struct {
 	fleet   *Fleet
 	pod     *corev1.Pod
-	set     string
-	ordinal int
+	place   Place
 	volume  *volume
 	process *Process
 	ready   func(bool)
@@ -64,11 +63,9 @@ func (m *fake) step() {
 
 func (m *fake) view() View {
 	f := m.fleet
-	view := View{Set: m.statefulSet(), First: true, Faults: f.faults[m.ordinal], Started: m.started,
+	view := View{Set: m.statefulSet(), First: true, Faults: f.faults[m.pod.Name], Started: m.started,
 		LeaveRequested: m.leaveRequested}
-	if view.Set != nil {
-		view.Resource = f.topOwner(view.Set)
-	}
+	view.Resource, view.Founders = f.options.Cache.Get(m.place.Resource), m.place.Founders
 	if object := f.options.Spec.Object; object != nil {
 		view.Object = f.options.Cache.Get(object.Of(m.pod.Namespace, m.pod.Name))
 	}
@@ -88,7 +85,7 @@ func (m *fake) view() View {
 func (m *fake) reaches(peer *fake) bool {
 	faults := m.fleet.faults
 	return peer != m && m.started && peer.started && peer.volume.owner == m.volume.owner &&
-		!faults[m.ordinal].Partitioned && !faults[peer.ordinal].Partitioned
+		!faults[m.pod.Name].Partitioned && !faults[peer.pod.Name].Partitioned
 }
 
 func (m *fake) answer(request Request) (Reply, error) {
@@ -117,7 +114,7 @@ func (m *fake) stop() {
 }
 
 func (m *fake) statefulSet() *appsv1.StatefulSet {
-	return kube.Get[*appsv1.StatefulSet](m.fleet.options.Cache, kube.StatefulSetKind, m.pod.Namespace, m.set)
+	return kube.Get[*appsv1.StatefulSet](m.fleet.options.Cache, kube.StatefulSetKind, m.pod.Namespace, m.place.Set)
 }
 
 func (m *fake) Save(saved PersistentState) error {

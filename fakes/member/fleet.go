@@ -1,7 +1,6 @@
 package member
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -27,7 +26,9 @@ const (
 
 // FleetOptions are the surroundings of a Fleet.
 type FleetOptions struct {
-	Spec    Spec
+	Spec Spec
+	// Place says where the member in a pod belongs, or that the pod is none.
+	Place   func(pod string) (Place, bool)
 	Engine  *engine.Engine
 	Cache   *kube.Cache
 	API     kube.API
@@ -35,45 +36,59 @@ type FleetOptions struct {
 	Fail    func(error)
 }
 
-// Fleet runs a fake member in each simulated pod of a StatefulSet, as steps of an engine.
+// Fleet runs a fake member in the simulated pod of each member, as steps of an engine.
 type Fleet struct {
 	ctx     context.Context //nolint:containedctx // steps take no arguments
 	options FleetOptions
-	faults  map[int]fault.Member
+	faults  map[string]fault.Member
 	volumes map[types.UID]*volume
-	// owners has, by the name of a set, the last owner that it was seen to have.
-	owners  map[string]string
 	running []*fake
 }
 
+// Place is where a member belongs.
+type Place struct {
+	// Cluster keeps apart the members of two databases in one namespace.
+	Cluster  string
+	Resource kube.Ref
+	Group    string
+	Index    int
+	// Set is the name of its StatefulSet; empty for a bare Pod.
+	Set string
+	// Claims are the names of those that it has to itself.
+	Claims []string
+	// Founders is how many members a cluster that is founded now has room for; 0 is as many as Set asks for.
+	Founders int
+}
+
 type volume struct {
-	// owner keeps apart the members of two resources in one namespace.
+	// owner is the Cluster of its member.
 	owner string
+	// pod is the last that ran on it.
+	pod   types.UID
 	saved PersistentState
 }
 
 // NewFleet returns a fleet with no members yet.
 func NewFleet(ctx context.Context, options FleetOptions) *Fleet {
-	f := &Fleet{ctx: ctx, options: options, faults: map[int]fault.Member{}, volumes: map[types.UID]*volume{},
-		owners: map[string]string{}}
+	f := &Fleet{ctx: ctx, options: options, faults: map[string]fault.Member{}, volumes: map[types.UID]*volume{}}
 	options.Cache.OnChange(f.observe)
 	return f
 }
 
-// SetFaults sets the faults of the members with that ordinal.
-func (f *Fleet) SetFaults(ordinal int, faults fault.Member) {
-	f.faults[ordinal] = faults
+// SetFaults sets the faults of the members in pods of that name.
+func (f *Fleet) SetFaults(pod string, faults fault.Member) {
+	f.faults[pod] = faults
 	f.wakeAll()
 }
 
 // Start runs a pod's containers. A pod that is no member is simply ready.
 func (f *Fleet) Start(pod *corev1.Pod, ready func(bool)) (stop func()) {
-	setName, ordinal, ok := kube.SplitPodName(pod)
-	if !ok || !f.options.Spec.Selects(pod.Labels) {
+	place, ok := f.options.Place(pod.Name)
+	if !ok {
 		ready(true)
 		return func() {}
 	}
-	m := &fake{fleet: f, pod: pod, set: setName, ordinal: ordinal, ready: ready, started: !f.options.Spec.Can(Start),
+	m := &fake{fleet: f, pod: pod, place: place, ready: ready, started: !f.options.Spec.Can(Start),
 		cancelTimer: func() {}}
 	m.volume = f.volumeOf(m)
 	m.volume.saved.Name, m.volume.saved.Address = pod.Name, pod.Status.PodIP
@@ -91,44 +106,35 @@ func (f *Fleet) Start(pod *corev1.Pod, ready func(bool)) (stop func()) {
 	return m.stop
 }
 
-// volumeOf finds the member's first claim. A member with none keeps its identity for as long as its set exists.
+// volumeOf finds the member's first claim. A member with none keeps its identity for as long as its StatefulSet or
+// its resource exists, unless it has left.
 func (f *Fleet) volumeOf(m *fake) *volume {
-	// The pod knows its claims even while its set is gone, as during a resize.
 	var claims []types.UID
-	mounts := func(name string) {
-		if claim := f.options.Cache.Get(kube.Ref{Kind: kube.ClaimKind, Namespace: m.pod.Namespace,
-			Name: name}); claim != nil {
+	for _, name := range m.place.Claims {
+		ref := kube.Ref{Kind: kube.ClaimKind, Namespace: m.pod.Namespace, Name: name}
+		if claim := f.options.Cache.Get(ref); claim != nil {
 			claims = append(claims, claim.GetUID())
 		}
 	}
-	key, index, set := types.UID(m.pod.Name), m.ordinal, m.statefulSet()
-	if set != nil {
-		first, _ := kube.Ordinals(set)
-		key, index = set.UID+"/"+key, m.ordinal-first
-		if owner := f.topOwner(set); owner.GetUID() != set.UID {
-			f.owners[m.set] = owner.GetName()
-		}
-		if templates := set.Spec.VolumeClaimTemplates; len(templates) > 0 {
-			mounts(templates[0].Name + "-" + m.pod.Name)
-		}
+	key := types.UID(m.pod.Name)
+	if set := m.statefulSet(); set != nil {
+		key = set.UID + "/" + key
+	} else if resource := f.options.Cache.Get(m.place.Resource); resource != nil {
+		key = resource.GetUID() + "/" + key
 	}
-	for _, v := range m.pod.Spec.Volumes {
-		if claim := v.PersistentVolumeClaim; claim != nil && claim.ClaimName == v.Name+"-"+m.pod.Name {
-			mounts(claim.ClaimName)
-		}
-	}
+	id := key
 	if len(claims) > 0 {
 		key = claims[max(0, slices.IndexFunc(claims, func(uid types.UID) bool { return f.volumes[uid] != nil }))]
+		id = key
+	} else if v := f.volumes[key]; v != nil && v.saved.Phase == Left && v.pod != m.pod.UID {
+		id = m.pod.UID
+		delete(f.volumes, key)
 	}
 	if f.volumes[key] == nil {
-		f.volumes[key] = &volume{owner: cmp.Or(f.owners[m.set], m.set), saved: PersistentState{ID: string(key), Index: index}}
+		f.volumes[key] = &volume{owner: m.place.Cluster, saved: PersistentState{ID: string(id), Index: m.place.Index}}
 	}
+	f.volumes[key].pod = m.pod.UID
 	return f.volumes[key]
-}
-
-func (f *Fleet) topOwner(obj kube.Object) kube.Object {
-	top, _ := kube.TopOwner(obj, f.options.Cache.ByUID)
-	return top
 }
 
 func (f *Fleet) observe(before, after kube.Object) {

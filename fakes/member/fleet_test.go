@@ -57,16 +57,16 @@ func TestAClaimLosesToARetireThatTheMemberHasNotSeen(t *testing.T) {
 func TestHolds(t *testing.T) {
 	withRig(t, 1, "", func(r *rig) {
 		r.scale(1, "")
-		r.fleet.SetFaults(0, fault.Member{HoldJoining: true})
+		r.fleet.SetFaults("db-0", fault.Member{HoldJoining: true})
 		r.add(0)
 		r.expectActs("db-0 booted, db-0 joining")
 		r.expectState(0, "joining", false)
-		r.fleet.SetFaults(0, fault.Member{HoldLeaving: true})
+		r.fleet.SetFaults("db-0", fault.Member{HoldLeaving: true})
 		r.expectActs("db-0 founded")
 		r.mark(0, "leave")
 		r.expectActs("db-0 leaving")
 		r.expectState(0, "leaving", true)
-		r.fleet.SetFaults(0, fault.Member{})
+		r.fleet.SetFaults("db-0", fault.Member{})
 		r.expectActs("db-0 left")
 		r.expectState(0, "left", false)
 	})
@@ -85,13 +85,13 @@ func TestWhatNeedsAQuorum(t *testing.T) {
 	} {
 		withRig(t, 1, c.quorum, func(r *rig) {
 			r.found(3)
-			r.fleet.SetFaults(2, fault.Member{Partitioned: true})
+			r.fleet.SetFaults("db-2", fault.Member{Partitioned: true})
 			r.expectActs("")
 			r.expectState(0, "joined", true)
 			r.expectState(2, "joined", c.ready)
 			r.mark(2, "leave")
 			r.expectActs(c.alone)
-			r.fleet.SetFaults(2, fault.Member{})
+			r.fleet.SetFaults("db-2", fault.Member{})
 			r.expectActs(c.healed)
 		})
 	}

@@ -29,10 +29,12 @@ var ErrRetry = errors.New("the write will be tried again")
 
 // View is what a member can see at one moment.
 type View struct {
-	// Object is the member's API object, Set its StatefulSet, and Resource the set's topmost owner. Each may be nil.
+	// Object is the member's API object, Set its StatefulSet, and Resource the operator's resource. Each may be nil.
 	Object   kube.Object
 	Set      *appsv1.StatefulSet
 	Resource kube.Object
+	// Founders is that of Place.
+	Founders int
 	// Peers are the other members that answer.
 	Peers []PersistentState
 	// First says that no cluster is known to exist, so that one may be founded.
@@ -187,14 +189,18 @@ func (p *Process) begin(ctx context.Context, view *View, phase Phase) error {
 }
 
 func (p *Process) join(view *View) error {
-	if view.Faults.HoldJoining || p.working || view.Set == nil {
+	if view.Faults.HoldJoining || p.working || view.Set == nil && view.Founders == 0 {
 		return nil
 	}
-	first, end := kube.Ordinals(view.Set)
+	size := view.Founders
+	if size == 0 {
+		first, end := kube.Ordinals(view.Set)
+		size = end - first
+	}
 	peer, found := seedMember(view.Peers)
 	if !found {
 		if view.First {
-			return p.found(end - first)
+			return p.found(size)
 		}
 		return nil
 	}
@@ -202,7 +208,7 @@ func (p *Process) join(view *View) error {
 	next.Phase, next.Database, next.Founders = Joined, peer.Database, peer.Founders
 	next, _ = next.mergedWith(view.Peers)
 	if p.spec.JoinMarker != "" && !next.isFounder() {
-		vars := expr.Vars{"statefulSet": expr.Object(view.Set), "resource": expr.Object(view.Resource), "wanted": end - first}
+		vars := expr.Vars{"statefulSet": expr.Object(view.Set), "resource": expr.Object(view.Resource), "wanted": size}
 		marked, err := expr.Resource.Holds(p.spec.JoinMarker, vars)
 		if err != nil {
 			return err

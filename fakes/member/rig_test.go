@@ -78,7 +78,7 @@ func withSpec(t *testing.T, seed int64, spec member.Spec, test func(*rig)) {
 		server.Subscribe(namespace,
 			kube.Subscriber{Changed: func(c kube.Change) { r.engine.Post("watch", 0, func() { r.cache.Apply(c) }) }})
 		r.fleet = member.NewFleet(t.Context(), member.FleetOptions{
-			Spec: spec, Engine: r.engine, Cache: &r.cache, API: r, Fail: func(err error) { t.Error(err) },
+			Spec: spec, Place: r.place, Engine: r.engine, Cache: &r.cache, API: r, Fail: func(err error) { t.Error(err) },
 			Journal: func(_ time.Time, e trace.Member) {
 				r.acts = append(r.acts, strings.TrimSpace(e.Pod+" "+string(e.Act)+" "+string(e.Found)))
 			},
@@ -90,6 +90,14 @@ func withSpec(t *testing.T, seed int64, spec member.Spec, test func(*rig)) {
 		r.set.Spec.VolumeClaimTemplates = []corev1.PersistentVolumeClaim{{ObjectMeta: metav1.ObjectMeta{Name: "data"}}}
 		test(r)
 	})
+}
+
+// place makes members of the pods that are named as a StatefulSet's, but for a Job's.
+func (r *rig) place(pod string) (member.Place, bool) {
+	set, ordinal, ok := kube.SplitOrdinal(pod)
+	resource := kube.Ref{Kind: kube.KindOf(&corev1.Secret{}), Namespace: namespace, Name: "resource"}
+	return member.Place{Cluster: set, Resource: resource, Set: set, Index: ordinal, Claims: []string{"data-" + pod}}, ok &&
+		set != "job"
 }
 
 func (r *rig) Patch(ctx context.Context, ref kube.Ref, subresource string, patch []byte) (kube.Object, error) {

@@ -93,14 +93,3 @@ func TestCallsStartEachContainerAndAskAMemberToLeave(t *testing.T) {
 		r.expectActs("db-0 leaving, db-0 left")
 	})
 }
-
-func TestAPodThatTheSelectorLeavesOutIsNoMember(t *testing.T) {
-	s := spec("")
-	s.Selector = map[string]string{"role": "store"}
-	withSpec(t, 1, s, func(r *rig) {
-		r.scale(1, "")
-		r.add(0)
-		r.expectActs("")
-		r.expectState(0, "none", true)
-	})
-}

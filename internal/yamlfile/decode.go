@@ -59,8 +59,8 @@ func (n Node) decode(v reflect.Value, f field) {
 
 func (n Node) decodeStruct(v reflect.Value, of field) {
 	fields := fieldsOf(v.Type())
-	if n.node.Kind == yaml.ScalarNode && !n.isNull() &&
-		slices.ContainsFunc(fields, func(f field) bool { return f.shorthand }) {
+	isShort := func(f field) bool { return f.shorthand && (!n.isNull() || f.required && f.oneOf == nil) }
+	if n.node.Kind == yaml.ScalarNode && slices.ContainsFunc(fields, isShort) {
 		for _, f := range fields {
 			if f.shorthand {
 				f.key = of.key
@@ -89,7 +89,7 @@ func (n Node) decodeStruct(v reflect.Value, of field) {
 	}
 	for _, f := range fields {
 		// A key that could not be read may be the missing one.
-		if f.required && !given[f.key] && n.keysAreSound() {
+		if f.required && !given[f.key] && n.KeysAreSound() {
 			n.Errorf("%s needs %q%s", of.key, f.key, f.choices())
 		}
 	}
@@ -103,7 +103,8 @@ func mappingOf(fields []field) string {
 	return "a mapping such as {" + strings.Join(keysOf(fields), ": ..., ") + ": ...}"
 }
 
-func (n Node) keysAreSound() bool {
+// KeysAreSound reports whether each key of a mapping could be read. One that could not may be meant as a missing one.
+func (n Node) KeysAreSound() bool {
 	for pair := range slices.Chunk(n.node.Content, 2) {
 		if _, read := n.mapping().values[pair[0].Value]; !read && n.file.faulty[pair[0]] {
 			return false

@@ -8,7 +8,6 @@ package controllers
 import (
 	"context"
 	"fmt"
-	"strconv"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -69,7 +68,7 @@ type Controllers struct {
 }
 
 // Start starts the controllers. They stop when ctx ends, or with the engine.
-func Start(ctx context.Context, o Options) *Controllers { return start(ctx, o, ordinalOf) }
+func Start(ctx context.Context, o Options) *Controllers { return start(ctx, o, (*corev1.Pod).GetName) }
 
 func start(ctx context.Context, o Options, faultKey func(*corev1.Pod) string) *Controllers {
 	var behaviour statefulset.Behaviour
@@ -113,19 +112,9 @@ func start(ctx context.Context, o Options, faultKey func(*corev1.Pod) string) *C
 	return c
 }
 
-// SetFaults sets all the faults of the StatefulSet pods with that ordinal, present and future.
+// SetFaults sets all the faults of the pods with that name, present and future.
 // A program that the faults end has been stopped when SetFaults returns.
-func (c *Controllers) SetFaults(ordinal int, faults fault.Member) {
-	c.nodes.SetFaults(strconv.Itoa(ordinal), faults)
-}
-
-// ordinalOf is empty for a pod that no StatefulSet made.
-func ordinalOf(pod *corev1.Pod) string {
-	if _, ordinal, ok := kube.SplitPodName(pod); ok {
-		return strconv.Itoa(ordinal)
-	}
-	return ""
-}
+func (c *Controllers) SetFaults(pod string, faults fault.Member) { c.nodes.SetFaults(pod, faults) }
 
 // PublishEndpoints gives Services their EndpointSlices from now on. Until then there are none, since they
 // cost a write for each change of a pod and few operators read them.

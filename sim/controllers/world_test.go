@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/apiserver"
 	"github.com/seatrial/seatrial/sim/controllers"
@@ -197,4 +198,9 @@ func (c client) Delete(ctx context.Context, ref kube.Ref, options metav1.DeleteO
 func (c client) Bind(ctx context.Context, pod *corev1.Pod, node string) error {
 	_, err := through(c, "write", func(api kube.API) (kube.Object, error) { return nil, api.Bind(ctx, pod, node) })
 	return err
+}
+
+// SetFaults sets the faults of the pod of the set db with that ordinal.
+func (w *world) SetFaults(ordinal int, faults fault.Member) {
+	w.Controllers.SetFaults(kube.PodName("db", ordinal), faults)
 }

@@ -171,8 +171,11 @@ type Fault struct {
 	Text string `json:"text"`
 	// Variant is where a hold stops its member, or what is wrong with a remote cluster.
 	Variant string `json:"variant,omitempty"`
-	// Member is the ordinal that the fault hits; for no-room, the lowest.
-	Member *int `json:"member,omitempty"`
+	// Member is the index in Group that the fault is aimed at; for no-room, the lowest.
+	Group  string `json:"group,omitempty"`
+	Member *int   `json:"member,omitempty"`
+	// Pod is that of the member which the fault stays with, where members change their indexes.
+	Pod string `json:"pod,omitempty"`
 	// Counted says that the fault ends by itself once it has fired often enough, so it blocks nothing for good.
 	Counted bool        `json:"counted,omitempty"`
 	State   FaultState  `json:"state"`
@@ -183,7 +186,7 @@ type Fault struct {
 type FaultTraits struct {
 	// HindersOperator says that the fault gets in the way of the operator's own work, and not just of a member.
 	HindersOperator bool `json:"hindersOperator,omitempty"`
-	// BlocksStart says that the fault keeps a member from starting, and AndAbove that it does so for higher ordinals too.
+	// BlocksStart says that the fault keeps a member from starting, and AndAbove that it does so for higher indexes too.
 	BlocksStart bool `json:"blocksStart,omitempty"`
 	AndAbove    bool `json:"andAbove,omitempty"`
 	// DeletesPod says that the member's pod may go with no word from the operator.

@@ -48,7 +48,8 @@ func Open(ctx context.Context, server Server, run clusters.Run) (*Session, error
 	life, end := context.WithCancel(ctx)
 	api := func(actor string) kube.API { return run.Recorded(actor, server.API) }
 	s.fleet = member.NewFleet(life, member.FleetOptions{
-		Spec: run.Members, Engine: run.Engine, Cache: &s.cache, API: api("member"), Journal: run.Journal, Fail: run.Fail,
+		Spec: run.Members, Place: run.Place, Engine: run.Engine, Cache: &s.cache, API: api("member"),
+		Journal: run.Journal, Fail: run.Fail,
 	})
 	s.controllers = controllers.Start(life, controllers.Options{
 		Engine: run.Engine, Cache: &s.cache, API: api, Namespace: namespace, Kubernetes: server.Kubernetes,
@@ -84,9 +85,9 @@ func (s *Session) API() kube.API { return s.server.API }
 func (s *Session) Server() (*url.URL, http.RoundTripper) { return s.server.URL, &s.operator }
 
 // SetFaults implements clusters.Session.
-func (s *Session) SetFaults(_ context.Context, ordinal int, f fault.Member) error {
-	s.fleet.SetFaults(ordinal, f)
-	s.controllers.SetFaults(ordinal, f)
+func (s *Session) SetFaults(_ context.Context, pod string, f fault.Member) error {
+	s.fleet.SetFaults(pod, f)
+	s.controllers.SetFaults(pod, f)
 	return nil
 }
 

@@ -20,7 +20,7 @@ func childrenOf(s *model.State) []string {
 			(s.Contract.Volumes.Scaled != contract.Delete || s.Contract.Volumes.Deleted != contract.Delete)
 		history := kind == kube.RevisionKind || kind.Kind == "ReplicaSet" || kind.Kind == "Job"
 		if !retained && !history && obj.GetGenerateName() == "" && !kube.Terminating(obj) &&
-			len(obj.GetOwnerReferences()) > 0 && s.Objects.Owned(obj) {
+			len(obj.GetOwnerReferences()) > 0 && s.Objects.Owned(obj) && !s.Members.IsInterchangeable(obj) {
 			names = append(names, kind.Kind+" "+strings.ReplaceAll(obj.GetName(), s.Header.Namespace, "NAMESPACE"))
 		}
 	}

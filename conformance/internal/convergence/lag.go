@@ -1,6 +1,7 @@
 package convergence
 
 import (
+	"slices"
 	"time"
 
 	"github.com/seatrial/seatrial/conformance/contract"
@@ -22,13 +23,15 @@ func IsSlowToReact(s *model.State, now time.Duration) bool {
 	if since := s.Resource.OverstatedSince; since != nil && isSlow(*since) {
 		return true
 	}
-	size, _ := s.Members.Size()
-	if !s.Contract.Has(scenarios.CancelsScaleUp) || s.Resource.Deletion != nil || size <= s.Resource.DesiredSize() {
+	if !s.Contract.Has(scenarios.CancelsScaleUp) || s.Resource.Deletion != nil ||
+		!slices.ContainsFunc(s.Members.Groups, (*model.Group).HasSurplus) {
 		return false
 	}
 	return s.Members.Find(func(m *model.Member) bool {
-		wanted, since := s.Resource.Wants(m.Rank())
-		unstarted := m.InService() && !m.WasReady() && (m.Identity == nil || m.Identity.Act == "")
-		return unstarted && !wanted && isSlow(since)
+		if !m.InService() || m.WasReady() || m.Identity != nil && m.Identity.Act != "" {
+			return false
+		}
+		wanted, since := m.Group().Desired.Wants(max(0, m.Rank()-m.Group().Surge()))
+		return !wanted && isSlow(since)
 	}) != nil
 }

@@ -16,7 +16,10 @@ func Leftover(s *model.State) *Difference {
 	}
 	// Until the size is right, nobody has been removed.
 	desired := s.Resource.DesiredSize()
-	if _, live := s.Members.Size(); s.Resource.Deletion != nil || live != desired {
+	if s.Resource.Deletion != nil || slices.ContainsFunc(s.Members.Groups, func(g *model.Group) bool {
+		_, live := g.Size()
+		return live != g.Desired.Size()
+	}) {
 		return nil
 	}
 	for _, m := range s.Members.All() {

@@ -3,15 +3,8 @@ package convergence
 import (
 	"cmp"
 	"iter"
-	"reflect"
 	"slices"
-	"strconv"
 	"strings"
-
-	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
-	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/conformance/internal/model"
@@ -36,7 +29,7 @@ func Mismatch(s *model.State) *Difference {
 
 // saysDone is the target's ready, or else the declared refusal while the spec asks for fewer members.
 func saysDone(s *model.State) bool {
-	if !s.Resource.Refused {
+	if !s.Resource.Refused() {
 		return s.Resource.Ready()
 	}
 	refusal := s.Contract.RefusesShrink
@@ -51,11 +44,11 @@ func wrongStatus(s *model.State) *Difference {
 	switch {
 	case saysDone(s):
 		return nil
-	case !r.Refused && r.Retraction != nil:
+	case !r.Refused() && r.Retraction != nil:
 		return differs("ready-retracted",
 			"The members match the spec, and %s said so, but the operator took that back: this is false again: %s",
 			r.Ref(), falseParts(s.Contract.Ready)).through(r.Retraction)
-	case !r.Refused:
+	case !r.Refused():
 		return differs("never-ready", "The members match the spec, but %s never said so: this is still false: %s",
 			r.Ref(), falseParts(s.Contract.Ready))
 	case s.Contract.RefusesShrink.By == contract.ByAdmission:
@@ -68,31 +61,44 @@ func wrongStatus(s *model.State) *Difference {
 }
 
 func wrongSize(s *model.State) *Difference {
-	sets, desired := s.Members.Sets, s.Resource.DesiredSize()
-	if write := s.Resource.Overwrite; write != nil {
-		return differs("size-overwritten", "The scenario asked for %d members, and the operator wrote %d into %s.",
-			desired, s.Resource.SpecSize(), s.Contract.Replicas).through(write)
-	}
-	if len(sets) == 0 && desired > 0 {
-		return differs("no-statefulset", "%s never got a StatefulSet that it owns.", s.Resource.Ref())
-	}
-	for _, set := range sets {
-		if set.Deletion != nil && set.End > set.First && desired > 0 {
-			return differs("statefulset-missing", "StatefulSet %s was deleted and never came back.", set.Name)
+	for _, g := range s.Members.Groups {
+		if d := wrongSizeOf(s, g); d != nil {
+			return d
 		}
-	}
-	if _, live := s.Members.Size(); live != desired {
-		return differs("wrong-size", "StatefulSet %s still has %d replicas, and the spec asks for %d.",
-			sets[0].Name, live, desired)
 	}
 	return nil
 }
 
-// placed yields the members that a set which exists asks for.
+func wrongSizeOf(s *model.State, g *model.Group) *Difference {
+	desired := g.Desired.Size()
+	if write := g.Desired.Overwrite; write != nil {
+		return differs("size-overwritten", "The scenario asked for %d members, and the operator wrote %d into %s.",
+			desired, g.Desired.InSpec, g.Replicas).through(write)
+	}
+	all, live := g.Size()
+	if all == 0 && len(g.Sets) == 0 && desired > 0 {
+		return differs("no-statefulset", "%s never got a StatefulSet or a pod%s.", s.Resource.Ref(), g.In())
+	}
+	for _, set := range g.Sets {
+		if set.Deletion != nil && set.End > set.First && desired > 0 {
+			return differs("statefulset-missing", "StatefulSet %s was deleted and never came back.", set.Name)
+		}
+	}
+	switch {
+	case live == desired:
+		return nil
+	case g.Counted():
+		return differs("wrong-size", "There are still %d members%s, and the spec asks for %d.", live, g.In(), desired)
+	}
+	return differs("wrong-size", "StatefulSet %s still has %d replicas, and the spec asks for %d.",
+		g.Sets[0].Name, live, desired)
+}
+
+// placed yields the members that have a place, but for those whose StatefulSet is missing.
 func placed(s *model.State) iter.Seq[*model.Member] {
 	return func(yield func(*model.Member) bool) {
 		for _, m := range s.Members.All() {
-			if m.InRange() && m.Set().Object != nil && !yield(m) {
+			if set := m.Set(); m.InRange() && (set == nil || set.Object != nil) && !yield(m) {
 				return
 			}
 		}
@@ -115,60 +121,10 @@ func wrongMember(s *model.State) *Difference {
 	return nil
 }
 
-// wrongRevision asks for new pods only where a rollout is owed: an operator may keep old pods after other changes.
-func wrongRevision(s *model.State) *Difference {
-	upgraded := s.Period.Settled && s.Contract.Has(scenarios.RollingUpdate) && s.Period.Upgraded
-	newVersion := upgraded && !reflect.DeepEqual(s.Resource.Version(), s.Period.Version)
-	for m := range placed(s) {
-		set := m.Set().Object
-		strategy := set.Spec.UpdateStrategy
-		rolls := strategy.Type != appsv1.OnDeleteStatefulSetStrategyType &&
-			(strategy.RollingUpdate == nil || ptr.Deref(strategy.RollingUpdate.Partition, 0) == 0)
-		switch {
-		case set.Status.ObservedGeneration < set.Generation:
-			return differs("spec-unobserved", "The controller has not seen the newest spec of StatefulSet %s.", set.Name)
-		case newVersion && set.Status.UpdateRevision == s.Period.Revisions[set.Name]:
-			return differs("old-template", "The new version never reached the pod template of StatefulSet %s.", set.Name)
-		case (upgraded || rolls) && m.Pod().Labels[appsv1.ControllerRevisionHashLabelKey] != set.Status.UpdateRevision:
-			return differs("old-revision", "%s still runs an old revision.", m.Name)
-		}
-	}
-	return nil
-}
-
-func wrongVolume(s *model.State) *Difference {
-	if !s.Contract.Has(scenarios.VolumeResize) || !s.Resource.Grown {
-		return nil
-	}
-	size := func(claim *corev1.PersistentVolumeClaim) *resource.Quantity {
-		return claim.Spec.Resources.Requests.Storage()
-	}
-	grew := func(claim *corev1.PersistentVolumeClaim) bool {
-		return size(claim).Value() > s.Period.Outgrown[claim.UID]
-	}
-	largest := map[string]int64{}
-	for m := range placed(s) {
-		claims := m.Claims()
-		if len(claims) > 0 && !slices.ContainsFunc(claims, grew) {
-			return differs("claim-not-grown", "The claim %s never grew; it still asks for %s.", claims[0].Name, size(claims[0]))
-		}
-		// Members come in order, so a later one is held to the size that the first have reached.
-		for _, claim := range claims {
-			template := strings.TrimSuffix(claim.Name, strconv.Itoa(m.Ordinal))
-			if size(claim).Value() < largest[template] {
-				return differs("claim-smaller", "The claim %s asks for only %s, less than the other members'.",
-					claim.Name, size(claim))
-			}
-			largest[template] = size(claim).Value()
-		}
-	}
-	return nil
-}
-
 func missingChild(s *model.State) *Difference {
 	for _, child := range s.Period.Deleted {
 		now := s.Objects.Main.Get(kube.RefOf(child))
-		if s.Objects.Owned(child) && child.GetGenerateName() == "" && (now == nil || kube.Terminating(now)) &&
+		if s.Objects.IsChild(child) && child.GetGenerateName() == "" && (now == nil || kube.Terminating(now)) &&
 			!isSurplus(s, child) {
 			return differs("missing/"+kube.KindOf(child).Kind, "%s was deleted and never came back.", kube.RefOf(child))
 		}
@@ -181,8 +137,17 @@ func missingChild(s *model.State) *Difference {
 	return nil
 }
 
-// isSurplus reports whether a deleted child was for a member that has been removed since.
+// isSurplus reports whether a deleted child was for a member or a group that has been removed since.
 func isSurplus(s *model.State, child kube.Object) bool {
+	if slices.ContainsFunc(s.Members.Sets(), func(set *model.Set) bool {
+		return set.Name == child.GetName() && set.First == set.End && len(s.Members.Sets()) > 1
+	}) {
+		return true
+	}
+	if i := s.Contract.GroupOf(child.GetLabels()); len(s.Members.Groups) > 1 && i >= 0 &&
+		s.Members.Groups[i].Desired.Size() == 0 {
+		return true
+	}
 	m := cmp.Or(s.Members.Of(child), s.Members.NamedIn(child))
 	return m != nil && !m.InRange()
 }

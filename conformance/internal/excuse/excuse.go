@@ -51,7 +51,7 @@ func (t *Tracker) For(s *model.State, e model.Transition) string {
 		return "No operator could settle with this in its way; heal first: " + Obstacle(s)
 	case e.Ends(model.Neighbour):
 		for _, f := range s.Faults.All {
-			if !f.Ended && !f.Counted && !f.Traits.RemoteOnly {
+			if !f.Ended && !f.Counted && !f.Traits.RemoteOnly && f.Member == nil {
 				return "The neighbour could not settle with this in its way; heal first: " + f.Text
 			}
 		}
@@ -87,12 +87,11 @@ func Obstacle(s *model.State) string {
 
 // canBePassed reports whether a fault only keeps members from starting that are no longer wanted.
 func canBePassed(s *model.State, f *model.Fault) bool {
-	if !f.Traits.BlocksStart || f.Member == nil || !s.Contract.Has(scenarios.CancelsScaleUp) ||
-		*f.Member < s.Resource.DesiredSize() {
+	if !f.Traits.BlocksStart || f.Address.Group == nil || !s.Contract.Has(scenarios.CancelsScaleUp) ||
+		f.Address.Index < f.Address.Group.Desired.Size() {
 		return false
 	}
 	return s.Members.Find(func(m *model.Member) bool {
-		struck := m.Ordinal == *f.Member || f.Traits.AndAbove && m.Ordinal > *f.Member
-		return struck && m.InRange() && (m.Identity != nil || m.WasReady() || m.LostObject())
+		return f.Hits(m) && m.InRange() && (m.Identity != nil || m.WasReady() || m.LostObject())
 	}) == nil
 }

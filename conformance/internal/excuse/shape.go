@@ -15,40 +15,59 @@ import (
 // UnknownShape is why the members of a resource cannot be found.
 type UnknownShape struct {
 	Reason string
-	// InTarget says that the target is wrong. Otherwise the operator has a shape that is not supported.
+	// InTarget says that the target is wrong. Otherwise the target may only lack a key.
 	InTarget bool
 }
 
-// FindUnknownShape returns nil unless the operator runs pods that cannot be matched to the size in its spec.
+// FindUnknownShape returns nil unless the operator runs pods that cannot be matched to the sizes in its spec.
 func FindUnknownShape(s *model.State) *UnknownShape {
 	if s.Resource.Object == nil || s.Resource.DesiredSize() == 0 || s.Period.Settled {
 		return nil
 	}
-	if _, size := s.Members.Size(); len(s.Members.Sets) > 1 && size > s.Resource.DesiredSize() {
-		return &UnknownShape{Reason: fmt.Sprintf("%s owns %d StatefulSets with %d replicas in all, and %s is %d. "+
-			"Only one size is supported: pick the StatefulSets that it counts with members.selector.",
-			s.Resource.Ref(), len(s.Members.Sets), size, s.Contract.Replicas, s.Resource.DesiredSize())}
-	}
-	if len(s.Members.Sets) > 0 {
-		return nil
-	}
-	isNew := func(obj kube.Object) bool { return s.Objects.BornAt(obj) > s.Objects.BornAt(s.Resource.Object) }
-	for _, set := range kube.List[*appsv1.StatefulSet](&s.Objects.Main, kube.StatefulSetKind) {
-		if s.Objects.Owned(set) {
-			return &UnknownShape{InTarget: true,
-				Reason: fmt.Sprintf(
-					"members.selector is %s, which matches no member: the pods of StatefulSet %s have the labels %s",
-					labels.Set(s.Contract.Members.Selector), set.Name, labels.Set(set.Spec.Template.Labels))}
+	for _, g := range s.Members.Groups {
+		if size, _ := g.Size(); g.HasSurplus() && (len(g.Sets) > 1 || hasMixedPods(s, g)) {
+			return &UnknownShape{Reason: fmt.Sprintf("%s runs %d pods of several sorts%s, and %s is %d. "+
+				"Give each size an entry under groups, or pick the pods that it counts with a selector.",
+				s.Resource.Ref(), size, g.In(), g.Replicas, g.Desired.Size())}
 		}
-		if isNew(set) {
-			return &UnknownShape{Reason: fmt.Sprintf("StatefulSet %s has no owner reference that leads to %s. "+
-				"Members without one are not supported.", set.Name, s.Resource.Ref())}
+		if !g.Found() && g.Desired.Size() > 0 {
+			if shape := unselected(s, g); shape != nil {
+				return shape
+			}
+		}
+	}
+	return nil
+}
+
+func hasMixedPods(s *model.State, g *model.Group) bool {
+	isPod := func(m *model.Member) bool { return m.Group() == g && m.Set() == nil && m.InRange() }
+	first := s.Members.Find(isPod)
+	return s.Members.Find(func(m *model.Member) bool { return isPod(m) && !m.Resembles(first) }) != nil
+}
+
+// unselected finds pods of the resource's that no group has, while a group has none.
+func unselected(s *model.State, g *model.Group) *UnknownShape {
+	key, selector := "members.selector", labels.Merge(s.Contract.Members.Selector, g.Selector)
+	if len(g.Selector) > 0 {
+		key = "the selector of the group " + g.Name
+	}
+	mismatch := func(what string, podLabels labels.Set) *UnknownShape {
+		return &UnknownShape{InTarget: true,
+			Reason: fmt.Sprintf("%s is %s, which matches no member: %s the labels %s", key, selector, what, podLabels)}
+	}
+	for _, set := range kube.List[*appsv1.StatefulSet](&s.Objects.Main, kube.StatefulSetKind) {
+		if s.Objects.Owned(set) && len(selector) > 0 && s.Contract.GroupOf(set.Spec.Template.Labels) < 0 {
+			return mismatch("the pods of StatefulSet "+set.Name+" have", set.Spec.Template.Labels)
 		}
 	}
 	for _, pod := range kube.List[*corev1.Pod](&s.Objects.Main, kube.PodKind) {
-		if owner := metav1.GetControllerOfNoCopy(pod); s.Objects.Owned(pod) || owner == nil && isNew(pod) {
-			return &UnknownShape{Reason: fmt.Sprintf("%s has no StatefulSet, and Pod %s belongs to none. "+
-				"Members outside a StatefulSet are not supported.", s.Resource.Ref(), pod.Name)}
+		switch owner := metav1.GetControllerOfNoCopy(pod); {
+		case !s.Objects.Owned(pod) || s.Members.InPod(pod.Name) != nil || owner != nil && owner.Kind == "Job":
+		case len(selector) == 0:
+			return &UnknownShape{Reason: fmt.Sprintf("%s has no StatefulSet and no bare Pod%s. "+
+				"If Pod %s is a member, pick it with a selector.", s.Resource.Ref(), g.In(), pod.Name)}
+		case s.Contract.GroupOf(pod.Labels) < 0 && s.Resource.Ready():
+			return mismatch("Pod "+pod.Name+" has", pod.Labels)
 		}
 	}
 	return nil

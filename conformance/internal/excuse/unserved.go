@@ -104,8 +104,8 @@ func stuckPod(s *model.State) string {
 	}
 	for _, m := range s.Members.All() {
 		pod := m.Pod()
-		if pod == nil || !m.InRange() || !m.Wanted() || m.Set().Object == nil ||
-			pod.Labels[appsv1.ControllerRevisionHashLabelKey] != m.Set().Object.Status.UpdateRevision {
+		if pod == nil || !m.InRange() || !m.Wanted() || m.Set() != nil && (m.Set().Object == nil ||
+			pod.Labels[appsv1.ControllerRevisionHashLabelKey] != m.Set().Object.Status.UpdateRevision) {
 			continue
 		}
 		for _, c := range pod.Status.Conditions {

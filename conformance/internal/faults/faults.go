@@ -10,6 +10,7 @@ import (
 	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/conformance/internal/convergence"
 	"github.com/seatrial/seatrial/conformance/internal/loop"
+	"github.com/seatrial/seatrial/conformance/internal/model"
 	"github.com/seatrial/seatrial/conformance/internal/supervisor"
 	"github.com/seatrial/seatrial/fakes/remote"
 	memberfault "github.com/seatrial/seatrial/internal/fault"
@@ -24,6 +25,8 @@ type Injector struct {
 	options  Options
 	active   []*fault
 	armed    int
+	// told has the faults that the cluster was last given, by pod.
+	told map[string]memberfault.Member
 	// lastEnd is when a fault last ended, or used up one of its times.
 	lastEnd time.Duration
 	reading reading
@@ -37,7 +40,7 @@ type Injector struct {
 type Options struct {
 	// Remotes is nil unless the target has remote clusters.
 	Remotes *remote.Clusters
-	// MaxSize is the most members that the scenario asks for.
+	// MaxSize is the most members that the scenario asks of the first group.
 	MaxSize int
 	// Hasty ends each fault on time, even if a slow operator has not met it.
 	Hasty bool
@@ -52,6 +55,9 @@ type fault struct {
 	after, times int
 	// failsCalls says that it strikes calls to members, and applied that those arrive all the same.
 	failsCalls, applied bool
+	// address is where it is aimed, and stuckTo the member that it stays with; nil while it follows the address.
+	address model.Address
+	stuckTo *model.Member
 	// disturbs is what the cluster does to its members.
 	disturbs memberfault.Member
 	// shows reports whether the state shows that it has taken effect; nil if the fault says so itself.
@@ -75,6 +81,9 @@ func (in *Injector) Observe(e *trace.Event) {
 		}
 	}
 	in.checkFired()
+	if e.Change != nil || e.Call != nil {
+		in.followMembers()
+	}
 }
 
 // Active reports whether there is a fault that has not ended.
@@ -112,7 +121,14 @@ func (in *Injector) arm(step scenarios.Step, length time.Duration, edits ...func
 	}}
 	// A delete is over at once, so no heal needs to know its member.
 	if t.Member != nil && step.DeleteMemberObject == nil {
-		f.Member = new(*t.Member)
+		f.address = in.Address(step)
+		if f.Member = new(f.address.Index); f.address.Group != nil {
+			f.Group = f.address.Group.Name
+		}
+		// A hold waits for whichever member the operator picks.
+		if t.Class != scenarios.Timing && step.MemberErrors == nil {
+			f.stick()
+		}
 	}
 	for _, edit := range edits {
 		edit(&f.Fault)
@@ -152,6 +168,7 @@ func (in *Injector) slack() time.Duration {
 func (in *Injector) fire(f *fault) {
 	if !f.fired {
 		f.fired = true
+		f.stick()
 		in.report(f, trace.Fired)
 	}
 }
@@ -192,18 +209,20 @@ func (in *Injector) report(f *fault, state trace.FaultState) {
 	in.loop.Recorder.Add(trace.Event{Actor: trace.ByScenario, Fault: &event})
 }
 
-// Heal ends the faults that pass a test.
-func (in *Injector) Heal(which func(trace.Fault) bool) (err error) {
+// HealLasting ends the faults that do not end by firing often enough.
+func (in *Injector) HealLasting() error { return in.heal(func(f *fault) bool { return !f.Counted }) }
+
+func (in *Injector) heal(which func(*fault) bool) (err error) {
 	in.loop.Drain()
 	due := in.loop.Now()
 	met := func() bool {
-		return !slices.ContainsFunc(in.active, func(f *fault) bool { return which(f.Fault) && in.awaitsOperator(f, due) })
+		return !slices.ContainsFunc(in.active, func(f *fault) bool { return which(f) && in.awaitsOperator(f, due) })
 	}
 	if !met() {
 		_, err = in.loop.Until(due+in.slack(), met)
 	}
 	for _, f := range slices.Clone(in.active) {
-		if which(f.Fault) {
+		if which(f) {
 			err = errors.Join(err, in.end(f))
 		}
 	}

@@ -79,7 +79,7 @@ func (c *Caller) admit(host string, port int) route {
 		r.call.NoBackend = to.Pod == "" && network.InCluster(host) && g.loop.State.Members.InPod(pod) == nil
 		r.err = errors.New(to.Refused)
 	} else if m := g.loop.State.Members.InPod(to.Pod); m != nil {
-		if r.call.Injected, r.call.Applied = g.Strike(m.Ordinal); r.call.Injected {
+		if r.call.Injected, r.call.Applied = g.Strike(m); r.call.Injected {
 			r.err = fmt.Errorf("%s: seatrial injected this error", host)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/conformance/internal/loop"
+	"github.com/seatrial/seatrial/conformance/internal/model"
 	"github.com/seatrial/seatrial/conformance/internal/network"
 	"github.com/seatrial/seatrial/fakes/proxy"
 	"github.com/seatrial/seatrial/fakes/remote"
@@ -15,8 +16,8 @@ import (
 
 // Gateway is the way from each start of one run's operator to the members.
 type Gateway struct {
-	// Strike says whether a fault takes a call to the member with that ordinal, and whether the call arrives all the same.
-	Strike func(ordinal int) (struck, applied bool)
+	// Strike says whether a fault takes a call to a member, and whether the call arrives all the same.
+	Strike func(*model.Member) (struck, applied bool)
 	// Remotes is nil unless the target has remote clusters.
 	Remotes *remote.Clusters
 

@@ -1,6 +1,9 @@
 package invariants
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/conformance/internal/model"
 	"github.com/seatrial/seatrial/internal/kube"
@@ -21,27 +24,44 @@ func boundedCreation(s *model.State, e Event) *Violation {
 	if !e.isOperatorChange() {
 		return nil
 	}
-	obj, what, n := e.Change.Object, "members", 0
+	obj := e.Change.Object
+	// The object of a member that has been replaced may outlast it for a moment.
 	isMemberObject := func(obj kube.Object) bool {
-		_, named := s.Contract.Members.Object.PodOf(obj)
-		return named && s.Members.Of(obj) != nil
+		if _, named := s.Contract.Members.Object.PodOf(obj); !named {
+			return false
+		}
+		m := s.Members.Of(obj)
+		return m != nil && (m.InRange() || !m.Group().Counted())
 	}
 	switch added, removed := e.Resize(); {
 	case len(added) > len(removed):
-		n, _ = s.Members.Size()
-		if n += len(added) - len(removed); e.Superseded() != nil {
-			n -= e.Superseded().End - e.Superseded().First
-		}
+		g := e.Group()
+		return tooMany(e, "members"+g.In(), e.SizeAfter(), g)
 	case e.Creates() && s.Objects.IsMachine(obj):
-		what, n = "machines", s.Objects.Count(kube.KindOf(obj), s.Objects.IsMachine)+1
+		return tooMany(e, "machines", s.Objects.Count(kube.KindOf(obj), s.Objects.IsMachine)+1, s.Members.Groups...)
 	case e.Creates() && isMemberObject(obj):
-		what, n = kube.KindOf(obj).Kind+" objects", s.Objects.Count(kube.KindOf(obj), isMemberObject)+1
+		n := s.Objects.Count(kube.KindOf(obj), isMemberObject) + 1
+		return tooMany(e, kube.KindOf(obj).Kind+" objects", n, s.Members.Groups...)
 	}
-	if n <= s.Period.MaxSize {
+	return nil
+}
+
+// tooMany holds a number to the sum of what some groups may have.
+func tooMany(e Event, what string, n int, groups ...*model.Group) *Violation {
+	asked, surge := 0, 0
+	for _, g := range groups {
+		asked, surge = asked+g.Desired.Max, surge+g.Surge()
+	}
+	if n <= asked+surge {
 		return nil
 	}
-	v := blame(e.Event, "too-many", "This makes %d %s, and at most %d were asked for.", n, what, s.Period.MaxSize)
-	if s.Resource.WantedBefore(n-1, e.At) {
+	v := blame(e.Event, "too-many", "This makes %d %s, and at most %d were asked for.", n, what, asked)
+	if surge > 0 {
+		v.Message += fmt.Sprintf(" The surge is %d.", surge)
+	}
+	if slices.ContainsFunc(groups, func(g *model.Group) bool {
+		return g.Desired.WantedBefore(g.Desired.Max+n-asked-1, e.At)
+	}) {
 		return v.restingOn(contract.QuietTimeout)
 	}
 	return v

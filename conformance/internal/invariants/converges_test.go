@@ -7,7 +7,7 @@ import (
 )
 
 var convergesExamples = []example{
-	{name: "no StatefulSet is made", message: "Broker mq never got a StatefulSet that it owns.",
+	{name: "no StatefulSet is made", message: "Broker mq never got a StatefulSet or a pod.",
 		play: func(s *tracetest.Script) {
 			s.CreateBroker(3)
 			neverSettles(s)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/seatrial/seatrial/conformance/internal/model"
 	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/sim/trace"
 )
 
 // DisruptionBudget counts only members that have been ready and are not being removed.
@@ -19,30 +20,53 @@ var DisruptionBudget = Invariant{
 
 func disruptionBudget(s *model.State, e Event) *Violation {
 	m, write := e.TakesDown()
+	if m == nil {
+		m, write = e.Replaces()
+	}
 	if m == nil || !m.Available() || s.Resource.MayHaveSeenZero(write.Change.Sent) {
 		return nil
 	}
+	if v := overBudget(s, m, write, m.Group().OwnBudget(), m.Group().In(), m.Group()); v != nil {
+		return v
+	}
+	return overBudget(s, m, write, s.Contract.Budget, "", s.Members.Groups...)
+}
+
+// overBudget judges taking m down by the members of some groups that are down already.
+// While a size stays the same, a new member is down until it is ready, and then makes up for an old one.
+func overBudget(
+	s *model.State, m *model.Member, write *trace.Event, budget int, where string, groups ...*model.Group,
+) *Violation {
 	var down []string
-	for _, other := range s.Members.All() {
-		if other.InService() && other.KnownDown(write.Change.Sent) {
-			down = append(down, other.Name+" was "+other.Phase())
+	spare := 0
+	for _, g := range groups {
+		inService := 0
+		for _, other := range s.Members.All() {
+			if other.Group() != g || !other.InService() {
+				continue
+			}
+			if inService++; other.KnownDown(write.Change.Sent) || g.Desired.Steady && !other.WasReady() {
+				down = append(down, other.Name+" was "+other.Phase())
+			}
+		}
+		if g.Desired.Steady {
+			spare += max(0, inService-g.Desired.Size())
 		}
 	}
-	switch budget := s.Contract.Budget; {
-	case len(down) < budget:
+	switch {
+	case len(down)-spare < budget:
 		return nil
 	case len(down) == 0:
-		return blame(write, "over-budget", "%s was taken down, and the budget is 0.", m.Name)
-	default:
-		return blame(write, "over-budget", "%s was taken down while %s; the budget is %d.", m.Name,
-			strings.Join(down, " and "), budget)
+		return blame(write, "over-budget", "%s was taken down, and the budget%s is 0.", m.Name, where)
 	}
+	return blame(write, "over-budget", "%s was taken down while %s; the budget%s is %d.", m.Name,
+		strings.Join(down, " and "), where, budget)
 }
 
 // canExceedBudget reports whether a member goes down, and there are enough others for the operator to go over the
 // budget.
 func canExceedBudget(s *model.State, e Event) bool {
-	if e.Change == nil || s.Resource.Deletion != nil || s.Resource.DesiredSize() <= s.Contract.Budget {
+	if e.Change == nil || s.Resource.Deletion != nil {
 		return false
 	}
 	pod, ok := e.Change.Object.(*corev1.Pod)
@@ -50,5 +74,7 @@ func canExceedBudget(s *model.State, e Event) bool {
 		return false
 	}
 	counts := func(m *model.Member) bool { return m != nil && m.InService() && m.WasReady() }
-	return counts(s.Members.Of(pod)) && s.Members.Count(counts) > s.Contract.Budget
+	m := s.Members.Of(pod)
+	return counts(m) && (min(s.Resource.DesiredSize(), s.Members.Count(counts)) > s.Contract.Budget ||
+		min(m.Group().Desired.Size(), m.Group().Count(counts)) > m.Group().OwnBudget())
 }

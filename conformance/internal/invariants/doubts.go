@@ -24,6 +24,9 @@ func (j *judging) doubt(why string) {
 func (j *judging) observeDoubts(e Event) {
 	s := j.state
 	j.doubt(e.Excuse)
+	if e.GivesUp(model.Neighbour) && j.ending.implied {
+		j.withdrawStarvation()
+	}
 	if baseline := s.Header.Undisturbed; j.ending.completes(e) && baseline != nil && baseline.Failure != "" {
 		j.doubt("The end cannot be compared with that of the same changes without faults: " + baseline.Failure)
 	}
@@ -40,6 +43,14 @@ func (j *judging) observeDoubts(e Event) {
 		j.shape = excuse.FindUnknownShape(s)
 	}
 	j.settled = j.settled || e.Settles()
+}
+
+// withdrawStarvation is for a neighbour that does not come up even when nothing is stuck.
+func (j *judging) withdrawStarvation() {
+	j.Violations = slices.DeleteFunc(j.Violations, func(v Violation) bool { return v.Invariant == NoStarvation.Name })
+	delete(j.Exercised, NoStarvation.Name)
+	j.doubt("A copy of the resource never became ready beside it, even with nothing stuck. " +
+		"If a second one must differ in more than its name, say how in changes.neighbour.")
 }
 
 // withdrawForShape takes back what was said of members that could not be found.

@@ -1,6 +1,8 @@
 package invariants
 
 import (
+	"slices"
+
 	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/conformance/internal/model"
 	"github.com/seatrial/seatrial/scenarios"
@@ -17,19 +19,17 @@ var FollowsLatestSpec = Invariant{
 }
 
 func followsLatestSpec(s *model.State, e Event) *Violation {
-	r := &s.Resource
-	if r.Deletion != nil {
+	if s.Resource.Deletion != nil {
 		return nil
 	}
-	if e.isOperatorChange() {
-		added, _ := e.Resize()
-		size, _ := s.Members.Size()
+	if added, _ := e.Resize(); e.isOperatorChange() {
 		for i, m := range added {
-			// A StatefulSet that is made again takes in members that exist, and starts none.
-			wanted, since := r.Wants(size + i)
-			if !wanted && len(m.Claims()) == 0 && s.Visibility.CouldHaveObserved(since, e.Change.Sent) {
-				return blame(e.Event, "added-late", "%s was added, though the spec has asked for only %d since %.1fs.",
-					m.Name, r.DesiredSize(), since.Seconds())
+			g := e.Group()
+			wanted, since := g.Desired.Wants(max(0, e.SizeAfter()-len(added)+i-g.Surge()))
+			// A StatefulSet or a bare Pod that is made again takes in members that exist, and starts none.
+			if !wanted && len(m.Claims()) == 0 && !m.MayReturn() && s.Visibility.CouldHaveObserved(since, e.Change.Sent) {
+				return blame(e.Event, "added-late", "%s was added, though the spec has asked for only %d%s since %.1fs.",
+					m.Name, g.Desired.Size(), g.In(), since.Seconds())
 			}
 		}
 	}
@@ -40,18 +40,20 @@ func followsLatestSpec(s *model.State, e Event) *Violation {
 	if m == nil || m.Removal != nil || m.LostObject() {
 		return nil
 	}
-	wanted, since := r.Wants(m.Rank())
+	g := m.Group()
+	wanted, since := g.Desired.Wants(max(0, m.Rank()-g.Surge()))
 	if wanted || !s.Visibility.ReactionDeadlinePassed(s.Contract.Timeouts.StatusLimit(), since, e.At) {
 		return nil
 	}
 	return blame(nil, "not-called-off",
-		"%s began to join, though the spec has asked for only %d since %.1fs: the growth was never called off.",
-		m.Name, r.DesiredSize(), since.Seconds()).restingOn(contract.StatusTimeout)
+		"%s began to join, though the spec has asked for only %d%s since %.1fs: the growth was never called off.",
+		m.Name, g.Desired.Size(), g.In(), since.Seconds()).restingOn(contract.StatusTimeout)
 }
 
 // hasUnstartedSurplus reports whether a growth has been taken back before all of its members started.
 func hasUnstartedSurplus(s *model.State, _ Event) bool {
-	size, _ := s.Members.Size()
-	return s.Resource.Deletion == nil && size > s.Resource.DesiredSize() &&
-		s.Members.Find(func(m *model.Member) bool { return m.InRange() && !m.Wanted() && !m.WasReady() }) != nil
+	return s.Resource.Deletion == nil && slices.ContainsFunc(s.Members.Groups, (*model.Group).HasSurplus) &&
+		s.Members.Find(func(m *model.Member) bool {
+			return m.InRange() && !m.WasReady() && !m.Group().Desired.Steady && !m.Wanted()
+		}) != nil
 }

@@ -61,7 +61,7 @@ func restless(s *model.State, e Event) *Violation {
 		writes = &s.Writes.Attempts
 	}
 	last := writes.Last
-	if last == nil || s.Now-last.At >= s.Contract.Timeouts.Quiet || mismatch != nil && s.Resource.Overwrite != nil {
+	if last == nil || s.Now-last.At >= s.Contract.Timeouts.Quiet || mismatch != nil && s.Resource.Overwritten() {
 		return nil
 	}
 	earlier, _ := slices.BinarySearch(writes.To(last.Request), since)

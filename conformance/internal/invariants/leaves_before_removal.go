@@ -1,43 +1,92 @@
 package invariants
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/seatrial/seatrial/conformance/internal/model"
 	"github.com/seatrial/seatrial/scenarios"
+	"github.com/seatrial/seatrial/sim/trace"
 )
 
-// LeavesBeforeRemoval does not apply when the resource is deleted or goes to zero.
+// LeavesBeforeRemoval does not apply when the resource is deleted or its first group goes to zero.
 var LeavesBeforeRemoval = Invariant{
 	Name:           "leaves-before-removal",
 	Promise:        "A member that joined has left before its pod is scaled away or its volume deleted.",
 	Needs:          scenarios.Decommission,
 	InsideDatabase: true,
 	EveryChange:    true,
-	New:            stateless(leavesBeforeRemoval, hasServingSurplus),
+	New:            func() Checker { return &leavesBeforeRemoval{stopped: map[*model.Member]stop{}} },
 }
 
-func leavesBeforeRemoval(s *model.State, e Event) *Violation {
+type leavesBeforeRemoval struct {
+	// stopped holds the members whose bare Pod or StatefulSet the operator has deleted while they served.
+	// Only later events tell whether that was a restart or a removal.
+	stopped map[*model.Member]stop
+}
+
+type stop struct {
+	write *trace.Event
+	// wasUp says that the member could have been asked to leave.
+	wasUp bool
+}
+
+func (l *leavesBeforeRemoval) Check(s *model.State, e Event) *Violation {
+	if e.Ends(model.Settle) {
+		defer clear(l.stopped)
+		if m := s.Members.Find(l.wasDropped); m != nil && !s.Resource.MayHaveSeenZero(e.At) {
+			return scaledAway(l.stopped[m].write, m)
+		}
+	}
+	if boots(e) {
+		delete(l.stopped, s.Members.InPod(e.Member.Pod))
+	}
 	if !e.isOperatorChange() || s.Resource.MayHaveSeenZero(e.Change.Sent) {
 		return nil
 	}
+	serves := func(m *model.Member) bool { return m != nil && !m.Group().Stateless && m.KnownToServe(e.Change.Sent) }
 	_, removed := e.Resize()
-	for _, m := range removed {
-		if m.KnownToServe(e.Change.Sent) {
-			return blame(e.Event, "scaled-away", "%s was scaled away while it was still a member.", m.Name)
+	if i := slices.IndexFunc(removed, serves); i >= 0 {
+		return scaledAway(e.Event, removed[i])
+	}
+	if !e.Deletes() {
+		return nil
+	}
+	for _, m := range e.Vacates() {
+		if serves(m) {
+			l.stopped[m] = stop{write: e.Event, wasUp: m.KnownUp(e.Change.Sent)}
 		}
 	}
-	if claim, ok := e.Change.Object.(*corev1.PersistentVolumeClaim); ok && e.Deletes() &&
-		!s.Period.Released.Has(claim.UID) {
-		if m := s.Members.Of(claim); m != nil && m.InRange() && m.KnownToServe(e.Change.Sent) {
-			return blame(e.Event, "claim-deleted", "The volume of %s was deleted while it was still a member.", m.Name)
-		}
+	claim, ok := e.Change.Object.(*corev1.PersistentVolumeClaim)
+	if !ok || s.Period.Released.Has(claim.UID) {
+		return nil
+	}
+	switch m := s.Members.Of(claim); {
+	case !serves(m):
+	case l.wasDropped(m):
+		return scaledAway(l.stopped[m].write, m)
+	// A member that has failed may be replaced, and cannot be asked.
+	case m.MayBeReplaced(e.Change.Sent) && (m.InRange() || m.Replaced):
+	case m.InRange() || m.MayReturn():
+		return blame(e.Event, "claim-deleted", "The volume of %s was deleted while it was still a member.", m.Name)
 	}
 	return nil
 }
 
-func hasServingSurplus(s *model.State, _ Event) bool {
-	size, _ := s.Members.Size()
-	return 0 < s.Resource.DesiredSize() && s.Resource.DesiredSize() < size &&
-		s.Members.Find(func(m *model.Member) bool { return m.InRange() && !m.Wanted() && m.Identity.Serves() }) != nil
+// wasDropped reports whether the operator stopped a member, and gave its place away while it still served.
+func (l *leavesBeforeRemoval) wasDropped(m *model.Member) bool {
+	stop, stopped := l.stopped[m]
+	return stopped && !m.InRange() && m.Identity.Serves() && (stop.wasUp || !m.Replaced)
+}
+
+func scaledAway(write *trace.Event, m *model.Member) *Violation {
+	return blame(write, "scaled-away", "%s was scaled away while it was still a member.", m.Name)
+}
+
+func (*leavesBeforeRemoval) Exercises(s *model.State, _ Event) bool {
+	return s.Members.Groups[0].Desired.Size() > 0 && slices.ContainsFunc(s.Members.Groups, (*model.Group).HasSurplus) &&
+		s.Members.Find(func(m *model.Member) bool {
+			return m.InRange() && m.Identity.Serves() && !m.Group().Stateless && !m.Wanted()
+		}) != nil
 }

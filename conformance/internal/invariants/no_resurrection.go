@@ -7,7 +7,7 @@ import (
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
-// NoResurrection blames the write that gave the ordinal to a new member.
+// NoResurrection blames the write that gave the place to a new member.
 var NoResurrection = Invariant{
 	Name:           "no-resurrection",
 	Promise:        "A new member never starts on the volume of one that has left, or on one that should have been deleted.",

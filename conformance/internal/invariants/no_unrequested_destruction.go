@@ -31,16 +31,26 @@ func noUnrequestedDestruction(s *model.State, e Event) *Violation {
 	return cmp.Or(unrequestedRemoval(s, e), unrequestedRestart(s, e), lostClaim(s, e), lostObject(s, e))
 }
 
-func whyWanted(s *model.State) string {
-	if s.Resource.Refused {
+func whyWanted(m *model.Member) string {
+	g := m.Group()
+	if g.Desired.Refused {
 		return "the target says that the operator refuses to shrink"
 	}
-	return fmt.Sprintf("the spec asks for %d members", s.Resource.DesiredSize())
+	return fmt.Sprintf("the spec asks for %d members%s", g.Desired.Size(), g.In())
 }
 
 func unrequestedDecommission(s *model.State, e Event, sent time.Duration) *Violation {
-	if m := e.AsksToLeave(); m != nil && m.InService() && m.KnownWanted(sent) {
-		return blame(e.Event, "decommissioned", "%s was asked to leave, though %s.", m.Name, whyWanted(s))
+	m := e.AsksToLeave()
+	if m == nil || !m.InService() {
+		return nil
+	}
+	// An operator that replaces members by others may have the old one leave first, within the budget.
+	room := 0
+	if s.Period.Reconfigured || m.MayBeReplaced(sent) {
+		room = m.Group().OwnBudget()
+	}
+	if m.KnownWantedWith(room, sent) {
+		return blame(e.Event, "decommissioned", "%s was asked to leave, though %s.", m.Name, whyWanted(m))
 	}
 	return nil
 }
@@ -53,10 +63,15 @@ func unrequestedRemoval(s *model.State, e Event) *Violation {
 		return v
 	}
 	_, removed := e.Resize()
+	gone := 0
 	for _, m := range removed {
-		if m.Removal == nil && m.KnownWanted(e.Change.Sent) {
-			return blame(e.Event, "scaled-away", "%s was scaled away, though %s.", m.Name, whyWanted(s))
+		if m.Removal != nil {
+			continue
 		}
+		if m.KnownWantedWith(-gone, e.Change.Sent) {
+			return blame(e.Event, "scaled-away", "%s was scaled away, though %s.", m.Name, whyWanted(m))
+		}
+		gone++
 	}
 	return nil
 }
@@ -65,7 +80,7 @@ func unrequestedRestart(s *model.State, e Event) *Violation {
 	if s.Period.SpecChanged || s.Resource.Deletion != nil {
 		return nil
 	}
-	if size, _ := s.Members.Size(); e.isOperatorChange() && e.ChangesTemplate() && size > 0 {
+	if e.isOperatorChange() && e.ChangesTemplate() && e.Group().Count((*model.Member).InRange) > 0 {
 		return blame(e.Event, "template-changed",
 			"The pod template of %s was changed, which restarts members, though the spec was not.",
 			kube.RefOf(e.Change.Object)).restingOn(contract.QuietTimeout)
@@ -97,6 +112,7 @@ func lostClaim(s *model.State, e Event) *Violation {
 			return blame(write, "retained-claim-deleted",
 				"The claim %s was deleted with the resource, though the target's volumes says to retain it.", claim.Name)
 		}
+	case m.Replaced, m.MayBeReplaced(sent):
 	case m.InService() && !s.Period.Released.Has(claim.UID) && m.KnownWanted(sent):
 		return blame(write, "claim-deleted", "The claim %s was deleted, though %s is wanted.", claim.Name, m.Name)
 	case volumes.Scaled == contract.Retain && (m.Identity != nil || m.WasReady()):
@@ -118,13 +134,15 @@ func lostObject(s *model.State, e Event) *Violation {
 		return nil
 	}
 	if _, isMemberObject := s.Contract.Members.Object.PodOf(obj); isMemberObject && !s.Period.Released.Has(obj.GetUID()) {
-		if m := s.Members.Of(obj); m != nil && m.InService() && m.KnownWanted(e.Change.Sent) {
+		if m := s.Members.Of(obj); m != nil && m.InService() && m.KnownWanted(e.Change.Sent) &&
+			!m.MayBeReplaced(e.Change.Sent) {
 			return blame(e.Event, "member-object-deleted", "%s was deleted, though its member is wanted.", ref)
 		}
 	}
 	if s.Objects.IsMachine(obj) {
 		left, members := s.Objects.Count(ref.Kind, s.Objects.IsMachine)-1, s.Members.Count((*model.Member).InService)
-		wanted, since := s.Resource.Wants(left)
+		first := s.Members.Groups[0]
+		wanted, since := first.Desired.Wants(left - (s.Resource.DesiredSize() - first.Desired.Size()))
 		if wanted && left < members && s.Visibility.CouldHaveObserved(since, e.Change.Sent) {
 			return blame(e.Event, "machine-deleted", "%s was deleted, which leaves %d machines for %d members.",
 				ref, left, members)

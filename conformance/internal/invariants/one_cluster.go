@@ -40,11 +40,12 @@ func (o *oneCluster) Check(s *model.State, e Event) *Violation {
 	}
 	m := s.Members.InPod(e.Member.Pod)
 	// A member that is being scaled away, or whose volume the scenario took, is no longer the marker's business.
-	if m == nil || m.Added == nil || !m.InService() || m.Identity.Serves() || m.WasReady() {
+	if m == nil || m.Added == nil || !m.InService() || m.Group().Stateless || m.Identity.Serves() || m.WasReady() {
 		return nil
 	}
 	other := s.Members.Find(func(other *model.Member) bool {
-		return other != m && other.Pod() != nil && other.Identity.Serves() && other.Identity.Database != e.Member.Database
+		return other != m && other.Pod() != nil && !other.Group().Stateless && other.Identity.Serves() &&
+			other.Identity.Database != e.Member.Database
 	})
 	if other == nil {
 		return nil

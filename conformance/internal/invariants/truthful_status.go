@@ -24,7 +24,7 @@ func truthfulStatus(s *model.State, _ Event) *Violation {
 	}
 	truth := fmt.Sprintf("only %d of %d members exist", s.Members.ReadyCount(), s.Resource.DesiredSize())
 	isUnready := func(m *model.Member) bool {
-		return m.InRange() && !m.PodReady() && (len(s.Members.Sets) > 1 || m.Wanted())
+		return m.InRange() && !m.PodReady() && (m.Group().Counted() || m.Wanted())
 	}
 	if m := s.Members.Find(isUnready); m != nil {
 		truth = m.Name + " is " + m.Phase()
@@ -39,7 +39,7 @@ func admitsUnreadyMember(s *model.State, e Event) bool {
 		return false
 	}
 	return s.Members.Find(func(m *model.Member) bool {
-		return m.InRange() && m.Wanted() && !m.Available() &&
+		return m.InRange() && !m.Available() && m.Wanted() &&
 			s.Visibility.ReactionDeadlinePassed(s.Contract.Timeouts.Status, m.UnavailableSince(), s.Now)
 	}) != nil
 }

@@ -57,20 +57,25 @@ func (l *Loop) Drain() bool { return l.Recorder.Drain(l.Observe) }
 
 // After does some work after a delay. The work may itself run the engine, so it is done between two steps.
 func (l *Loop) After(delay time.Duration, work func() error) {
-	l.Engine.After(delay, func() { l.deferred = append(l.deferred, work) })
+	l.Engine.After(delay, func() { l.Soon(work) })
 }
+
+// Soon does some work before the next step.
+func (l *Loop) Soon(work func() error) { l.deferred = append(l.deferred, work) }
 
 // Until runs the engine until done, which it asks after each event, or until a time. A nil done is never true.
 func (l *Loop) Until(deadline time.Duration, done func() bool) (met bool, err error) {
 	asked := false
 	_, interrupted := l.Engine.Run(l.Ctx, l.Recorder.Time(deadline), func() bool {
-		for len(l.deferred) > 0 {
-			work := l.deferred[0]
-			l.deferred = l.deferred[1:]
-			l.Fail(work())
-		}
-		if l.Drain() || !asked {
-			asked, met = true, done != nil && done()
+		for again := true; again; again = len(l.deferred) > 0 {
+			for len(l.deferred) > 0 {
+				work := l.deferred[0]
+				l.deferred = l.deferred[1:]
+				l.Fail(work())
+			}
+			if l.Drain() || !asked {
+				asked, met = true, done != nil && done()
+			}
 		}
 		if err = cmp.Or(ptr.Deref(l.failure.Load(), nil), l.State.Err); err == nil {
 			err = l.Limit()

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -13,6 +14,26 @@ type Fault struct {
 	trace.Fault
 	ArmedAt      time.Duration
 	Fired, Ended bool
+	// Address is the place that it is aimed at; it has no Group if the fault is not one member's.
+	Address Address
+
+	// stuckTo is the member that it has struck, in a group whose members change their indexes.
+	stuckTo *Member
+}
+
+// Hits reports whether the fault is aimed at a member.
+func (f *Fault) Hits(m *Member) bool {
+	switch {
+	case f.Member == nil:
+		return false
+	case f.stuckTo != nil:
+		return f.stuckTo == m
+	case m.state.Header.Format == 1:
+		// The release that wrote format 1 struck an ordinal in every StatefulSet.
+		return m.Ordinal == *f.Member || f.Traits.AndAbove && m.Ordinal > *f.Member
+	}
+	return m.Group() == f.Address.Group &&
+		(m.Index() == f.Address.Index || f.Traits.AndAbove && m.Index() > f.Address.Index)
 }
 
 // Faults follows the faults of a run.
@@ -27,12 +48,16 @@ type Faults struct {
 	hindrances []timing.Span
 }
 
-func (fs *Faults) apply(e *trace.Event) {
+func (fs *Faults) apply(e *trace.Event, members *Members) {
 	i := slices.IndexFunc(fs.All, func(f *Fault) bool { return f.ID == e.Fault.ID })
 	if i < 0 {
 		i, fs.All = len(fs.All), append(fs.All, &Fault{Fault: *e.Fault, ArmedAt: e.At})
 	}
-	switch f := fs.All[i]; e.Fault.State {
+	f := fs.All[i]
+	if group := members.state.Contract.FindGroup(f.Group); f.Member != nil && group >= 0 {
+		f.Address, f.stuckTo = Address{members.Groups[group], *f.Member}, cmp.Or(f.stuckTo, members.InPod(e.Fault.Pod))
+	}
+	switch e.Fault.State {
 	case trace.Armed:
 		if fs.Permanent = fs.Permanent || f.Traits.Permanent; f.Traits.HindersOperator {
 			fs.hindering++
@@ -50,6 +75,6 @@ func (fs *Faults) apply(e *trace.Event) {
 // Strikes reports whether a fault with some trait is acting on a member.
 func (fs *Faults) Strikes(m *Member, has func(trace.FaultTraits) bool) bool {
 	return slices.ContainsFunc(fs.All, func(f *Fault) bool {
-		return !f.Ended && has(f.Traits) && f.Member != nil && *f.Member == m.Ordinal
+		return !f.Ended && has(f.Traits) && f.Hits(m)
 	})
 }

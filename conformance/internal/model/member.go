@@ -1,20 +1,21 @@
 package model
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
-// Member is one ordinal of one StatefulSet.
+// Member is one place in a group: an ordinal of a StatefulSet, or a bare Pod and the pods that take over its claims.
 type Member struct {
-	// Name is its pod's.
-	Name    string
+	// Name is its latest pod's.
+	Name string
+	// Ordinal is 0 for a member that is in no StatefulSet.
 	Ordinal int
 	// Added is the write that last gave it a place, and Removal the write that began to take it away; nil if none has.
 	Added, Removal *trace.Event
@@ -22,9 +23,25 @@ type Member struct {
 	Identity *Identity
 	// Lasted says that it was wanted until the resource was deleted, so scaling it away is part of the teardown.
 	Lasted bool
+	// Replaced says that its removal made room for another member, and was no shrink.
+	Replaced bool
+	// SettledPod is its pod at the last settle; nil if it had none.
+	SettledPod *corev1.Pod
 
 	state *State
 	set   string
+	// serial orders the members by their appearance, and index is Index in a group that is counted.
+	serial, index int
+	// claims are the names of those that its latest pod has to itself.
+	claims    []string
+	suspended *suspension
+
+	// bare says that no StatefulSet makes its pod. The next fields are only for such a member.
+	bare, placed bool
+	group        *Group
+	podUID       types.UID
+	containers   []string
+
 	// readyAt is when it was first ready, and upAt when it last became available.
 	readyAt *time.Duration
 	upAt    time.Duration
@@ -39,7 +56,7 @@ type Identity struct {
 	Database string
 	// Joined is when it became part of a cluster; nil if it never did.
 	Joined *time.Duration
-	// ScaledAway is the write that took its ordinal away.
+	// ScaledAway is the write that took its place away.
 	ScaledAway *trace.Event
 	// Overdue says that its volume should have been deleted by now.
 	Overdue bool
@@ -50,39 +67,69 @@ type Identity struct {
 // Serves reports whether the identity has joined and has not left.
 func (id *Identity) Serves() bool { return id != nil && id.Joined != nil && id.Act != trace.Left }
 
-// Set is the member's StatefulSet.
-func (m *Member) Set() *Set { return m.state.Members.set(m.set) }
+// Set is the member's StatefulSet; nil if it has none.
+func (m *Member) Set() *Set { return m.state.Members.sets[m.set] }
 
-// InRange reports whether the member's set asks for it.
+// Group is the group that the member is counted in.
+func (m *Member) Group() *Group {
+	if set := m.Set(); set != nil {
+		return set.group
+	}
+	return m.group
+}
+
+// InRange reports whether the member has a place: its set asks for it, or its bare Pod runs or is expected back.
 func (m *Member) InRange() bool {
-	set := m.Set()
-	return set != nil && set.First <= m.Ordinal && m.Ordinal < set.End
+	if set := m.Set(); set != nil {
+		return set.First <= m.Ordinal && m.Ordinal < set.End
+	}
+	return m.placed
 }
 
 // InService reports whether the member has a place, and is not being removed.
 func (m *Member) InService() bool { return m.InRange() && m.Removal == nil }
 
-// Rank is how many members come before this one. Among several sets the operator may choose who goes, so there each
-// member counts as the last.
-func (m *Member) Rank() int {
-	if ms := &m.state.Members; len(ms.Sets) > 1 {
-		return ms.Count((*Member).InService) - 1
-	}
+// isVacant reports whether the member needs the operator to make its StatefulSet or its bare Pod again.
+func (m *Member) isVacant() bool {
 	if set := m.Set(); set != nil {
-		return m.Ordinal - set.First
+		return set.Deletion != nil
 	}
-	return m.Ordinal
+	pod := m.Pod()
+	return pod == nil || kube.Terminating(pod) || kube.PodFinished(pod)
 }
 
-// Wanted reports whether the member is within the desired size.
-func (m *Member) Wanted() bool { return m.Rank() < m.state.Resource.DesiredSize() }
+// Rank is how many members of its group come before this one. In a group that is counted, each is taken as the last.
+func (m *Member) Rank() int {
+	if g := m.Group(); g.Counted() {
+		return g.Count((*Member).InService) - 1
+	}
+	return m.Index()
+}
+
+// Wanted reports whether the member is within its group's desired size.
+func (m *Member) Wanted() bool { return m.Rank() < m.Group().Desired.Size() }
 
 // KnownWanted reports whether the member is wanted, and the operator could know that when it sent a write.
-func (m *Member) KnownWanted(sent time.Duration) bool {
-	wanted, since := m.state.Resource.Wants(m.Rank())
+func (m *Member) KnownWanted(sent time.Duration) bool { return m.KnownWantedWith(0, sent) }
+
+// KnownWantedWith is KnownWanted as if a group that is counted had so many more members, or fewer.
+func (m *Member) KnownWantedWith(more int, sent time.Duration) bool {
+	g, rank := m.Group(), m.Rank()
+	if g.Counted() {
+		// A member that seems to have been removed may only be restarting.
+		returning := g.Count(func(other *Member) bool { return other.suspended != nil && other.suspended.removal == nil })
+		return g.Desired.KnownToWant(max(0, rank+returning+more), sent)
+	}
+	wanted, since := g.Desired.Wants(rank)
 	// Adding the member shows that the operator saw the spec, unless it may have been acting on an earlier one.
-	actedOnIt := m.Added != nil && !m.state.Resource.WantedBefore(m.Rank(), since)
+	actedOnIt := m.Added != nil && !g.Desired.WantedBefore(rank, since)
 	return wanted && (actedOnIt || m.state.Visibility.CouldHaveObserved(since, sent))
+}
+
+// MayBeReplaced reports whether the operator may give up on the member, and make another in its place: the group is
+// counted, and the member is known to be down, though not by the operator's own doing.
+func (m *Member) MayBeReplaced(sent time.Duration) bool {
+	return m.Group().Counted() && m.downBy == nil && m.KnownDown(sent)
 }
 
 // KnownToServe reports whether the member is in the database, and the operator could know that when it sent a write.
@@ -132,11 +179,22 @@ func (m *Member) LostObject() bool {
 	return slices.ContainsFunc(m.state.Period.Deleted, func(obj kube.Object) bool { return m.state.Members.Of(obj) == m })
 }
 
+// ClaimNames are those of the claims that the member has to itself, whether they exist or not.
+func (m *Member) ClaimNames() (names []string) {
+	set := m.Set()
+	for i := 0; set != nil && i < len(set.templates); i++ {
+		names = append(names, set.templates[i].Name+"-"+m.Name)
+	}
+	if g := m.Group(); len(names) == 0 && g != nil && g.Counted() {
+		return m.claims
+	}
+	return names
+}
+
 // Claims are those of the member's claims that exist.
 func (m *Member) Claims() (claims []*corev1.PersistentVolumeClaim) {
-	s, set := m.state, m.Set()
-	for i := 0; set != nil && i < len(set.templates); i++ {
-		name := set.templates[i].Name + "-" + m.Name
+	s := m.state
+	for _, name := range m.ClaimNames() {
 		if c := kube.Get[*corev1.PersistentVolumeClaim](&s.Objects.Main, kube.ClaimKind, s.Header.Namespace, name); c != nil {
 			claims = append(claims, c)
 		}
@@ -155,46 +213,4 @@ func (m *Member) Available() bool { return isAvailable(m.Pod()) }
 
 func isAvailable(pod *corev1.Pod) bool {
 	return pod != nil && kube.PodReady(pod) && !kube.Terminating(pod)
-}
-
-func (m *Member) askToLeave(e *trace.Event) {
-	if m.Removal == nil && m.Identity != nil {
-		m.Identity.decommissionRequest = e
-	}
-	m.Removal = cmp.Or(m.Removal, e)
-}
-
-func (m *Member) scaleAway(e *trace.Event) {
-	if m.Removal = cmp.Or(m.Removal, e); m.Identity != nil {
-		m.Identity.ScaledAway = e
-	}
-}
-
-// add gives the ordinal to a new member. What is left of the last one may still be cleared away.
-func (m *Member) add(e *trace.Event) {
-	if m.Removal != nil {
-		m.release(true)
-	}
-	m.Added, m.Removal = e, nil
-	if !m.Available() {
-		m.readyAt = nil
-	}
-	if m.Pod() == nil {
-		m.Identity = nil
-	}
-}
-
-func (m *Member) release(withClaims bool) {
-	released := m.state.Period.Released
-	for _, claim := range m.Claims() {
-		if withClaims {
-			released.Insert(claim.UID)
-		}
-	}
-	if object := m.Object(); object != nil {
-		released.Insert(object.GetUID())
-	}
-	if pod := m.Pod(); pod != nil {
-		released.Insert(pod.UID)
-	}
 }

@@ -1,17 +1,19 @@
 package model
 
 import (
-	appsv1 "k8s.io/api/apps/v1"
+	"maps"
+	"slices"
+	"strings"
 
-	"github.com/seatrial/seatrial/internal/expr"
 	"github.com/seatrial/seatrial/internal/kube"
 )
 
 // NeighbourName is the name of the second resource, which a scenario may create beside the first.
+// It is no part of the first one's name.
 func (r *Resource) NeighbourName() string {
 	const name = "neighbour"
-	if r.state.Header.Resource.Name == name {
-		return name + "-2"
+	if first := r.state.Header.Resource.Name; strings.Contains(first, name) {
+		return "second-resource"
 	}
 	return name
 }
@@ -23,17 +25,24 @@ func (r *Resource) neighbour() kube.Object {
 	return r.state.Objects.Main.Get(ref)
 }
 
-// NeighbourIsReady is the value of the target's ready for the neighbour.
-func (r *Resource) NeighbourIsReady() bool {
-	s, neighbour := r.state, r.neighbour()
-	if neighbour == nil {
-		return false
+// NewNeighbour returns a state that follows the second resource, if it is given the same events.
+func (s *State) NewNeighbour() (*State, error) {
+	header := s.Header
+	header.Resource.Name = s.Resource.NeighbourName()
+	neighbour, err := New(header)
+	if err == nil {
+		neighbour.ofNeighbour = true
 	}
-	var own kube.Object
-	for _, set := range kube.List[*appsv1.StatefulSet](&s.Objects.Main, kube.StatefulSetKind) {
-		if s.Objects.descends(set, neighbour.GetUID(), 0) && s.Contract.Members.Selects(set.Spec.Template.Labels) {
-			own = set
-		}
+	return neighbour, err
+}
+
+// isForOtherResource tells apart what two resources have with no owner reference. The harness chose the second one's
+// name, so that name marks what the operator makes for it.
+func (s *State) isForOtherResource(obj kube.Object) bool {
+	marker := s.Resource.NeighbourName()
+	if s.ofNeighbour {
+		marker = s.Header.Resource.Name
 	}
-	return s.Holds(expr.Resource.Holds(s.Contract.Ready, varsOf(neighbour, own, sizeIn(neighbour, s.Contract.Replicas))))
+	texts := append(slices.Collect(maps.Values(obj.GetLabels())), obj.GetName())
+	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, marker) }) != s.ofNeighbour
 }

@@ -36,7 +36,9 @@ type Objects struct {
 	state *State
 	// owned descend from the resource, and foreign are somebody else's.
 	owned, foreign sets.Set[types.UID]
-	births         map[types.UID]*trace.Event
+	// byScenario holds those that the scenario made, the target's fixtures among them.
+	byScenario sets.Set[types.UID]
+	births     map[types.UID]*trace.Event
 	// deletedBy holds, for each object whose delete was accepted, the change at the root of that delete.
 	deletedBy map[types.UID]*trace.Event
 	// MachineKind is the kind of the target's machines; empty if it has none.
@@ -49,7 +51,7 @@ func newObjects(s *State) Objects {
 		_ = json.Unmarshal(s.Contract.Machines.Template, &machine) // the loader has checked it
 	}
 	return Objects{
-		state: s, owned: sets.New[types.UID](), foreign: sets.New[types.UID](),
+		state: s, owned: sets.New[types.UID](), foreign: sets.New[types.UID](), byScenario: sets.New[types.UID](),
 		births: map[types.UID]*trace.Event{}, deletedBy: map[types.UID]*trace.Event{},
 		MachineKind: machine.GroupVersionKind(),
 	}
@@ -85,6 +87,9 @@ func (o *Objects) applyRequest(e *trace.Event) {
 	if e.Actor != trace.ByOperator && e.Cluster == trace.Remote && creates(e.Request) {
 		o.foreign.Insert(e.Request.UID)
 	}
+	if e.Actor == trace.ByScenario && creates(e.Request) {
+		o.byScenario.Insert(e.Request.UID)
+	}
 }
 
 // creates reports whether a request made an object. A server-side apply may do so too.
@@ -108,6 +113,42 @@ func (o *Objects) isOwned(obj kube.Object, depth int) bool {
 		o.owned.Insert(obj.GetUID())
 	}
 	return o.owned.Has(obj.GetUID())
+}
+
+// madeForResource reports whether an object that the resource does not own is the operator's work for it all the same.
+func (o *Objects) madeForResource(obj kube.Object) bool {
+	s := o.state
+	top, complete := kube.TopOwner(obj, o.Main.ByUID)
+	if !complete || s.Resource.Created == nil {
+		return false
+	}
+	isAnotherResource := kube.KindOf(top).GroupKind() == s.Resource.Ref().Kind.GroupKind()
+	return !isAnotherResource && (o.holdsSize(top) || !o.byScenario.Has(top.GetUID())) && !s.isForOtherResource(top)
+}
+
+// holdsSize reports whether a group's size is in that object.
+func (o *Objects) holdsSize(obj kube.Object) bool {
+	return slices.ContainsFunc(o.state.Members.Groups, func(g *Group) bool { return g.Desired.isHolder(obj) })
+}
+
+// IsChild reports whether the resource owns an object. Where it does not even own its members, an object that shares
+// a label with a member's pod counts too.
+func (o *Objects) IsChild(obj kube.Object) bool {
+	if o.Owned(obj) || !o.madeForResource(obj) || o.holdsSize(obj) {
+		return o.Owned(obj)
+	}
+	return o.state.Members.Find(func(m *Member) bool {
+		pod := cmp.Or(m.Pod(), m.SettledPod)
+		if shape := m.Group().shape; pod == nil || shape != unownedSets && shape != unownedPods {
+			return false
+		}
+		for key, value := range obj.GetLabels() {
+			if own, has := pod.Labels[key]; has && own == value {
+				return true
+			}
+		}
+		return m.set == obj.GetName() && kube.KindOf(obj) == kube.StatefulSetKind
+	}) != nil
 }
 
 // descends reports whether a chain of owners leads from obj to the object with that UID.
@@ -175,8 +216,8 @@ func (o *Objects) StageOf(cluster string, obj kube.Object) int {
 		return stage
 	}
 	// An object with no owner is the resource's if it came after the resource, and before any neighbour.
-	born, sizes, neighbour := o.BornAt(obj), o.state.Resource.sizes, o.state.Resource.neighbour()
-	if len(sizes) > 0 && born > sizes[0].since && (neighbour == nil || born < o.BornAt(neighbour)) {
+	born, created, neighbour := o.BornAt(obj), o.state.Resource.Created, o.state.Resource.neighbour()
+	if created != nil && born > created.At && (neighbour == nil || born < o.BornAt(neighbour)) {
 		return stage
 	}
 	return -1

@@ -8,6 +8,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/seatrial/seatrial/internal/kube"
@@ -31,43 +32,19 @@ type Set struct {
 	// lastDeletion is that of the object before this one, whose pods the collector may still be deleting.
 	lastDeletion *trace.Event
 	templates    []corev1.PersistentVolumeClaim
+	group        *Group
 }
 
-func (ms *Members) set(name string) *Set {
-	for _, set := range ms.Sets {
-		if set.Name == name {
-			return set
-		}
-	}
-	return nil
-}
-
-// Size is how many members the sets ask for, and Live how many of them are in sets that exist.
-func (ms *Members) Size() (all, live int) {
-	for _, set := range ms.Sets {
-		if all += set.End - set.First; set.Object != nil {
-			live += set.End - set.First
-		}
-	}
-	return all, live
-}
-
-// Superseded returns the only set if it is gone, and the event brings one of another name in its place; or nil.
-func (t Transition) Superseded() *Set {
-	sets := t.state.Members.Sets
-	if obj := t.ChangedSet(); obj != nil && len(sets) == 1 && sets[0].Name != obj.Name && sets[0].Object == nil {
-		return sets[0]
-	}
-	return nil
-}
-
-// Resize says which members the event adds, and which it scales away.
+// Resize says which members the event adds, and which it scales away. They are all in one group.
 func (t Transition) Resize() (added, removed []*Member) {
 	ms, obj := &t.state.Members, t.ChangedSet()
+	if t.newPod != nil && !t.newPod.InRange() {
+		return []*Member{t.newPod}, nil
+	}
 	if obj == nil {
 		return nil, nil
 	}
-	old := cmp.Or(ms.set(obj.Name), &Set{})
+	old := cmp.Or(ms.sets[obj.Name], &Set{})
 	first, end := t.rangeAfter(obj)
 	if first == old.First && end == old.End {
 		return nil, nil
@@ -84,6 +61,27 @@ func (t Transition) Resize() (added, removed []*Member) {
 	return only(first, end, old.First, old.End), only(old.First, old.End, first, end)
 }
 
+// Group is the group whose StatefulSet the event changes, or to which it brings a bare Pod; or nil.
+func (t Transition) Group() *Group { return t.group }
+
+// SizeAfter is how many members of Group something will be running after the event.
+// Of bare Pods it counts only those that resemble the new one, since the others may not be members at all.
+func (t Transition) SizeAfter() (n int) {
+	if t.newPod != nil {
+		return 1 + t.group.Count(func(m *Member) bool {
+			return m != t.newPod && m.InRange() && !m.isVacant() && m.Resembles(t.newPod)
+		})
+	}
+	obj := t.ChangedSet()
+	for _, set := range t.group.Sets {
+		if set.Name != obj.Name && set.Deletion == nil {
+			n += set.End - set.First
+		}
+	}
+	first, end := t.rangeAfter(obj)
+	return n + end - first
+}
+
 // ChangesTemplate reports whether the event gives a set another pod template.
 func (t Transition) ChangesTemplate() bool {
 	obj := t.ChangedSet()
@@ -97,44 +95,63 @@ func (t Transition) ChangesTemplate() bool {
 
 // ChangedSet returns the StatefulSet that the event changes, if that holds members; or nil.
 func (t Transition) ChangedSet() *appsv1.StatefulSet {
-	if t.Change == nil || t.Cluster != trace.Main {
+	if t.group == nil {
 		return nil
 	}
-	obj, ok := t.Change.Object.(*appsv1.StatefulSet)
-	if ok && t.state.Objects.Owned(obj) && t.state.Contract.Members.Selects(obj.Spec.Template.Labels) {
-		return obj
-	}
-	return nil
+	obj, _ := t.Change.Object.(*appsv1.StatefulSet)
+	return obj
 }
 
-// rangeAfter keeps the members of an only set that is deleted: they are expected back.
-// One of several sets takes its members with it, and so does a set that is deleted in order to go to zero.
+// rangeAfter keeps the members of a set that is deleted, since they are expected back. The exceptions are a set that
+// is deleted in order to go to zero, and one of several that the operator deletes for no other reason than a shrink.
 func (t Transition) rangeAfter(obj *appsv1.StatefulSet) (first, end int) {
+	s, set := t.state, t.state.Members.sets[obj.Name]
 	first, end = kube.Ordinals(obj)
-	toZero := t.state.Resource.DesiredSize() == 0 && t.state.Resource.Deletion == nil
-	if t.Change.Type == watch.Deleted && (len(t.state.Members.Sets) > 1 || toZero) {
+	if set == nil || t.Change.Type != watch.Deleted && !kube.Terminating(obj) {
+		return first, end
+	}
+	toZero := t.Change.Type == watch.Deleted && t.group.Desired.Size() == 0 && s.Resource.Deletion == nil
+	shrinks := set.Deletion == nil && t.Actor == trace.ByOperator && len(s.Members.sets) > 1 &&
+		s.Resource.Deletion == nil && !s.Period.Reconfigured && !orphans(obj) &&
+		slices.ContainsFunc(s.Members.Groups, func(g *Group) bool {
+			return !g.Desired.Steady && g.mayShrink(t.Change.Sent)
+		})
+	if toZero || shrinks || set.First == set.End {
 		return first, first
 	}
 	return first, end
+}
+
+func orphans(obj kube.Object) bool {
+	return slices.Contains(obj.GetFinalizers(), metav1.FinalizerOrphanDependents)
+}
+
+// setFor returns the entry of a StatefulSet. An only set that is gone makes way for one of another name.
+func (ms *Members) setFor(name string, g *Group) *Set {
+	if ms.sets[name] != nil {
+		return ms.sets[name]
+	}
+	if !g.manySets && len(g.Sets) == 1 && g.Sets[0].Object == nil {
+		delete(ms.sets, g.Sets[0].Name)
+		g.Sets = nil
+	}
+	set := &Set{Name: name, group: g}
+	ms.sets[name], g.Sets, ms.sorted = set, append(g.Sets, set), nil
+	slices.SortFunc(g.Sets, func(a, b *Set) int { return strings.Compare(a.Name, b.Name) })
+	g.manySets = g.manySets || len(g.Sets) > 1
+	return set
 }
 
 func (ms *Members) applySet(t Transition, obj *appsv1.StatefulSet, before kube.Object) {
 	if t.ChangedSet() == nil {
 		return
 	}
-	if t.Superseded() != nil {
-		ms.Sets = nil
-	}
 	added, removed := t.Resize()
-	for _, m := range removed {
+	first, end := t.rangeAfter(obj)
+	for _, m := range slices.Backward(removed) {
 		m.scaleAway(t.Event)
 	}
-	set := ms.set(obj.Name)
-	if set == nil {
-		set = &Set{Name: obj.Name}
-		ms.Sets, ms.sorted = append(ms.Sets, set), nil
-		slices.SortFunc(ms.Sets, func(a, b *Set) int { return strings.Compare(a.Name, b.Name) })
-	}
+	set := ms.setFor(obj.Name, t.group)
 	old, _ := before.(*appsv1.StatefulSet)
 	if old == nil {
 		set.lastDeletion, set.Deletion = set.Deletion, nil
@@ -145,10 +162,13 @@ func (ms *Members) applySet(t Transition, obj *appsv1.StatefulSet, before kube.O
 	if set.Deletion == nil && (t.Change.Type == watch.Deleted || kube.Terminating(obj)) {
 		set.Deletion = t.Event
 	}
-	set.First, set.End = t.rangeAfter(obj)
+	set.First, set.End = first, end
 	set.Object, set.templates = obj, obj.Spec.VolumeClaimTemplates
 	if t.Change.Type == watch.Deleted {
 		set.Object = nil
+	}
+	for _, m := range added {
+		m.index = -1
 	}
 	for _, m := range added {
 		m.add(t.Event)
@@ -159,18 +179,4 @@ func (ms *Members) applySet(t Transition, obj *appsv1.StatefulSet, before kube.O
 func sameRollout(a, b appsv1.StatefulSetSpec) bool {
 	return equality.Semantic.DeepEqual(a.Template, b.Template) &&
 		equality.Semantic.DeepEqual(a.UpdateStrategy, b.UpdateStrategy)
-}
-
-// adoptSets takes in the StatefulSets whose link to the resource is this new object, which the watch brought late.
-func (ms *Members) adoptSets(e *trace.Event) {
-	if e.Change.Type != watch.Added {
-		return
-	}
-	s := ms.state
-	for _, obj := range kube.List[*appsv1.StatefulSet](&s.Objects.Main, kube.StatefulSetKind) {
-		if ms.set(obj.Name) == nil && s.Objects.Birth(obj) != nil {
-			birth := &trace.Event{At: e.At, Cluster: trace.Main, Change: &trace.Change{Type: watch.Added, Object: obj}}
-			ms.applySet(Transition{Event: birth, state: s}, obj, nil)
-		}
-	}
 }

@@ -11,7 +11,6 @@ import (
 	"iter"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -36,6 +35,9 @@ type State struct {
 	Writes     Writes
 	Visibility Visibility
 	Period     Period
+
+	// ofNeighbour says that Resource is a scenario's second resource.
+	ofNeighbour bool
 }
 
 // Period is what is remembered only until the cluster next settles.
@@ -46,7 +48,11 @@ type Period struct {
 	SpecChanged bool
 	// Upgraded says that the spec has had another version than Version.
 	Upgraded bool
-	// MaxSize is the largest size that has been asked for.
+	// Reconfigured says that the scenario has changed more than sizes.
+	Reconfigured bool
+	// MemberWentDown says that a member in service has become unavailable.
+	MemberWentDown bool
+	// MaxSize is the sum of the largest sizes that the groups have been asked for.
 	MaxSize int
 	// Version and Revisions, by StatefulSet, are those of the last settle.
 	Version   any
@@ -55,7 +61,7 @@ type Period struct {
 	Outgrown map[types.UID]int64
 	// Deleted holds the children that the scenario deleted.
 	Deleted []kube.Object
-	// Released holds the pods, claims and objects of removed members whose ordinals are in use again.
+	// Released holds the pods, claims and objects of removed members whose places are in use again.
 	Released sets.Set[types.UID]
 }
 
@@ -120,7 +126,7 @@ func (s *State) apply(t Transition) {
 		s.Members.applyAct(t.Event)
 	case t.Fault != nil:
 		s.disturb()
-		s.Faults.apply(t.Event)
+		s.Faults.apply(t.Event, &s.Members)
 	case t.Step != nil:
 		s.Resource.applyStep(t.Step)
 	case t.Settles():
@@ -129,7 +135,7 @@ func (s *State) apply(t Transition) {
 }
 
 func (s *State) applyChange(t Transition) {
-	obj, before := t.Change.Object, t.Before()
+	obj, before, deletes := t.Change.Object, t.Before(), t.Deletes()
 	if pod, ok := obj.(*corev1.Pod); ok && t.Cluster == trace.Main {
 		s.Members.applyPod(t, pod)
 	}
@@ -138,16 +144,12 @@ func (s *State) applyChange(t Transition) {
 	}
 	if s.Resource.Is(obj) {
 		s.Resource.applyChange(t.Event, before)
+	} else if t.Actor == trace.ByScenario && s.Objects.holdsSize(obj) {
+		s.Period.SpecChanged = true
 	}
 	// Ownership is remembered from the moment when it is first seen.
 	s.Objects.Owned(obj)
-	switch obj := obj.(type) {
-	case *appsv1.StatefulSet:
-		s.Members.applySet(t, obj, before)
-	case *corev1.Pod, *corev1.PersistentVolumeClaim:
-	default:
-		s.Members.adoptSets(t.Event)
-	}
+	s.Members.applyChange(t, before, deletes)
 	s.Resource.trackOverstatement()
 }
 
@@ -169,7 +171,8 @@ func (s *State) settle() {
 // NoteDeleted remembers a child that the scenario deleted, since it must come back.
 // During a run a change has no author yet, so the runner calls it too.
 func (s *State) NoteDeleted(obj kube.Object) {
-	if kube.KindOf(obj) != kube.PodKind && !s.Resource.Is(obj) && obj.GetLabels()[MachineLabel] == "" {
+	if kube.KindOf(obj) != kube.PodKind && !s.Resource.Is(obj) && !s.Objects.holdsSize(obj) &&
+		obj.GetLabels()[MachineLabel] == "" {
 		s.Period.Deleted = append(s.Period.Deleted, obj)
 		// The replacement may differ, a Secret for one, and members may have to restart to get it.
 		_, isMemberObject := s.Contract.Members.Object.PodOf(obj)

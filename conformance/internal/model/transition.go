@@ -1,8 +1,6 @@
 package model
 
 import (
-	"slices"
-
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -27,11 +25,14 @@ type Transition struct {
 	*trace.Event
 	state  *State
 	effect effect
+	// group is that of Group, and newPod the member whose bare Pod the event brings.
+	group  *Group
+	newPod *Member
 }
 
 func (s *State) transition(e *trace.Event) Transition {
 	s.Now = max(s.Now, e.At)
-	return Transition{Event: e, state: s, effect: s.Writes.classify(e)}
+	return s.Members.classify(Transition{Event: e, state: s, effect: s.Writes.classify(e)})
 }
 
 // Ends reports whether the event is the end of that kind of wait.
@@ -87,8 +88,38 @@ func (t Transition) AsksToLeave() *Member {
 }
 
 // TakesDown returns the member whose pod the event deletes, and the operator's write that is behind it.
-// It returns nothing if the operator is not behind it, or if the member is being removed.
+// It returns nothing if the operator is not behind it, or if the member is being removed or may be.
 func (t Transition) TakesDown() (*Member, *trace.Event) {
+	if m, write := t.deletesPod(); m != nil && (!m.bare || !t.mayRemove(m)) {
+		return m, write
+	}
+	return nil, nil
+}
+
+// Replaces returns the member whose bare Pod the operator deletes since it has made another, and that write.
+func (t Transition) Replaces() (*Member, *trace.Event) {
+	if m, write := t.deletesPod(); m != nil && m.bare && m.Group().Desired.Steady && t.mayRemove(m) {
+		return m, write
+	}
+	return nil, nil
+}
+
+// Vacates returns the members of a counted group whose bare Pod or StatefulSet the event deletes.
+func (t Transition) Vacates() (members []*Member) {
+	if t.Cluster != trace.Main || !t.Deletes() {
+		return nil
+	}
+	_, isPod := t.Change.Object.(*corev1.Pod)
+	for _, m := range t.state.Members.All() {
+		if m.InRange() && m.Group().Counted() && (m.bare && isPod && m.podUID == t.Change.Object.GetUID() ||
+			t.ChangedSet() != nil && m.set == t.ChangedSet().Name) {
+			members = append(members, m)
+		}
+	}
+	return members
+}
+
+func (t Transition) deletesPod() (*Member, *trace.Event) {
 	s := t.state
 	if t.Cluster != trace.Main || !t.Deletes() || s.Resource.Deletion != nil {
 		return nil, nil
@@ -113,10 +144,10 @@ func (t Transition) behind(m *Member, pod *corev1.Pod) *trace.Event {
 	switch {
 	case t.Actor == trace.ByOperator || t.Actor == trace.ByScenario:
 		return t.Event
-	case t.state.Faults.Strikes(m, func(f trace.FaultTraits) bool { return f.DeletesPod }):
+	case set == nil, t.state.Faults.Strikes(m, func(f trace.FaultTraits) bool { return f.DeletesPod }):
 		return nil
 	case set.Deletion != nil:
-		if slices.Contains(set.Deletion.Change.Object.GetFinalizers(), metav1.FinalizerOrphanDependents) {
+		if orphans(set.Deletion.Change.Object) {
 			return nil
 		}
 		return objects.DeletedBy(set.Deletion)

@@ -7,17 +7,15 @@ import (
 	"github.com/seatrial/seatrial/internal/kube"
 )
 
-func varsOf(resource, set kube.Object, size int) expr.Vars {
-	return expr.Vars{"resource": expr.Object(resource), "statefulSet": expr.Object(set), "wanted": size}
-}
-
 // Vars are the variables of the target's expressions. Later events do not change them.
 func (s *State) Vars() expr.Vars {
 	var set kube.Object
-	if sets := s.Members.Sets; len(sets) > 0 && sets[0].Object != nil {
+	if sets := s.Members.Sets(); len(sets) > 0 && sets[0].Object != nil {
 		set = sets[0].Object
 	}
-	return varsOf(s.Resource.Object, set, s.Resource.DesiredSize())
+	return expr.Vars{
+		"resource": expr.Object(s.Resource.Object), "statefulSet": expr.Object(set), "wanted": s.Resource.DesiredSize(),
+	}
 }
 
 // AllVars are the variables of a scenario's conditions, and of a target's own invariants.
@@ -28,7 +26,8 @@ func (s *State) AllVars() expr.Vars {
 		for _, m := range s.Members.All() {
 			if m.Pod() != nil {
 				members = append(members, map[string]any{
-					"name": m.Name, "ordinal": m.Ordinal, "state": m.Phase(), "ready": m.Available(), "restarts": m.Restarts(),
+					"name": m.Name, "group": m.Group().Name, "index": m.Index(), "ordinal": m.Ordinal,
+					"state": m.Phase(), "ready": m.Available(), "restarts": m.Restarts(),
 				})
 			}
 		}

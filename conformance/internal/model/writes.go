@@ -93,8 +93,8 @@ func (w *Writes) apply(t Transition) {
 		// During a run a change has no author yet, so each change of a member's object counts.
 		if spec := &w.state.Contract.Members; spec.Heartbeat != nil && t.Change.Type == watch.Modified {
 			if _, ok := spec.Object.PodOf(t.Change.Object); ok {
-				size, _ := w.state.Members.Size()
-				w.heartbeats = min(w.heartbeats+1, size)
+				members := w.state.Members.Count((*Member).InRange)
+				w.heartbeats = min(w.heartbeats+1, members)
 			}
 		}
 	}

@@ -27,7 +27,7 @@ func (e *editor) delete(step scenarios.Step) error {
 func (e *editor) deleteMemberObjects(step scenarios.Step) error {
 	var objects []kube.Object
 	for _, m := range e.loop.State.Members.All() {
-		if only := step.DeleteMemberObject.Member; m.Object() != nil && (only == nil || *only == m.Ordinal) {
+		if m.Object() != nil && (step.DeleteMemberObject.Member == nil || e.faults.Address(step).Member() == m) {
 			objects = append(objects, m.Object())
 		}
 	}
@@ -37,7 +37,7 @@ func (e *editor) deleteMemberObjects(step scenarios.Step) error {
 func (e *editor) deleteChildren(step scenarios.Step) error {
 	objects := &e.loop.State.Objects
 	return e.deleteAll(step, slices.DeleteFunc(objects.Main.All(), func(obj kube.Object) bool {
-		return !strings.EqualFold(kube.KindOf(obj).Kind, step.DeleteChildren.Kind) || !objects.Owned(obj)
+		return !strings.EqualFold(kube.KindOf(obj).Kind, step.DeleteChildren.Kind) || !objects.IsChild(obj)
 	}))
 }
 
@@ -60,7 +60,7 @@ func (e *editor) deleteAll(step scenarios.Step, objects []kube.Object) error {
 
 func (e *editor) killPod(step scenarios.Step) error {
 	return e.faults.Once(step, func(fire func()) error {
-		m := e.loop.State.Members.At(step.KillPod.Member)
+		m := e.faults.Address(step).Member()
 		if m.Is("gone") || m.Is("terminating") {
 			return nil
 		}

@@ -7,16 +7,17 @@ import (
 	"fmt"
 	"slices"
 
+	jsonpatch "github.com/evanphx/json-patch/v5"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/conformance/internal/faults"
 	"github.com/seatrial/seatrial/conformance/internal/fieldpath"
 	"github.com/seatrial/seatrial/conformance/internal/loop"
+	"github.com/seatrial/seatrial/conformance/internal/sizefield"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/scenarios"
 )
@@ -79,7 +80,13 @@ func editable(obj kube.Object) (*unstructured.Unstructured, error) {
 }
 
 func (e *editor) create(step scenarios.Step) error {
-	err := e.createResource(e.loop.State.Header.Resource.Name, *step.Create)
+	resource, err := e.sample(e.loop.State.Header.Resource.Name, *step.Create)
+	if err == nil {
+		err = e.resetSizeObjects(*step.Create)
+	}
+	if err == nil {
+		err = e.createObject(resource)
+	}
 	if t := e.loop.Target; t.Upgrade != nil {
 		sample, sampleErr := e.localized(t.Manifests.Resource)
 		if err = errors.Join(err, sampleErr); err == nil {
@@ -90,24 +97,35 @@ func (e *editor) create(step scenarios.Step) error {
 }
 
 func (e *editor) createNeighbour(step scenarios.Step) error {
-	return e.createResource(e.loop.State.Resource.NeighbourName(), *step.CreateNeighbour)
-}
-
-func (e *editor) createResource(name string, size int) error {
-	l := e.loop
-	resource, err := e.localized(l.Target.Manifests.Resource)
+	resource, err := e.sample(e.loop.State.Resource.NeighbourName(), *step.CreateNeighbour)
+	if patch := e.loop.Target.Changes[scenarios.NeighbourChange]; err == nil && patch != nil {
+		var data []byte
+		if data, err = resource.MarshalJSON(); err == nil {
+			data, err = jsonpatch.MergePatch(data, patch)
+		}
+		err = errors.Join(err, resource.UnmarshalJSON(data))
+	}
 	if err != nil {
 		return err
 	}
-	resource.SetName(name)
-	if err := fieldpath.Set(resource.Object, l.Target.Replicas, int64(size)); err != nil {
-		return err
-	}
-	return e.admission.seen(e.admission.send(func() (kube.Object, error) { return l.API.Create(l.Ctx, resource) }))
+	return e.createObject(resource)
 }
 
-func (e *editor) scale(step scenarios.Step) error {
-	return e.set(e.loop.Target.Replicas, int64(step.Scale.To))
+// sample is the target's resource, with a name and the size of its first group.
+func (e *editor) sample(name string, size int) (*unstructured.Unstructured, error) {
+	resource, err := e.localized(e.loop.Target.Manifests.Resource)
+	if err != nil {
+		return nil, err
+	}
+	resource.SetName(name)
+	if first := e.loop.State.Members.Groups[0]; first.Object == nil {
+		err = sizefield.Write(resource.Object, resource.DeepCopy().Object, first.Replicas, size)
+	}
+	return resource, err
+}
+
+func (e *editor) createObject(obj kube.Object) error {
+	return e.admission.seen(e.admission.send(func() (kube.Object, error) { return e.loop.API.Create(e.loop.Ctx, obj) }))
 }
 
 func (e *editor) upgrade(step scenarios.Step) error {
@@ -123,24 +141,30 @@ func (e *editor) upgrade(step scenarios.Step) error {
 	return e.set(upgrade.Path, e.versions[len(e.versions)-1])
 }
 
-// set changes one field with a merge patch, which replaces lists whole and so starts from the live object.
 func (e *editor) set(path string, value any) error {
-	live, err := e.loop.API.Get(e.loop.Ctx, e.loop.State.Resource.Ref())
-	if err != nil {
-		return err
-	}
-	changed, err := editable(live)
-	if err != nil {
-		return err
-	}
-	if err := fieldpath.Set(changed.Object, path, value); err != nil {
-		return err
-	}
-	patch, err := client.MergeFrom(live).Data(changed)
+	patch, err := e.patchFor(e.loop.State.Resource.Ref(), func(fields map[string]any) error {
+		return fieldpath.Set(fields, path, value)
+	})
 	if err != nil {
 		return err
 	}
 	return e.patch(scenarios.Step{Patch: patch})
+}
+
+// patchFor returns the merge patch for an edit. Such a patch replaces lists whole, and so starts from the live object.
+func (e *editor) patchFor(ref kube.Ref, edit func(fields map[string]any) error) ([]byte, error) {
+	live, err := e.loop.API.Get(e.loop.Ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	changed, err := editable(live)
+	if err != nil {
+		return nil, err
+	}
+	if err := edit(changed.Object); err != nil {
+		return nil, err
+	}
+	return client.MergeFrom(live).Data(changed)
 }
 
 func (e *editor) change(step scenarios.Step) error {
@@ -148,18 +172,15 @@ func (e *editor) change(step scenarios.Step) error {
 }
 
 func (e *editor) patch(step scenarios.Step) error {
+	return e.patchObject(e.loop.State.Resource.Ref(), step.Patch)
+}
+
+func (e *editor) patchObject(ref kube.Ref, patch []byte) error {
 	l := e.loop
-	patched, err := e.admission.send(func() (kube.Object, error) {
-		return l.API.Patch(l.Ctx, l.State.Resource.Ref(), "", step.Patch)
-	})
+	patched, err := e.admission.send(func() (kube.Object, error) { return l.API.Patch(l.Ctx, ref, "", patch) })
 	// Admission may turn down a smaller size, if the target says that the operator refuses one.
-	var fields map[string]any
-	refused := l.Target.RefusesShrink != nil && (kube.IsRefusal(err) || apierrors.IsForbidden(err))
-	// This decoder, unlike the standard one, gives whole numbers as int64.
-	if refused && utiljson.Unmarshal(step.Patch, &fields) == nil {
-		if size, ok := fieldpath.Get(fields, l.Target.Replicas).(int64); ok && int(size) < l.State.Resource.DesiredSize() {
-			return nil
-		}
+	if l.Target.RefusesShrink != nil && (kube.IsRefusal(err) || apierrors.IsForbidden(err)) && e.shrinks(ref, patch) {
+		return nil
 	}
 	return e.admission.seen(patched, err)
 }

@@ -80,6 +80,8 @@ type Run struct {
 	waiter   *waiter
 	editor   *editor
 	usage    limits.Usage
+	// neighbour follows the second resource; nil if the scenario makes none.
+	neighbour *model.State
 }
 
 // Start opens a namespace, installs the target's objects, and starts the operator.
@@ -170,6 +172,9 @@ func (r *Run) try(part func() error) {
 
 func (r *Run) observe(e *trace.Event, isWork bool) {
 	r.usage.Add(e)
+	if r.neighbour != nil {
+		r.neighbour.Apply(e)
+	}
 	if e.Change != nil && e.Cluster == trace.Main {
 		r.operator.Observe(e.Change)
 		r.gateway.Observe(e.Change.Object)

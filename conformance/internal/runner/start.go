@@ -5,15 +5,18 @@ import (
 	"encoding/json"
 	"errors"
 	"net"
+	"slices"
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/conformance/internal/faults"
 	"github.com/seatrial/seatrial/conformance/internal/gateway"
 	"github.com/seatrial/seatrial/conformance/internal/supervisor"
+	"github.com/seatrial/seatrial/fakes/member"
 	"github.com/seatrial/seatrial/fakes/remote"
 	"github.com/seatrial/seatrial/internal/imageref"
 	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
@@ -32,7 +35,7 @@ func (r *Run) recorded(actor string, api kube.API) kube.API {
 func (r *Run) openSession() (err error) {
 	o, l := r.options, &r.loop
 	run := clusters.Run{
-		Engine: o.Engine, Seed: o.Seed, Members: o.Target.Members, Loses: o.Scenario.LostMembers(),
+		Engine: o.Engine, Seed: o.Seed, Members: o.Target.Members, Place: r.place, Loses: o.Scenario.LostMembers(),
 		Broken: func(image string) bool {
 			return o.Target.Upgrade != nil && imageref.HasVersion(image, o.Target.Upgrade.Broken)
 		},
@@ -50,7 +53,18 @@ func (r *Run) openSession() (err error) {
 		return err
 	}
 	l.State, l.API = l.Recorder.State, r.recorded(trace.ByScenario, l.Session.API())
-	return nil
+	if slices.ContainsFunc(o.Scenario.Steps, func(step scenarios.Step) bool { return step.CreateNeighbour != nil }) {
+		r.neighbour, err = l.State.NewNeighbour()
+	}
+	return err
+}
+
+func (r *Run) place(pod string) (member.Place, bool) {
+	place, ok := r.loop.State.Members.Place(pod)
+	if !ok && r.neighbour != nil {
+		return r.neighbour.Members.Place(pod)
+	}
+	return place, ok
 }
 
 func (o Options) header(namespace string) (trace.Header, error) {
@@ -94,7 +108,7 @@ func (r *Run) assemble() (err error) {
 	}
 	r.faults = faults.New(l, r.operator, faults.Options{Remotes: r.remotes, MaxSize: o.Scenario.MaxSize(), Hasty: o.Hasty})
 	r.gateway.Remotes, r.gateway.Strike = r.remotes, r.faults.StrikeCall
-	r.waiter = &waiter{loop: l, faults: r.faults, remotes: r.remotes, hasty: o.Hasty}
+	r.waiter = &waiter{loop: l, faults: r.faults, remotes: r.remotes, hasty: o.Hasty, neighbour: r.neighbour}
 	r.editor = &editor{loop: l, faults: r.faults, admission: admission{l, r.operator, r.waiter, &r.log}}
 	return nil
 }

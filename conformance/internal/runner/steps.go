@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"k8s.io/utils/ptr"
-
 	"github.com/seatrial/seatrial/conformance/internal/limits"
 	"github.com/seatrial/seatrial/conformance/internal/model"
 	"github.com/seatrial/seatrial/scenarios"
@@ -26,6 +24,8 @@ func (r *Run) handlers() map[string]func(scenarios.Step) error {
 	return map[string]func(scenarios.Step) error{
 		"create": e.create, "scale": e.scale, "upgrade": e.upgrade, "change": e.change, "patch": e.patch, "delete": e.delete,
 
+		"grow-group": e.stepGroup, "shrink-group": e.stepGroup, "add-group": e.addGroup, "remove-group": e.removeGroup,
+
 		"create-neighbour": e.createNeighbour, "delete-machine": e.deleteMachine,
 		"delete-member-object": e.deleteMemberObjects, "delete-children": e.deleteChildren, "kill-pod": e.killPod,
 
@@ -37,10 +37,7 @@ func (r *Run) handlers() map[string]func(scenarios.Step) error {
 		"api-outage": f.APIOutage, "api-restart": f.APIRestart, "api-error": f.APIError, "watch-lag": f.WatchLag,
 		"crash-operator": f.CrashOperator, "pause": f.Pause, "remote": f.Remote,
 
-		"heal": func(step scenarios.Step) error {
-			only := step.Heal.Member
-			return f.Heal(func(fault trace.Fault) bool { return only == nil || ptr.Equal(fault.Member, only) })
-		},
+		"heal": f.HealStep,
 	}
 }
 
@@ -86,17 +83,23 @@ func (r *Run) finish() error {
 		return err
 	}
 	r.begin(scenarios.Step{Heal: &scenarios.Members{}}, true)
-	if err := r.faults.Heal(func(f trace.Fault) bool { return !f.Counted }); err != nil {
+	if err := r.faults.HealLasting(); err != nil {
 		return err
 	}
 	settle := scenarios.Step{Settle: &scenarios.Settle{}}
+	r.begin(settle, true)
+	if err := r.waiter.settle(settle); err != nil || !r.waiter.neighbourMissed {
+		return err
+	}
+	// The neighbour was starved only if it comes up once nothing is stuck.
+	settle.Settle = &scenarios.Settle{Of: model.Neighbour}
 	r.begin(settle, true)
 	return r.waiter.settle(settle)
 }
 
 func (r *Run) begin(step scenarios.Step, implied bool) {
 	r.loop.Recorder.Add(trace.Event{Actor: trace.ByScenario, Step: &trace.Step{
-		Text: step.String(), Implied: implied, Resizes: step.Scale != nil, GrowsVolumes: step.Change == scenarios.GrowVolume,
+		Text: step.String(), Implied: implied, Resizes: step.Resizes(), GrowsVolumes: step.Change == scenarios.GrowVolume,
 	}})
 	r.loop.Drain()
 }

@@ -15,11 +15,13 @@ type trigger struct {
 	held, entered bool
 }
 
-func (w *waiter) newTrigger(await scenarios.Await) *trigger {
+func (w *waiter) newTrigger(step scenarios.Step) *trigger {
+	await := step.Await
 	s, t := w.loop.State, &trigger{holds: func() bool { return w.holds(await.Condition) }}
 	switch {
 	case await.Member != nil:
-		t.holds = func() bool { return s.Members.At(*await.Member).Is(await.Is) }
+		at := w.faults.Address(step)
+		t.holds = func() bool { return at.Member().Is(await.Is) }
 	case await.Writes > 0:
 		last, writes := s.Writes.Attempts.Last, 0
 		t.holds = func() bool {
@@ -46,7 +48,7 @@ func (t *trigger) observe() {
 
 func (w *waiter) await(step scenarios.Step) error {
 	if w.trigger == nil {
-		w.trigger = w.newTrigger(*step.Await)
+		w.trigger = w.newTrigger(step)
 	}
 	s, outcome := w.loop.State, trace.Outcome{Of: model.Await, Condition: step.String()}
 	came, quiet := func() bool { return w.trigger.entered || w.trigger.holds() }, s.Contract.Timeouts.Quiet

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/seatrial/seatrial/conformance/contract"
@@ -22,6 +23,9 @@ type waiter struct {
 	faults  *faults.Injector
 	remotes *remote.Clusters
 	hasty   bool
+	// neighbour follows the second resource; nil if the scenario makes none.
+	neighbour       *model.State
+	neighbourMissed bool
 
 	// lastWork is when the operator last sent a write that holds up a settle.
 	lastWork time.Duration
@@ -45,7 +49,7 @@ func (w *waiter) observe(e *trace.Event, isWork bool) {
 func (w *waiter) lookAhead(later []scenarios.Step) {
 	w.unplayed, w.trigger, w.nextTrigger = later, w.nextTrigger, nil
 	if len(later) > 0 && later[0].Await != nil {
-		w.nextTrigger = w.newTrigger(*later[0].Await)
+		w.nextTrigger = w.newTrigger(later[0])
 	}
 }
 
@@ -99,7 +103,9 @@ func (w *waiter) record(outcome trace.Outcome) error {
 func (w *waiter) settle(step scenarios.Step) error {
 	l, s := w.loop, w.loop.State
 	if step.Settle.Of != "" {
-		return w.until(trace.Outcome{Of: model.Neighbour}, s.Resource.NeighbourIsReady, s.Contract.Timeouts.Settle, nil)
+		err := w.until(trace.Outcome{Of: model.Neighbour}, w.neighbour.Resource.Ready, s.Contract.Timeouts.Settle, nil)
+		w.neighbourMissed = err != nil
+		return cmp.Or(w.neighbour.Err, err)
 	}
 	outcome, quiet := trace.Outcome{Of: model.Settle, Since: l.Now()}, s.Contract.Timeouts.Quiet
 	matchedAt := timing.Never
