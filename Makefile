@@ -34,6 +34,12 @@ test: ## Run every test, the envtest suite and the bug matrix included
 test-pages: build ## Test the report's pages in a browser (needs chromium on PATH)
 	go test -count=1 ./conformance/internal/timeline/browser -seatrial="$(CURDIR)/bin/seatrial"
 
+.PHONY: test-binary
+test-binary: build ## Run the reference's own binary through the catalog in virtual time, and compare traces (REPEATS=20)
+	bin/seatrial build -o bin/reference-operator-seatrial ./cmd/reference-operator
+	go test -count=1 -timeout 2h ./conformance/specs -ginkgo.timeout=2h -ginkgo.label-filter=binary \
+		-binary="$(CURDIR)/bin/reference-operator-seatrial" -repeats=$(or $(REPEATS),20)
+
 .PHONY: bug-matrix
 bug-matrix: ## Run every seeded bug against the catalog, and write docs/bug-matrix.md (CLUSTER=envtest|kind checks its rows there)
 	$(ENGINE) go test -count=1 -timeout 2h -v ./cmd/seatrial -ginkgo.timeout=2h -ginkgo.label-filter=bug-matrix \
@@ -68,8 +74,9 @@ fuzz: ## Fuzz each reader of input (FUZZTIME=1m)
 		go test -run '^$$' -fuzz "^Fuzz$${test#*:}$$" -fuzztime $(or $(FUZZTIME),1m) "./$${test%:*}" || exit; done
 
 .PHONY: bench
-bench: ## Time the catalog on sim and on envtest, and the API server, the engine and the judging
-	go test -p 1 -run '^$$' -bench 'Clusters|FiftyMembers' -benchtime 1x ./cmd/seatrial
+bench: ## Time the catalog on sim and on envtest, a binary on both clocks (TARGET=file), the API server, the engine and the judging
+	go test -p 1 -timeout 2h -run '^$$' -bench 'Clusters|Clocks|FiftyMembers' -benchtime 1x ./cmd/seatrial \
+		$(if $(filter-out reference,$(TARGET)),-target="$(abspath $(TARGET))")
 	go test -p 1 -run '^$$' -bench Catalog -benchtime 5x ./conformance/internal/worker
 	go test -p 1 -run '^$$' -bench . ./sim/apiserver ./sim/engine ./conformance/internal/invariants
 

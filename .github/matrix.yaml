@@ -35,6 +35,13 @@ cells:
     needs: controllers
     limit: 1h
     run: make fidelity KUBERNETES=$KUBERNETES SEED=$SEED SEQUENCES=$SEQUENCES REQUESTS=$REQUESTS
+  - name: overlay
+    go: ["1.24.6", "1.25.3", "1.26.8", "1.27.0"]
+    limit: 15m
+    run: env HABITS_GOTOOLCHAIN=go$GO go test -count=1 ./internal/lockstep
+  - name: binary
+    limit: 30m
+    run: make test-binary
   - name: search
     shards: 4
     limit: 1h

@@ -1,4 +1,4 @@
-# Copy this into your operator's .github/workflows/, and change the two lines that are marked.
+# Copy this into your operator's .github/workflows/, and change the line that is marked.
 name: seatrial
 on:
   pull_request:
@@ -28,7 +28,7 @@ jobs:
           path: ~/.cache/seatrial/kubernetes
           key: seatrial-kubernetes-${{ matrix.kubernetes }}
       - run: go install github.com/seatrial/seatrial/cmd/seatrial@latest
-      - run: go build -o bin/manager ./cmd # change: build what the target's operator.command runs
+      # seatrial builds the target's operator.build by itself. With operator.command, build that program here.
       - name: Run the catalog
         run: seatrial run --target "$TARGET" --cluster envtest --kubernetes "$KUBERNETES" --out reports/run
       - name: Search with a fresh seed

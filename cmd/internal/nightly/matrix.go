@@ -29,6 +29,7 @@ type matrix struct {
 type row struct {
 	Name       string        `json:"name" file:"required"`
 	Kubernetes []string      `json:"kubernetes"`
+	Go         []string      `json:"go"`
 	Shards     int           `json:"shards"`
 	Needs      string        `json:"needs" file:"oneof=apiserver|controllers|kind"`
 	Limit      time.Duration `json:"limit" file:"required"`
@@ -52,6 +53,7 @@ type cell struct {
 // The variables that a night sets.
 const (
 	kubernetesVariable = "KUBERNETES"
+	goVariable         = "GO"
 	shardVariable      = "SHARD"
 	seedVariable       = "SEED"
 	reportVariable     = "REPORT"
@@ -104,8 +106,8 @@ func (r row) check() error {
 		return errors.New("run needs a command")
 	case r.Shards < 0 || r.Shards > 100:
 		return errors.New("shards must be from 1 to 100")
-	case r.Shards > 0 && len(r.Kubernetes) > 0:
-		return errors.New("give kubernetes or shards, not both")
+	case min(r.Shards, 1)+min(len(r.Kubernetes), 1)+min(len(r.Go), 1) > 1:
+		return errors.New("give only one of kubernetes, go and shards")
 	case r.Needs != "" && len(r.Kubernetes) == 0:
 		return errors.New("needs is for a version, so give kubernetes too")
 	case r.Join != "" && (r.Shards == 0 || strings.TrimSpace(r.Join) == ""):
@@ -125,6 +127,9 @@ func (m *matrix) cellsOf(r row) (cells []cell) {
 	}
 	for _, version := range r.Kubernetes {
 		add(r.Name+"-"+version, r.Run, map[string]string{kubernetesVariable: version})
+	}
+	for _, release := range r.Go {
+		add(r.Name+"-"+release, r.Run, map[string]string{goVariable: release})
 	}
 	var shards []string
 	for i := 1; i <= min(r.Shards, 100); i++ {

@@ -1,10 +1,14 @@
 package main
 
 import (
+	"fmt"
+	"go/version"
 	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/seatrial/seatrial/internal/lockstep/overlay"
 )
 
 func TestChoosingFromTheProjectsMatrix(t *testing.T) {
@@ -39,17 +43,39 @@ func TestChoosingFromTheProjectsMatrix(t *testing.T) {
 	}
 }
 
+func TestEachSupportedGoHasACell(t *testing.T) {
+	t.Chdir("../../..")
+	g := NewWithT(t)
+	m, err := load(".github/matrix.yaml")
+	g.Expect(err).NotTo(HaveOccurred())
+	var tried, supported []string
+	for _, r := range m.Rows {
+		for _, release := range r.Go {
+			tried = append(tried, version.Lang("go"+release))
+		}
+	}
+	for minor := range 100 {
+		lang := fmt.Sprint("go1.", minor)
+		if version.Compare(lang, overlay.OldestGo) >= 0 && version.Compare(lang, overlay.NewestGo) <= 0 {
+			supported = append(supported, lang)
+		}
+	}
+	g.Expect(tried).To(Equal(supported))
+	g.Expect(lacksGo(t.Context(), "1.999.0")).To(MatchError(ContainSubstring("FETCH=1")))
+}
+
 func TestBadDeclarations(t *testing.T) {
 	for row, want := range map[string]string{
-		"name: b, run: say":                             `needs "limit"`,
-		"name: a, limit: 1m, run: say":                  `"a" cannot name a cell`,
-		"name: ../b, limit: 1m, run: say":               `"../b" cannot name a cell`,
-		"name: b, limit: 1m, run: say $SEDE":            `unknown variable "SEDE"`,
-		"name: b, limit: 1m, run: say $SHARD":           `unknown variable "SHARD"`,
-		"name: b, limit: 1m, run: say, needs: kind":     "give kubernetes too",
-		"name: b, limit: 1m, run: say, needs: kinds":    "kinds",
-		"name: b, limit: 1m, run: say, join: say":       "shards to join",
-		"name: b, limit: 1m, run: say, shards: 1000000": "from 1 to 100",
+		"name: b, run: say":                                `needs "limit"`,
+		"name: a, limit: 1m, run: say":                     `"a" cannot name a cell`,
+		"name: ../b, limit: 1m, run: say":                  `"../b" cannot name a cell`,
+		"name: b, limit: 1m, run: say $SEDE":               `unknown variable "SEDE"`,
+		"name: b, limit: 1m, run: say $SHARD":              `unknown variable "SHARD"`,
+		"name: b, limit: 1m, run: say, needs: kind":        "give kubernetes too",
+		"name: b, limit: 1m, run: say, needs: kinds":       "kinds",
+		"name: b, limit: 1m, run: say, shards: 2, go: [a]": "only one of",
+		"name: b, limit: 1m, run: say, join: say":          "shards to join",
+		"name: b, limit: 1m, run: say, shards: 1000000":    "from 1 to 100",
 	} {
 		t.Run(row, func(t *testing.T) {
 			b := newBench(t, "name: a, limit: 1m, run: say", row)

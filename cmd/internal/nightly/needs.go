@@ -39,6 +39,8 @@ func (n *night) lacks(ctx context.Context, c cell) error {
 		return lacksOffline(version)
 	case c.row.Needs == needsKind:
 		return lacksKind(ctx, version)
+	case c.variables[goVariable] != "" && !n.fetch:
+		return lacksGo(ctx, c.variables[goVariable])
 	case c.needsControlPlane() && !n.fetch:
 		if _, err := binaries.Find(ctx, c.controlPlane(binaries.Cache, nil)); err != nil {
 			return fmt.Errorf("%w; FETCH=1 downloads or builds them", err)
@@ -62,6 +64,18 @@ func (n *night) prepare(ctx context.Context, c cell, log io.Writer) error {
 	defer cancel()
 	_, err := binaries.Find(ctx, c.controlPlane("", io.MultiWriter(log, n.terminal)))
 	return err
+}
+
+func lacksGo(ctx context.Context, release string) error {
+	ctx, cancel := context.WithTimeout(ctx, probeLimit)
+	defer cancel()
+	cmd := exec.Command("go", "version")
+	// The project's own go.mod would refuse an older release.
+	cmd.Dir, cmd.Env = os.TempDir(), append(os.Environ(), "GOTOOLCHAIN=go"+release, "GOPROXY=off")
+	if child.Run(ctx, cmd) != nil {
+		return fmt.Errorf("the module cache does not have Go %s; FETCH=1 downloads it", release)
+	}
+	return nil
 }
 
 var pinnedKubernetes = regexp.MustCompile(`(?m)^KUBERNETES=(\S+)`)
