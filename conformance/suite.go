@@ -10,6 +10,7 @@ import (
 
 	"github.com/seatrial/seatrial/clusters/memory"
 	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/fakes/member"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
@@ -21,6 +22,8 @@ type Suite struct {
 	Target string
 	// Operator, if set, is run in place of the target's program.
 	Operator Operator
+	// Protocols has the Go code for each port that the target lists under members.coded.
+	Protocols map[int]member.Protocol
 	// Clock is by default the virtual one, unless the target's command is an ordinary program.
 	Clock reports.Clock
 	// Scenarios are names from the catalog, and paths of files. With none, the whole catalog is run.
@@ -87,6 +90,7 @@ func (s Suite) Cases() ([]Case, error) {
 	if err := errors.Join(targetErr, err); err != nil {
 		return nil, err
 	}
+	t.Members.Protocols = s.Protocols
 	if s.Operator == nil && !t.Operator.CanStart() {
 		return nil, fmt.Errorf("%s:1: the target needs operator.command or operator.build, or the Suite an Operator",
 			s.Target)

@@ -29,6 +29,7 @@ func (t *Target) checkAnswers(members yamlfile.Node) {
 	for i, port := range t.Members.Coded {
 		checkPort(port, members.Key("coded").Item(i))
 	}
+	t.checkTLS(members.Key("tls"))
 }
 
 func checkPort(port int, at yamlfile.Node) {

@@ -43,10 +43,10 @@ func (t *Target) checkFeatures(root yamlfile.Node) {
 		met  bool
 	}{
 		scenarios.Decommission: {"members.leaveWhen, or a request that does: leave", t.Members.LeaveWhen != "" ||
-			t.Members.Can(member.Leave) || t.Members.Coded != nil},
+			t.Members.Can(member.Leave) || t.Members.Coded != nil || t.Members.Program != nil},
 		scenarios.CancelsScaleUp:  {"the feature scale-in", t.Has(scenarios.ScaleIn)},
 		scenarios.HasMemberObject: {"members.object", t.Members.Object != nil},
-		scenarios.MemberCalls:     {"members.http", len(t.Members.HTTP) > 0},
+		scenarios.MemberCalls:     {"members.http, or another protocol", len(t.Members.Ports()) > 0},
 		scenarios.JoinMarker:      {"facts." + joinMarkerFact, t.Members.JoinMarker != ""},
 		scenarios.RollingUpdate:   {"upgrade", t.Upgrade != nil},
 		scenarios.Rollback:        {"upgrade.broken", t.Upgrade != nil && t.Upgrade.Broken != ""},

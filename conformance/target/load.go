@@ -56,6 +56,7 @@ func load(name string, from folder) (*Target, error) {
 	t.checkExpressions(root)
 	t.checkGroups(root)
 	t.checkMembers(root.Key("members"))
+	t.checkProgram(root.Key("members", "program"), from)
 	t.checkFeatures(root)
 	t.readManifests(root, from)
 	t.checkKinds(root)

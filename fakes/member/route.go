@@ -36,6 +36,9 @@ func (s Spec) Ports() []int {
 	for _, route := range s.HTTP {
 		ports = append(ports, route.Port)
 	}
+	if s.Program != nil {
+		ports = append(ports, s.Program.Port)
+	}
 	slices.Sort(ports)
 	return slices.Compact(ports)
 }

@@ -46,6 +46,10 @@ type Spec struct {
 	// HTTP lists the requests that a member answers, and Exec the commands.
 	HTTP []Route   `json:"http,omitempty"`
 	Exec []Command `json:"exec,omitempty"`
+	// TLS lists the ports that members serve over TLS.
+	TLS []TLS `json:"tls,omitempty"`
+	// Program answers a protocol that cannot be declared.
+	Program *Program `json:"program,omitempty"`
 	// Coded lists the ports at which a member speaks what cannot be declared, and Protocols has the Go code for each.
 	Coded     []int            `json:"coded,omitempty"`
 	Protocols map[int]Protocol `json:"-"`

@@ -1,10 +1,21 @@
 package trace
 
+// These stand for the method of a call that is no HTTP request.
+const (
+	// MethodDial is a connection, and MethodTLS a handshake that failed. The call's path is the port.
+	MethodDial = "DIAL"
+	MethodTLS  = "TLS"
+	// MethodLookup has a name for its path.
+	MethodLookup = "LOOKUP"
+	// MethodProgram is a message to the helper program, which gives it its path.
+	MethodProgram = "program"
+)
+
 // Call is a request of the operator's to a member.
 type Call struct {
 	Pod string `json:"pod"`
-	// Method is HTTP's, or else exec, DIAL or LOOKUP, for which Path is the command line, the port or the name.
-	// Other protocols choose their own.
+	// Method is HTTP's, or one of those above, or exec, for which Path is the command line.
+	// Protocols in Go choose their own.
 	Method string `json:"method"`
 	Path   string `json:"path"`
 	// Code is 0 if nothing answered.
@@ -18,7 +29,7 @@ type Call struct {
 	Undeclared bool `json:"undeclared,omitempty"`
 	// Effects are what the call made members do.
 	Effects []Effect `json:"effects,omitempty"`
-	// Message says why a member turned the call down.
+	// Message says why a member turned the call down, or why a handshake failed.
 	Message string `json:"message,omitempty"`
 }
 

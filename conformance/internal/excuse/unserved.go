@@ -84,9 +84,13 @@ func undeclared(c *trace.Call) string {
 		return fmt.Sprintf("nothing here answers the SRV lookup of %s", c.Path)
 	case !c.Undeclared:
 		return ""
-	case c.Method == "DIAL":
-		return fmt.Sprintf("nothing here speaks the operator's protocol at %s%s; a member does if members.coded declares it",
-			c.Pod, c.Path)
+	case c.Method == trace.MethodDial:
+		return fmt.Sprintf("nothing here speaks the operator's protocol at %s%s; a member does if members.tls, "+
+			"members.program or members.coded declares it", c.Pod, c.Path)
+	case c.Method == trace.MethodTLS:
+		return fmt.Sprintf("no TLS handshake at %s had worked, so members.tls may be wrong (%s)", c.Path, c.Message)
+	case c.Method == trace.MethodProgram:
+		return fmt.Sprintf("members.program does not know %q", c.Path)
 	case c.Method == member.ExecMethod:
 		return fmt.Sprintf("nothing here answers the exec of %q; a member does if members.exec declares it", c.Path)
 	}

@@ -14,15 +14,10 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/conformance/internal/network"
+	"github.com/seatrial/seatrial/conformance/internal/podtls"
 	"github.com/seatrial/seatrial/fakes/member"
 	"github.com/seatrial/seatrial/fakes/proxy"
 	"github.com/seatrial/seatrial/sim/trace"
-)
-
-// These stand for the method of a call that is no HTTP request. The call's path is then the port, or the name.
-const (
-	methodDial   = "DIAL"
-	methodLookup = "LOOKUP"
 )
 
 // silence is how long a caller may say nothing at an undeclared port, before it counts as waiting for a greeting.
@@ -42,6 +37,10 @@ type route struct {
 	call trace.Call
 	port int
 	err  error
+	// tls is nil at a port that speaks plain text.
+	tls *podtls.Server
+	// number is different for each route of the run.
+	number int
 }
 
 // arrives reports whether the member gets the call.
@@ -56,8 +55,17 @@ func (c *Caller) RoundTrip(request *http.Request) (*http.Response, error) {
 	if remotes := c.gateway.Remotes; remotes != nil && remotes.Transport(host) != nil {
 		return remotes.Transport(host).RoundTrip(request)
 	}
-	port, _ := strconv.Atoi(cmp.Or(request.URL.Port(), "80")) // the URL was parsed
-	return c.sendHTTP(c.route(host, port), request)
+	// A request that comes this way has no connection, and so no handshake.
+	secure, usualPort := request.URL.Scheme == "https", "80"
+	if secure {
+		usualPort = "443"
+	}
+	port, _ := strconv.Atoi(cmp.Or(request.URL.Port(), usualPort)) // the URL was parsed
+	r := c.route(host, port)
+	if r.tls != nil && r.err == nil && !secure {
+		return c.refusePlainHTTP(r, request), nil
+	}
+	return c.sendHTTP(r, request)
 }
 
 func (c *Caller) route(host string, port int) route {
@@ -73,7 +81,9 @@ func (c *Caller) admit(host string, port int) route {
 	}
 	g := c.gateway
 	to := g.router.Route(host, port)
-	r := route{call: trace.Call{Pod: cmp.Or(to.Pod, host)}, port: to.Port}
+	g.routes++
+	r := route{call: trace.Call{Pod: cmp.Or(to.Pod, host)}, port: to.Port, tls: g.serverAt(to.Pod, to.Port),
+		number: g.routes}
 	if to.Refused != "" {
 		pod, _, _ := strings.Cut(host, ".")
 		r.call.NoBackend = to.Pod == "" && network.InCluster(host) && g.loop.State.Members.InPod(pod) == nil
@@ -99,7 +109,7 @@ func (c *Caller) recordDial(r route, code int) {
 		code = 0
 	}
 	r.call.Undeclared = code == http.StatusNotFound || r.call.NoBackend
-	c.record(r, methodDial, ":"+strconv.Itoa(r.port), code)
+	c.record(r, trace.MethodDial, ":"+strconv.Itoa(r.port), code)
 }
 
 // send delivers a request unless something is in its way, and records it with what it made members do.
@@ -109,7 +119,8 @@ func (c *Caller) send(ctx context.Context, r route, request member.Request) (rep
 		reply, err = l.Session.CallMember(ctx, r.call.Pod, request)
 	}
 	r.call.Effects, r.call.Message = reply.Effects, reply.Refusal
-	r.call.Undeclared = reply.Undeclared || r.call.NoBackend && !l.Target.Members.HasRoute(request.Method, request.Path)
+	r.call.Undeclared = r.call.Undeclared || reply.Undeclared ||
+		r.call.NoBackend && !l.Target.Members.HasRoute(request.Method, request.Path)
 	if r.call.Applied {
 		r.call.Applied = err == nil
 		reply, err = member.Reply{}, r.err
@@ -147,6 +158,20 @@ func (c *Caller) handle(to route) member.Handle {
 func (c *Caller) serve(r route, conn net.Conn) {
 	defer conn.Close()
 	l := c.gateway.loop
+	if r.tls != nil {
+		if !r.arrives() {
+			c.recordDial(r, 0)
+			return
+		}
+		if conn = c.shakeHands(r, conn); conn == nil {
+			return
+		}
+		defer conn.Close()
+	}
+	if l.Target.Members.HasProgramAt(r.port) {
+		c.converse(r, conn)
+		return
+	}
 	if protocol := l.Target.Members.ProtocolAt(r.port); protocol != nil {
 		defer func() {
 			if value := recover(); value != nil {
@@ -199,7 +224,7 @@ func (c *Caller) Lookup(name string) (found []netip.Addr) {
 	router := &c.gateway.router
 	_ = c.gateway.loop.Engine.Call("lookup", func() { // once the run is over, no name exists
 		if found = router.Lookup(name); len(found) == 0 && !c.connection.IsCut() {
-			c.record(route{call: trace.Call{Pod: cmp.Or(router.Route(name, 0).Pod, name)}}, methodLookup, name, 0)
+			c.record(route{call: trace.Call{Pod: cmp.Or(router.Route(name, 0).Pod, name)}}, trace.MethodLookup, name, 0)
 		}
 	})
 	return found
@@ -207,5 +232,5 @@ func (c *Caller) Lookup(name string) (found []netip.Addr) {
 
 // AskedSRV records a lookup of SRV records, which are not simulated.
 func (c *Caller) AskedSRV(name string) {
-	c.record(route{call: trace.Call{Pod: name}}, methodLookup, name, http.StatusNotImplemented)
+	c.record(route{call: trace.Call{Pod: name}}, trace.MethodLookup, name, http.StatusNotImplemented)
 }

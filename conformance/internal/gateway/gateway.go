@@ -6,10 +6,13 @@ package gateway
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/seatrial/seatrial/conformance/internal/loop"
 	"github.com/seatrial/seatrial/conformance/internal/model"
 	"github.com/seatrial/seatrial/conformance/internal/network"
+	"github.com/seatrial/seatrial/conformance/internal/podtls"
+	"github.com/seatrial/seatrial/conformance/internal/program"
 	"github.com/seatrial/seatrial/fakes/proxy"
 	"github.com/seatrial/seatrial/fakes/remote"
 )
@@ -23,6 +26,13 @@ type Gateway struct {
 
 	loop   *loop.Loop
 	router network.Router
+	// routes counts the calls and connections so far.
+	routes int
+	// program is nil unless the target has a helper program, and it is running.
+	program      *program.Program
+	certificates podtls.Files
+	// shaken has the ports at which a TLS handshake has worked.
+	shaken sync.Map
 	// caller is the operator that is running; nil while none is.
 	caller *Caller
 	// lostPorts could not be listened at. If the target declares one of them, unreachable says why.
@@ -30,13 +40,14 @@ type Gateway struct {
 	unreachable error
 }
 
-// New checks that the target has code for each port that it declares as coded.
+// New checks that the target has code for each port that it declares as coded, and starts its helper program.
 func New(l *loop.Loop) (*Gateway, error) {
 	members := l.Target.Members
 	for _, port := range members.Coded {
 		if members.Protocols[port] == nil {
 			return nil, fmt.Errorf(
-				"members.coded lists port %d, so the target runs only from Go code that sets Members.Protocols[%[1]d]", port)
+				"members.coded lists port %d, so the target runs only from Go code that sets Suite.Protocols[%[1]d] "+
+					"or Members.Protocols[%[1]d]; members.program needs no Go", port)
 		}
 	}
 	for port := range members.Protocols {
@@ -44,7 +55,22 @@ func New(l *loop.Loop) (*Gateway, error) {
 			return nil, fmt.Errorf("the target has a protocol for port %d, which members.coded does not list", port)
 		}
 	}
-	return &Gateway{loop: l, router: network.Router{Cache: &l.State.Objects.Main, Namespace: l.Session.Namespace()}}, nil
+	helper, err := startProgram(l.Target)
+	if err != nil {
+		return nil, err
+	}
+	return &Gateway{
+		loop: l, router: network.Router{Cache: &l.State.Objects.Main, Namespace: l.Session.Namespace()},
+		program: helper, certificates: podtls.Files{API: l.Session.API()},
+	}, nil
+}
+
+// Close stops the helper program.
+func (g *Gateway) Close() {
+	if g.program != nil {
+		g.program.Stop()
+		g.program = nil
+	}
 }
 
 // Connect lets a new start of the operator make calls, for as long as its connection to the API server lasts.

@@ -65,3 +65,6 @@ func toolFolders() (env []string) {
 	}
 	return env
 }
+
+// Inherited is what a helper program gets of this process's environment, which is no more than an operator does.
+func Inherited() []string { return inherited() }

@@ -143,6 +143,9 @@ func (r *Run) close(dir string) (err error) {
 	if r.remotes != nil {
 		r.remotes.Close()
 	}
+	if r.gateway != nil {
+		r.gateway.Close()
+	}
 	if r.loop.Session == nil {
 		return nil
 	}
