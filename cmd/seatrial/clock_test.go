@@ -36,6 +36,7 @@ var _ = Describe("An operator with operator.build", func() {
 		Expect(here.seatrial("run", "grow.yaml", "unlucky.yaml").Out).To(ContainSubstring(": 2 scenarios, seed 1\n"))
 		Expect(here.report()).To(And(HaveField("Clock", reports.VirtualClock), HaveField("Runs", HaveExactElements(
 			end(reports.Pass), end(reports.Error, "four is unlucky")))))
+		Expect(here.text("reports/out/runs/grow-1/operator.log")).NotTo(ContainSubstring("GOCOVERDIR"))
 		Expect(here.seatrial("replay", "reports/out/runs/grow-1").Out).To(ContainSubstring("the same, byte for byte"))
 
 		By("keeping the report when a build fails")

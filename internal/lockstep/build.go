@@ -51,7 +51,16 @@ func Build(ctx context.Context, o BuildOptions) error {
 	}
 
 	o.Env = append(slices.Clone(o.Env), "GOROOT="+goroot, "GOTOOLCHAIN=local")
-	return o.run(ctx, t, filepath.Join(goroot, "bin", "go"), "-overlay", index)
+	return o.run(ctx, t, filepath.Join(goroot, "bin", "go"), append(coverFlags(o.flags(t)), "-overlay", index)...)
+}
+
+// coverFlags make the operator's own module count the statements that it runs, unless the user has said otherwise.
+// Only atomic counters can be read while a program runs.
+func coverFlags(given []string) []string {
+	if hasFlag(given, "covermode") || slices.Contains(given, "-cover=false") {
+		return nil
+	}
+	return []string{"-covermode=atomic"} // this implies -cover
 }
 
 // BuildOrdinary is "go build" with no overlay, for a program that is to run in real time only.

@@ -55,7 +55,7 @@ func TestIsBinary(t *testing.T) {
 }
 
 func TestCoverageCanBeFetched(t *testing.T) {
-	covered, err := buildAs("covered", "-ldflags=-s -w", "-cover", "-covermode=atomic")
+	covered, err := buildAs("covered", "-ldflags=-s -w")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -76,7 +76,7 @@ func TestCoverageCanBeFetched(t *testing.T) {
 		t.Errorf("two habits gave\n%q\n%q", ticking, waiting)
 	}
 	if _, err := fetch(habits(t), "tick"); err == nil || !strings.Contains(err.Error(), "-cover") {
-		t.Errorf("with no -cover: %v", err)
+		t.Errorf("with -cover=false: %v", err)
 	}
 }
 

@@ -51,7 +51,9 @@ func buildAs(name string, flags ...string) (string, error) {
 	return path, nil
 }
 
-var buildHabits = sync.OnceValues(func() (string, error) { return buildAs("habits", "-ldflags=-s -w") })
+var buildHabits = sync.OnceValues(func() (string, error) {
+	return buildAs("habits", "-ldflags=-s -w", "-cover=false")
+})
 
 func habits(tb testing.TB) string {
 	tb.Helper()

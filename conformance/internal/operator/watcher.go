@@ -2,6 +2,9 @@ package operator
 
 import "bytes"
 
+// noCoverDir is the first output of a binary from "seatrial build", whose coverage is read by other means.
+const noCoverDir = "warning: GOCOVERDIR not set, no coverage data emitted\n"
+
 // watcher passes one life's output on to the log, and looks for panics in it. One goroutine writes at a time.
 type watcher struct {
 	options StartOptions
@@ -16,6 +19,10 @@ type watcher struct {
 }
 
 func (w *watcher) Write(p []byte) (int, error) {
+	size := len(p)
+	if len(w.end) == 0 {
+		p = bytes.TrimPrefix(p, []byte(noCoverDir))
+	}
 	for part := range bytes.Lines(p) {
 		w.line = append(w.line, part[:min(len(part), maxLine-len(w.line))]...)
 		if part[len(part)-1] == '\n' {
@@ -24,7 +31,8 @@ func (w *watcher) Write(p []byte) (int, error) {
 		}
 	}
 	w.end = keepEnd(w.end, p)
-	return w.options.Log.Write(p)
+	_, err := w.options.Log.Write(p)
+	return size, err
 }
 
 func (w *watcher) read(line []byte) {
