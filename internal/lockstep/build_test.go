@@ -2,6 +2,7 @@ package lockstep_test
 
 import (
 	"bytes"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -82,10 +83,11 @@ func TestCoverageCanBeFetched(t *testing.T) {
 
 func TestBuildTakesVendoredModulesAndReusesTheCache(t *testing.T) {
 	habits(t)
-	dir := t.TempDir()
+	// With -trimpath, Go's cache would have the program from an earlier test.
+	dir, unique := t.TempDir(), "// "+rand.Text()+"\n"
 	for name, content := range map[string]string{
 		"go.mod":                        "module vendored\ngo 1.24\nrequire library.test v1.0.0\n",
-		"main.go":                       "package main\nimport _ \"library.test\"\nfunc main() {}\n",
+		"main.go":                       "package main\nimport _ \"library.test\"\nfunc main() {}\n" + unique,
 		"vendor/modules.txt":            "# library.test v1.0.0\n## explicit\nlibrary.test\n",
 		"vendor/library.test/client.go": "package library\nimport _ \"net/http\"\n",
 	} {
