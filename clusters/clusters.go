@@ -66,6 +66,12 @@ type Run struct {
 	Loses []int
 	// Broken reports whether a pod with that image is never ready.
 	Broken func(image string) bool
+	// Unschedulable reports whether no node fits a pod with that image. It is called in a step, and may be nil.
+	Unschedulable func(image string) bool
+	// Sample is the target's resource, which may be nil, and MaxSize the most members that the scenario asks for.
+	// A simulated cluster is built to fit both.
+	Sample  kube.Object
+	MaxSize int
 	// Watch gets every change in the run's namespace.
 	Watch kube.Subscriber
 	// Journal gets what happens inside the database, in order for each member.
@@ -90,13 +96,12 @@ type Session interface {
 	// CallMember sends a request to the member in a pod. Unlike the other methods it is called from the operator's
 	// goroutines.
 	CallMember(ctx context.Context, pod string, request member.Request) (member.Reply, error)
-	// PublishEndpoints gives Services their EndpointSlices from now on, where they have none by themselves.
-	// It is called in a step.
-	PublishEndpoints()
 	// SetFaults sets all the faults of the pods of that name, present and future, and returns once they hold.
 	SetFaults(ctx context.Context, pod string, faults fault.Member) error
 	// KillPod deletes a pod gracefully, once.
 	KillPod(ctx context.Context, pod *corev1.Pod) error
+	// Cordon keeps new pods off a node, or lets them on again.
+	Cordon(ctx context.Context, node string, cordoned bool) error
 	// RestartAPI stops the API server, and returns when it serves again.
 	RestartAPI(ctx context.Context) error
 	// PauseController stops or resumes the StatefulSet controller.

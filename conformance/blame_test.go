@@ -34,28 +34,7 @@ func waitsFor(need func(pass, *corev1.Pod) error) habits {
 }
 
 func TestWaitingForWhatIsNotSimulatedIsInconclusive(t *testing.T) {
-	get := func(name string, obj client.Object) func(pass, *corev1.Pod) error {
-		return func(p pass, _ *corev1.Pod) error {
-			return p.Get(p, client.ObjectKey{Namespace: p.set.Namespace, Name: name}, obj)
-		}
-	}
 	for missing, need := range map[string]func(pass, *corev1.Pod) error{
-		"no Nodes": func(p pass, pod *corev1.Pod) error {
-			return p.Get(p, client.ObjectKey{Name: "n" + pod.Spec.NodeName}, &corev1.Node{})
-		},
-		"no PersistentVolumes": func(p pass, _ *corev1.Pod) error {
-			return p.Get(p, client.ObjectKey{Name: "volume"}, &corev1.PersistentVolume{})
-		},
-		"no Endpoints":           get("orders", &corev1.Endpoints{}), //nolint:staticcheck // operators still read them
-		"default ServiceAccount": get("default", &corev1.ServiceAccount{}),
-		"kube-root-ca.crt":       get("kube-root-ca.crt", &corev1.ConfigMap{}),
-		"LoadBalancer": func(p pass, _ *corev1.Pod) error {
-			_ = p.Create(p, &corev1.Service{
-				ObjectMeta: metav1.ObjectMeta{Namespace: p.set.Namespace, Name: "front"},
-				Spec:       corev1.ServiceSpec{Type: corev1.ServiceTypeLoadBalancer, Ports: []corev1.ServicePort{{Port: 80}}},
-			})
-			return errNotYet
-		},
 		"pods/log": func(p pass, pod *corev1.Pod) error {
 			return kubernetes.NewForConfigOrDie(p.env.Config).CoreV1().Pods(pod.Namespace).GetLogs(pod.Name,
 				&corev1.PodLogOptions{}).Do(p).Error()

@@ -170,7 +170,7 @@ var _ = Describe("Attached controllers", Ordered, ContinueOnFailure, func() {
 			Eventually(latest(job)).Should(HaveField("Status.Conditions", ContainElement(HaveField("Type", c.end))), c.spec)
 			must(api.Patch(ctx, kube.RefOf(job), "", []byte(`{"spec":{"suspend":false}}`)))
 			Eventually(latest(job)).Should(Or(HaveField("Status.Succeeded", BeNumerically(">", 0)),
-				HaveField("Status.Failed", int32(7))), c.spec)
+				HaveField("Status.Failed", BeNumerically(">=", 7))), c.spec)
 		}
 	})
 

@@ -55,7 +55,9 @@ func Start(ctx context.Context, options Options) (clusters.Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &cluster{plane: plane, server: simulated.Server{RealControllers: options.RealControllers}}
+	c := &cluster{
+		plane: plane, server: simulated.Server{RealControllers: options.RealControllers, Seats: &simulated.Seats{}},
+	}
 	if err := c.connect(ctx, options.Install); err != nil {
 		return nil, errors.Join(err, plane.Stop())
 	}
@@ -142,10 +144,11 @@ func (s *session) PauseController(ctx context.Context, paused bool) error {
 
 // Close leaves the namespace where it is: nothing moves in it any more, and it goes with the control plane.
 func (s *session) Close(ctx context.Context, _ string) error {
-	defer s.Stop()
-	if s.unwatch == nil {
-		return nil
+	var err error
+	if s.unwatch != nil {
+		s.unwatch()
+		err = s.PauseController(ctx, false)
 	}
-	s.unwatch()
-	return s.PauseController(ctx, false)
+	s.Stop()
+	return errors.Join(err, s.Leave(ctx))
 }

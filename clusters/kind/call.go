@@ -19,6 +19,3 @@ func (s *session) CallMember(ctx context.Context, pod string, request member.Req
 	}
 	return reply, err
 }
-
-// PublishEndpoints has nothing to do, since the real controller does.
-func (s *session) PublishEndpoints() {}

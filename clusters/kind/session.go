@@ -36,6 +36,8 @@ type session struct {
 	// stop ends the watch and the goroutines that follow it.
 	stop   func()
 	paused bool
+	// cordoned has the nodes that the run has cordoned at some time.
+	cordoned map[string]bool
 
 	seenMu sync.Mutex
 	seen   kube.Cache
@@ -56,7 +58,7 @@ func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Session,
 	folder := membernode.Folder(filepath.Join(c.home.shared(), namespace))
 	s := &session{
 		cluster: c, run: run, namespace: namespace, folder: folder, journal: journal{folder: folder, run: run},
-		news:   make(chan struct{}, 1),
+		news: make(chan struct{}, 1), cordoned: map[string]bool{},
 		faults: map[string]fault.Member{}, crashed: map[string]bool{}, partitions: map[string]*lastingFault{},
 		failures: map[types.UID]*lastingFault{},
 	}
@@ -163,7 +165,7 @@ func (s *session) Close(ctx context.Context, dir string) error {
 	if s.hasSpare() {
 		errs = append(errs, s.cluster.releaseSpare(ctx))
 	}
-	errs = append(errs, s.withdrawAll(ctx), s.deleteNamespace(ctx), os.RemoveAll(string(s.folder)))
+	errs = append(errs, s.uncordonAll(ctx), s.withdrawAll(ctx), s.deleteNamespace(ctx), os.RemoveAll(string(s.folder)))
 	return errors.Join(errs...)
 }
 

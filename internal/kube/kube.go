@@ -9,6 +9,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -29,6 +30,8 @@ var (
 	ClaimKind       = corev1.SchemeGroupVersion.WithKind("PersistentVolumeClaim")
 	NamespaceKind   = corev1.SchemeGroupVersion.WithKind("Namespace")
 	NodeKind        = corev1.SchemeGroupVersion.WithKind("Node")
+	VolumeKind      = corev1.SchemeGroupVersion.WithKind("PersistentVolume")
+	BudgetKind      = policyv1.SchemeGroupVersion.WithKind("PodDisruptionBudget")
 	StatefulSetKind = appsv1.SchemeGroupVersion.WithKind("StatefulSet")
 	RevisionKind    = appsv1.SchemeGroupVersion.WithKind("ControllerRevision")
 )
@@ -60,6 +63,8 @@ type API interface {
 	Delete(ctx context.Context, ref Ref, options metav1.DeleteOptions) error
 	// Bind assigns a pod to a node, as the scheduler does.
 	Bind(ctx context.Context, pod *corev1.Pod, node string) error
+	// Evict deletes that very pod through the eviction API, and asks only once.
+	Evict(ctx context.Context, pod *corev1.Pod) error
 }
 
 // Change is one watch event.
@@ -74,6 +79,7 @@ type Change struct {
 // Feed is an undisturbed watch of every kind.
 type Feed interface {
 	// Subscribe reports, from now on, the changes to a namespace and to the objects in it.
+	// With no namespace it reports at least the changes to Nodes.
 	Subscribe(namespace string, s Subscriber) (cancel func())
 }
 

@@ -86,6 +86,15 @@ func (d direct) Bind(ctx context.Context, pod *corev1.Pod, node string) error {
 	return err
 }
 
+func (d direct) Evict(ctx context.Context, pod *corev1.Pod) error {
+	_, err := d.do(ctx, "evict", kube.RefOf(pod), "",
+		func(r *registry.Registry, req *registry.Request) (*wire.Object, error) {
+			req.Subresource = "eviction"
+			return nil, r.Evict(req, kube.Eviction(pod))
+		})
+	return err
+}
+
 func (d direct) do(
 	ctx context.Context, verb string, ref kube.Ref, subresource string, act action,
 ) (kube.Object, error) {

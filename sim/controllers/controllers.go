@@ -11,18 +11,20 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/engine"
+	"github.com/seatrial/seatrial/sim/internal/balancer"
 	"github.com/seatrial/seatrial/sim/internal/budget"
 	"github.com/seatrial/seatrial/sim/internal/control"
 	"github.com/seatrial/seatrial/sim/internal/deployment"
-	"github.com/seatrial/seatrial/sim/internal/endpoints"
 	"github.com/seatrial/seatrial/sim/internal/garbage"
 	"github.com/seatrial/seatrial/sim/internal/job"
 	"github.com/seatrial/seatrial/sim/internal/kubelet"
+	"github.com/seatrial/seatrial/sim/internal/nodepool"
 	"github.com/seatrial/seatrial/sim/internal/statefulset"
 	"github.com/seatrial/seatrial/sim/internal/volumes"
 )
@@ -46,6 +48,9 @@ type Options struct {
 	Program Program
 	// Broken reports whether a pod with that image crash-loops for ever. It may be nil.
 	Broken func(image string) bool
+	// Unschedulable reports whether no node fits a pod with that image. It may be nil.
+	Unschedulable func(image string) bool
+	Surroundings  Surroundings
 	// OperatorActive returns when the operator was last at work, so that pods in real time do not overtake it.
 	// OperatorActive may be nil.
 	OperatorActive func() time.Time
@@ -62,9 +67,10 @@ type Program interface {
 
 // Controllers are the running controllers. Their methods belong to the goroutine that owns the engine.
 type Controllers struct {
-	sets      *statefulset.Controller
-	nodes     *kubelet.Nodes
-	endpoints *endpoints.Controller
+	sets       *statefulset.Controller
+	nodes      *kubelet.Nodes
+	pool       *nodepool.Pool
+	publishers map[schema.GroupResource]func() error
 }
 
 // Start starts the controllers. They stop when ctx ends, or with the engine.
@@ -83,7 +89,7 @@ func start(ctx context.Context, o Options, faultKey func(*corev1.Pod) string) *C
 		pace = virtualPace
 	}
 	pods := kubelet.Options{
-		Timing: pace.pods, Run: readyAtOnce, Broken: o.Broken, FaultKey: faultKey, OperatorActive: o.OperatorActive,
+		Timing: pace.pods, Run: kubelet.ReadyAtOnce, Broken: o.Broken, FaultKey: faultKey, OperatorActive: o.OperatorActive,
 	}
 	if o.Program != nil {
 		pods.Run = o.Program.Start
@@ -93,15 +99,18 @@ func start(ctx context.Context, o Options, faultKey func(*corev1.Pod) string) *C
 	}
 
 	env := control.Env{Engine: o.Engine, Cache: o.Cache, API: o.API, Namespace: o.Namespace, Fail: o.Fail}
-	volumes.Start(ctx, env, pace.storage, storage)
-	c := &Controllers{}
+	pods.Pool = nodepool.New(ctx, env, nodepool.Options{
+		Kubernetes: o.Kubernetes, Labels: o.Surroundings.Labels, Unschedulable: o.Unschedulable,
+	})
+	c := &Controllers{pool: pods.Pool}
+	// kube-controller-manager can make no endpoints for pods on loopback, so these run beside it too.
+	c.startPublishers(ctx, env, o.Surroundings, volumes.Start(ctx, env, pace.storage, storage))
+	balancer.Start(ctx, env, pace.balancer)
 	if o.NodesOnly {
-		// kube-controller-manager can make no EndpointSlices for pods on loopback.
-		c.nodes, c.endpoints = kubelet.Start(ctx, env, pods), endpoints.New(ctx, env)
+		c.nodes = kubelet.Start(ctx, env, pods)
 		return c
 	}
-	c.endpoints = endpoints.New(ctx, env)
-	job.Start(ctx, env, pace.job, pods.Broken)
+	job.Start(ctx, env, pace.jobBackOff)
 	deployment.Start(ctx, env)
 	budget.Start(ctx, env)
 	if !o.NoCollector {
@@ -116,17 +125,8 @@ func start(ctx context.Context, o Options, faultKey func(*corev1.Pod) string) *C
 // A program that the faults end has been stopped when SetFaults returns.
 func (c *Controllers) SetFaults(pod string, faults fault.Member) { c.nodes.SetFaults(pod, faults) }
 
-// PublishEndpoints gives Services their EndpointSlices from now on. Until then there are none, since they
-// cost a write for each change of a pod and few operators read them.
-func (c *Controllers) PublishEndpoints() { c.endpoints.Enable() }
-
 // Pause stops or resumes the StatefulSet controller.
 func (c *Controllers) Pause(paused bool) { c.sets.Pause(paused) }
 
 // ClusterObjects returns what must exist once on each API server.
 func ClusterObjects() []kube.Object { return []kube.Object{volumes.DefaultClass()} }
-
-func readyAtOnce(_ *corev1.Pod, ready func(bool)) (stop func()) {
-	ready(true)
-	return func() {}
-}

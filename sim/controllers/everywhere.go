@@ -132,7 +132,7 @@ func (e *Everywhere) stateOf(namespace string) *namespaceState {
 		options := e.options
 		options.Cache, options.Namespace, options.Program = &s.cache, namespace, s
 		s.controllers = start(e.ctx, options, (*corev1.Pod).GetName)
-		s.controllers.PublishEndpoints()
+		_ = s.controllers.Publish(EndpointSlices) // there is no Service yet, so nothing can fail
 		e.namespaces[namespace] = s
 	}
 	return s

@@ -21,7 +21,7 @@ var _ = Describe("A pod", func() {
 			w.create(database(2))
 			v = w.settle()
 		})
-		Expect(v.pod("db-0").Spec.NodeName).To(Equal("db-0.trial"))
+		Expect(v.pod("db-0").Spec.NodeName).To(Equal("trial-worker-1"))
 		Expect(v.pod("db-0").Status.PodIP).To(And(HavePrefix("127."), Not(Equal(v.pod("db-1").Status.PodIP))))
 	})
 

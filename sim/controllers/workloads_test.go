@@ -18,6 +18,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/sim/controllers"
 )
 
 // settled lets all come to rest, and returns the objects of type T.
@@ -78,8 +79,9 @@ func holding(kind any, reason string) OmegaMatcher {
 }
 
 var _ = Describe("A Job", func() {
-	It("completes with no pod, or fails if its image is broken, and goes when its time is up", func() {
+	It("runs its pods to their end, or fails if its image is broken, and goes when its time is up", func() {
 		var early, late []*batchv1.Job
+		var pods []*corev1.Pod
 		w := simulate(&world{}, func(w *world) {
 			w.create(task("a", "task:1", func(s *batchv1.JobSpec) {
 				s.Completions, s.CompletionMode = new(int32(3)), new(batchv1.IndexedCompletion)
@@ -87,7 +89,9 @@ var _ = Describe("A Job", func() {
 			w.create(task("b", "broken"))
 			w.create(task("c", "task:1", func(s *batchv1.JobSpec) { s.TTLSecondsAfterFinished = new(int32(60)) }))
 			w.wait(2 * time.Second)
-			early, late = present(w, &batchv1.Job{}), settled(w, &batchv1.Job{})
+			early = present(w, &batchv1.Job{})
+			w.settle()
+			late, pods = settled(w, &batchv1.Job{}), present(w, &corev1.Pod{})
 		})
 		Expect(early).To(And(HaveLen(3),
 			HaveEach(And(HaveField("Status.Active", int32(1)), HaveField("Status.CompletionTime", BeNil())))))
@@ -98,8 +102,28 @@ var _ = Describe("A Job", func() {
 			HaveField("Conditions", holding(batchv1.JobComplete, "CompletionsReached"))))
 		Expect(late[1].Status).To(And(HaveField("CompletionTime", BeNil()),
 			HaveField("Conditions", holding(batchv1.JobFailed, "BackoffLimitExceeded"))))
+		Expect(pods).To(HaveLen(3 + 7))
+		Expect(pods[:3]).To(HaveEach(HaveField("Status.Phase", corev1.PodSucceeded)))
+		Expect(pods[3:]).To(HaveEach(HaveField("Status.Phase", corev1.PodFailed)))
 		Expect(w.programs).To(BeEmpty())
 	})
+
+	DescribeTable("gives up on a pod that still runs, and deletes it", func(reason string, change func(*batchv1.JobSpec)) {
+		var jobs []*batchv1.Job
+		var pods []*corev1.Pod
+		simulate(&world{}, func(w *world) {
+			w.create(task("a", "broken", change, func(s *batchv1.JobSpec) {
+				s.Template.Spec.RestartPolicy = corev1.RestartPolicyOnFailure
+			}))
+			jobs, pods = settled(w, &batchv1.Job{}), present(w, &corev1.Pod{})
+		})
+		Expect(jobs[0].Status).To(And(HaveField("Failed", int32(1)),
+			HaveField("Conditions", holding(batchv1.JobFailed, reason))))
+		Expect(pods).To(BeEmpty())
+	},
+		Entry("after too many restarts", "BackoffLimitExceeded", func(s *batchv1.JobSpec) { s.BackoffLimit = new(int32(2)) }),
+		Entry("at its deadline", "DeadlineExceeded", func(s *batchv1.JobSpec) { s.ActiveDeadlineSeconds = new(int64(20)) }),
+	)
 
 	It("waits while it is suspended", func() {
 		var suspended, resumed []*batchv1.Job
@@ -232,7 +256,7 @@ var _ = Describe("EndpointSlices", func() {
 				Spec:       corev1.ServiceSpec{Selector: map[string]string{"app": "db"}, Ports: []corev1.ServicePort{{Port: 5432}}},
 			})
 			unasked = settled(w, &discoveryv1.EndpointSlice{})
-			w.PublishEndpoints()
+			w.check(w.Publish(controllers.EndpointSlices))
 			asked = settled(w, &discoveryv1.EndpointSlice{})
 			w.scale(2)
 			w.settle()

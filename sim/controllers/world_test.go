@@ -32,7 +32,8 @@ type world struct {
 	// lag delays the watch of a kind.
 	lag map[string]time.Duration
 	// fault may fail a controller's request before it reaches the server.
-	fault func(actor, verb string) error
+	fault        func(actor, verb string) error
+	surroundings controllers.Surroundings
 
 	*controllers.Controllers
 	engine *engine.Engine
@@ -63,8 +64,14 @@ func (w *world) run(t *testing.T, script func(*world)) error {
 			Engine: w.engine, Cache: cache, Namespace: w.namespace, Kubernetes: w.kubernetes, Program: w,
 			API:    func(actor string) kube.API { return client{w, actor} },
 			Broken: func(image string) bool { return image == "broken" },
-			Fail:   w.check,
+			Fail:   w.check, Surroundings: w.surroundings,
+			Unschedulable: func(image string) bool { return image == "unschedulable" },
 		})
+		server.Subscribe("", kube.Subscriber{Changed: func(change kube.Change) {
+			if kube.KindOf(change.Object) == kube.NodeKind {
+				w.engine.Post("watch/Node", 0, func() { w.ObserveNode(change) })
+			}
+		}})
 		script(w)
 	})
 	return errors.Join(w.errs...)
@@ -203,4 +210,9 @@ func (c client) Bind(ctx context.Context, pod *corev1.Pod, node string) error {
 // SetFaults sets the faults of the pod of the set db with that ordinal.
 func (w *world) SetFaults(ordinal int, faults fault.Member) {
 	w.Controllers.SetFaults(kube.PodName("db", ordinal), faults)
+}
+
+func (c client) Evict(ctx context.Context, pod *corev1.Pod) error {
+	_, err := through(c, "write", func(api kube.API) (kube.Object, error) { return nil, api.Evict(ctx, pod) })
+	return err
 }

@@ -14,6 +14,3 @@ func (s *Session) CallMember(_ context.Context, pod string, request member.Reque
 	}
 	return reply, err
 }
-
-// PublishEndpoints implements clusters.Session.
-func (s *Session) PublishEndpoints() { s.controllers.PublishEndpoints() }

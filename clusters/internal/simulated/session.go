@@ -3,6 +3,7 @@ package simulated
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -27,6 +28,8 @@ type Server struct {
 	Kubernetes string
 	// RealControllers says that kube-controller-manager runs beside it.
 	RealControllers bool
+	// Seats is nil unless runs share the server.
+	Seats *Seats
 }
 
 // Session is a clusters.Session but for RestartAPI and Close, which depend on the server.
@@ -38,13 +41,24 @@ type Session struct {
 	controllers *controllers.Controllers
 	fleet       *member.Fleet
 	operator    activity
-	stop        func()
+	publisher   publisher
+	// seat is nil if the run has the server to itself.
+	seat *seat
+	stop func()
 }
 
 // Open makes the namespace and starts the simulation in it.
 func Open(ctx context.Context, server Server, run clusters.Run) (*Session, error) {
+	s, surroundings := &Session{server: server, run: run}, surroundingsFor(run)
+	if server.Seats != nil {
+		var err error
+		if s.seat, err = server.Seats.take(); err != nil {
+			return nil, err
+		}
+		surroundings.Labels = s.seat.labels()
+	}
 	namespace, release := nameFor(run)
-	s := &Session{server: server, run: run, namespace: namespace, operator: activity{next: server.Transport}}
+	s.namespace, s.publisher.session, s.operator.next = namespace, s, &s.publisher
 	life, end := context.WithCancel(ctx)
 	api := func(actor string) kube.API { return run.Recorded(actor, server.API) }
 	s.fleet = member.NewFleet(life, member.FleetOptions{
@@ -53,8 +67,8 @@ func Open(ctx context.Context, server Server, run clusters.Run) (*Session, error
 	})
 	s.controllers = controllers.Start(life, controllers.Options{
 		Engine: run.Engine, Cache: &s.cache, API: api, Namespace: namespace, Kubernetes: server.Kubernetes,
-		NodesOnly: server.RealControllers, Program: s.fleet, Broken: run.Broken,
-		OperatorActive: s.operator.last, Fail: run.Fail,
+		NodesOnly: server.RealControllers, Program: s.fleet, Broken: run.Broken, Unschedulable: run.Unschedulable,
+		Surroundings: surroundings, OperatorActive: s.operator.last, Fail: run.Fail,
 	})
 	unsubscribe := server.Feed.Subscribe(namespace, kube.Subscriber{
 		Gap: run.Watch.Gap,
@@ -67,13 +81,17 @@ func Open(ctx context.Context, server Server, run clusters.Run) (*Session, error
 	if _, err := api(trace.ByScenario).Create(ctx,
 		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}}); err != nil {
 		s.stop()
-		return nil, fmt.Errorf("making the run's namespace: %w", err)
+		return nil, errors.Join(fmt.Errorf("making the run's namespace: %w", err), s.Leave(ctx))
 	}
 	return s, nil
 }
 
 // Stop ends the simulation.
-func (s *Session) Stop() { s.stop() }
+func (s *Session) Stop() {
+	if s.stop(); s.publisher.unwatchNodes != nil {
+		s.publisher.unwatchNodes()
+	}
+}
 
 // Namespace implements clusters.Session.
 func (s *Session) Namespace() string { return s.namespace }
@@ -101,4 +119,9 @@ func (s *Session) KillPod(ctx context.Context, pod *corev1.Pod) error {
 func (s *Session) PauseController(_ context.Context, paused bool) error {
 	s.controllers.Pause(paused)
 	return nil
+}
+
+// Cordon implements clusters.Session.
+func (s *Session) Cordon(_ context.Context, node string, cordoned bool) error {
+	return s.controllers.Cordon(node, cordoned)
 }

@@ -28,7 +28,6 @@ type transport func(*http.Request) (*http.Response, error)
 func (t transport) RoundTrip(request *http.Request) (*http.Response, error) { return t(request) }
 
 // Intercept answers the API requests that would go to seatrial's own members, which have no shell and may have no node.
-// It also notices an operator that reads EndpointSlices.
 func (g *Gateway) Intercept(next http.RoundTripper) http.RoundTripper {
 	header := g.loop.State.Header
 	if !header.Members {
@@ -36,9 +35,6 @@ func (g *Gateway) Intercept(next http.RoundTripper) http.RoundTripper {
 	}
 	return transport(func(request *http.Request) (*http.Response, error) {
 		path := request.URL.Path
-		if strings.HasPrefix(path, "/apis/discovery.k8s.io/") && strings.Contains(path, "/endpointslices") {
-			g.loop.Engine.Post("endpoints", 0, g.loop.Session.PublishEndpoints)
-		}
 		switch match := subresourcePath.FindStringSubmatch(path); {
 		case match != nil && match[4] == "exec":
 			return g.exec(request, kube.Ref{Kind: kube.PodKind, Namespace: match[1], Name: match[3]})

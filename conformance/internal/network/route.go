@@ -40,6 +40,9 @@ func (r *Router) Route(host string, port int) Destination {
 		return Destination{Pod: pod.Name, Port: port}
 	}
 	if service == nil {
+		if to, ok := r.throughNode(host, port); ok {
+			return to
+		}
 		return Destination{Port: port, Refused: "no member is at " + host}
 	}
 	selected, ready := r.behind(service)
@@ -59,6 +62,24 @@ func (r *Router) Route(host string, port int) Destination {
 		return Destination{Pod: pod.Name, Port: target}
 	}
 	return Destination{Pod: pod.Name, Port: port, Refused: "the Service " + service.Name + " does not have that port"}
+}
+
+// throughNode finds the pod that has a host port of the node at an address.
+func (r *Router) throughNode(address string, port int) (Destination, bool) {
+	for _, pod := range r.pods() {
+		if pod.Status.HostIP != address || kube.PodFinished(pod) {
+			continue
+		}
+		for _, open := range kube.ContainerPorts(pod) {
+			if int(open.HostPort) == port {
+				return Destination{Pod: pod.Name, Port: int(open.ContainerPort)}, true
+			}
+		}
+		if pod.Spec.HostNetwork {
+			return Destination{Pod: pod.Name, Port: port}, true
+		}
+	}
+	return Destination{}, false
 }
 
 // Lookup returns the addresses of a name.
@@ -89,16 +110,25 @@ func (r *Router) Endpoints(ports []int) (all []netip.AddrPort) {
 		}
 	}
 	for _, pod := range r.pods() {
-		for _, port := range ports {
-			add(pod.Status.PodIP, port, "")
+		for _, ip := range podAddresses(pod) {
+			for _, port := range ports {
+				add(ip, port, "")
+			}
+			for _, port := range kube.ContainerPorts(pod) {
+				add(ip, int(port.ContainerPort), port.Protocol)
+			}
 		}
 		for _, port := range kube.ContainerPorts(pod) {
-			add(pod.Status.PodIP, int(port.ContainerPort), port.Protocol)
+			if port.HostPort != 0 {
+				add(pod.Status.HostIP, int(port.HostPort), port.Protocol)
+			}
 		}
 	}
 	for _, service := range r.services() {
 		for _, port := range service.Spec.Ports {
-			add(service.Spec.ClusterIP, int(port.Port), port.Protocol)
+			for _, ip := range serviceAddresses(service) {
+				add(ip, int(port.Port), port.Protocol)
+			}
 		}
 	}
 	return all
@@ -116,19 +146,33 @@ func (r *Router) find(host string) (*corev1.Service, *corev1.Pod) {
 	}
 	isService := len(parts) == 1 || len(parts) == 2 && parts[1] == r.Namespace
 	for _, service := range r.services() {
-		if service.Spec.ClusterIP == host || isService && service.Name == parts[0] {
+		if slices.Contains(serviceAddresses(service), host) || isService && service.Name == parts[0] {
 			return service, nil
 		}
 	}
 	isPod := len(parts) <= 2 || len(parts) == 3 && parts[2] == r.Namespace
 	for _, pod := range r.pods() {
 		ip := pod.Status.PodIP
-		if ip != "" && (ip == host || isPod && parts[0] == strings.ReplaceAll(ip, ".", "-")) ||
+		if ip != "" && (slices.Contains(podAddresses(pod), host) || isPod && parts[0] == strings.ReplaceAll(ip, ".", "-")) ||
 			isPod && parts[0] == pod.Name {
 			return nil, pod
 		}
 	}
 	return nil, nil
+}
+
+// podAddresses are the pod's own, and the one that Endpoints give for it.
+func podAddresses(pod *corev1.Pod) []string {
+	return slices.Compact([]string{pod.Status.PodIP, kube.EndpointAddress(pod.Status.PodIP)})
+}
+
+// serviceAddresses are the Service's own, and that of its load balancer.
+func serviceAddresses(service *corev1.Service) []string {
+	all := []string{service.Spec.ClusterIP}
+	for _, ingress := range service.Status.LoadBalancer.Ingress {
+		all = append(all, ingress.IP)
+	}
+	return all
 }
 
 func (r *Router) behind(service *corev1.Service) (selected, ready []*corev1.Pod) {

@@ -36,6 +36,9 @@ func router(t *testing.T) *Router {
 	add("Service", "nodes", "", "spec: {clusterIP: None, selector: {app: db}, ports: [{port: 80, targetPort: 8080}]}")
 	add("Service", "all", "", "spec: {clusterIP: None, selector: {app: db}, publishNotReadyAddresses: true}")
 	add("Service", "db-0", "", "spec: {clusterIP: 10.0.0.2, selector: {id: m0}, ports: [{port: 80}]}")
+	add("Service", "outside", "",
+		"spec: {clusterIP: 10.0.0.4, selector: {id: m1}, ports: [{port: 80}]}, status: {loadBalancer: {ingress: [{ip: 127.1.9.1}]}}")
+	add("Pod", "hosted", "", "spec: {containers: [{ports: [{containerPort: 80, hostPort: 8080}]}]}, status: {hostIP: 127.1.8.1}")
 	add("Service", "manual", "", "spec: {clusterIP: 10.0.0.3}")
 	return r
 }
@@ -55,6 +58,10 @@ func TestRoute(t *testing.T) {
 		{"db.ns.svc.cluster.local", 81, Destination{Pod: "db-1", Port: 9000}},
 		{"10.0.0.1", 80, Destination{Pod: "db-1", Port: 8080}},
 		{"nodes.ns.svc", 80, Destination{Pod: "db-1", Port: 80}},
+		{"240.1.1.3", 80, Destination{Pod: "db-2", Port: 80}},
+		{"127.1.9.1", 80, Destination{Pod: "db-1", Port: 80}},
+		{"127.1.8.1", 8080, Destination{Pod: "hosted", Port: 80}},
+		{"127.1.8.1", 80, Destination{"", 80, "no member is at 127.1.8.1"}},
 		{"all.ns", 7, Destination{Pod: "db-0", Port: 7}},
 
 		{"db.ns.svc", 82, Destination{"db-1", 82, "the Service db does not have that port"}},
@@ -94,7 +101,10 @@ func TestLookup(t *testing.T) {
 func TestEndpoints(t *testing.T) {
 	got := router(t).Endpoints([]int{7000})
 	slices.SortFunc(got, netip.AddrPort.Compare)
-	const want = "[10.0.0.1:80 10.0.0.1:81 10.0.0.1:82 10.0.0.2:80 127.1.1.1:7000 127.1.1.1:9000 127.1.1.2:7000 127.1.1.2:9000 127.1.1.3:7000 127.1.1.3:9000]"
+	const want = "[10.0.0.1:80 10.0.0.1:81 10.0.0.1:82 10.0.0.2:80 10.0.0.4:80 " +
+		"127.1.1.1:7000 127.1.1.1:9000 127.1.1.2:7000 127.1.1.2:9000 127.1.1.3:7000 127.1.1.3:9000 " +
+		"127.1.8.1:8080 127.1.9.1:80 " +
+		"240.1.1.1:7000 240.1.1.1:9000 240.1.1.2:7000 240.1.1.2:9000 240.1.1.3:7000 240.1.1.3:9000]"
 	if fmt.Sprint(got) != want {
 		t.Errorf("got %v", got)
 	}

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -42,6 +43,17 @@ func (a *recordedAPI) Delete(ctx context.Context, ref kube.Ref, options metav1.D
 		request.UID = *p.UID
 	}
 	err := a.API.Delete(ctx, ref, options)
+	if err == nil {
+		a.note(request)
+	}
+	return err
+}
+
+func (a *recordedAPI) Evict(ctx context.Context, pod *corev1.Pod) error {
+	request := trace.Request{
+		Verb: "create", Resource: "pods", Subresource: "eviction", Name: pod.Name, UID: pod.UID, Sent: a.recorder.Now(),
+	}
+	err := a.API.Evict(ctx, pod)
 	if err == nil {
 		a.note(request)
 	}

@@ -43,3 +43,8 @@ func (a awaitedAPI) Bind(ctx context.Context, pod *corev1.Pod, node string) (err
 	a.engine.Await(func() { err = a.API.Bind(ctx, pod, node) })
 	return err
 }
+
+func (a awaitedAPI) Evict(ctx context.Context, pod *corev1.Pod) (err error) {
+	a.engine.Await(func() { err = a.API.Evict(ctx, pod) })
+	return err
+}

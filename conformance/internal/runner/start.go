@@ -36,6 +36,7 @@ func (r *Run) openSession() (err error) {
 	o, l := r.options, &r.loop
 	run := clusters.Run{
 		Engine: o.Engine, Seed: o.Seed, Members: o.Target.Members, Place: r.place, Loses: o.Scenario.LostMembers(),
+		Sample: o.Target.Manifests.Resource, MaxSize: o.Scenario.MaxSize(),
 		Broken: func(image string) bool {
 			return o.Target.Upgrade != nil && imageref.HasVersion(image, o.Target.Upgrade.Broken)
 		},

@@ -66,6 +66,11 @@ func (s *server) Bind(ctx context.Context, pod *corev1.Pod, node string) error {
 	return err
 }
 
+func (s *server) Evict(ctx context.Context, pod *corev1.Pod) error {
+	_, err := s.call(ctx, http.MethodPost, kube.RefOf(pod), "eviction", withKind(kube.Eviction(pod)))
+	return err
+}
+
 // call sends one request about an object. The body is nil, a merge patch, or a value to send as JSON.
 func (s *server) call(ctx context.Context, verb string, ref kube.Ref, sub string, body any) (kube.Object, error) {
 	r, err := s.resource(ctx, ref.Kind)
@@ -78,6 +83,9 @@ func (s *server) call(ctx context.Context, verb string, ref kube.Ref, sub string
 	} else if verb != http.MethodPost {
 		request.Name(ref.Name)
 	}
+	if sub == "eviction" {
+		request.MaxRetries(0) // a refusal asks for ten seconds' sleep
+	}
 	if patch, ok := body.([]byte); ok {
 		request.SetHeader("Content-Type", string(types.MergePatchType)).Body(patch)
 	} else if body != nil {
@@ -88,7 +96,7 @@ func (s *server) call(ctx context.Context, verb string, ref kube.Ref, sub string
 		request.SetHeader("Content-Type", runtime.ContentTypeJSON).Body(data)
 	}
 	result, obj := send(ctx, request), kube.New(r.kind)
-	if verb == http.MethodDelete || sub == "binding" {
+	if verb == http.MethodDelete || sub == "binding" || sub == "eviction" {
 		return nil, asStatus(result.Error()) // the answer may be a Status
 	}
 	if err := result.Into(obj); err != nil {

@@ -26,7 +26,7 @@ type Feed struct {
 
 var _ kube.Feed = (*Feed)(nil)
 
-// Watch watches namespaces, and every namespaced kind but Events, and returns
+// Watch watches namespaces, Nodes and every namespaced kind but Events, and returns
 // once all watches are open. Kinds that come later are missed, so Install goes
 // first. ctx bounds only the start: the feed runs until Close.
 func Watch(ctx context.Context, config *rest.Config) (*Feed, error) {
@@ -36,7 +36,7 @@ func Watch(ctx context.Context, config *rest.Config) (*Feed, error) {
 	}
 	resources, err := s.watchable(ctx, func(kind schema.GroupVersionKind, served metav1.APIResource) bool {
 		event := kind.Kind == "Event" && (kind.Group == "" || kind.Group == "events.k8s.io")
-		return served.Namespaced && !event || kind == kube.NamespaceKind
+		return served.Namespaced && !event || kind == kube.NamespaceKind || kind == kube.NodeKind
 	})
 	if err != nil {
 		return nil, err

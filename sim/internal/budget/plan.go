@@ -1,6 +1,5 @@
 // Package budget keeps the status of PodDisruptionBudgets, by which an API server decides evictions.
-// The controller knows the size of StatefulSets, ReplicaSets and Deployments; any other owner is as large as it has
-// pods.
+// As in Kubernetes, a budget that is a share of its pods allows nothing if their owner has no scale subresource.
 package budget
 
 import (
@@ -27,12 +26,27 @@ type State struct {
 	// Pods are the pods that the budget selects, and Scale is how many pods their controllers want.
 	Pods  []*corev1.Pod
 	Scale int32
+	// Failure says why Scale is needed and unknown; empty if it is not.
+	Failure string
 }
 
 // Plan returns the write that a budget needs.
 func Plan(s State, now time.Time) []control.Action {
 	budget := s.Budget.DeepCopy()
 	status := &budget.Status
+	if s.Failure != "" {
+		// The rest of the status stays as it was, and so does its generation.
+		status.DisruptionsAllowed = 0
+		meta.SetStatusCondition(&status.Conditions, metav1.Condition{
+			Type: policyv1.DisruptionAllowedCondition, Status: metav1.ConditionFalse, Reason: policyv1.SyncFailedReason,
+			Message: s.Failure, ObservedGeneration: status.ObservedGeneration,
+			LastTransitionTime: metav1.NewTime(now.Truncate(time.Second)),
+		})
+		if equality.Semantic.DeepEqual(status, &s.Budget.Status) {
+			return nil
+		}
+		return []control.Action{control.Update(budget, "status")}
+	}
 	status.ObservedGeneration, status.CurrentHealthy, status.DisruptedPods = budget.Generation, 0, nil
 	var timeouts []time.Time
 	for _, pod := range s.Pods {
@@ -68,6 +82,11 @@ func Plan(s State, now time.Time) []control.Action {
 		return []control.Action{control.Wait(slices.MinFunc(timeouts, time.Time.Compare))}
 	}
 	return nil
+}
+
+// needsScale reports whether a budget is a share of the pods that there should be, and not of those that there are.
+func needsScale(spec *policyv1.PodDisruptionBudgetSpec) bool {
+	return spec.MaxUnavailable != nil || spec.MinAvailable != nil && spec.MinAvailable.Type == intstr.String
 }
 
 // demand returns how many pods there should be, and how many of them must be healthy.

@@ -103,6 +103,14 @@ func (l *Loop) Add(ref kube.Ref) {
 	}
 }
 
+// SyncNow syncs an object in the caller's own step. The sync must not ask to wait, and an error is not retried.
+func (l *Loop) SyncNow(ref kube.Ref) error {
+	if err := l.sync(ref); !namespaceIsGoing(err) {
+		return err
+	}
+	return nil
+}
+
 // Syncing reports whether the caller is inside the sync of ref, so that a change to it is the loop's own doing.
 func (l *Loop) Syncing(ref kube.Ref) bool { return l.current != nil && l.current.ref == ref }
 

@@ -16,6 +16,8 @@ type Controller struct {
 	env     control.Env
 	loop    *control.Loop
 	enabled bool
+	// belongs reports whether an object is the one that the controller keeps for a Service.
+	belongs func(kube.Object, *corev1.Service) bool
 }
 
 // New returns a controller that does nothing until it is enabled. It takes its place among the
@@ -23,17 +25,23 @@ type Controller struct {
 func New(ctx context.Context, env control.Env) *Controller {
 	c := &Controller{env: env}
 	c.loop = control.NewLoop(ctx, env, "endpointslice-controller", c.sync)
+	c.belongs = func(obj kube.Object, service *corev1.Service) bool {
+		return kube.KindOf(obj) == sliceKind && obj.GetName() == SliceName(service)
+	}
 	env.Watch(c.observe)
 	return c
 }
 
-// Enable starts the controller, if it has not been started.
-func (c *Controller) Enable() {
-	if c.enabled {
-		return
-	}
+// Enable brings every Service up to date, and keeps it so from now on.
+func (c *Controller) Enable() error {
 	c.enabled = true
-	c.wake(func(*corev1.Service) bool { return true })
+	for _, service := range control.List[*corev1.Service](c.env, serviceKind) {
+		// The loop tries again what fails now, such as a write that rests on a stale cache.
+		if ref := kube.RefOf(service); c.loop.SyncNow(ref) != nil {
+			c.loop.Add(ref)
+		}
+	}
+	return nil
 }
 
 func (c *Controller) observe(before, after kube.Object) {
@@ -43,8 +51,8 @@ func (c *Controller) observe(before, after kube.Object) {
 	switch obj := control.Latest(before, after).(type) {
 	case *corev1.Service:
 		c.loop.Add(kube.RefOf(obj))
-	case *discoveryv1.EndpointSlice:
-		c.wake(func(service *corev1.Service) bool { return SliceName(service) == obj.Name })
+	case *discoveryv1.EndpointSlice, *endpoints:
+		c.wake(func(service *corev1.Service) bool { return c.belongs(obj, service) })
 	case *corev1.Pod:
 		c.wake(func(service *corev1.Service) bool { return selects(service, before) || selects(service, after) })
 	}

@@ -1,5 +1,6 @@
-// Package endpoints gives each Service with a selector one EndpointSlice. An API server refuses loopback
-// addresses there, so the slice is of type FQDN, and each address is a pod's DNS name, which nothing resolves.
+// Package endpoints gives each Service with a selector one EndpointSlice, and its Endpoints. An API server refuses
+// loopback addresses in both. So a slice has the pods' DNS names, and Endpoints have addresses that stand for the
+// pods'.
 package endpoints
 
 import (

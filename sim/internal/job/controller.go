@@ -2,44 +2,85 @@ package job
 
 import (
 	"context"
-	"slices"
+	"fmt"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/internal/control"
 )
 
-// Start starts the controller. A Job runs for the time that work gives, and then fails if one of its images is broken.
-func Start(ctx context.Context, env control.Env, work time.Duration, broken func(image string) bool) {
-	// A Job's own startTime is too coarse to count from.
-	due := map[types.UID]time.Time{}
-	crashes := func(c corev1.Container) bool { return broken(c.Image) }
-	var loop *control.Loop
-	loop = control.NewLoop(ctx, env, "job-controller", func(ref kube.Ref) error {
-		job, ok := env.Cache.Get(ref).(*batchv1.Job)
-		if !ok {
-			return nil
+type controller struct {
+	env     control.Env
+	loop    *control.Loop
+	backOff time.Duration
+	pods    *control.Index[*corev1.Pod]
+	// tallies are by the UID of a Job.
+	tallies map[types.UID]*Tally
+}
+
+// Start starts the controller. backOff is the pause after a Job's first failed pod.
+func Start(ctx context.Context, env control.Env, backOff time.Duration) {
+	c := &controller{env: env, backOff: backOff, tallies: map[types.UID]*Tally{}}
+	c.pods = control.NewIndex(env, func(pod *corev1.Pod) []string {
+		if owner := jobOf(pod); owner != nil {
+			return []string{string(owner.UID)}
 		}
-		pod := &job.Spec.Template.Spec
-		state := State{
-			Job: job, Due: due[job.UID], Broken: slices.ContainsFunc(slices.Concat(pod.InitContainers, pod.Containers), crashes),
-		}
-		return loop.Do(Plan(state, time.Now())...)
+		return nil
 	})
-	env.Watch(func(before, after kube.Object) {
-		job, ok := control.Latest(before, after).(*batchv1.Job)
-		if !ok {
-			return
+	c.loop = control.NewLoop(ctx, env, "job-controller", c.sync)
+	env.Watch(c.observe)
+}
+
+func jobOf(pod *corev1.Pod) *metav1.OwnerReference {
+	if owner := metav1.GetControllerOfNoCopy(pod); owner != nil && owner.Kind == kind.Kind {
+		return owner
+	}
+	return nil
+}
+
+func (c *controller) observe(before, after kube.Object) {
+	switch obj := control.Latest(before, after).(type) {
+	case *batchv1.Job:
+		if after == nil {
+			delete(c.tallies, obj.UID)
 		}
-		if after == nil || !works(job) {
-			delete(due, job.UID)
-		} else if _, known := due[job.UID]; !known {
-			due[job.UID] = time.Now().Add(work)
+		c.loop.Add(kube.RefOf(obj))
+	case *corev1.Pod:
+		if owner := jobOf(obj); owner != nil && !c.env.Cache.Gone(owner.UID) {
+			c.tally(owner.UID).Count(obj, after == nil, time.Now())
+			c.loop.Add(kube.Ref{Kind: kind, Namespace: obj.Namespace, Name: owner.Name})
 		}
-		loop.Add(kube.RefOf(job))
-	})
+	}
+}
+
+func (c *controller) tally(job types.UID) *Tally {
+	if c.tallies[job] == nil {
+		c.tallies[job] = NewTally()
+	}
+	return c.tallies[job]
+}
+
+func (c *controller) sync(ref kube.Ref) error {
+	job, ok := c.env.Cache.Get(ref).(*batchv1.Job)
+	if !ok {
+		return nil
+	}
+	tally := c.tally(job.UID)
+	for _, action := range Plan(State{Job: job, Pods: c.pods.Get(string(job.UID)), Tally: tally, BackOff: c.backOff},
+		time.Now()) {
+		if pod, ok := action.Object.(*corev1.Pod); ok && action.Verb == control.Deletes && !failing(job) {
+			tally.Excuse(pod)
+		}
+		if err := c.loop.Do(action); action.Verb == control.Creates && control.Refusal(err) {
+			return fmt.Errorf("%w: %w", control.ErrRefused, err)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -1,32 +1,44 @@
-// Package job completes Jobs. It makes no pods for them, so none can be taken for a member of a
-// database, and nothing that a Job's command would have done is done.
+// Package job runs the pods of Jobs, and ends each Job when enough of them have succeeded or too many have failed.
+// It follows no failure or success policy, and nothing that a pod's command would have done is done.
 package job
 
 import (
-	"fmt"
+	"maps"
 	"slices"
+	"strconv"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/internal/control"
 )
 
+const (
+	// burst bounds the creates of one sync, so that a huge Job does not hold up all other steps.
+	burst = 100
+	// longestBackOff is a multiple of the first.
+	longestBackOff = 60
+)
+
+var kind = batchv1.SchemeGroupVersion.WithKind("Job")
+
 // State is all that one sync of a Job looks at.
 type State struct {
 	Job *batchv1.Job
-	// Due is when the Job's work is over.
-	Due time.Time
-	// Broken says that one of the Job's images crashes at every start.
-	Broken bool
+	// Pods are those of the Job that exist.
+	Pods  []*corev1.Pod
+	Tally *Tally
+	// BackOff is the pause after the first failed pod. It doubles with each further one.
+	BackOff time.Duration
 }
 
-// Plan returns the next write that a Job needs.
+// Plan returns the next writes that a Job needs.
 func Plan(s State, now time.Time) []control.Action {
 	if kube.Terminating(s.Job) || ptr.Deref(s.Job.Spec.ManagedBy, batchv1.JobControllerName) != batchv1.JobControllerName {
 		return nil
@@ -34,60 +46,84 @@ func Plan(s State, now time.Time) []control.Action {
 	if end := ending(s.Job); end != nil {
 		return expire(s.Job, end.LastTransitionTime.Time, now)
 	}
-	job, stamp := s.Job.DeepCopy(), metav1.NewTime(now.Truncate(time.Second))
-	status := &job.Status
-	status.Active, status.Ready, status.Terminating = 0, new(int32(0)), new(int32(0))
-	switch {
-	case ptr.Deref(job.Spec.Suspend, false):
-		status.StartTime = nil // some API servers let it change only while the Job is suspended
-		setCondition(status, batchv1.JobSuspended, corev1.ConditionTrue, "JobSuspended", stamp)
-	case holds(job, batchv1.JobSuspended) != nil:
-		setCondition(status, batchv1.JobSuspended, corev1.ConditionFalse, "JobResumed", stamp)
-		fallthrough
-	case status.StartTime == nil:
-		status.StartTime = &stamp
-		fallthrough
-	case now.Before(s.Due) || !works(job):
-		status.Active = min(ptr.Deref(job.Spec.Parallelism, 1), completions(job))
-	default:
-		finish(job, s.Broken, stamp)
-	}
-	switch {
-	case !equality.Semantic.DeepEqual(status, &s.Job.Status):
+	active := slices.DeleteFunc(slices.Clone(s.Pods), func(pod *corev1.Pod) bool {
+		return kube.PodFinished(pod) || kube.Terminating(pod)
+	})
+	job := s.report(active, now)
+	if !equality.Semantic.DeepEqual(job.Status, s.Job.Status) {
 		return []control.Action{control.Update(job, "status")}
-	case works(job):
-		return []control.Action{control.Wait(s.Due)}
 	}
-	return nil
-}
-
-// works reports whether time brings the Job nearer to its end.
-func works(job *batchv1.Job) bool {
-	return !ptr.Deref(job.Spec.Suspend, false) && ptr.Deref(job.Spec.Parallelism, 1) > 0
-}
-
-func completions(job *batchv1.Job) int32 {
-	return ptr.Deref(job.Spec.Completions, ptr.Deref(job.Spec.Parallelism, 1))
-}
-
-// finish sets each final condition after its forerunner, without which kube-apiserver refuses it.
-func finish(job *batchv1.Job, broken bool, now metav1.Time) {
-	status := &job.Status
-	if broken {
-		const maxFailures = 1 << 10 // the limit may be the largest int32
-		status.Failed = min(ptr.Deref(job.Spec.BackoffLimit, 6), maxFailures) + 1
-		setCondition(status, batchv1.JobFailureTarget, corev1.ConditionTrue, batchv1.JobReasonBackoffLimitExceeded, now)
-		setCondition(status, batchv1.JobFailed, corev1.ConditionTrue, batchv1.JobReasonBackoffLimitExceeded, now)
-		return
+	var actions []control.Action
+	wanted := wantedPods(job, len(active))
+	for _, pod := range active[min(wanted, len(active)):] {
+		actions = append(actions, control.Delete(pod, control.Exactly(pod)))
 	}
-	status.Succeeded, status.CompletionTime = completions(job), &now
-	if ptr.Deref(job.Spec.CompletionMode, "") == batchv1.IndexedCompletion && status.Succeeded > 0 {
-		if status.CompletedIndexes = "0"; status.Succeeded > 1 {
-			status.CompletedIndexes = fmt.Sprintf("0-%d", status.Succeeded-1)
+	var timers []time.Time
+	if deadline, ok := deadlineOf(job); ok && deadline.After(now) {
+		timers = append(timers, deadline)
+	}
+	if retry := s.retryAt(); wanted > len(active) && now.Before(retry) {
+		timers = append(timers, retry)
+	} else if wanted > len(active) {
+		actions = append(append(actions, control.Confirm(s.Job)), s.create(min(wanted-len(active), burst), active)...)
+	}
+	if len(timers) > 0 {
+		actions = append(actions, control.Wait(slices.MinFunc(timers, time.Time.Compare)))
+	}
+	return actions
+}
+
+// wantedPods is how many pods should be active.
+func wantedPods(job *batchv1.Job, active int) int {
+	parallelism := int(ptr.Deref(job.Spec.Parallelism, 1))
+	switch {
+	case ptr.Deref(job.Spec.Suspend, false) || failing(job) || holds(job, batchv1.JobSuccessCriteriaMet) != nil:
+		return 0
+	case job.Spec.Completions != nil:
+		return max(0, min(parallelism, int(*job.Spec.Completions-job.Status.Succeeded)))
+	case job.Status.Succeeded > 0: // the first success says that no work is left
+		return active
+	}
+	return parallelism
+}
+
+func (s State) retryAt() time.Time {
+	factor := 1
+	for n := int32(1); n < s.Tally.failed && factor < longestBackOff; n++ {
+		factor *= 2
+	}
+	return s.Tally.lastFailure.Add(s.BackOff * time.Duration(min(factor, longestBackOff)))
+}
+
+func (s State) create(n int, active []*corev1.Pod) (actions []control.Action) {
+	taken := sets.New[int]().Union(s.Tally.indexes)
+	for _, pod := range active {
+		if index, ok := indexOf(pod); ok {
+			taken.Insert(index)
 		}
 	}
-	setCondition(status, batchv1.JobSuccessCriteriaMet, corev1.ConditionTrue, batchv1.JobReasonCompletionsReached, now)
-	setCondition(status, batchv1.JobComplete, corev1.ConditionTrue, batchv1.JobReasonCompletionsReached, now)
+	for index := 0; len(actions) < n; index++ {
+		if taken.Has(index) {
+			continue
+		}
+		template := &s.Job.Spec.Template
+		pod := &corev1.Pod{Spec: *template.Spec.DeepCopy(), ObjectMeta: metav1.ObjectMeta{
+			Namespace: s.Job.Namespace, GenerateName: s.Job.Name + "-",
+			Labels: maps.Clone(template.Labels), Annotations: maps.Clone(template.Annotations),
+			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(s.Job, kind)},
+		}}
+		if isIndexed(s.Job) {
+			pod.GenerateName += strconv.Itoa(index) + "-"
+			metav1.SetMetaDataAnnotation(&pod.ObjectMeta, batchv1.JobCompletionIndexAnnotation, strconv.Itoa(index))
+			metav1.SetMetaDataLabel(&pod.ObjectMeta, batchv1.JobCompletionIndexAnnotation, strconv.Itoa(index))
+		}
+		actions = append(actions, control.Create(pod))
+	}
+	return actions
+}
+
+func isIndexed(job *batchv1.Job) bool {
+	return ptr.Deref(job.Spec.CompletionMode, "") == batchv1.IndexedCompletion
 }
 
 func expire(job *batchv1.Job, finished, now time.Time) []control.Action {
@@ -100,33 +136,4 @@ func expire(job *batchv1.Job, finished, now time.Time) []control.Action {
 	options := control.Exactly(job)
 	options.PropagationPolicy = new(metav1.DeletePropagationForeground)
 	return []control.Action{control.Delete(job, options)}
-}
-
-// ending returns the condition that says that the Job is over, or nil.
-func ending(job *batchv1.Job) *batchv1.JobCondition {
-	if complete := holds(job, batchv1.JobComplete); complete != nil {
-		return complete
-	}
-	return holds(job, batchv1.JobFailed)
-}
-
-func holds(job *batchv1.Job, kind batchv1.JobConditionType) *batchv1.JobCondition {
-	for i, condition := range job.Status.Conditions {
-		if condition.Type == kind && condition.Status == corev1.ConditionTrue {
-			return &job.Status.Conditions[i]
-		}
-	}
-	return nil
-}
-
-func setCondition(
-	status *batchv1.JobStatus, kind batchv1.JobConditionType, value corev1.ConditionStatus, reason string, now metav1.Time,
-) {
-	want := batchv1.JobCondition{Type: kind, Status: value, Reason: reason, LastProbeTime: now, LastTransitionTime: now}
-	switch i := slices.IndexFunc(status.Conditions, func(c batchv1.JobCondition) bool { return c.Type == kind }); {
-	case i < 0:
-		status.Conditions = append(status.Conditions, want)
-	case status.Conditions[i].Status != value:
-		status.Conditions[i] = want
-	}
 }

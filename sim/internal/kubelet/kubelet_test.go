@@ -12,6 +12,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/sim/internal/control"
+	"github.com/seatrial/seatrial/sim/internal/placement"
 )
 
 var epoch = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -169,7 +170,7 @@ func TestKubelet(t *testing.T) {
 func TestScheduler(t *testing.T) {
 	plan := func(s *State, now time.Time) []control.Action {
 		s.Pod.Spec.NodeName = ""
-		return PlanScheduling(*s, now)
+		return PlanScheduling(*s, now, func() placement.Choice { return placement.Choice{Node: &corev1.Node{}} })
 	}
 	gated := func(s *State) { s.Pod.Spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: "later"}} }
 	missing := func(s *State) { s.Claims = []*corev1.PersistentVolumeClaim{nil} }

@@ -26,6 +26,8 @@ func Advance(s State, now time.Time) Lifecycle {
 		lifecycle.end(now) // another writer marked the pod as finished
 	case kube.Terminating(s.Pod):
 		s.terminate(now)
+	case lifecycle.Running && s.Exits && !now.Before(lifecycle.StartedAt.Add(s.Timing.Job)):
+		lifecycle.end(now)
 	case lifecycle.Running && lifecycle.Images != imagesOf(s.Pod):
 		lifecycle.exit(exitStopped, now)
 		fallthrough

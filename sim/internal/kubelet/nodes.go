@@ -10,11 +10,14 @@ import (
 	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/internal/control"
+	"github.com/seatrial/seatrial/sim/internal/nodepool"
 )
 
 // Options say what runs in pods, and how fast.
 type Options struct {
 	Timing Timing
+	// Pool has the nodes.
+	Pool *nodepool.Pool
 	// Run starts a pod's program, and Broken reports whether an image crashes at every start.
 	Run    func(pod *corev1.Pod, ready func(bool)) (stop func())
 	Broken func(image string) bool
@@ -35,6 +38,9 @@ type Nodes struct {
 	workers   map[string]*podWorker
 	faults    map[string]podFaults
 	addresses int
+	// unfit has the pods that no node fitted, by name, and lost has a pod of each node that is known to be lost.
+	unfit map[string]kube.Ref
+	lost  map[string]*corev1.Pod
 }
 
 // podFaults are the faults of the pods with one key, and when they lost their node.
@@ -46,6 +52,7 @@ type podFaults struct {
 // Start starts the scheduler, the kubelets and the node controller.
 func Start(ctx context.Context, env control.Env, options Options) *Nodes {
 	n := &Nodes{env: env, options: options, workers: map[string]*podWorker{}, faults: map[string]podFaults{}}
+	n.unfit, n.lost, options.Pool.OnChange = map[string]kube.Ref{}, map[string]*corev1.Pod{}, n.retryUnfit
 	n.scheduler = control.NewLoop(ctx, env, "scheduler", n.schedule)
 	n.kubelet = control.NewLoop(ctx, env, "kubelet", n.run)
 	n.monitor = control.NewLoop(ctx, env, "node-controller", n.evict)
@@ -63,6 +70,7 @@ func (n *Nodes) SetFaults(key string, faults fault.Member) {
 		next.lostAt = n.faults[key].lostAt
 	}
 	n.faults[key] = next
+	n.noticeReturns()
 	for _, pod := range n.byFaultKey.Get(key) {
 		state := n.state(pod)
 		state.Interrupt(time.Now())
@@ -111,19 +119,6 @@ func (n *Nodes) wake(pod *corev1.Pod) {
 	}
 }
 
-func (n *Nodes) schedule(ref kube.Ref) error {
-	pod, ok := n.env.Cache.Get(ref).(*corev1.Pod)
-	if !ok {
-		return nil
-	}
-	r, actions := n.workers[pod.Name], PlanScheduling(n.state(pod), time.Now())
-	err := n.scheduler.Do(actions...)
-	if err == nil && slices.ContainsFunc(actions, func(a control.Action) bool { return a.Verb == control.Binds }) {
-		r.lifecycle.Mounted = true // the claims were confirmed a moment ago
-	}
-	return err
-}
-
 func (n *Nodes) run(ref kube.Ref) error {
 	pod, ok := n.env.Cache.Get(ref).(*corev1.Pod)
 	if !ok || pod.Spec.NodeName == "" {
@@ -132,7 +127,7 @@ func (n *Nodes) run(ref kube.Ref) error {
 	r, state, now := n.workers[pod.Name], n.state(pod), time.Now()
 	r.update(Advance(state, now))
 	if r.lifecycle.Running && r.stop == nil {
-		r.launch(n.options.Run, pod, func() { n.kubelet.Add(ref) })
+		r.launch(n.programOf(pod), pod, func() { n.kubelet.Add(ref) })
 		state.Lifecycle = r.lifecycle
 		r.update(Advance(state, now))
 	}
@@ -145,13 +140,16 @@ func (n *Nodes) evict(ref kube.Ref) error {
 	if !ok {
 		return nil
 	}
-	return n.monitor.Do(PlanEviction(n.state(pod), time.Now())...)
+	state, now := n.state(pod), time.Now()
+	n.noticeLoss(state, now)
+	return n.monitor.Do(PlanEviction(state, now)...)
 }
 
 func (n *Nodes) state(pod *corev1.Pod) State {
 	r, t := n.workers[pod.Name], n.faults[n.options.FaultKey(pod)]
 	s := State{Pod: pod, Timing: n.options.Timing, Faults: t.Member, Seen: r.seen, LostAt: t.lostAt, Address: r.address,
 		Lifecycle: r.lifecycle}
+	s.HostAddress, s.Exits = n.options.Pool.Address(pod.Spec.NodeName), control.OfJob(pod)
 	if !r.lifecycle.Mounted {
 		for _, name := range control.ClaimNames(pod) {
 			s.Claims = append(s.Claims,
@@ -174,4 +172,18 @@ func (n *Nodes) nextAddress() string {
 		byte(1+n.addresses%kube.BlockHosts)).String()
 	n.addresses++
 	return address
+}
+
+// programOf keeps the database's program out of a Job's pods.
+func (n *Nodes) programOf(pod *corev1.Pod) func(*corev1.Pod, func(bool)) func() {
+	if control.OfJob(pod) {
+		return ReadyAtOnce
+	}
+	return n.options.Run
+}
+
+// ReadyAtOnce is the program that does nothing.
+func ReadyAtOnce(_ *corev1.Pod, ready func(bool)) (stop func()) {
+	ready(true)
+	return func() {}
 }

@@ -34,6 +34,9 @@ func Plan(s State, now time.Time) []control.Action {
 	if s.Lifecycle.Ready != s.Lifecycle.Answer {
 		times = append(times, s.noticedAt())
 	}
+	if s.Lifecycle.Running && s.Exits {
+		times = append(times, s.Lifecycle.StartedAt.Add(s.Timing.Job))
+	}
 	if s.Lifecycle.Running {
 		for i := range s.Pod.Spec.Containers {
 			times = append(times, s.startedUpAt(&s.Pod.Spec.Containers[i]))

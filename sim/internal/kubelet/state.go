@@ -1,6 +1,6 @@
-// Package kubelet schedules pods, each to a node of its own, and moves them through their phases.
+// Package kubelet binds pods to nodes, and moves them through their phases.
 // The simulation runs no containers, so it cannot reveal a wrong command line or a broken probe. A pod's containers
-// start, crash and end together; init containers only delay the first start; nothing ever exits by itself.
+// start, crash and end together; init containers only delay the first start; only a Job's pods exit by themselves.
 package kubelet
 
 import (
@@ -17,6 +17,8 @@ type Timing struct {
 	Schedule, Start, Stop time.Duration
 	// Init is what each init container adds to a pod's first start.
 	Init time.Duration
+	// Job is how long the containers of a Job's pod run.
+	Job time.Duration
 	// Probes says that a pod with probes changes readiness only when they run.
 	Probes bool
 	// BeforeStart holds back a pod's first start, and BeforeReady the readiness of a pod whose probes have a delay.
@@ -44,8 +46,10 @@ type State struct {
 	OperatorActive time.Time
 	// Seen is when the pod appeared, and LostAt when its node was lost.
 	Seen, LostAt time.Time
-	// Address is the pod's, once it has started.
-	Address   string
+	// Address is the pod's, once it has started. HostAddress is its node's; empty if that node is not simulated.
+	Address, HostAddress string
+	// Exits says that the containers end by themselves, with success.
+	Exits     bool
 	Lifecycle Lifecycle
 }
 

@@ -1,6 +1,7 @@
 package kubelet
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -31,7 +32,8 @@ func (s *State) status(now time.Time) *corev1.PodStatus {
 	}
 	if started && status.PodIP == "" {
 		status.PodIP, status.PodIPs = s.Address, []corev1.PodIP{{IP: s.Address}}
-		status.HostIP, status.HostIPs = s.Address, []corev1.HostIP{{IP: s.Address}}
+		status.HostIP = cmp.Or(s.HostAddress, s.Address)
+		status.HostIPs = []corev1.HostIP{{IP: status.HostIP}}
 	}
 
 	status.InitContainerStatuses, status.ContainerStatuses = s.initContainerStatuses(now), nil

@@ -1,7 +1,6 @@
 package volumes
 
 import (
-	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -28,20 +27,21 @@ func newClass(name string) *storagev1.StorageClass {
 	}
 }
 
-// provideClass makes the class that an unbound claim names, unless it exists. On a cluster the class of a provisioned
-// claim exists, and without it the API server would not let the claim grow.
-func (c *controller) provideClass(claim *corev1.PersistentVolumeClaim) error {
-	name := ptr.Deref(claim.Spec.StorageClassName, "")
-	if name == "" || name == defaultClassName || claim.Spec.VolumeName != "" {
-		return nil
+// ProvideClasses makes the storage classes with those names, unless they exist.
+func (c *Controller) ProvideClasses(names ...string) error {
+	for _, name := range names {
+		if name == "" || name == defaultClassName {
+			continue
+		}
+		api, class := c.env.API(actor), newClass(name)
+		_, err := api.Get(c.ctx, kube.RefOf(class))
+		if apierrors.IsNotFound(err) {
+			_, err = api.Create(c.ctx, class)
+		}
+		// Another namespace's controller may have been first.
+		if err != nil && !apierrors.IsAlreadyExists(err) {
+			return err
+		}
 	}
-	api, class := c.env.API(actor), newClass(name)
-	_, err := api.Get(c.ctx, kube.RefOf(class))
-	if apierrors.IsNotFound(err) {
-		_, err = api.Create(c.ctx, class)
-	}
-	if apierrors.IsAlreadyExists(err) {
-		return nil // another namespace's controller was first
-	}
-	return err
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/internal/control"
@@ -30,7 +31,8 @@ func BehaviourOf(v *version.Version) Behaviour {
 
 const actor = "volume-controller"
 
-type controller struct {
+// Controller looks after the claims of one namespace.
+type Controller struct {
 	ctx       context.Context //nolint:containedctx // steps take no arguments
 	env       control.Env
 	timing    Timing
@@ -38,19 +40,22 @@ type controller struct {
 	loop      *control.Loop
 	users     *control.Index[*corev1.Pod]
 	due       map[types.UID]time.Time
+	// provisioner is nil until volumes are published.
+	provisioner *provisioner
 }
 
 // Start starts the controller.
-func Start(ctx context.Context, env control.Env, timing Timing, behaviour Behaviour) {
-	c := &controller{
+func Start(ctx context.Context, env control.Env, timing Timing, behaviour Behaviour) *Controller {
+	c := &Controller{
 		ctx: ctx, env: env, timing: timing, behaviour: behaviour,
 		users: control.NewIndex(env, control.ClaimNames), due: map[types.UID]time.Time{},
 	}
 	c.loop = control.NewLoop(ctx, env, actor, c.sync)
 	env.Watch(c.observe)
+	return c
 }
 
-func (c *controller) observe(before, after kube.Object) {
+func (c *Controller) observe(before, after kube.Object) {
 	switch obj := control.Latest(before, after).(type) {
 	case *corev1.PersistentVolumeClaim:
 		if after == nil || !lacksStorage(obj) {
@@ -79,13 +84,15 @@ func (c *controller) observe(before, after kube.Object) {
 	}
 }
 
-func (c *controller) sync(ref kube.Ref) error {
+func (c *Controller) sync(ref kube.Ref) error {
 	claim, ok := c.env.Cache.Get(ref).(*corev1.PersistentVolumeClaim)
 	if !ok {
 		return nil
 	}
-	if err := c.provideClass(claim); err != nil {
-		return err
+	if claim.Spec.VolumeName == "" {
+		if err := c.provide(claim); err != nil {
+			return err
+		}
 	}
 	plan := func() []control.Action {
 		return Plan(State{Behaviour: c.behaviour, Claim: claim, Pods: c.users.Get(claim.Name), Due: c.due[claim.UID]},
@@ -98,4 +105,13 @@ func (c *controller) sync(ref kube.Ref) error {
 		}
 	}
 	return c.loop.Do(plan()...)
+}
+
+// provide makes what exists on a cluster by the time that a claim is bound. Without its class, the API server would
+// not let the claim grow.
+func (c *Controller) provide(claim *corev1.PersistentVolumeClaim) error {
+	if err := c.ProvideClasses(ptr.Deref(claim.Spec.StorageClassName, "")); err != nil || c.provisioner == nil {
+		return err
+	}
+	return c.provisioner.sync(volumeOf(claim))
 }

@@ -1,5 +1,5 @@
 // Package volumes binds claims, grows them, and holds a deleted one while a pod uses it.
-// The controller makes no PersistentVolumes: every claim binds, whatever its class, and grows with or without a pod.
+// Every claim binds, whatever its class, and grows with or without a pod.
 package volumes
 
 import (
@@ -48,7 +48,7 @@ func Plan(s State, now time.Time) []control.Action {
 	}
 	claim = claim.DeepCopy()
 	if claim.Spec.VolumeName == "" {
-		claim.Spec.VolumeName = "pvc-" + string(claim.UID)
+		claim.Spec.VolumeName = provisionedName(claim)
 		metav1.SetMetaDataAnnotation(&claim.ObjectMeta, "pv.kubernetes.io/bind-completed", "yes")
 		metav1.SetMetaDataAnnotation(&claim.ObjectMeta, "pv.kubernetes.io/bound-by-controller", "yes")
 		return []control.Action{control.Update(claim, "")}
