@@ -39,7 +39,18 @@ require (
 	sigs.k8s.io/yaml v1.6.0
 )
 
-require k8s.io/component-helpers v0.37.2
+require (
+	github.com/redis/go-redis/v9 v9.18.0
+	github.com/tidwall/redcon v1.6.4
+	k8s.io/component-helpers v0.37.2
+)
+
+require (
+	github.com/dgryski/go-rendezvous v0.0.0-20200823014737-9f7001d12a5f // indirect
+	github.com/tidwall/btree v1.1.0 // indirect
+	github.com/tidwall/match v1.1.1 // indirect
+	go.uber.org/atomic v1.11.0 // indirect
+)
 
 require (
 	cel.dev/expr v0.25.1 // indirect

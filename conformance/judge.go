@@ -92,6 +92,8 @@ func causeOf(write *trace.Event) reports.Cause {
 	case write == nil:
 	case write.Process != nil:
 		return reports.Cause{Verb: "crash", Kind: write.Process.Message}
+	case write.Replication != nil:
+		return reports.Cause{Verb: string(write.Replication.Cause), Kind: "member"}
 	case write.Actor != trace.ByOperator:
 	case write.Change != nil:
 		return reports.Cause{Verb: write.Change.Verb, Kind: kube.KindOf(write.Change.Object).Kind}

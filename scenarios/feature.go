@@ -27,6 +27,9 @@ const (
 	Machines        Feature = "machines"
 	RemoteTeardown  Feature = "remote-teardown"
 	SelfProtection  Feature = "self-protection"
+	HasPrimary      Feature = "primary"
+	Switchover      Feature = "switchover"
+	Failover        Feature = "failover"
 )
 
 var promises = []struct {
@@ -48,6 +51,9 @@ var promises = []struct {
 	{Machines, "The resource owns one machine for each member."},
 	{RemoteTeardown, "What the resource has in a remote cluster is torn down first, and holds up no other resource."},
 	{SelfProtection, "The operator destroys any deleted machine but the one that it runs on."},
+	{HasPrimary, "Clients can write to one member, and never to two. A target with members.primary claims this."},
+	{Switchover, "The primary hands over before its member is restarted or removed."},
+	{Failover, "A change of primary loses no acknowledged write that the operator could have kept."},
 }
 
 // Features returns every feature.

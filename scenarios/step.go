@@ -43,6 +43,7 @@ type Step struct {
 	KillPod      *Member       `json:"kill-pod,omitempty"`
 	LoseNode     *MemberFault  `json:"lose-node,omitempty"`
 	Partition    *MemberFault  `json:"partition,omitempty"`
+	Lag          *MemberFault  `json:"lag,omitempty"`
 	MemberErrors *MemberErrors `json:"member-errors,omitempty"`
 
 	// Faults between the operator and Kubernetes.
@@ -121,7 +122,7 @@ type Settle struct {
 type Await struct {
 	Group     string `json:"group,omitempty"`
 	Member    *int   `json:"member,omitempty" file:"word=primary"`
-	Is        string `json:"is,omitempty" file:"oneof=pending|joining|ready|crashlooping|leaving|left|terminating|gone"`
+	Is        string `json:"is,omitempty" file:"oneof=pending|joining|ready|crashlooping|leaving|left|terminating|gone|primary|replica"`
 	Remote    string `json:"remote,omitempty" file:"oneof=installing|called"`
 	Condition string `json:"condition,omitempty" file:"shorthand"`
 	// Writes counts the operator's, whatever came of them, since the step before began.

@@ -67,6 +67,13 @@ type Traits struct {
 
 // Traits is the one definition of each step.
 func (s Step) Traits() Traits {
+	t := s.traits()
+	namesRole := t.Member != nil && *t.Member == Primary ||
+		s.Await != nil && (s.Await.Is == string(trace.Primary) || s.Await.Is == string(trace.Replica))
+	return t.needing(HasPrimary, namesRole && !slices.Contains(t.Features, HasPrimary))
+}
+
+func (s Step) traits() Traits {
 	switch {
 	case s.Create != nil:
 		return Traits{Class: SpecChange, Size: s.Create}
@@ -129,6 +136,8 @@ func (s Step) Traits() Traits {
 			trace.FaultTraits{DeletesPod: true, CutsOff: true})
 	case s.Partition != nil:
 		return s.Partition.traits(fault.Partition, fault.Member{Partitioned: true}, trace.FaultTraits{CutsOff: true})
+	case s.Lag != nil:
+		return s.Lag.traits("", fault.Member{Lags: true}, trace.FaultTraits{}).needing(HasPrimary, true)
 	case s.KillPod != nil:
 		return Traits{Class: Disturbance, Member: &s.KillPod.Member, Group: s.KillPod.Group,
 			Fault: trace.FaultTraits{DeletesPod: true}}

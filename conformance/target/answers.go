@@ -26,6 +26,8 @@ func (t *Target) checkAnswers(members yamlfile.Node) {
 		checkIfGiven(command.Stderr, expr.Reply.Check, at.Key("stderr"))
 		t.checkResponse(command.Response, at)
 	}
+	t.checkRESP(members.Key("resp"))
+	t.checkPrimary(members.Key("primary"))
 	for i, port := range t.Members.Coded {
 		checkPort(port, members.Key("coded").Item(i))
 	}
@@ -97,11 +99,13 @@ func (t *Target) checkAction(a member.Action, valid func(string) error, at yamlf
 	checkIfGiven(a.Follows, valid, at.Key("follows"))
 	switch {
 	case !at.Key("does").Sound():
+	case changesRole(a.Does) && t.Members.Primary == nil:
+		at.Key("does").Errorf("%s changes a role, so the target needs members.primary", a.Does)
 	case a.On != "" && a.Does == "":
 		at.Key("on").Errorf(`on names the member that an action falls on, so the entry needs "does"`)
 	case a.On != "" && a.Does == member.Start:
 		at.Key("on").Errorf("start falls only on the member that is called")
-	case a.Follows != "" && a.Does != "follow":
+	case a.Follows != "" && a.Does != member.Follow:
 		at.Key("follows").Errorf(`follows goes only with "does: follow"`)
 	}
 }

@@ -57,6 +57,10 @@ func (t *Target) checkFeatures(root yamlfile.Node) {
 		scenarios.RemovesGroups: {
 			"a second group that can be taken out of the spec", t.canRemoveGroup(scenarios.SecondGroup),
 		},
+		scenarios.HasPrimary: {"members.primary", t.Members.Primary != nil},
+		scenarios.Failover:   {"members.primary", t.Members.Primary != nil},
+		scenarios.Switchover: {"members.primary, and the feature rolling-update or scale-in", t.Members.Primary != nil &&
+			(t.Has(scenarios.RollingUpdate) || t.Has(scenarios.ScaleIn))},
 		scenarios.RemoteTeardown: {"remote and teardown", t.Remote != nil && len(t.Teardown) > 0},
 	}
 	for i, feature := range t.Features {

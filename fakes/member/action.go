@@ -34,7 +34,7 @@ var ErrRefused = errors.New("refused")
 
 // Action declares something for a member to do.
 type Action struct {
-	Does Act `json:"does,omitempty" file:"oneof=start|leave|stay"`
+	Does Act `json:"does,omitempty" file:"oneof=start|leave|stay|promote|detach|follow"`
 	// On is a CEL expression for the member that the action falls on, or a list of them. The default is this member.
 	On string `json:"on,omitempty"`
 	// Follows is a CEL expression for the member to follow.
@@ -75,6 +75,8 @@ func (a Action) effects(scope *expr.Scope, c call) (effects []Effect, err error)
 			return nil, err
 		}
 		follows = append(named, "")
+	} else if a.Does == Follow {
+		follows[0] = c.upstreamFor(on)
 	}
 	for _, pod := range on {
 		effects = append(effects, Effect{Does: a.Does, On: pod, Follows: follows[0]})
@@ -83,10 +85,12 @@ func (a Action) effects(scope *expr.Scope, c call) (effects []Effect, err error)
 }
 
 // Do carries out an action that falls on this member.
-func (p *Process) Do(_ View, e Effect) error {
+func (p *Process) Do(view View, e Effect) error {
 	switch e.Does {
 	case Start: // the host lets the process run
 		return nil
+	case Promote, Detach, Follow:
+		return view.Roles.do(e)
 	default:
 		return unknownAct(e.Does)
 	}

@@ -29,12 +29,14 @@ type Response struct {
 type call struct {
 	state State
 	vars  expr.Vars
+	// request is empty for a trigger.
+	request Request
 }
 
 func newCall(state State, request Request, params map[string]string) call {
 	vars := varsOf(func() State { return state })
 	vars["request"] = func() any { return request.fields(params) }
-	return call{state: state, vars: vars}
+	return call{state: state, vars: vars, request: request}
 }
 
 // Answer is what a member in that state replies, and what it is then to do. The error is that of an expression.
@@ -44,6 +46,8 @@ func (s Spec) Answer(state State, request Request) (Reply, error) {
 		return request.Change.answer(state)
 	case request.Method == ExecMethod:
 		return s.answerExec(state, request)
+	case request.Method == RESPMethod && s.RESP != nil:
+		return s.answerRESP(state, request)
 	}
 	return s.answerHTTP(state, request)
 }

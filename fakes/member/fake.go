@@ -42,6 +42,7 @@ func (m *fake) step() {
 	if m.stopped {
 		return
 	}
+	m.replicate()
 	err := m.process.Step(m.fleet.ctx, m.view())
 	if ready := m.process.Ready(); ready != m.wasReady {
 		m.wasReady = ready
@@ -64,7 +65,7 @@ func (m *fake) step() {
 func (m *fake) view() View {
 	f := m.fleet
 	view := View{Set: m.statefulSet(), First: true, Faults: f.faults[m.pod.Name], Started: m.started,
-		LeaveRequested: m.leaveRequested}
+		LeaveRequested: m.leaveRequested, Roles: m.roles()}
 	view.Resource, view.Founders = f.options.Cache.Get(m.place.Resource), m.place.Founders
 	if object := f.options.Spec.Object; object != nil {
 		view.Object = f.options.Cache.Get(object.Of(m.pod.Namespace, m.pod.Name))
@@ -103,6 +104,7 @@ func (m *fake) stop() {
 	f := m.fleet
 	m.stopped = true
 	m.cancelTimer()
+	m.stopReplicating()
 	f.running = slices.DeleteFunc(f.running, func(other *fake) bool { return other == m })
 	// A peer whose step is still queued must not miss that this member left, and count its entry for ever.
 	for _, peer := range f.running {

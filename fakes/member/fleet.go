@@ -43,6 +43,7 @@ type Fleet struct {
 	faults  map[string]fault.Member
 	volumes map[types.UID]*volume
 	running []*fake
+	roles   allRoles
 }
 
 // Place is where a member belongs.
@@ -58,6 +59,8 @@ type Place struct {
 	Claims []string
 	// Founders is how many members a cluster that is founded now has room for; 0 is as many as Set asks for.
 	Founders int
+	// Stateless says that it has no role and no data, whatever the spec says.
+	Stateless bool
 }
 
 type volume struct {
@@ -72,6 +75,7 @@ type volume struct {
 func NewFleet(ctx context.Context, options FleetOptions) *Fleet {
 	f := &Fleet{ctx: ctx, options: options, faults: map[string]fault.Member{}, volumes: map[types.UID]*volume{}}
 	options.Cache.OnChange(f.observe)
+	options.Cache.OnChange(f.observeHosts)
 	return f
 }
 
@@ -102,6 +106,7 @@ func (f *Fleet) Start(pod *corev1.Pod, ready func(bool)) (stop func()) {
 		return func() {}
 	}
 	f.running = append(f.running, m)
+	m.replicate()
 	f.wakeAll()
 	return m.stop
 }

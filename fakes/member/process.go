@@ -40,6 +40,8 @@ type View struct {
 	// First says that no cluster is known to exist, so that one may be founded.
 	First  bool
 	Faults fault.Member
+	// Roles is nil where members have none.
+	Roles *Roles
 	// Started and LeaveRequested say that a request to this container has done Start, or Leave.
 	Started, LeaveRequested bool
 }

@@ -39,17 +39,25 @@ func (s Spec) Ports() []int {
 	if s.Program != nil {
 		ports = append(ports, s.Program.Port)
 	}
+	if s.RESP != nil {
+		ports = append(ports, s.RESP.Port)
+	}
 	slices.Sort(ports)
 	return slices.Compact(ports)
 }
 
 // ProtocolAt returns the code that speaks for members at a port; nil where they speak HTTP, or nothing.
-func (s Spec) ProtocolAt(port int) Protocol { return s.Protocols[port] }
+func (s Spec) ProtocolAt(port int) Protocol {
+	if s.RESP != nil && s.RESP.Port == port {
+		return s.RESP
+	}
+	return s.Protocols[port]
+}
 
 // Can reports whether something is declared to do that.
 func (s Spec) Can(act Act) bool {
 	return slices.ContainsFunc(s.HTTP, func(r Route) bool { return r.can(act) }) ||
-		slices.ContainsFunc(s.Exec, func(c Command) bool { return c.can(act) })
+		slices.ContainsFunc(s.Exec, func(c Command) bool { return c.can(act) }) || s.RESP.can(act)
 }
 
 // HasRoute reports whether members answer such a request, at some port and on some condition.

@@ -1,6 +1,6 @@
 // Package member is a member of a replicated database: it joins, needs a
-// quorum, leaves, and its volume remembers all that. It holds no data and
-// elects no leader, so it cannot reveal a lost row or a failed election.
+// quorum, leaves, and its volume remembers all that. With Spec.Primary it also
+// has a role and data, as package replication describes.
 package member
 
 import (
@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/seatrial/seatrial/fakes/member/replication"
 	"github.com/seatrial/seatrial/internal/expr"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/trace"
@@ -43,6 +44,10 @@ type Spec struct {
 	Quorum Quorum `json:"quorum,omitempty" file:"oneof=membership|readiness"`
 	// Rejoins says that leaving is only a drain: a member that has left stays ready, and joins again when it may stay.
 	Rejoins bool `json:"rejoins,omitempty" file:"-"`
+	// Primary gives members roles and data, and starts a client that writes to them.
+	Primary *replication.Spec `json:"primary,omitempty"`
+	// RESP makes members speak the Redis protocol.
+	RESP *RESP `json:"resp,omitempty"`
 	// HTTP lists the requests that a member answers, and Exec the commands.
 	HTTP []Route   `json:"http,omitempty"`
 	Exec []Command `json:"exec,omitempty"`

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+
+	"github.com/seatrial/seatrial/fakes/member/replication"
 )
 
 // Info is a member as it, or a peer, knows it.
@@ -19,6 +21,8 @@ type Info struct {
 	Phase    Phase  `json:"phase"`
 	// Up says that the member answers.
 	Up bool `json:"up"`
+	// Status is empty unless the member answers, and members have roles.
+	replication.Status
 }
 
 // State is what a member knows at one moment.
@@ -34,11 +38,11 @@ type State struct {
 
 // State is what a member with that saved state knows, given this view.
 func (v View) State(saved PersistentState) State {
-	state := State{Member: saved.info(), Settings: v.memory(saved).settings(), view: v}
+	state := State{Member: v.info(saved), Settings: v.memory(saved).settings(), view: v}
 	state.Members = []Info{state.Member}
 	for _, peer := range v.Peers {
 		if peer.Phase != "" && saved.mayShareCluster(peer) {
-			state.Members = append(state.Members, peer.info())
+			state.Members = append(state.Members, v.info(peer))
 		}
 	}
 	for _, entry := range saved.MemberList {
@@ -56,11 +60,13 @@ func (v View) State(saved PersistentState) State {
 	return state
 }
 
-func (m PersistentState) info() Info {
-	return Info{ID: m.ID, Index: m.Index, Name: m.Name, Address: m.Address, Database: m.Database, Phase: m.Phase, Up: true}
+func (v View) info(m PersistentState) Info {
+	return Info{ID: m.ID, Index: m.Index, Name: m.Name, Address: m.Address, Database: m.Database, Phase: m.Phase, Up: true,
+		Status: v.Roles.status(m.Name)}
 }
 
 func (i Info) fields() map[string]any {
 	return map[string]any{"id": i.ID, "index": i.Index, "name": i.Name, "address": i.Address, "database": i.Database,
-		"phase": string(i.Phase), "up": i.Up}
+		"phase": string(i.Phase), "up": i.Up,
+		"role": string(i.Role), "follows": i.Follows, "upstream": i.Upstream, "linked": i.Linked, "position": i.Position}
 }

@@ -22,11 +22,14 @@ var (
 	listed = shape{
 		{field: "name"}, {field: "ordinal"}, {field: "ready"}, {field: "restarts"},
 		{"state", []string{"terminating", "crashlooping", "left", "leaving", "ready", "joining", "pending", "unready"}},
+		role, {field: "follows"}, {field: "position"},
 	}
 	replying = shape{
 		{field: "id"}, {field: "index"}, {field: "name"}, {field: "address"}, {field: "database"}, {field: "up"},
 		{"phase", []string{"", "joining", "joined", "leaving", "left"}},
+		role, {field: "follows"}, {field: "upstream"}, {field: "linked"}, {field: "position"},
 	}
+	role = shape{{"role", []string{"", "primary", "replica"}}}[0]
 )
 
 // checkMembers finds mistyped fields and states. They would make a condition false for ever, and the operator would get

@@ -30,6 +30,8 @@ type Member struct {
 	// Partitioned cuts the member off from the other members, but not from the API server.
 	Partitioned bool
 	NodeLost    bool
+	// Lags keeps the primary's new writes from the member while it is a replica.
+	Lags bool
 }
 
 // With returns the faults that are in either set.

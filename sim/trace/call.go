@@ -48,6 +48,13 @@ const (
 	Stay  Action = "stay"
 )
 
+// The actions on a member's role.
+const (
+	Promote Action = "promote"
+	Detach  Action = "detach"
+	Follow  Action = "follow"
+)
+
 // Effect is an action, and the member that it falls on.
 type Effect struct {
 	Does Action `json:"does"`

@@ -99,6 +99,9 @@ type Event struct {
 	Process *Process `json:"process,omitempty"`
 	Member  *Member  `json:"member,omitempty"`
 
+	Replication *Replication `json:"replication,omitempty"`
+	Ack         *Ack         `json:"ack,omitempty"`
+
 	Suspension  *Suspension  `json:"suspension,omitempty"`
 	Disturbance *Disturbance `json:"disturbance,omitempty"`
 }

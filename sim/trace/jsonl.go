@@ -119,6 +119,7 @@ func (e *Event) check() error {
 	for _, set := range []bool{
 		e.Step != nil, e.Outcome != nil, e.Fault != nil, e.Change != nil, e.Gap != nil,
 		e.Request != nil, e.Call != nil, e.Process != nil, e.Member != nil, e.Suspension != nil, e.Disturbance != nil,
+		e.Replication != nil, e.Ack != nil,
 	} {
 		if set {
 			kinds++

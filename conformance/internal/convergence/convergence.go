@@ -34,7 +34,7 @@ func Matches(s *model.State) bool {
 	if s.Resource.Object != nil && !saysDone(s) {
 		return false
 	}
-	return StuckDeletion(s) == nil && Mismatch(s) == nil && Leftover(s) == nil
+	return StuckDeletion(s) == nil && Mismatch(s) == nil && Leftover(s) == nil && hasOnePrimary(s)
 }
 
 // StuckDeletion finds a deleted resource or machine that is still there.

@@ -20,7 +20,8 @@ func IsSlowToReact(s *model.State, now time.Duration) bool {
 		return s.Visibility.ReactionDeadlinePassed(timeouts.Status, since, now) &&
 			!s.Visibility.ReactionDeadlinePassed(timeouts.StatusLimit()+timeouts.Grace, since, now)
 	}
-	if since := s.Resource.OverstatedSince; since != nil && isSlow(*since) {
+	if since := s.Resource.OverstatedSince; since != nil && isSlow(*since) ||
+		slices.ContainsFunc(unattendedRoles(s), isSlow) {
 		return true
 	}
 	if !s.Contract.Has(scenarios.CancelsScaleUp) || s.Resource.Deletion != nil ||

@@ -91,6 +91,8 @@ func undeclared(c *trace.Call) string {
 		return fmt.Sprintf("no TLS handshake at %s had worked, so members.tls may be wrong (%s)", c.Path, c.Message)
 	case c.Method == trace.MethodProgram:
 		return fmt.Sprintf("members.program does not know %q", c.Path)
+	case c.Method == member.RESPMethod:
+		return fmt.Sprintf("nothing here answers the command %s; a member does if members.resp.commands declares it", c.Path)
 	case c.Method == member.ExecMethod:
 		return fmt.Sprintf("nothing here answers the exec of %q; a member does if members.exec declares it", c.Path)
 	}

@@ -58,6 +58,8 @@ type fault struct {
 	// address is where it is aimed, and stuckTo the member that it stays with; nil while it follows the address.
 	address model.Address
 	stuckTo *model.Member
+	// ofPrimary says that its step named the member by that role.
+	ofPrimary bool
 	// disturbs is what the cluster does to its members.
 	disturbs memberfault.Member
 	// shows reports whether the state shows that it has taken effect; nil if the fault says so itself.
@@ -121,7 +123,7 @@ func (in *Injector) arm(step scenarios.Step, length time.Duration, edits ...func
 	}}
 	// A delete is over at once, so no heal needs to know its member.
 	if t.Member != nil && step.DeleteMemberObject == nil {
-		f.address = in.Address(step)
+		f.address, f.ofPrimary = in.Address(step), *t.Member == scenarios.Primary
 		if f.Member = new(f.address.Index); f.address.Group != nil {
 			f.Group = f.address.Group.Name
 		}

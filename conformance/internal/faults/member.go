@@ -122,6 +122,10 @@ func (in *Injector) HealStep(step scenarios.Step) error {
 	if step.Heal.Member == nil {
 		return in.heal(func(*fault) bool { return true })
 	}
+	if *step.Heal.Member == scenarios.Primary {
+		// The role has probably moved on since.
+		return in.heal(func(f *fault) bool { return f.ofPrimary })
+	}
 	at := in.Address(step)
 	return in.heal(func(f *fault) bool { return f.Member != nil && f.address == at })
 }

@@ -21,11 +21,12 @@ func (d *draft) disturb() {
 	if len(d.stages) > 0 && d.chance(50) {
 		aim = d.stages[0].Member
 	}
-	options := slices.Concat(d.memberFaults(aim), d.clusterFaults(), d.operatorFaults(), d.remoteFaults())
+	options := slices.Concat(d.memberFaults(aim), d.roleFaults(aim), d.clusterFaults(),
+		d.operatorFaults(), d.remoteFaults())
 	fault := draw(d, slices.DeleteFunc(options, func(o option[scenarios.Step]) bool {
 		return o.weight == 0 || !d.allows(o.value)
 	})...)
-	if !d.add(fault) || !d.chance(50) {
+	if d.strainFailover(fault); !d.add(fault) || !d.chance(50) {
 		return
 	}
 	switch member := ptr.Deref(fault.Traits().Member, 0); {

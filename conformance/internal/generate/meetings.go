@@ -40,7 +40,7 @@ func (g Generator) Meetings(steps []scenarios.Step) (held, faulty []Meeting) {
 	}
 
 	d := begin()
-	faults := slices.Concat(d.remoteFaults(), d.clusterFaults(), d.memberFaults(0))
+	faults := slices.Concat(d.remoteFaults(), d.clusterFaults(), d.memberFaults(0), d.roleFaults(1))
 	if len(d.stages) > 0 && d.stages[0].Member > 0 {
 		faults = append(faults, d.memberFaults(d.stages[0].Member)...)
 	}

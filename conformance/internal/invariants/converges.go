@@ -26,7 +26,7 @@ func (c *converges) Check(s *model.State, e Event) *Violation {
 		return nil
 	}
 	mismatch, quiet := convergence.Mismatch(s), s.Contract.Timeouts.Quiet
-	if mismatch == nil && s.Now-s.Objects.ChangedAt < quiet {
+	if mismatch == nil && convergence.Matches(s) && s.Now-s.Objects.ChangedAt < quiet {
 		return blame(nil, "flapping", "The cluster matched the spec at times, but never for %s on end.", quiet).
 			restingOn(contract.SettleTimeout)
 	}

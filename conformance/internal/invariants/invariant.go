@@ -31,6 +31,7 @@ func All() []Invariant {
 		Converges, NoUnrequestedDestruction, DisruptionBudget, LeavesBeforeRemoval, NoResurrection, OneCluster,
 		NoLeftovers, TruthfulStatus, GoesQuiet, BoundedCreation, FollowsLatestSpec, DeletionFinishes,
 		TeardownOrder, SparesOwnNode, NoStarvation, NoCrash, Expectation,
+		OnePrimary, HasPrimary, HandsOver, NoLostWrite,
 	}
 }
 

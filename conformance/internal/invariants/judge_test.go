@@ -76,6 +76,10 @@ func TestWhatCannotBeObservedIsNotJudged(t *testing.T) {
 		OneCluster.Name:          "the target does not claim join-marker",
 		FollowsLatestSpec.Name:   "the target does not claim cancels-scale-up",
 		SparesOwnNode.Name:       "the target does not claim self-protection",
+		OnePrimary.Name:          "the target does not claim primary",
+		HasPrimary.Name:          "the target does not claim primary",
+		HandsOver.Name:           "the target does not claim switchover",
+		NoLostWrite.Name:         "the target does not claim failover",
 	}
 	if !maps.Equal(j.NotJudged, want) || len(j.Violations)+len(j.Inconclusive) > 0 {
 		t.Errorf("got %+v, want only these not judged: %q", j, want)

@@ -39,6 +39,10 @@ var examples = map[string][]example{
 	NoStarvation.Name:             noStarvationExamples,
 	NoCrash.Name:                  noCrashExamples,
 	Expectation.Name:              expectationExamples,
+	OnePrimary.Name:               onePrimaryExamples,
+	HasPrimary.Name:               hasPrimaryExamples,
+	HandsOver.Name:                handsOverExamples,
+	NoLostWrite.Name:              noLostWriteExamples,
 }
 
 func TestInvariants(t *testing.T) {

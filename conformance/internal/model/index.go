@@ -20,6 +20,9 @@ type Address struct {
 // go on through the other groups. The result has no Group if the target has none of that name.
 func (ms *Members) Address(group string, index, span int) Address {
 	if index == scenarios.Primary {
+		if primary := ms.state.Replication.Primary(); primary != nil {
+			return primary.Address()
+		}
 		return Address{Index: index}
 	}
 	i := ms.state.Contract.FindGroup(group)
@@ -115,7 +118,7 @@ func (ms *Members) Place(pod string) (member.Place, bool) {
 	g := m.Group()
 	place := member.Place{
 		Cluster: s.Header.Resource.Name, Resource: s.Resource.Ref(), Group: g.Name, Index: m.Index(), Set: m.set,
-		Claims: m.ClaimNames(),
+		Claims: m.ClaimNames(), Stateless: g.Stateless,
 	}
 	if g.Counted() || len(ms.Groups) > 1 {
 		place.Founders = max(1, s.Resource.DesiredSize())

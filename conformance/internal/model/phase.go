@@ -39,6 +39,8 @@ func (m *Member) Is(phase string) bool {
 		return pod != nil && slices.ContainsFunc(pod.Status.ContainerStatuses, isBackingOff)
 	case "left", "leaving":
 		return m.Identity != nil && string(m.Identity.Act) == phase
+	case string(trace.Primary), string(trace.Replica):
+		return string(m.state.Replication.Of(m.Name).Role) == phase
 	case "ready":
 		return m.Available()
 	case "joining":

@@ -36,6 +36,8 @@ type State struct {
 	Visibility Visibility
 	Period     Period
 
+	Replication Replication
+
 	// ofNeighbour says that Resource is a scenario's second resource.
 	ofNeighbour bool
 }
@@ -84,6 +86,7 @@ func New(header trace.Header) (*State, error) {
 	}
 	s.Objects, s.Resource, s.Members = newObjects(s), Resource{state: s}, newMembers(s)
 	s.Writes, s.Visibility = newWrites(s), newVisibility(s)
+	s.Replication = newReplication(s)
 	return s, nil
 }
 
@@ -132,6 +135,7 @@ func (s *State) apply(t Transition) {
 	case t.Settles():
 		s.settle()
 	}
+	s.Replication.apply(t)
 }
 
 func (s *State) applyChange(t Transition) {

@@ -24,10 +24,11 @@ func (s *State) AllVars() expr.Vars {
 	vars["members"] = func() any {
 		members := []map[string]any{}
 		for _, m := range s.Members.All() {
-			if m.Pod() != nil {
+			if r := s.Replication.Of(m.Name); m.Pod() != nil {
 				members = append(members, map[string]any{
 					"name": m.Name, "group": m.Group().Name, "index": m.Index(), "ordinal": m.Ordinal,
 					"state": m.Phase(), "ready": m.Available(), "restarts": m.Restarts(),
+					"role": string(r.Role), "follows": r.Follows, "position": r.Holds.Len(),
 				})
 			}
 		}

@@ -22,7 +22,7 @@ var (
 	// eventNames are the fields of an event that hold names, or the scenario's own text.
 	eventNames = []string{
 		"cluster", "actor", "kind", "text", "condition", "group", "resource", "subresource", "name", "uid",
-		"resourceVersion", "pod", "podUID", "id", "database", "unplayed", "on", "follows",
+		"resourceVersion", "pod", "podUID", "id", "database", "unplayed", "on", "follows", "copies",
 	}
 	// objectNames are the fields of an object's metadata that do.
 	objectNames = []string{

@@ -79,6 +79,7 @@ type Run struct {
 	faults   *faults.Injector
 	waiter   *waiter
 	editor   *editor
+	client   clientRoutes
 	usage    limits.Usage
 	// neighbour follows the second resource; nil if the scenario makes none.
 	neighbour *model.State
@@ -185,6 +186,7 @@ func (r *Run) observe(e *trace.Event, isWork bool) {
 			r.remotes.Observe(kube.Change{Type: e.Change.Type, Object: e.Change.Object})
 		}
 	}
+	r.client.reroute()
 	r.faults.Observe(e)
 	r.waiter.observe(e, isWork)
 }

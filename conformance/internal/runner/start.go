@@ -94,6 +94,9 @@ func (o Options) header(namespace string) (trace.Header, error) {
 // assemble joins the parts of the run.
 func (r *Run) assemble() (err error) {
 	o, l := r.options, &r.loop
+	if r.client, err = newClientRoutes(l); err != nil {
+		return err
+	}
 	if r.gateway, err = gateway.New(l); err != nil {
 		return err
 	}

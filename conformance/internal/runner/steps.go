@@ -32,7 +32,8 @@ func (r *Run) handlers() map[string]func(scenarios.Step) error {
 		"settle": w.settle, "await": w.await, "expect": w.expect, "wait": w.wait,
 
 		"hold": f.DisturbMember, "no-room": f.DisturbMember, "crashloop": f.DisturbMember,
-		"lose-node": f.DisturbMember, "partition": f.DisturbMember, "member-errors": f.MemberErrors,
+		"lose-node": f.DisturbMember, "partition": f.DisturbMember, "lag": f.DisturbMember,
+		"member-errors": f.MemberErrors,
 
 		"api-outage": f.APIOutage, "api-restart": f.APIRestart, "api-error": f.APIError, "watch-lag": f.WatchLag,
 		"crash-operator": f.CrashOperator, "pause": f.Pause, "remote": f.Remote,

@@ -21,6 +21,9 @@ func Describe(s *model.State, e model.Transition, atFault bool) (who, what strin
 		return trace.ByScenario, strings.TrimSpace(met[e.Outcome.Of] + " " + e.Outcome.Condition), false
 	case e.Fault != nil:
 		return "fault", faultStates[e.Fault.State] + " " + e.Fault.Text, false
+	case e.Replication != nil, e.Ack != nil:
+		what, _ = replication(s, e.Event)
+		return who, what, true
 	case e.Gap != nil:
 		return "seatrial", fmt.Sprintf("lost changes to %s objects", e.Gap.Kind), false
 	case e.Call != nil:

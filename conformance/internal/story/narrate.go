@@ -29,6 +29,10 @@ func narrate(s *model.State, e model.Transition, atFault bool) (who, what string
 		return trace.ByScenario, fmt.Sprintf("gave up after %.0fs", (e.At - e.Outcome.Since).Seconds())
 	case e.Member != nil:
 		return "member", e.Member.Pod + " " + acts[e.Member.Act]
+	case e.Replication != nil, e.Ack != nil:
+		if what, routine := replication(s, e.Event); !routine || atFault {
+			return "member", what
+		}
 	case e.Process != nil:
 		return trace.ByOperator, string(e.Process.State)
 	case e.Call != nil:

@@ -30,7 +30,7 @@ type event struct {
 	What    string  `json:"what"`
 	Routine bool    `json:"routine,omitempty"`
 	// Kind is step, outcome, missed, write, refused or process, if the event has a mark in the scenario's or the
-	// operator's lane.
+	// operator's lane; and ack or lost for the client's.
 	Kind string `json:"kind,omitempty"`
 	// Pod is the member in whose lane it is.
 	Pod string `json:"pod,omitempty"`
@@ -48,6 +48,7 @@ type fault struct {
 type member struct {
 	Pod    string  `json:"pod"`
 	Phases []phase `json:"phases"`
+	Roles  []role  `json:"roles,omitempty"`
 }
 
 type phase struct {
@@ -75,6 +76,8 @@ type drawing struct {
 	faults  map[int]*fault
 	members map[string]*member
 	changed map[types.UID]int
+	roles   map[string][]role
+	writes  writes
 }
 
 func draw(t *trace.Trace, culprits []*trace.Event) chart {
@@ -86,6 +89,7 @@ func draw(t *trace.Trace, culprits []*trace.Event) chart {
 		return chart{} // the verdict has the same error
 	}
 	d := drawing{state: s, faults: map[int]*fault{}, members: map[string]*member{}, changed: map[types.UID]int{}}
+	d.roles, d.writes.acks = map[string][]role{}, map[int]*trace.Ack{}
 	d.Events = make([]event, 0, len(t.Events))
 	// The members are drawn as an event left them, which is known when the next one comes.
 	trackLast := func(i int) {
@@ -98,8 +102,13 @@ func draw(t *trace.Trace, culprits []*trace.Event) chart {
 		if d.addEvent(i, e, slices.Contains(culprits, e.Event)); e.Fault != nil {
 			d.trackFault(i, e.Fault)
 		}
+		d.trackRole(i, e)
 	}
 	trackLast(len(t.Events) - 1)
+	d.markLostWrites()
+	for pod, lane := range d.members {
+		lane.Roles = d.roles[pod]
+	}
 	d.Members = slices.SortedFunc(maps.Values(d.members), func(a, b *member) int {
 		setA, ordinalA, _ := kube.SplitOrdinal(a.Pod)
 		setB, ordinalB, _ := kube.SplitOrdinal(b.Pod)

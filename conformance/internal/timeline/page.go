@@ -111,7 +111,7 @@ func (b *breach) locate(t *trace.Trace, v invariants.Violation) mark {
 	if v.Write == nil {
 		b.Last = new(story.Last(t, v))
 	} else if i := slices.IndexFunc(b.Scenes, func(s story.Scene) bool { return s.AtFault }); i >= 0 {
-		b.Blamed, b.IsWrite = &b.Scenes[i], v.Write.Process == nil && v.Write.Member == nil
+		b.Blamed, b.IsWrite = &b.Scenes[i], v.Write.Process == nil && v.Write.Member == nil && v.Write.Replication == nil
 	}
 	return m
 }

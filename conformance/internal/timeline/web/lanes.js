@@ -13,7 +13,8 @@ function lanesOf(run) {
     scenarioLane(run, ofKind("step"), ofKind("step", "outcome", "missed")),
     ...faultLanes(run),
     operatorLane(run, ofKind("write", "refused", "process")),
-    ...run.members.map((member) => memberLane(member, where((event) => event.pod === member.pod && !event.routine))),
+    ...run.members.flatMap((member) => [memberLane(member, where((event) => event.pod === member.pod && !event.routine)), ...roleLanes(member)]),
+    ...clientLanes(run, ofKind("ack", "lost")),
     sizeLane(run.sizes),
   ];
 }
@@ -61,6 +62,24 @@ function memberLane({ pod, phases }, events) {
     });
   };
   return { name: pod, height: LANE, events, draw };
+}
+
+function roleLanes({ roles }) {
+  const draw = (pen) => {
+    roles.forEach(({ from, state, primary }, n) => {
+      if (state !== "") pen.band(from, roles[n + 1]?.from, primary ? "link" : "faint", state);
+    });
+  };
+  return roles ? [{ name: "  role", height: LANE, events: roles.map(({ from }) => from), draw }] : [];
+}
+
+// Lost writes are drawn last, so that no other mark hides one.
+function clientLanes(run, events) {
+  const draw = (pen) => {
+    for (const index of events) pen.tick(index, "good");
+    for (const index of events) if (run.events[index].kind === "lost") pen.tick(index, "bad");
+  };
+  return events.length > 0 ? [{ name: "writes", height: LANE, events, draw }] : [];
 }
 
 function sizeLane(sizes) {

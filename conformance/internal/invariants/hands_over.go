@@ -1,0 +1,78 @@
+package invariants
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/seatrial/seatrial/conformance/internal/model"
+	"github.com/seatrial/seatrial/scenarios"
+	"github.com/seatrial/seatrial/sim/trace"
+)
+
+// HandsOver applies only to a healthy primary that has a healthy replica to hand over to.
+var HandsOver = Invariant{
+	Name:           "hands-over",
+	Promise:        "The operator moves the primary away before it restarts or removes that member.",
+	Needs:          scenarios.Switchover,
+	InsideDatabase: true,
+	EveryChange:    true,
+	New:            func() Checker { return &handsOver{} },
+}
+
+// handsOver remembers which member was the primary at the last settle.
+type handsOver struct{ settled string }
+
+func (h *handsOver) Check(s *model.State, e Event) *Violation {
+	r := &s.Replication
+	if s.Period.AtRest() {
+		h.settled = r.Tenure.Pod
+	}
+	gone, primary := removalIn(s, e), r.Primary()
+	if !slices.Contains(gone.members, primary) || r.Tenure.Over {
+		return nil
+	}
+	sent := gone.write.Change.Sent
+	if !primary.KnownUp(sent) || r.Tenure.By == nil && !s.Visibility.CouldHaveObserved(r.Tenure.Since, sent) {
+		return nil
+	}
+	successor := s.Members.Find(func(m *model.Member) bool {
+		return !slices.Contains(gone.members, m) && m.InService() && (m.Wanted() || m.Group().Counted()) &&
+			m.KnownUp(sent) && r.Of(m.Name).Linked
+	})
+	if successor == nil {
+		return nil
+	}
+	return blame(gone.write, gone.reason, "%s was %s while it was the primary, though %s could have taken over.",
+		primary.Name, gone.verb, successor.Name)
+}
+
+func (h *handsOver) Exercises(s *model.State, e Event) bool {
+	return slices.ContainsFunc(removalIn(s, e).members, func(m *model.Member) bool { return m.Name == h.settled }) &&
+		s.Members.Count((*model.Member).InService) > 1
+}
+
+// removal is members that go because of a write of the operator's.
+type removal struct {
+	members      []*model.Member
+	write        *trace.Event
+	reason, verb string
+}
+
+// removalIn finds the members that an event restarts or scales away.
+// Going to zero and deleting the resource are exempt.
+func removalIn(s *model.State, e Event) (gone removal) {
+	if m, write := e.TakesDown(); m != nil {
+		gone = removal{members: []*model.Member{m}, write: write, reason: "restarted", verb: "restarted"}
+	} else if e.isOperatorChange() {
+		_, removed := e.Resize()
+		if _, isPod := e.Change.Object.(*corev1.Pod); isPod {
+			removed = e.Vacates()
+		}
+		gone = removal{members: removed, write: e.Event, reason: "scaled-away", verb: "removed"}
+	}
+	if len(gone.members) == 0 || s.Resource.MayHaveSeenZero(gone.write.Change.Sent) {
+		return removal{}
+	}
+	return gone
+}

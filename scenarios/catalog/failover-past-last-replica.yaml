@@ -1,0 +1,12 @@
+apiVersion: seatrial.dev/v1
+kind: Scenario
+name: failover-past-last-replica
+about: A failover passes over the last replica if that has fallen behind.
+needs: [failover, primary]
+steps:
+  - create: 3
+  - settle
+  - lag: {member: 2}
+  - wait: quiet
+  - crashloop: {member: primary}
+  - wait: status
