@@ -26,7 +26,7 @@ const (
 
 var core = []string{
 	"scale-up", "scale-up-twice", "crashloop-after-scale-up", "member-down", "pod-killed",
-	"api-outage", "api-errors", "operator-crash", "at-rest", "delete", "recreate",
+	"api-outage", "api-errors", "operator-crash", "at-rest", "delete", "recreate", "stuck-beside-healthy",
 }
 
 // Plan is the scenarios that a certificate rests on.

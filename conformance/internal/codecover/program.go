@@ -91,7 +91,9 @@ type reader struct {
 	failed bool
 }
 
-func (r *reader) begins(magic string) bool { return string(r.bytes(len(magic))) == magic && r.wordAt(r.at) == 1 }
+func (r *reader) begins(magic string) bool {
+	return string(r.bytes(len(magic))) == magic && r.wordAt(r.at) == 1
+}
 
 func (r *reader) bytes(n int) []byte {
 	if r.failed = r.failed || r.at+n > len(r.data); r.failed {

@@ -109,7 +109,7 @@ func (d *draft) drawChange() scenarios.Step {
 		options = append(options,
 			option[scenarios.Step]{50 + when(!d.resting, 50), scenarios.Step{Scale: &scenarios.Scale{To: d.before}}})
 	}
-	options = slices.DeleteFunc(options, func(o option[scenarios.Step]) bool {
+	options = slices.DeleteFunc(append(options, d.groupOptions()...), func(o option[scenarios.Step]) bool {
 		return !d.allows(o.value) || o.value.Scale != nil && o.value.Scale.To > maxMembers
 	})
 	if d.exists && d.faults > 0 {

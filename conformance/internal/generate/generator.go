@@ -34,12 +34,12 @@ func (g Generator) Fair(steps []scenarios.Step) bool {
 func (g Generator) Next(steps []scenarios.Step) [][]scenarios.Step {
 	c, _ := g.follow(steps)
 	var next [][]scenarios.Step
-	for _, change := range []scenarios.Step{
+	for _, change := range append([]scenarios.Step{
 		{Create: new(max(c.size, 1))}, {Scale: &scenarios.Scale{To: c.size + 1}},
 		{Scale: &scenarios.Scale{To: max(c.size-1, 1)}}, {Upgrade: "next"},
 		{Upgrade: "broken"}, {Change: scenarios.GrowVolume},
 		{Delete: "background"}, {Delete: "foreground"}, {Delete: "orphan"},
-	} {
+	}, groupChanges()...) {
 		switch {
 		case !c.allows(change):
 		case change.Upgrade == "broken":
@@ -61,7 +61,10 @@ func (g Generator) Plain() [][]scenarios.Step {
 		plain = append(plain, slices.Concat(created, change))
 	}
 	for _, there := range plain[1:] {
-		for _, back := range []scenarios.Step{{Scale: &scenarios.Scale{To: usual}}, {Create: new(usual)}} {
+		for _, back := range []scenarios.Step{
+			{Scale: &scenarios.Scale{To: usual}}, {Create: new(usual)},
+			{ShrinkGroup: scenarios.SecondGroup}, {AddGroup: scenarios.SecondGroup},
+		} {
 			if steps := slices.Concat(there, []scenarios.Step{settle(), back}); g.Fair(steps) {
 				// What the first time left behind may mislead the second.
 				plain = append(plain, steps, slices.Concat(steps, there[1:]))

@@ -20,6 +20,7 @@ type runState struct {
 	// size is the wanted one, and before the one that it replaced. settled is that of the last settle.
 	size, before, settled, largest int
 	upgraded, broken, grown        bool
+	second                         secondGroup
 	remoteGone, neighbour          bool
 	// final says that no operator could be asked to make the resource again.
 	final bool
@@ -50,7 +51,7 @@ func (c *runState) allows(step scenarios.Step) bool {
 	case step.Settle != nil:
 		return c.neighbour
 	case c.neighbour:
-		// Faults of members would strike the neighbour's too.
+		// Faults of the operator's own work would hold the neighbour up too.
 		return step.Heal != nil || step.Wait != ""
 	case step.CreateNeighbour != nil:
 		return !c.lacks(scenarios.RemoteTeardown) &&
@@ -73,6 +74,8 @@ func (c *runState) allowsChange(step scenarios.Step) bool {
 			(!c.KeepsVolumes || c.largest == 0 || *step.Create == c.size)
 	case !c.exists:
 		return false
+	case step.Traits().Group != "":
+		return c.allowsGroupChange(step)
 	case step.Scale != nil:
 		return c.allowsSize(step.Scale.To)
 	case step.Upgrade == "next":
@@ -104,7 +107,7 @@ func (c *runState) canEnd() bool { return !c.exists || !c.broken && !c.remoteGon
 // obstructs reports whether a fault may keep the cluster from settling.
 func (c *runState) obstructs(f scenarios.Step) bool {
 	t := f.Traits()
-	canBePassed := t.Fault.BlocksStart && !c.lacks(scenarios.CancelsScaleUp) && c.exists &&
+	canBePassed := t.Fault.BlocksStart && !c.lacks(scenarios.CancelsScaleUp) && c.exists && t.Group == "" &&
 		*t.Member >= max(c.size, c.settled)
 	return t.Lasting.For == 0 && !canBePassed
 }
@@ -130,7 +133,8 @@ func (c *runState) take(step scenarios.Step) {
 		delete(c.newcomers, *step.Await.Member)
 	case step.Heal != nil:
 		c.active = slices.DeleteFunc(c.active, func(f scenarios.Step) bool {
-			return step.Heal.Member == nil || ptr.Equal(f.Traits().Member, step.Heal.Member)
+			return step.Heal.Member == nil || ptr.Equal(f.Traits().Member, step.Heal.Member) &&
+				f.Traits().Group == step.Heal.Group
 		})
 	case step.CreateNeighbour != nil:
 		c.neighbour = true
@@ -152,6 +156,8 @@ func (c *runState) change(step scenarios.Step) {
 	case step.Create != nil:
 		*c = runState{Generator: c.Generator, steps: c.steps, active: c.active, exists: true, size: *step.Create,
 			largest: *step.Create}
+	case step.Traits().Group != "":
+		c.second.take(step)
 	case step.Scale != nil:
 		if c.resting && 0 < c.size && c.size < step.Scale.To {
 			c.newcomers = map[int]bool{}
@@ -166,6 +172,7 @@ func (c *runState) change(step scenarios.Step) {
 		c.grown = true
 	case step.Delete != "":
 		c.exists, c.going = false, true
-		c.final = step.Delete == "orphan" || c.KeepsVolumes && (c.grown || c.upgraded || !c.resting)
+		c.final = step.Delete == "orphan" ||
+			c.KeepsVolumes && (c.grown || c.upgraded || c.second != secondGroup{} || !c.resting)
 	}
 }

@@ -35,7 +35,13 @@ func (e *editor) deleteMemberObjects(step scenarios.Step) error {
 }
 
 func (e *editor) deleteChildren(step scenarios.Step) error {
-	objects := &e.loop.State.Objects
+	objects, members := &e.loop.State.Objects, &e.loop.State.Members
+	// Bare Pods are their own workload.
+	if step.DeleteChildren.Kind == kube.StatefulSetKind.Kind && len(members.Sets()) == 0 {
+		return e.deleteAll(step, slices.DeleteFunc(objects.Main.OfKind(kube.PodKind), func(pod kube.Object) bool {
+			return members.Of(pod) == nil
+		}))
+	}
 	return e.deleteAll(step, slices.DeleteFunc(objects.Main.All(), func(obj kube.Object) bool {
 		return !strings.EqualFold(kube.KindOf(obj).Kind, step.DeleteChildren.Kind) || !objects.IsChild(obj)
 	}))

@@ -1,0 +1,2 @@
+// Package shapes has only tests. They hold the harness to a sound operator that can keep its members in many shapes.
+package shapes

@@ -1,0 +1,129 @@
+package shapes
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// layout gives the replicas of each StatefulSet, by the end of its name.
+type layout func(*pass) map[string]int
+
+func oneSet(p *pass) map[string]int { return map[string]int{"all": p.Spec.Size} }
+
+func twoRacks(p *pass) map[string]int {
+	return map[string]int{"a": (p.Spec.Size + 1) / 2, "b": p.Spec.Size / 2}
+}
+
+func byPool(p *pass) map[string]int {
+	sizes := map[string]int{}
+	for _, pool := range p.Spec.Pools {
+		sizes[pool.Name] = pool.Count
+	}
+	return sizes
+}
+
+func setEach(p *pass) map[string]int {
+	sizes := map[string]int{}
+	for i := range p.Spec.Size {
+		sizes["m"+strconv.Itoa(i)] = 1
+	}
+	return sizes
+}
+
+func setForEachNode(p *pass) map[string]int {
+	sizes := map[string]int{}
+	for _, node := range p.Spec.Nodes {
+		sizes["n"+strconv.Itoa(node.ID)] = 1
+	}
+	return sizes
+}
+
+func withArbiter(p *pass) map[string]int { return map[string]int{"data": p.Spec.Size, "arbiter": 1} }
+
+// surging has one more member for as long as a wanted one is outdated.
+func surging(p *pass) map[string]int {
+	wanted := slices.DeleteFunc(slices.Clone(p.pods), func(pod corev1.Pod) bool {
+		ordinal, _ := strconv.Atoi(pod.Labels[appsv1.PodIndexLabel])
+		return ordinal >= p.Spec.Size
+	})
+	if slices.ContainsFunc(wanted, func(pod corev1.Pod) bool { return pod.Spec.Containers[0].Image != p.Spec.Image }) {
+		return map[string]int{"all": p.Spec.Size + 1}
+	}
+	return oneSet(p)
+}
+
+// sizedByPart reads the size from another object.
+func sizedByPart(p *pass) (bool, error) {
+	part := &unstructured.Unstructured{}
+	part.SetGroupVersionKind(partKind)
+	if err := p.Get(p, client.ObjectKey{Name: "sizes"}, part); err != nil {
+		return false, err
+	}
+	size, _, _ := unstructured.NestedInt64(part.Object, "spec", "size")
+	p.Spec.Size = int(size)
+	return layout(oneSet).keep(p)
+}
+
+// keep brings the sets in line, and then rolls their pods one at a time.
+func (l layout) keep(p *pass) (ready bool, err error) {
+	sizes := l(p)
+	if settled, err := p.keepSets(sizes); err != nil || !settled {
+		return false, err
+	}
+	total := 0
+	for _, size := range sizes {
+		total += size
+	}
+	return p.roll(p.pods, total)
+}
+
+// keepSets reports whether the sets were as they should be, and their controller knows.
+func (p *pass) keepSets(sizes map[string]int) (settled bool, err error) {
+	var sets appsv1.StatefulSetList
+	if err := p.list(&sets); err != nil {
+		return false, err
+	}
+	settled = true
+	for _, set := range sets.Items {
+		size, wanted := sizes[set.Labels["pool"]]
+		template := &set.Spec.Template.Spec
+		switch {
+		case set.DeletionTimestamp != nil || !p.unowned && !metav1.IsControlledBy(&set, p.object):
+			return false, nil
+		case !wanted:
+			return false, p.Delete(p, &set)
+		case int(*set.Spec.Replicas) != size || template.Containers[0].Image != p.Spec.Image:
+			set.Spec.Replicas, template.Containers[0].Image = new(int32(size)), p.Spec.Image
+			return false, p.Update(p, &set)
+		}
+		settled = settled && set.Status.ObservedGeneration == set.Generation
+	}
+	for _, pool := range slices.Sorted(maps.Keys(sizes)) {
+		if !slices.ContainsFunc(sets.Items, func(set appsv1.StatefulSet) bool { return set.Labels["pool"] == pool }) {
+			return false, p.Create(p, p.newSet(pool, sizes[pool]))
+		}
+	}
+	return settled, nil
+}
+
+func (p *pass) newSet(pool string, size int) *appsv1.StatefulSet {
+	set := &appsv1.StatefulSet{ObjectMeta: p.child(p.Name + "-" + pool)}
+	set.Labels["pool"] = pool
+	set.Spec = appsv1.StatefulSetSpec{
+		Replicas: new(int32(size)), Selector: &metav1.LabelSelector{MatchLabels: set.Labels},
+		Template:            corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: set.Labels}, Spec: p.podSpec()},
+		PodManagementPolicy: appsv1.ParallelPodManagement,
+		UpdateStrategy:      appsv1.StatefulSetUpdateStrategy{Type: appsv1.OnDeleteStatefulSetStrategyType},
+		VolumeClaimTemplates: []corev1.PersistentVolumeClaim{
+			{ObjectMeta: metav1.ObjectMeta{Name: "data"}, Spec: claimSpec()},
+		},
+	}
+	return set
+}

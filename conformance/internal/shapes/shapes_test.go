@@ -1,0 +1,187 @@
+package shapes
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/seatrial/seatrial/clusters/memory"
+	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/conformance/explore"
+	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/scenarios"
+)
+
+var (
+	runs = flag.Int("runs", 15, "how many runs of a search each shape gets")
+	seed = flag.Int64("seed", 1, "the seed of that search")
+	out  = flag.String("out", "", "a folder for what the search finds")
+)
+
+const (
+	features = "features: [scale-in, rolling-update, rollback, repairs-children]\n"
+	oneSize  = "replicas: spec.size\n" + features
+	ofPods   = oneSize + "volumes: delete\n"
+	pools    = `groups:
+  - {name: core, replicas: "spec.pools[name=core].count", selector: {pool: core}}
+  - {name: edge, replicas: "spec.pools[name=edge].count", selector: {pool: edge}}
+features: [scale-in, rolling-update, rollback, repairs-children, removes-groups]
+`
+)
+
+var shapes = []struct {
+	name, keys string
+	operator
+}{
+	{"two sets with one size", oneSize, operator{keep: layout(twoRacks).keep}},
+	{"two sets with a size each", pools, operator{keep: layout(byPool).keep}},
+	{"a set for each member", oneSize, operator{keep: layout(setEach).keep}},
+	{"no owner references", oneSize, operator{keep: layout(oneSet).keep, unowned: true}},
+	{"one more member in a rollout", oneSize + "surge: 1", operator{keep: layout(surging).keep}},
+	{"bare pods with claims", ofPods, operator{keep: barePods{}.keep}},
+	{"generated names under its own kind", ofPods, operator{keep: barePods{renames: true, underPart: true}.keep}},
+	{"pods that replace each other", ofPods + "surge: 1", operator{keep: replacing}},
+	{"the length of a list", "replicas: spec.nodes\n" + features, operator{keep: layout(setForEachNode).keep}},
+	{"a group that does not scale", features + `groups:
+  - {name: data, replicas: spec.size}
+  - {name: arbiter, replicas: 1, selector: {pool: arbiter}}`, operator{keep: layout(withArbiter).keep}},
+	{"a size in another object", features + `groups:
+  - {name: all, replicas: spec.size, object: {apiVersion: example.com/v1, kind: Part, name: sizes}}`,
+		operator{keep: sizedByPart}},
+}
+
+func targetWith(t *testing.T, keys string) string {
+	t.Helper()
+	data, err := filepath.Abs("testdata")
+	file := filepath.Join(t.TempDir(), "target.yaml")
+	text := fmt.Sprintf(`apiVersion: seatrial.dev/v1
+kind: Target
+name: grid
+install: [%[1]s/crds.yaml, %[1]s/part.yaml]
+resource: %[1]s/grid.yaml
+ready: resource.status.observedGeneration == resource.metadata.generation && resource.status.ready
+upgrade: {path: spec.image, next: "db:2", broken: "db:broken"}
+%s
+`, data, keys)
+	if err != nil || os.WriteFile(file, []byte(text), 0o644) != nil {
+		t.Fatal("cannot write the target", err)
+	}
+	return file
+}
+
+func runnerFor(t *testing.T, keys string, o operator) *conformance.Runner {
+	t.Helper()
+	g := NewWithT(t)
+	described, err := target.Load(targetWith(t, keys))
+	g.Expect(err).NotTo(HaveOccurred())
+	cluster, err := memory.New(described.Manifests.ClusterWide)
+	g.Expect(err).NotTo(HaveOccurred())
+	runner, err := conformance.NewRunner(conformance.Options{Target: described, Cluster: cluster, Operator: o.run})
+	g.Expect(err).NotTo(HaveOccurred())
+	return runner
+}
+
+func TestEveryShapePassesTheCatalog(t *testing.T) {
+	for _, shape := range shapes {
+		t.Run(shape.name, func(t *testing.T) {
+			conformance.Test(t, conformance.Suite{Target: targetWith(t, shape.keys), Operator: shape.run})
+		})
+	}
+}
+
+func TestASearchRaisesNoAlarmOnAnyShape(t *testing.T) {
+	for _, shape := range shapes {
+		t.Run(shape.name, func(t *testing.T) {
+			executor := conformance.NewExecutor(runnerFor(t, shape.keys, shape.operator), conformance.ExecutorOptions{T: t})
+			defer executor.Close()
+			options := explore.Options{Random: true, Seed: *seed, Runs: *runs, Overtime: time.Hour, Out: t.TempDir()}
+			if *out != "" {
+				options.Out = filepath.Join(*out, filepath.Base(t.Name()))
+			}
+			report := executor.NewReport()
+			NewWithT(t).Expect(explore.New(executor, options).Explore(t.Context(), report)).To(Succeed())
+			for _, run := range report.Runs {
+				t.Errorf("%s  files  %s", run, filepath.Join(options.Out, run.Dir))
+			}
+			t.Log(report.Exploration.Summary(report.Explored))
+		})
+	}
+}
+
+// rollsPoolsApart rolls each pool with no regard to the other.
+func rollsPoolsApart(p *pass) (ready bool, err error) {
+	sizes := byPool(p)
+	if ready, err = p.keepSets(sizes); err != nil || !ready {
+		return false, err
+	}
+	for _, pool := range p.Spec.Pools {
+		rolled, err := p.roll(slices.DeleteFunc(slices.Clone(p.pods), func(pod corev1.Pod) bool {
+			return pod.Labels["pool"] != pool.Name
+		}), pool.Count)
+		if ready = ready && rolled; err != nil {
+			return false, err
+		}
+	}
+	return ready, nil
+}
+
+// without drops a whole set once the resource has changed.
+func (l layout) without(pool string) layout {
+	return func(p *pass) map[string]int {
+		sizes := l(p)
+		if p.Generation > 1 {
+			delete(sizes, pool)
+		}
+		return sizes
+	}
+}
+
+func TestWhatAShapeInvitesIsCaught(t *testing.T) {
+	const destruction = "no-unrequested-destruction"
+	for _, c := range []struct {
+		name, keys       string
+		keep             func(*pass) (bool, error)
+		steps, invariant string
+	}{
+		{"two pools roll at once", pools, rollsPoolsApart, "create: 3, settle, upgrade: next", "disruption-budget"},
+		{"they may, within a budget", pools + "budget: 2", rollsPoolsApart, "create: 3, settle, upgrade: next", ""},
+		{
+			"a rack goes to shrink by one", oneSize, layout(twoRacks).without("b").keep,
+			"create: 6, settle, scale: 5", destruction,
+		},
+		{"a rack of one may go", oneSize, layout(twoRacks).without("b").keep, "create: 2, settle, scale: 1", ""},
+		{"another group goes to shrink by one", pools, layout(byPool).without("edge").keep,
+			"create: 3, settle, scale: 2", destruction},
+		{"a group goes to shrink it by one", pools, layout(byPool).without("edge").keep,
+			"create: 3, settle, scale: {group: edge, to: 1}", destruction},
+		{"a surge that is not declared", oneSize, layout(surging).keep, "create: 3, settle, upgrade: next",
+			"bounded-creation"},
+		{"a fault strikes one member", pools, layout(byPool).keep, `create: 3, settle, crashloop: {member: 0}, wait: status,
+			expect: 'members.filter(m, !m.ready).map(m, m.name) == ["db-core-0"]'`, ""},
+		{"numbers go on through the groups", pools, layout(byPool).keep, `create: 3, settle, crashloop: {member: 4}, wait: status,
+			expect: 'members.filter(m, !m.ready).map(m, m.name) == ["db-edge-1"]'`, ""},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			g := NewWithT(t)
+			text := "apiVersion: seatrial.dev/v1\nkind: Scenario\nname: test\nsteps: [" +
+				strings.ReplaceAll(c.steps, "\t", " ") + "]"
+			scenario, err := scenarios.Parse("test", []byte(text))
+			g.Expect(err).NotTo(HaveOccurred())
+			result := runnerFor(t, c.keys, operator{keep: c.keep}).Simulate(t, conformance.Job{Scenario: scenario, Seed: 1})
+			if c.invariant == "" {
+				g.Expect(result.Verdict).To(Equal(reports.Pass), result.String())
+			} else {
+				g.Expect(result.Violations).To(ContainElement(HaveField("Invariant", c.invariant)), result.String())
+			}
+		})
+	}
+}

@@ -1,0 +1,4 @@
+apiVersion: example.com/v1
+kind: Part
+metadata: {name: sizes}
+spec: {size: 1}
