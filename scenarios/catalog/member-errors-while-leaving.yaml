@@ -7,7 +7,7 @@ steps:
   - create: 3
   - settle
   - hold: {member: 2, at: leaving}
-  - member-errors: {member: 2, applied: true}
   - scale: 2
   - await: {member: 2, is: leaving}
+  - member-errors: {member: 2}
   - wait: status

@@ -103,7 +103,7 @@ func (t Transition) ChangedSet() *appsv1.StatefulSet {
 }
 
 // rangeAfter keeps the members of a set that is deleted, since they are expected back. The exceptions are a set that
-// is deleted in order to go to zero, and one of several that the operator deletes for no other reason than a shrink.
+// is deleted in order to go to zero, and one of several that the operator deletes with no reason to make it again.
 func (t Transition) rangeAfter(obj *appsv1.StatefulSet) (first, end int) {
 	s, set := t.state, t.state.Members.sets[obj.Name]
 	first, end = kube.Ordinals(obj)
@@ -111,12 +111,11 @@ func (t Transition) rangeAfter(obj *appsv1.StatefulSet) (first, end int) {
 		return first, end
 	}
 	toZero := t.Change.Type == watch.Deleted && t.group.Desired.Size() == 0 && s.Resource.Deletion == nil
-	shrinks := set.Deletion == nil && t.Actor == trace.ByOperator && len(s.Members.sets) > 1 &&
-		s.Resource.Deletion == nil && !s.Period.Reconfigured && !orphans(obj) &&
-		slices.ContainsFunc(s.Members.Groups, func(g *Group) bool {
-			return !g.Desired.Steady && g.mayShrink(t.Change.Sent)
-		})
-	if toZero || shrinks || set.First == set.End {
+	// Only a change of more than sizes, or a member that has failed, can be a reason to make a set anew.
+	removes := set.Deletion == nil && t.Actor == trace.ByOperator && len(s.Members.sets) > 1 && !orphans(obj) &&
+		s.Resource.Deletion == nil && !s.Period.Reconfigured && len(s.Period.Deleted) == 0 &&
+		s.Members.Find(func(m *Member) bool { return m.set == set.Name && m.MayBeReplaced(t.Change.Sent) }) == nil
+	if toZero || removes || set.First == set.End {
 		return first, first
 	}
 	return first, end
