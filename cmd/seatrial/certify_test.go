@@ -253,7 +253,7 @@ var _ = Describe("seatrial certify", func() {
 		Expect(here.seatrial("certify", "--target", "target.yaml", "--profile", "core", "--operator-version", "v3").Status).
 			To(Equal(2))
 		Expect(reports.LoadCertificate(here.path("reports/out"))).To(And(
-			HaveField("Score", reports.Failure), HaveField("Cluster", "envtest"), HaveField("Runs", HaveLen(11)),
+			HaveField("Score", reports.Failure), HaveField("Cluster", "envtest"), HaveField("Runs", HaveLen(12)),
 			HaveField("Operator", reports.Build{Name: "reference", Version: "v3", Program: "broken",
 				Digest: checksums.Of([]byte(here.text("broken")))}),
 		))

@@ -190,7 +190,7 @@ func TestAFailureCountsOnlyAgainstItsSection(t *testing.T) {
 	g := NewWithT(t)
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(certificate.Sections).To(HaveExactElements(
-		Equal(reports.Section{Name: Core, Score: reports.Success, Scenarios: 11, Passed: 11}),
+		Equal(reports.Section{Name: Core, Score: reports.Success, Scenarios: 12, Passed: 12}),
 		And(HaveField("Name", "scale-in"), HaveField("Score", reports.Failure)),
 		And(HaveField("Name", "rolling-update"), HaveField("Score", reports.Success)),
 	))
