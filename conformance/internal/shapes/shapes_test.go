@@ -106,6 +106,7 @@ func TestASearchRaisesNoAlarmOnAnyShape(t *testing.T) {
 			options := explore.Options{Random: true, Seed: *seed, Runs: *runs, Overtime: time.Hour, Out: t.TempDir()}
 			if *out != "" {
 				options.Out = filepath.Join(*out, filepath.Base(t.Name()))
+				NewWithT(t).Expect(os.MkdirAll(options.Out, 0o755)).To(Succeed())
 			}
 			report := executor.NewReport()
 			NewWithT(t).Expect(explore.New(executor, options).Explore(t.Context(), report)).To(Succeed())
