@@ -115,6 +115,10 @@ func (m *Member) KnownWanted(sent time.Duration) bool { return m.KnownWantedWith
 // KnownWantedWith is KnownWanted as if a group that is counted had so many more members, or fewer.
 func (m *Member) KnownWantedWith(more int, sent time.Duration) bool {
 	g, rank := m.Group(), m.Rank()
+	if g.Counted() && !m.WasReady() && !m.Identity.Serves() {
+		// The operator may swap a member that holds nothing yet for another.
+		return false
+	}
 	if g.Counted() {
 		// A member that seems to have been removed may only be restarting.
 		returning := g.Count(func(other *Member) bool { return other.suspended != nil && other.suspended.removal == nil })

@@ -66,6 +66,7 @@ type pass struct {
 	grid
 	object *unstructured.Unstructured
 	pods   []corev1.Pod
+	sets   []appsv1.StatefulSet
 }
 
 func listOf(kind schema.GroupVersionKind) *unstructured.UnstructuredList {
@@ -108,7 +109,7 @@ func (o operator) run(ctx context.Context, env conformance.Env) error {
 		}
 		select {
 		case <-changed:
-			pause(ctx, 200*time.Millisecond)
+			pause(ctx, time.Second)
 		case <-ctx.Done():
 		}
 	}
@@ -146,11 +147,14 @@ func (p *pass) reconcile() error {
 	if err == nil {
 		err = json.Unmarshal(data, &p.grid)
 	}
-	var pods corev1.PodList
-	if err = errors.Join(err, p.list(&pods)); err != nil {
+	var (
+		pods corev1.PodList
+		sets appsv1.StatefulSetList
+	)
+	if err = errors.Join(err, p.list(&pods), p.list(&sets)); err != nil {
 		return err
 	}
-	p.pods = pods.Items
+	p.pods, p.sets = pods.Items, sets.Items
 	switch {
 	case p.DeletionTimestamp != nil:
 		return p.tearDown()

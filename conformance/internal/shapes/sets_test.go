@@ -17,8 +17,25 @@ type layout func(*pass) map[string]int
 
 func oneSet(p *pass) map[string]int { return map[string]int{"all": p.Spec.Size} }
 
+// twoRacks grows the smaller rack and shrinks the larger, so that no member has to move.
 func twoRacks(p *pass) map[string]int {
-	return map[string]int{"a": (p.Spec.Size + 1) / 2, "b": p.Spec.Size / 2}
+	sizes := map[string]int{"a": 0, "b": 0}
+	for _, set := range p.sets {
+		sizes[set.Labels["pool"]] = int(*set.Spec.Replicas)
+	}
+	for n := sizes["a"] + sizes["b"]; n != p.Spec.Size; n = sizes["a"] + sizes["b"] {
+		switch grows := n < p.Spec.Size; {
+		case grows && sizes["a"] <= sizes["b"]:
+			sizes["a"]++
+		case grows:
+			sizes["b"]++
+		case sizes["a"] > sizes["b"]:
+			sizes["a"]--
+		default:
+			sizes["b"]--
+		}
+	}
+	return sizes
 }
 
 func byPool(p *pass) map[string]int {
@@ -86,12 +103,8 @@ func (l layout) keep(p *pass) (ready bool, err error) {
 
 // keepSets reports whether the sets were as they should be, and their controller knows.
 func (p *pass) keepSets(sizes map[string]int) (settled bool, err error) {
-	var sets appsv1.StatefulSetList
-	if err := p.list(&sets); err != nil {
-		return false, err
-	}
 	settled = true
-	for _, set := range sets.Items {
+	for _, set := range p.sets {
 		size, wanted := sizes[set.Labels["pool"]]
 		template := &set.Spec.Template.Spec
 		switch {
@@ -106,7 +119,7 @@ func (p *pass) keepSets(sizes map[string]int) (settled bool, err error) {
 		settled = settled && set.Status.ObservedGeneration == set.Generation
 	}
 	for _, pool := range slices.Sorted(maps.Keys(sizes)) {
-		if !slices.ContainsFunc(sets.Items, func(set appsv1.StatefulSet) bool { return set.Labels["pool"] == pool }) {
+		if !slices.ContainsFunc(p.sets, func(set appsv1.StatefulSet) bool { return set.Labels["pool"] == pool }) {
 			return false, p.Create(p, p.newSet(pool, sizes[pool]))
 		}
 	}
