@@ -72,6 +72,8 @@ func (p *Plan) whyNot(s *scenarios.Scenario) string {
 	switch missing := p.promises.Lacks(s); {
 	case len(missing) > 0:
 		return "the target does not claim " + scenarios.Join(missing)
+	case !p.promises.CanHaveNeighbour() && hasStepFor("no-starvation", s):
+		return "a second resource would share the first one's sizes"
 	case slices.Contains(core, s.Name), p.Profile == Extended, p.Profile == Standard && len(s.Features()) > 0:
 		return ""
 	}

@@ -127,7 +127,7 @@ func TestTheScore(t *testing.T) {
 		{trial{Standard, claims(scenarios.ScaleIn, scenarios.Decommission), idle("no-resurrection")}, reports.Success, ""},
 		{trial{Core, own, idle("my-own")}, reports.Success, ""},
 		{trial{Core, waives("rollback"), nil}, reports.Success, ""},
-		{trial{Standard, none, idle("no-starvation", "expectation", "disruption-budget")}, reports.Success, ""},
+		{trial{Standard, none, idle("expectation", "disruption-budget")}, reports.Success, ""},
 		{trial{Standard, none, func(runs []evidence) []evidence {
 			runs = idle("truthful-status")(runs)
 			runs[0].NotExercised, runs[0].Judged = nil, []string{"truthful-status"}
@@ -141,7 +141,7 @@ func TestTheScore(t *testing.T) {
 		{trial{Standard, rolls, idle("disruption-budget")}, reports.Partial, "disruption-budget was not exercised"},
 		{trial{Core, none, idle("truthful-status")}, reports.Partial, "truthful-status was not exercised"},
 		{trial{Standard, own, idle("my-own")}, reports.Partial, "my-own was not exercised"},
-		{trial{Standard, claims(scenarios.RemoteTeardown), idle("no-starvation")}, reports.Partial, "no-starvation was not"},
+		{trial{Standard, none, idle("no-starvation")}, reports.Partial, "no-starvation was not"},
 		{trial{Core, waives("scale-up"), nil}, reports.Partial, "converges is waived"},
 		{trial{Standard, none, first(func(e *evidence) {
 			e.Verdict, e.Waived = reports.Skip, []reports.Violation{{Invariant: "converges"}}
@@ -207,7 +207,7 @@ func TestWhatGetsNoCertificate(t *testing.T) {
 		"no run began":                     each(func(e *evidence) { e.header = nil }),
 		"api-errors has no trace":          first(func(e *evidence) { e.header = nil }),
 		"the run of api-errors is missing": func(runs []evidence) []evidence { return runs[1:] },
-		"run 12, of api-errors":            func(runs []evidence) []evidence { return append(runs, runs[0]) },
+		"run 13, of api-errors":            func(runs []evidence) []evidence { return append(runs, runs[0]) },
 	} {
 		NewWithT(t).Expect(trial{Standard, claims(), spoil}.issue(t)).Error().To(MatchError(ContainSubstring(want)))
 	}

@@ -80,6 +80,11 @@ func (c *Contract) GroupOf(podLabels map[string]string) int {
 	return slices.IndexFunc(c.AllGroups(), func(g Group) bool { return len(g.Selector) == 0 })
 }
 
+// CanHaveNeighbour reports whether a second resource would have sizes of its own.
+func (c *Contract) CanHaveNeighbour() bool {
+	return !slices.ContainsFunc(c.Groups, func(g Group) bool { return g.Object != nil })
+}
+
 // shrinksGroup reports whether a scenario asks a group that it names for fewer members than that has.
 func (c *Contract) shrinksGroup(s *scenarios.Scenario) bool {
 	var sizes []int

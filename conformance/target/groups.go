@@ -3,7 +3,6 @@ package target
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -137,8 +136,7 @@ func (t *Target) canRemoveGroup(name string) bool {
 func (t *Target) CheckGroup(step scenarios.Step) error {
 	traits := step.Traits()
 	switch i := t.FindGroup(traits.Group); {
-	case step.CreateNeighbour != nil &&
-		slices.ContainsFunc(t.Groups, func(g contract.Group) bool { return g.Object != nil }):
+	case step.CreateNeighbour != nil && !t.CanHaveNeighbour():
 		return errors.New("a second resource cannot share the objects that hold the first one's sizes")
 	case i < 0:
 		var names []string
