@@ -50,8 +50,9 @@ find-rate: ## Measure how soon explore finds each seeded bug, on a quiet machine
 	go test -count=1 -timeout 2h -v ./cmd/seatrial -ginkgo.timeout=2h -ginkgo.label-filter=find-rate -find-seeds 1,2,3
 
 .PHONY: fidelity
-fidelity: ## Compare the simulator with Kubernetes (KUBERNETES=1.34, SEED=1, SEQUENCES=500, REQUESTS=10000)
+fidelity: ## Compare the simulator with Kubernetes (KUBERNETES=1.34, SEED=1, SEQUENCES=500, CASES=120, REQUESTS=10000)
 	go test -count=1 -timeout 2h -v ./sim/fidelity/controllers $(FIDELITY) -seed=$(or $(SEED),1) -sequences=$(or $(SEQUENCES),500); first=$$?; \
+	go test -count=1 -timeout 2h -v ./sim/fidelity/surroundings $(FIDELITY) -seed=$(or $(SEED),1) -cases=$(or $(CASES),120) || first=1; \
 	go test -count=1 -timeout 2h -v ./sim/fidelity/api $(FIDELITY) -seeds=$(or $(SEED),1) -requests=$(or $(REQUESTS),10000) && exit $$first
 FIDELITY = -ginkgo.timeout=2h -ginkgo.no-color -kubernetes=$(KUBERNETES)
 

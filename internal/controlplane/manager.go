@@ -86,7 +86,7 @@ func (p *Plane) startManager(ctx context.Context, workers int) (err error) {
 	}
 	cmd := exec.Command(filepath.Join(p.folder, binaries.ControllerManager),
 		"--kubeconfig="+kubeconfig,
-		"--controllers="+strings.Join(realControllers, ","),
+		"--controllers="+strings.Join(p.controllers, ","),
 		"--secure-port=0", // it would listen on every interface
 		"--leader-elect=false",
 		// Runs side by side must not throttle each other.

@@ -35,6 +35,8 @@ type Options struct {
 	// WatchCache turns on kube-apiserver's watch cache, as in production. A
 	// watch then cannot resume across RestartAPI, and may lose changes.
 	WatchCache bool
+	// Controllers are those that StartControllers runs. With none, it runs those that a run can use.
+	Controllers []string
 }
 
 // Plane is a running control plane. Its methods may be called from any goroutine.
@@ -42,6 +44,7 @@ type Plane struct {
 	folder, version string
 	config          *rest.Config
 	kubeconfig      []byte
+	controllers     []string
 	// managerCtx ends, with the cause, when kube-controller-manager does so unasked.
 	managerCtx    context.Context //nolint:containedctx // it is a signal, and bounds no call
 	cancelManager context.CancelCauseFunc
@@ -63,7 +66,10 @@ func Start(ctx context.Context, options Options) (*Plane, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Plane{folder: folder}
+	p := &Plane{folder: folder, controllers: options.Controllers}
+	if p.controllers == nil {
+		p.controllers = realControllers
+	}
 	p.managerCtx, p.cancelManager = context.WithCancelCause(context.Background())
 	if p.version, err = binaries.Inspect(ctx, folder); err != nil {
 		return nil, err
@@ -115,6 +121,9 @@ func (p *Plane) start(ctx context.Context, folder string, options Options) (err 
 
 // Config returns an administrator's access, which stays valid across RestartAPI.
 func (p *Plane) Config() *rest.Config { return rest.CopyConfig(p.config) }
+
+// Kubeconfig is Config as a file has it.
+func (p *Plane) Kubeconfig() []byte { return p.kubeconfig }
 
 // Version is kube-apiserver's version, such as "1.34.3".
 func (p *Plane) Version() string { return p.version }
