@@ -10,7 +10,7 @@ func TestCheck(t *testing.T) {
 	for path, valid := range map[string]bool{
 		"spec.replicas": true, "spec.racks[0].members": true, "spec.node-sets[1][2]": true,
 		"": false, ".spec.replicas": false, "spec..replicas": false, "spec.racks[-1]": false, "spec.racks[*].members": false,
-		"/spec/replicas": false,
+		"/spec/replicas": false, "spec.pools[name=a.b].count": true, "spec.pools[name=].count": false,
 	} {
 		if err := Check(path); (err == nil) != valid {
 			t.Errorf("%q: got %v, want valid = %t", path, err, valid)
@@ -42,6 +42,21 @@ func TestSetAndGet(t *testing.T) {
 		}
 		if string(got) != want || Get(fields, path) != value {
 			t.Errorf("%s: got %s and %v, want %s and %v", path, got, Get(fields, path), want, value)
+		}
+	}
+}
+
+func TestRemove(t *testing.T) {
+	for path, want := range map[string]string{
+		"size":              `{"pools":[{"id":1},{"id":2}]}`,
+		"pools[id=1]":       `{"pools":[{"id":2}],"size":3}`,
+		"pools[1].id":       `{"pools":[{"id":1},{}],"size":3}`,
+		"pools[id=3].count": `{"pools":[{"id":1},{"id":2}],"size":3}`,
+	} {
+		fields := map[string]any{"size": 3, "pools": []any{map[string]any{"id": 1}, map[string]any{"id": 2}}}
+		Remove(fields, path)
+		if got, _ := json.Marshal(fields); string(got) != want {
+			t.Errorf("%s: got %s, want %s", path, got, want)
 		}
 	}
 }
