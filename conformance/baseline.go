@@ -28,6 +28,11 @@ type baselineKey struct {
 	patient  bool
 }
 
+// withComparisons makes the runs that a job is compared with, or finds them.
+func (r *Runner) withComparisons(job Job, virtual bool, run func(Job) reports.Run) Job {
+	return r.withBaseline(r.withCreations(job, virtual, run), virtual, run)
+}
+
 // withBaseline gives a job that compares its end state what to compare it with.
 func (r *Runner) withBaseline(job Job, virtual bool, run func(Job) reports.Run) Job {
 	if !job.Scenario.Compare || r.whySkip(job.Scenario) != "" {
@@ -35,18 +40,9 @@ func (r *Runner) withBaseline(job Job, virtual bool, run func(Job) reports.Run) 
 	}
 	scenario, _ := job.Scenario.Baseline() // the job has been checked
 	var baselines [2]*baseline
-	var both sync.WaitGroup
-	for i := range baselines {
-		fetch := func() {
-			baselines[i] = r.baseline(scenario, baselineKey{string(scenario.YAML()), int64(i + 1), virtual, job.patient}, run)
-		}
-		if virtual {
-			fetch()
-		} else {
-			both.Go(fetch)
-		}
-	}
-	both.Wait()
+	inParallel(!virtual, len(baselines), func(i int) {
+		baselines[i] = r.baseline(scenario, baselineKey{string(scenario.YAML()), int64(i + 1), virtual, job.patient}, run)
+	})
 	for _, t := range baselines {
 		if t.result.Verdict != reports.Pass || len(t.history) != (len(scenario.Steps)+1)/2 {
 			job.baseline = &trace.Undisturbed{Failure: t.failure()}

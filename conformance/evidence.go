@@ -91,10 +91,11 @@ func sameFindings(a, b reports.Run) bool {
 
 // save writes the run's files, if its job keeps them, and returns the result.
 func (e *evidence) save() reports.Run {
-	result, scenario := e.result, e.job.Scenario
+	result := e.result
 	if !e.job.keeps(result.Verdict) {
 		return result
 	}
+	scenario, _ := e.job.Scenario.WithoutSecrets()
 	result.Dir = store.RunDir(scenario.Name, e.job.Seed)
 	log, outputs := timeline.Date(e.Log, e.LogMarks, e.Secrets.Scrub)
 	files := map[string][]byte{store.Scenario: scenario.YAML(), store.Trace: e.lines, store.Log: log}

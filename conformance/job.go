@@ -10,6 +10,7 @@ import (
 	"github.com/seatrial/seatrial/conformance/internal/operator"
 	"github.com/seatrial/seatrial/conformance/internal/probe"
 	"github.com/seatrial/seatrial/conformance/internal/runner"
+	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
@@ -28,8 +29,23 @@ type Job struct {
 	// Taps serve seatrial's own tools.
 	Taps probe.Taps
 
-	baseline *trace.Undisturbed
-	patient  bool
+	baseline  *trace.Undisturbed
+	creations []trace.Creation
+	patient   bool
+	// resource, if set, is created in place of the target's.
+	resource trace.Object
+	// recorded is Observe with all of the record.
+	recorded func(runner.Record)
+}
+
+// targetOr returns t, with the job's own resource if it has one.
+func (j Job) targetOr(t *target.Target) *target.Target {
+	if j.resource == nil {
+		return t
+	}
+	own := *t
+	own.Manifests.Resource = j.resource
+	return &own
 }
 
 // Keep says which runs get their files written.

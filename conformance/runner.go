@@ -34,9 +34,9 @@ type Runner struct {
 	remoteKinds *apiserver.Kinds
 	// turns lets a run that disturbs the whole cluster have it alone.
 	turns sync.RWMutex
-	// baselines holds a *baseline for each baselineKey.
-	baselines sync.Map
-	code      codecover.Collector
+	// baselines holds a *baseline for each baselineKey, and creations a *creation.
+	baselines, creations sync.Map
+	code                 codecover.Collector
 	// canSimulate returns why virtual time is not possible, if it is not.
 	canSimulate func() error
 }
@@ -76,7 +76,7 @@ func (r *Runner) Run(ctx context.Context, job Job) reports.Run {
 }
 
 func (r *Runner) runOnce(ctx context.Context, job Job) (reports.Run, runner.Record) {
-	job = r.withBaseline(job, false, func(baseline Job) reports.Run {
+	job = r.withComparisons(job, false, func(baseline Job) reports.Run {
 		baseline.patient = job.patient
 		return r.Run(ctx, baseline)
 	})
@@ -102,9 +102,10 @@ func (r *Runner) execute(ctx context.Context, e *engine.Engine, job Job) (report
 		return skip, runner.Record{}
 	}
 	run := runner.Start(ctx, runner.Options{
-		Engine: e, Cluster: r.options.Cluster, Target: r.options.Target, Driver: r.driverFor(e, job),
+		Engine: e, Cluster: r.options.Cluster, Target: job.targetOr(r.options.Target), Driver: r.driverFor(e, job),
 		RemoteKinds: r.remoteKinds,
-		Scenario:    job.Scenario, Seed: job.Seed, Baseline: job.baseline, Spool: job.Taps.Spool,
+		Scenario:    job.Scenario, Seed: job.Seed, Baseline: job.baseline, Creations: job.creations,
+		Spool:   job.Taps.Spool,
 		Patient: job.patient, Hasty: job.Keep == KeepFailures && !e.IsVirtual(),
 	})
 	run.Execute()
@@ -117,6 +118,9 @@ func (r *Runner) execute(ctx context.Context, e *engine.Engine, job Job) (report
 		job.Taps.Digest.Fill(job.Scenario.Steps, record.Trace)
 		if job.Observe != nil {
 			job.Observe(record.Trace)
+		}
+		if job.recorded != nil {
+			job.recorded(record)
 		}
 	}
 	var logs string

@@ -20,6 +20,7 @@ features:
   - rolling-update
   - rollback
   - volume-resize
+  - config-restarts
   - repairs-children
   - machines
   - remote-teardown

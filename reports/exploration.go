@@ -19,6 +19,8 @@ type Exploration struct {
 	// States counts the distinct situations in which something happened; for shards, the most that one reached.
 	States   int        `json:"states"`
 	Coverage []Coverage `json:"coverage"`
+	// Fields are those of the resource that were changed.
+	Fields []FieldResult `json:"fields,omitempty"`
 	// Code is set for a binary that was built with -cover. For shards it has the most that one reached of each package.
 	Code     []PackageCoverage `json:"code,omitempty"`
 	Findings []Finding         `json:"findings"`

@@ -13,6 +13,9 @@ func (s *Scenario) Baseline() (*Scenario, error) {
 	const maxInPassing = 12
 	baseline := &Scenario{Name: "undisturbed"}
 	for i, step := range s.Steps {
+		if step.Apply != nil || step.DeleteObject != nil {
+			return nil, fmt.Errorf("%s may change what the resource's children should be", step.Name())
+		}
 		if !step.ChangesSpec() {
 			continue
 		}
@@ -21,7 +24,7 @@ func (s *Scenario) Baseline() (*Scenario, error) {
 		switch {
 		case step.Upgrade == "broken":
 			return nil, errors.New("the broken version never settles")
-		case inPassing && (step.Patch != nil || step.Change != "" && step.Change != GrowVolume ||
+		case inPassing && (step.Patch != nil || step.Field() != "" || step.Change != "" && step.Change != GrowVolume ||
 			step.Scale != nil && step.Scale.To > maxInPassing):
 			return nil, fmt.Errorf("nothing shows that %q can settle; put a settle after it", step.String())
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/internal/expr"
+	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/internal/yamlfile"
 )
 
@@ -59,6 +60,12 @@ func checkStep(step Step, at yamlfile.Node) {
 		at.Check(expr.Scenario.CheckCondition(step.Expect))
 	case string(step.Patch) == "{}" && at.Sound():
 		at.Errorf("the patch is empty, so it would change nothing")
+	case step.Apply != nil && at.Sound():
+		if obj, err := kube.Decode(step.Apply); err == nil && obj.GetName() == "" {
+			at.Errorf("the object has no metadata.name")
+		} else {
+			at.Check(err)
+		}
 	case step.Await != nil && at.Sound():
 		checkAwait(*step.Await, at)
 	case step.Wait != "" && step.Wait != WaitQuiet && step.Wait != WaitStatus:

@@ -21,6 +21,7 @@ const (
 	RollingUpdate   Feature = "rolling-update"
 	Rollback        Feature = "rollback"
 	VolumeResize    Feature = "volume-resize"
+	ConfigRestarts  Feature = "config-restarts"
 	RepairsChildren Feature = "repairs-children"
 	Groups          Feature = "groups"
 	RemovesGroups   Feature = "removes-groups"
@@ -45,6 +46,7 @@ var promises = []struct {
 	{RollingUpdate, "A new version reaches every member within the disruption budget."},
 	{Rollback, "A good version replaces a broken one with no help."},
 	{VolumeResize, "A larger volume size reaches every claim."},
+	{ConfigRestarts, "A member is restarted when the operator changes a ConfigMap or a Secret that it mounts."},
 	{RepairsChildren, "A deleted child comes back."},
 	{Groups, "A second group of members follows a size of its own. A target with two groups that scale claims this."},
 	{RemovesGroups, "A group that is taken out of the spec loses its members, and gets new ones if it is put back."},

@@ -42,7 +42,7 @@ func (s *Scenario) YAML() []byte {
 	}
 	file.WriteString("steps:\n")
 	for _, step := range s.Steps {
-		fmt.Fprintf(&file, "  - %s\n", step)
+		fmt.Fprintf(&file, "  - %s\n", yamlfile.Choice(step))
 	}
 	return file.Bytes()
 }

@@ -7,7 +7,8 @@ import (
 	"github.com/seatrial/seatrial/internal/yamlfile"
 )
 
-// Step is one line of a scenario. Exactly one field is set. docs/scenarios.md describes each, and Traits defines it.
+// Step is one line of a scenario. Exactly one field is set, apart from Timeout.
+// docs/scenarios.md describes each, and Traits defines it.
 type Step struct {
 	// Changes to the resource.
 	Create  *int            `json:"create,omitempty"`
@@ -15,6 +16,8 @@ type Step struct {
 	Upgrade string          `json:"upgrade,omitempty" file:"oneof=next|broken|previous"`
 	Change  string          `json:"change,omitempty" file:"required"`
 	Patch   json.RawMessage `json:"patch,omitempty"`
+	Set     *Set            `json:"set,omitempty"`
+	Unset   string          `json:"unset,omitempty" file:"required"`
 	Delete  string          `json:"delete,omitempty" file:"oneof=background|foreground|orphan"`
 
 	// Changes to a group: one member more or fewer, and putting it back into the spec or taking it out.
@@ -24,10 +27,12 @@ type Step struct {
 	RemoveGroup string `json:"remove-group,omitempty" file:"required"`
 
 	// Changes to other objects.
-	CreateNeighbour    *int      `json:"create-neighbour,omitempty"`
-	DeleteMemberObject *Members  `json:"delete-member-object,omitempty"`
-	DeleteChildren     *Children `json:"delete-children,omitempty"`
-	DeleteMachine      string    `json:"delete-machine,omitempty" file:"oneof=own|namesake|master|worker"`
+	Apply              json.RawMessage `json:"apply,omitempty"`
+	DeleteObject       *Object         `json:"delete-object,omitempty"`
+	CreateNeighbour    *int            `json:"create-neighbour,omitempty"`
+	DeleteMemberObject *Members        `json:"delete-member-object,omitempty"`
+	DeleteChildren     *Children       `json:"delete-children,omitempty"`
+	DeleteMachine      string          `json:"delete-machine,omitempty" file:"oneof=own|namesake|master|worker"`
 
 	// The steps that block.
 	Settle *Settle `json:"settle,omitempty"`
@@ -56,10 +61,15 @@ type Step struct {
 	Remote        *Remote        `json:"remote,omitempty"`
 
 	Heal *Members `json:"heal,omitempty"`
+
+	// Timeout is how long a settle, an await or an expect may take, in place of the target's timeouts.settle.
+	Timeout time.Duration `json:"timeout,omitempty" file:"beside=settle|await|expect"`
 }
 
-// String is the step as a file has it, such as "scale: 3".
-func (s Step) String() string { return yamlfile.Choice(s) }
+// String is the step as a file has it, such as "scale: 3", but without the values of a Secret.
+func (s Step) String() string {
+	return yamlfile.Choice(s.withSecrets(func(string) string { return "REDACTED" }))
+}
 
 // Name is the step's key, such as "scale".
 func (s Step) Name() string { return yamlfile.ChoiceKey(s) }

@@ -86,7 +86,13 @@ func (s Step) traits() Traits {
 			s.Upgrade == "broken")
 	case s.Change != "", s.Patch != nil, s.Delete != "":
 		return Traits{Class: SpecChange, Subkind: s.Change + s.Delete}
+	case s.Set != nil, s.Unset != "":
+		return Traits{Class: SpecChange, Subkind: s.Field(), Exercises: "history-independent"}
 
+	case s.Apply != nil:
+		return Traits{Class: Disturbance}
+	case s.DeleteObject != nil:
+		return hindrance(Traits{Subkind: s.DeleteObject.Kind, DeletesChildren: true})
 	case s.CreateNeighbour != nil:
 		return Traits{Class: Disturbance, Size: s.CreateNeighbour}
 	case s.DeleteMemberObject != nil:

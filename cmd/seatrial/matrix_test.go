@@ -60,6 +60,11 @@ var _ = Describe("The bug matrix", Label("bug-matrix"), Ordered, ContinueOnFailu
 
 	for _, bug := range bugs.All() {
 		It("catches "+bug.Name+" by "+bug.CaughtBy, func() {
+			if bug.BySearch {
+				searchFor(bug, command)
+				found += row(bug, []string{"explore"})
+				return
+			}
 			var names []string
 			if !*update {
 				names = scenariosInRow(table, bug.Name)
@@ -94,6 +99,20 @@ var _ = Describe("The bug matrix", Label("bug-matrix"), Ordered, ContinueOnFailu
 		}
 	})
 })
+
+// searchFor finds a bug in the simulator, and plays the finding with a command.
+func searchFor(bug bugs.Bug, command []string) {
+	GinkgoHelper()
+	const mostSteps = 6
+	here := newFolder()
+	Expect(here.seatrial("explore", "--no-catalog", "--bug", bug.Name, "--first="+bug.CaughtBy, "--runs", "200").Status).
+		To(Equal(1), "the bug escaped")
+	example := here.finding().Examples[0]
+	Expect(example.Steps).To(BeNumerically("<=", mostSteps))
+	file := "reports/out/" + example.Dir + "/scenario.yaml"
+	Expect(here.seatrial(slices.Concat(command, []string{"--bug", bug.Name, "--out", "again", file})...)).
+		To(And(HaveField("Status", 1), HaveField("Out", ContainSubstring(bug.CaughtBy))))
+}
 
 // surest names the runs whose scenarios hold or crash-loop a member, and so need to win no race in real time; then the
 // shortest.

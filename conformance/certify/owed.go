@@ -17,6 +17,9 @@ var occasions = map[string]func(invariant string, s *scenarios.Scenario) bool{
 	},
 	"no-starvation": hasStepFor,
 	"expectation":   hasStepFor,
+	// The catalog changes no field that it cannot know.
+	"history-independent": hasStepFor,
+	"runs-current-config": hasStepFor,
 	// Members that have no volumes can never start on a spent one, so no step is sure to exercise this one.
 	"no-resurrection": hasStepFor,
 }

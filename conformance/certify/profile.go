@@ -102,7 +102,8 @@ func (p *Plan) sections() []string {
 		names = append(names, Extended)
 	}
 	for _, feature := range scenarios.Features() {
-		if p.promises.Has(feature) {
+		// Only a search, or a scenario of the target's own, changes the configuration.
+		if p.promises.Has(feature) && feature != scenarios.ConfigRestarts {
 			names = append(names, string(feature))
 		}
 	}

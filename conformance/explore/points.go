@@ -88,6 +88,10 @@ func segments(base *scenarios.Scenario, acts []probe.Act) (all []*segment, start
 			if step.ChangesSpec() || phase == "" {
 				phase = names[i]
 			}
+			// There are too many fields for each to be a kind of change.
+			if step.Field() != "" {
+				phase = step.Name()
+			}
 			all = append(all, &segment{base: base, at: i, phase: phase})
 			// A heal would end a fault that was armed before it.
 			if step.Heal != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/conformance/internal/generate"
 	"github.com/seatrial/seatrial/conformance/internal/probe"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
@@ -24,15 +25,18 @@ const (
 // randomSearch draws scenarios. It favours what it has tried least, and varies those that reached new states.
 type randomSearch struct {
 	*config
-	random *rand.Rand
-	drawn  int
-	tried  map[uint64]int
-	corpus [][]scenarios.Step
+	// generator is the config's, with the edits that are known to work so far.
+	generator generate.Generator
+	random    *rand.Rand
+	drawn     int
+	tried     map[uint64]int
+	corpus    [][]scenarios.Step
 }
 
 func newRandomSearch(o *config) *randomSearch {
-	return &randomSearch{config: o, random: rand.New(rand.NewPCG(uint64(o.Seed), uint64(o.Shard.Item(0)))),
-		tried: map[uint64]int{}}
+	return &randomSearch{config: o, generator: o.generator,
+		random: rand.New(rand.NewPCG(uint64(o.Seed), uint64(o.Shard.Item(0)))),
+		tried:  map[uint64]int{}}
 }
 
 // next returns nil only if nothing that it draws suits the cluster, and has a chance to pass.

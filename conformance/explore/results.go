@@ -9,6 +9,7 @@ import (
 
 	"github.com/seatrial/seatrial/conformance/internal/codecover"
 	"github.com/seatrial/seatrial/conformance/internal/finding"
+	"github.com/seatrial/seatrial/conformance/internal/invariants"
 	"github.com/seatrial/seatrial/conformance/internal/probe"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/reports/store"
@@ -59,7 +60,12 @@ func (s *Search) judge(ctx context.Context, t *trial, shrunk chan<- *counterexam
 		return
 	}
 	s.explored++
-	s.warnings.Add(t.run)
+	// The list of fields says which changes were refused.
+	remarks := t.run
+	remarks.Warnings = slices.DeleteFunc(slices.Clone(remarks.Warnings), func(w reports.Warning) bool {
+		return t.kind != undisturbedKind && w.Kind == invariants.RefusedChange
+	})
+	s.warnings.Add(remarks)
 	s.tried[t.kind]++
 	s.progress.explored.Add(1)
 	switch verdict, violations := t.run.Verdict, s.unwaived(t); {
@@ -163,6 +169,7 @@ func (s *Search) finish(report *reports.Report) error {
 		Seed: s.Seed, Seconds: time.Since(s.start).Seconds(), Inconclusive: s.inconclusive, Errors: s.errors,
 		Repeated: int(s.progress.extra.Load()), States: len(s.states), Coverage: s.coverage(), Findings: findings,
 		Warnings: s.warnings, Injected: &s.injected, Waived: s.excused, Code: s.code.Packages(),
+		Fields: s.fieldSearch.tried,
 	}
 	return err
 }
@@ -174,7 +181,8 @@ func (s *Search) coverage() []reports.Coverage {
 	}
 	var coverage []reports.Coverage
 	left := s.systematic.left()
-	for _, name := range append(names, pairKind, randomKind) {
+	left[fieldKind] = len(s.fieldSearch.untried) + len(s.fieldSearch.further)
+	for _, name := range append(names, pairKind, fieldKind, randomKind) {
 		c := reports.Coverage{Kind: name, Tried: s.tried[name], Left: left[name] + s.unfinished[name],
 			Equivalent: s.systematic.equivalent[name]}
 		if name == randomKind {

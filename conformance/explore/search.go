@@ -15,6 +15,7 @@ import (
 
 	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/conformance/contract"
+	"github.com/seatrial/seatrial/conformance/internal/fields"
 	"github.com/seatrial/seatrial/conformance/internal/finding"
 	"github.com/seatrial/seatrial/conformance/internal/generate"
 	"github.com/seatrial/seatrial/conformance/internal/probe"
@@ -33,7 +34,7 @@ type Shard = shard.Shard
 type Options struct {
 	// Scenarios are searched systematically; with none, the generator's plain ones are.
 	Scenarios []*scenarios.Scenario
-	// Random also draws scenarios from the generator.
+	// Random also draws scenarios from the generator, and changes of fields from the CRD.
 	Random bool
 	// Seed decides what is tried.
 	Seed  int64
@@ -64,6 +65,7 @@ type config struct {
 	virtual bool
 	// waivedIn names the scenarios that the target's waivers name.
 	waivedIn []string
+	fields   []fields.Field
 }
 
 // trial is one run of a search.
@@ -73,7 +75,9 @@ type trial struct {
 	base *scenarios.Scenario
 	// point is nil unless the run tries a single one.
 	point *injectionPoint
-	seed  int64
+	// plan is nil unless the run changes one field.
+	plan *fieldPlan
+	seed int64
 	// kind is empty for a run that shrinks or repeats a failure.
 	kind string
 	// borrowed says that the run is another shard's to count.
@@ -91,6 +95,7 @@ type Search struct {
 	config
 	systematic   *systematic
 	randomSearch *randomSearch
+	fieldSearch  *fieldSearch
 	lanes        lanes
 	known        *knownFailures
 	start        time.Time
@@ -121,8 +126,8 @@ func New(executor *conformance.Executor, options Options) *Search {
 		waivedIn = append(waivedIn, waiver.Scenarios...)
 	}
 	return newSearch(config{
-		waivedIn: waivedIn,
-		Options:  options, generator: generate.Generator{Features: t.Features, KeepsVolumes: keepsVolumes},
+		waivedIn: waivedIn, fields: fields.Of(t, options.Seed),
+		Options: options, generator: generate.Generator{Features: t.Features, KeepsVolumes: keepsVolumes},
 		execute: executor.Run, fit: executor.Fit, parallel: executor.Parallel(), virtual: executor.Virtual(),
 	})
 }
@@ -133,11 +138,12 @@ func newSearch(c config) *Search {
 	s := &Search{config: c, states: map[uint64]bool{}, tried: map[string]int{}, unfinished: map[string]int{}}
 	s.shrinks, s.failures = map[finding.Symptom]int{}, map[finding.Symptom]int{}
 	s.systematic, s.randomSearch = newSystematic(&s.config), newRandomSearch(&s.config)
-	s.known = newKnownFailures()
+	s.fieldSearch, s.known = newFieldSearch(&s.config), newKnownFailures()
 	s.lanes = lanes{
 		{weight: 4, next: s.systematic.nextUndisturbed},
 		{weight: 5, next: s.systematic.nextWrite},
 		{weight: 4, next: s.systematic.nextOther},
+		{weight: 3, next: s.fieldSearch.next},
 	}
 	if s.Random {
 		s.lanes = append(s.lanes, &lane{weight: 3, next: s.randomSearch.next})
@@ -280,6 +286,11 @@ func (s *Search) learn(leave int) {
 		}
 		s.known.learn(t)
 		s.systematic.learn(t)
+		if edit := s.fieldSearch.learn(t); edit != nil {
+			s.randomSearch.generator.Edits = append(s.randomSearch.generator.Edits, *edit)
+			// No other shard has this field.
+			s.systematic.addPoints(t, s.randomSearch.generator, Shard{})
+		}
 		s.randomSearch.learn(t, len(s.states)-known)
 		t.digest = probe.Digest{}
 		return true

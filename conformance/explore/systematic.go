@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/seatrial/seatrial/conformance/internal/generate"
 	"github.com/seatrial/seatrial/conformance/internal/probe"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
@@ -125,7 +126,7 @@ func (s *systematic) learn(t *trial) {
 		return
 	}
 	s.ended++
-	for _, st := range s.addPoints(t, s.Shard) {
+	for _, st := range s.addPoints(t, s.generator, s.Shard) {
 		for i, p := range st.points {
 			for _, earlier := range st.points[:i] {
 				if s.ownsPair(earlier, p) {
@@ -138,7 +139,7 @@ func (s *systematic) learn(t *trial) {
 }
 
 // addPoints queues a shard's part of the new points of an undisturbed run, and returns its segments.
-func (s *systematic) addPoints(t *trial, part Shard) []*segment {
+func (s *systematic) addPoints(t *trial, g generate.Generator, part Shard) []*segment {
 	// What a scenario violates by itself, it would violate at every point. A waiver is no help to a run that it ends.
 	if t.run.Verdict != reports.Pass || t.digest.GaveUp {
 		return nil
@@ -152,7 +153,7 @@ func (s *systematic) addPoints(t *trial, part Shard) []*segment {
 		st.addRequests()
 		if st.isChange() {
 			st.addWatches(start, t.digest.Acts, lagFor)
-			st.addChanges(s.generator)
+			st.addChanges(g)
 		}
 		st.points = slices.DeleteFunc(st.points, func(p *injectionPoint) bool { return !s.enqueue(p, part) })
 		st.acts = nil

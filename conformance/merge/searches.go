@@ -64,6 +64,9 @@ func addUp(sum, e *reports.Exploration) {
 	if e.Injected != nil {
 		sum.Injected = new(ptr.Deref(sum.Injected, 0) + *e.Injected)
 	}
+	for _, field := range e.Fields {
+		sum.Fields = reports.AddField(sum.Fields, field)
+	}
 	for _, c := range e.Code {
 		i := slices.IndexFunc(sum.Code, func(have reports.PackageCoverage) bool { return have.Package == c.Package })
 		if i < 0 {

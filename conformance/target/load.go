@@ -62,6 +62,7 @@ func load(name string, from folder) (*Target, error) {
 	t.checkKinds(root)
 	t.checkRefusal(root.Key("refusesShrink"))
 	t.checkInvariants(root)
+	t.checkFields(root.Key("fields"))
 	if err := root.Err(); err != nil {
 		return nil, err
 	}

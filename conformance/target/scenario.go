@@ -57,9 +57,14 @@ func (t *Target) checkStep(step scenarios.Step, at yamlfile.Node) {
 	case step.Await != nil:
 		t.checkCondition(step.Await.Condition, at)
 	case step.DeleteChildren != nil:
-		if kinds := kindNames(t.Manifests.ClusterWide); !slices.Contains(kinds, step.DeleteChildren.Kind) {
-			at.Check(suggest.Unknown("kind", step.DeleteChildren.Kind, kinds))
-		}
+		t.checkKind(step.DeleteChildren.Kind, at)
+	case step.Field() != "":
+		t.checkEdit(step, at)
+	case step.Apply != nil:
+		t.checkApplied(at)
+	case step.DeleteObject != nil:
+		t.checkKind(step.DeleteObject.Kind, at)
+		t.checkOther(*step.DeleteObject, "delete", at)
 	}
 }
 
@@ -68,6 +73,9 @@ func (t *Target) checkCondition(source string, at yamlfile.Node) {
 		if t.Facts[fact] == "" {
 			at.Check(lacks("fact", fact, t.Facts))
 		}
+	}
+	for _, kind := range expr.Scenario.Selects(source, "objects") {
+		t.checkKind(kind, at)
 	}
 	at.Check(t.resourceSchema().hasAll(expr.Scenario.AllPaths(source, "resource")))
 }

@@ -20,6 +20,7 @@ type Target struct {
 	Resource string `json:"resource" file:"required"`
 	// Changes are named merge patches of the resource.
 	Changes map[string]json.RawMessage `json:"changes,omitempty"`
+	Fields  Fields                     `json:"fields,omitzero"`
 	// Remote gives each resource a second cluster, and an installer that builds it.
 	Remote *remote.Spec `json:"remote,omitempty"`
 	contract.Contract

@@ -38,7 +38,7 @@ var (
 	// Reply is for what a member says and does when it is called.
 	Reply = newScope(replying, knownToMember("request")...)
 	// Scenario is for await and expect.
-	Scenario = newScope(listed, "members", "wanted", "facts", "resource")
+	Scenario = newScope(listed, "members", "wanted", "facts", "resource", "objects")
 	// Invariant is for a target's own invariants.
 	Invariant = newScope(listed, "members", "wanted", "facts", "resource", "statefulSet", "objects")
 )

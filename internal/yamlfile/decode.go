@@ -28,7 +28,9 @@ func (n Node) decode(v reflect.Value, f field) {
 	}
 	switch v.Interface().(type) {
 	case json.RawMessage:
-		if n.is(yaml.MappingNode, f, "a mapping") {
+		if f.anyValue && n.isNull() {
+			n.Errorf("%s needs a value", f.key)
+		} else if f.anyValue || n.is(yaml.MappingNode, f, "a mapping") {
 			v.SetBytes(n.JSON())
 		}
 		return
@@ -151,7 +153,7 @@ func (n Node) decodeList(v reflect.Value, f field) {
 		if f.choice != "" {
 			n.Item(i).decodeChoice(v.Index(i), f.choice)
 		} else {
-			n.Item(i).decode(v.Index(i), field{key: "an item of " + f.key, oneOf: f.oneOf})
+			n.Item(i).decode(v.Index(i), field{key: "an item of " + f.key, oneOf: f.oneOf, anyValue: f.anyValue})
 		}
 	}
 }
@@ -163,6 +165,8 @@ func (n Node) decodeChoice(v reflect.Value, noun string) {
 		// The value is not in the file, so the word answers for its problems.
 		defer func() { n.file.faulty[n.node] = n.file.faulty[n.node] || !entries[0].value.Sound() }()
 	}
+	fields := fieldsOf(v.Type())
+	entries = decodeBeside(v, fields, entries)
 	if len(entries) == 0 && !n.Sound() {
 		return
 	}
@@ -175,7 +179,6 @@ func (n Node) decodeChoice(v reflect.Value, noun string) {
 			entries[1].key, noun, entries[0].key)
 		return
 	}
-	fields := fieldsOf(v.Type())
 	i := slices.IndexFunc(fields, func(f field) bool { return f.key == entries[0].key })
 	if i < 0 {
 		n.Check(unknownKey(noun, entries[0].key, fields))
@@ -194,7 +197,7 @@ func (n Node) decodeMap(v reflect.Value, f field) {
 			e.value.Check(suggest.Unknown("key", e.key, f.oneOf))
 		}
 		item := reflect.New(v.Type().Elem()).Elem()
-		e.value.decode(item, field{key: e.key})
+		e.value.decode(item, field{key: e.key, anyValue: f.anyValue})
 		v.SetMapIndex(reflect.ValueOf(e.key).Convert(v.Type().Key()), item)
 	}
 }

@@ -15,12 +15,15 @@ import (
 //	oneof=a|b   its choices
 //	word=leader a number may be this word instead, which reads as Word
 //	choice=step each item of the list has exactly one key, and is called a step; "- settle" is short for "- settle: {}"
+//	beside=a|b  in such an item, it may stand beside the key a or b
+//	any         a json.RawMessage may hold any value but null, and not only a mapping
 //	-           files do not have it
 type field struct {
 	key                 string
 	index               []int
 	required, shorthand bool
-	oneOf               []string
+	anyValue            bool
+	oneOf, beside       []string
 	choice, word        string
 }
 
@@ -49,13 +52,16 @@ func readFields(t reflect.Type) []field {
 			continue
 		}
 		f := field{key: key, index: sf.Index, required: slices.Contains(options, "required"),
-			shorthand: slices.Contains(options, "shorthand")}
+			shorthand: slices.Contains(options, "shorthand"), anyValue: slices.Contains(options, "any")}
 		for _, option := range options {
 			if choices, ok := strings.CutPrefix(option, "oneof="); ok {
 				f.oneOf = strings.Split(choices, "|")
 			}
 			if word, ok := strings.CutPrefix(option, "word="); ok {
 				f.word = word
+			}
+			if keys, ok := strings.CutPrefix(option, "beside="); ok {
+				f.beside = strings.Split(keys, "|")
 			}
 			if noun, ok := strings.CutPrefix(option, "choice="); ok {
 				f.choice = noun

@@ -15,21 +15,32 @@ import (
 // Choice writes an item of a choice list on one line, in the shortest form that Decode reads back.
 func Choice(item any) string {
 	v := reflect.ValueOf(item)
+	var pairs []string
 	for _, f := range fieldsOf(v.Type()) {
-		if value := v.FieldByIndex(f.index); !value.IsZero() {
-			if text := flow(value); text != "{}" || value.Kind() == reflect.Slice {
-				return f.key + ": " + text
-			}
-			return f.key
+		if value := v.FieldByIndex(f.index); !value.IsZero() && (pairs == nil || f.beside != nil) {
+			pairs = append(pairs, f.key+": "+flow(value))
 		}
 	}
-	return ""
+	if len(pairs) > 1 {
+		return "{" + strings.Join(pairs, ", ") + "}"
+	}
+	text, key := strings.Join(pairs, ""), chosen(v)
+	if text == key.key+": {}" && v.FieldByIndex(key.index).Kind() != reflect.Slice {
+		return key.key
+	}
+	return text
 }
 
 // ChoiceKey returns the key of an item of a choice list.
-func ChoiceKey(item any) string {
-	key, _, _ := strings.Cut(Choice(item), ":")
-	return key
+func ChoiceKey(item any) string { return chosen(reflect.ValueOf(item)).key }
+
+func chosen(v reflect.Value) field {
+	for _, f := range fieldsOf(v.Type()) {
+		if f.beside == nil && !v.FieldByIndex(f.index).IsZero() {
+			return f
+		}
+	}
+	return field{}
 }
 
 // Values writes each field of a struct that is set on one line, by its key.

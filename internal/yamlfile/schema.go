@@ -50,6 +50,9 @@ func (s Schemer) File(kind string, body reflect.Type) *Schema {
 func (s Schemer) value(t reflect.Type, f field) *Schema {
 	switch t {
 	case reflect.TypeFor[json.RawMessage]():
+		if f.anyValue {
+			return &Schema{Type: []string{"object", "array", "string", "number", "boolean"}}
+		}
 		return &Schema{Type: []string{"object"}}
 	case reflect.TypeFor[time.Duration]():
 		return &Schema{Type: []string{"string"}, Pattern: `^([0-9.]+(ns|us|µs|ms|s|m|h))+$`}
@@ -60,7 +63,9 @@ func (s Schemer) value(t reflect.Type, f field) *Schema {
 	case reflect.Struct:
 		return s.withShorthand(t)
 	case reflect.Slice:
-		list := &Schema{Type: orNull("array", !f.required), Items: s.value(t.Elem(), field{oneOf: f.oneOf})}
+		list := &Schema{
+			Type: orNull("array", !f.required), Items: s.value(t.Elem(), field{oneOf: f.oneOf, anyValue: f.anyValue}),
+		}
 		if f.choice != "" {
 			list.Items = s.choice(t.Elem())
 		}
@@ -120,7 +125,7 @@ func (s Schemer) withShorthand(t reflect.Type) *Schema {
 }
 
 func (s Schemer) table(t reflect.Type, f field) *Schema {
-	item := s.value(t.Elem(), field{})
+	item := s.value(t.Elem(), field{anyValue: f.anyValue})
 	table := &Schema{Type: orNull("object", true), Others: item}
 	if f.oneOf != nil {
 		table.Properties, table.Others = map[string]*Schema{}, false
@@ -140,7 +145,7 @@ func (s Schemer) choice(t reflect.Type) *Schema {
 			alone.Enum = append(alone.Enum, f.key)
 		}
 	}
-	return &Schema{AnyOf: []*Schema{alone, one}}
+	return &Schema{AnyOf: append([]*Schema{alone, one}, withBeside(one, fieldsOf(t))...)}
 }
 
 func (s *Schema) takesNull() bool {

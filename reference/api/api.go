@@ -23,6 +23,8 @@ const (
 	MemberLabel = "reference.seatrial.dev/member"
 	// JoinMarker on the StatefulSet tells new members to join the running cluster. It holds the lowest new ordinal.
 	JoinMarker = "reference.seatrial.dev/joining-from"
+	// SettingsHash on a pod tells which tolerations and configuration it was made with. It has none if there are none.
+	SettingsHash = "reference.seatrial.dev/settings-hash"
 	// ForceDelete on a Machine lets it go even though the operator cannot tell whether it runs there.
 	ForceDelete = "reference.seatrial.dev/force-delete"
 	// Finalizer holds a Database until it is torn down, and a Machine until it is destroyed.

@@ -1,6 +1,7 @@
 package api
 
 import (
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -32,6 +33,10 @@ type DatabaseSpec struct {
 	// Storage is the least size of each member's volume. Volumes never shrink.
 	// +kubebuilder:default="1Gi"
 	Storage resource.Quantity `json:"storage,omitzero"`
+	// Tolerations are those of the members' pods. A change restarts them one at a time.
+	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
+	// Config holds the files that members read at their start, by name. A change restarts them one at a time.
+	Config map[string]string `json:"config,omitempty"`
 }
 
 // DatabaseStatus is what the operator has seen.

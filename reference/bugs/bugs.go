@@ -15,6 +15,8 @@ type Bug struct {
 	Mistake string `json:"mistake"`
 	// CaughtBy is the invariant that must catch it.
 	CaughtBy string `json:"caughtBy"`
+	// BySearch says that it takes a search to catch it, since the catalog changes no field that it cannot know.
+	BySearch bool `json:"bySearch,omitempty"`
 	// Source is the public report or review that it comes from.
 	Source  string                     `json:"source"`
 	Replace func(*reference.Decisions) `json:"-"`
@@ -22,7 +24,7 @@ type Bug struct {
 
 // All returns every seeded bug, lesson by lesson.
 func All() []Bug {
-	return slices.Concat(pilots(), joinMarker(), midFlight(), teardown(), ownMachine(), reported())
+	return slices.Concat(pilots(), joinMarker(), midFlight(), teardown(), ownMachine(), reported(), changedFields())
 }
 
 // from gives the bugs of one lesson their source.

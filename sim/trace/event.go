@@ -49,6 +49,8 @@ type Header struct {
 	Promises json.RawMessage `json:"promises,omitempty"`
 	// Undisturbed is set for a scenario that compares its end state.
 	Undisturbed *Undisturbed `json:"undisturbed,omitempty"`
+	// Creations is set for a scenario that sets or unsets a field.
+	Creations []Creation `json:"creations,omitempty"`
 }
 
 // Undisturbed is how the same changes of the spec end with no faults.
@@ -139,6 +141,10 @@ type Step struct {
 	Resizes bool `json:"resizes,omitempty"`
 	// GrowsVolumes says that the step asks for larger volumes.
 	GrowsVolumes bool `json:"growsVolumes,omitempty"`
+	// Edits says that the step changes one field, which the API server or the operator may refuse.
+	Edits bool `json:"edits,omitempty"`
+	// Applies says that the step writes another object, which members may have to restart for.
+	Applies bool `json:"applies,omitempty"`
 }
 
 // Outcome is the end of a step that waits.
@@ -151,6 +157,8 @@ type Outcome struct {
 	Condition string `json:"condition,omitempty"`
 	// Since is when the wait began.
 	Since time.Duration `json:"since"`
+	// Timeout is the step's own; 0 if it has none.
+	Timeout time.Duration `json:"timeout,omitempty"`
 	// Unplayed lists the steps that were dropped because the wait failed.
 	Unplayed []string `json:"unplayed,omitempty"`
 }

@@ -124,7 +124,9 @@ func wrongMember(s *model.State) *Difference {
 func missingChild(s *model.State) *Difference {
 	for _, child := range s.Period.Deleted {
 		now := s.Objects.Main.Get(kube.RefOf(child))
-		if s.Objects.IsChild(child) && child.GetGenerateName() == "" && (now == nil || kube.Terminating(now)) &&
+		_, ofMember := s.Contract.Members.Object.PodOf(child)
+		owed := ofMember || s.Contract.Has(scenarios.RepairsChildren)
+		if owed && s.Objects.IsChild(child) && child.GetGenerateName() == "" && (now == nil || kube.Terminating(now)) &&
 			!isSurplus(s, child) {
 			return differs("missing/"+kube.KindOf(child).Kind, "%s was deleted and never came back.", kube.RefOf(child))
 		}

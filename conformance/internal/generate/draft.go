@@ -102,6 +102,7 @@ func (d *draft) drawChange() scenarios.Step {
 		{5, scenarios.Step{Delete: "background"}}, {3, scenarios.Step{Delete: "foreground"}},
 		{1, scenarios.Step{Delete: "orphan"}},
 	}
+	options = append(options, d.editOptions()...)
 	if d.exists && d.settled == 0 {
 		options = append(options, option[scenarios.Step]{15, scenarios.Step{Delete: "background"}})
 	}
@@ -137,7 +138,7 @@ func (d *draft) stagesOf(change scenarios.Step) []scenarios.Hold {
 		return nil
 	case change.Scale != nil && change.Scale.To > 0:
 		return at(d.size-1, "leaving", "terminating")
-	case change.Upgrade == "next":
+	case change.Upgrade == "next", d.restarts(change):
 		return at(oneOf(d, d.size-1, d.below(d.size)), "terminating", "pending")
 	case change.Scale != nil, change.Delete == "background", change.Delete == "foreground":
 		return at(d.size-1, "terminating")

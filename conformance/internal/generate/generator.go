@@ -11,12 +11,17 @@ import (
 // maxMembers keeps generated scenarios quick. Few bugs need more.
 const maxMembers = 5
 
+// UsualSize is one that every operator takes.
+const UsualSize = 3
+
 // Generator composes steps that every correct operator with some features must pass.
 // What it draws from a given source of randomness may change from release to release.
 type Generator struct {
 	Features []scenarios.Feature
 	// KeepsVolumes says that claims outlive their member, or the resource.
 	KeepsVolumes bool
+	// Edits are the changes of fields that it may draw.
+	Edits []Edit
 }
 
 func (g Generator) lacks(feature scenarios.Feature) bool {
@@ -54,15 +59,14 @@ func (g Generator) Next(steps []scenarios.Step) [][]scenarios.Step {
 // Plain returns scenarios with no faults: the creation, each thing that may be asked for after it, each way back, and
 // there again.
 func (g Generator) Plain() [][]scenarios.Step {
-	const usual = 3
-	created := []scenarios.Step{{Create: new(usual)}, settle()}
+	created := []scenarios.Step{{Create: new(UsualSize)}, settle()}
 	plain := [][]scenarios.Step{created[:1]}
 	for _, change := range g.Next(created) {
 		plain = append(plain, slices.Concat(created, change))
 	}
 	for _, there := range plain[1:] {
 		for _, back := range []scenarios.Step{
-			{Scale: &scenarios.Scale{To: usual}}, {Create: new(usual)},
+			{Scale: &scenarios.Scale{To: UsualSize}}, {Create: new(UsualSize)},
 			{ShrinkGroup: scenarios.SecondGroup}, {AddGroup: scenarios.SecondGroup},
 		} {
 			if steps := slices.Concat(there, []scenarios.Step{settle(), back}); g.Fair(steps) {

@@ -18,10 +18,10 @@ type runState struct {
 	// going lasts from a delete to the next settle, and resting from a settle to the next change.
 	exists, going, resting bool
 	// size is the wanted one, and before the one that it replaced. settled is that of the last settle.
-	size, before, settled, largest int
-	upgraded, broken, grown        bool
-	second                         secondGroup
-	remoteGone, neighbour          bool
+	size, before, settled, largest  int
+	upgraded, broken, grown, edited bool
+	second                          secondGroup
+	remoteGone, neighbour           bool
 	// final says that no operator could be asked to make the resource again.
 	final bool
 	// active are the faults that only a heal or their own time ends.
@@ -44,7 +44,7 @@ func (g Generator) follow(steps []scenarios.Step) (c *runState, fair bool) {
 func (c *runState) allows(step scenarios.Step) bool {
 	alone := scenarios.Scenario{Steps: []scenarios.Step{step}}
 	switch {
-	case slices.ContainsFunc(alone.Features(), c.lacks), step.Patch != nil:
+	case slices.ContainsFunc(alone.Features(), c.lacks), step.Patch != nil, step.Apply != nil, step.DeleteObject != nil:
 		return false
 	case step.Settles():
 		return c.canEnd() && !slices.ContainsFunc(c.active, c.obstructs)
@@ -61,7 +61,7 @@ func (c *runState) allows(step scenarios.Step) bool {
 	case step.ChangesSpec():
 		return c.allowsChange(step)
 	case step.Traits().Fault.Permanent:
-		return c.exists || c.going
+		return (c.exists || c.going) && !c.edited
 	}
 	return true
 }
@@ -72,7 +72,7 @@ func (c *runState) allowsChange(step scenarios.Step) bool {
 		// Volumes that were kept remember a cluster of the old size.
 		return !c.exists && !c.going && !c.final && *step.Create > 0 &&
 			(!c.KeepsVolumes || c.largest == 0 || *step.Create == c.size)
-	case !c.exists:
+	case !c.exists, !c.allowsWithEdits(step):
 		return false
 	case step.Traits().Group != "":
 		return c.allowsGroupChange(step)
@@ -170,6 +170,8 @@ func (c *runState) change(step scenarios.Step) {
 		c.broken, c.upgraded = step.Upgrade == "broken", c.upgraded || step.Upgrade == "next"
 	case step.Change != "":
 		c.grown = true
+	case step.Field() != "":
+		c.edited = true
 	case step.Delete != "":
 		c.exists, c.going = false, true
 		c.final = step.Delete == "orphan" ||

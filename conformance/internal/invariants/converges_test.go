@@ -51,11 +51,18 @@ var convergesExamples = []example{
 		}},
 	{name: "a deleted child stays away", message: "Service mq was deleted and never came back.",
 		play: func(s *tracetest.Script) {
+			s.Claims(scenarios.RepairsChildren)
 			s.Running(3)
 			s.Operator.Create("Service/mq", nil, tracetest.Broker)
 			s.Scenario.Delete("Service/mq")
 			neverSettles(s)
 		}},
+	{name: "a deleted child stays away, and no repair is promised", play: func(s *tracetest.Script) {
+		s.Running(3)
+		s.Operator.Create("Service/mq", nil, tracetest.Broker)
+		s.Scenario.Delete("Service/mq")
+		s.Settle()
+	}},
 	{name: "a claim does not grow", message: "The claim log-mq-node-1 never grew; it still asks for 1Gi.",
 		play: func(s *tracetest.Script) {
 			s.Claims(scenarios.VolumeResize)

@@ -2,13 +2,11 @@ package invariants
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/conformance/internal/model"
 	"github.com/seatrial/seatrial/internal/expr"
-	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
@@ -78,29 +76,10 @@ func (c *custom) always(s *model.State, e Event) *Violation {
 }
 
 func (c *custom) decide(s *model.State) (holds, known bool) {
-	holds, known, err := expr.Invariant.Decide(c.source, c.vars(s))
+	holds, known, err := expr.Invariant.Decide(c.source, s.VarsWith(c.kinds))
 	return s.Holds(holds, err), known
 }
 
 func (c *custom) falseParts(s *model.State) string {
-	return strings.Join(expr.Invariant.FalseParts(c.source, c.vars(s)), "; ")
-}
-
-// vars adds, for each kind that the condition names, the objects of the run's namespace.
-func (c *custom) vars(s *model.State) expr.Vars {
-	vars := s.AllVars()
-	vars["objects"] = func() any {
-		objects := map[string][]map[string]any{}
-		for _, kind := range c.kinds {
-			objects[kind] = nil
-		}
-		for _, obj := range s.Objects.Main.All() {
-			if kind := kube.KindOf(obj).Kind; slices.Contains(c.kinds, kind) {
-				fields, _ := kube.Fields(obj) // it came from JSON
-				objects[kind] = append(objects[kind], fields)
-			}
-		}
-		return objects
-	}
-	return vars
+	return strings.Join(expr.Invariant.FalseParts(c.source, s.VarsWith(c.kinds)), "; ")
 }

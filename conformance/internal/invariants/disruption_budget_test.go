@@ -64,11 +64,13 @@ var disruptionBudgetExamples = []example{
 		s.Scale(4)
 		s.Operator.Resize(4)
 		s.Schedule(3)
+		s.Upgrade("v2")
 		s.Wait(time.Minute)
 		s.Operator.Terminate(tracetest.Pod(2))
 	}},
 	{name: "the other member is being removed", play: func(s *tracetest.Script) {
 		dismisses(s)
+		s.Upgrade("v2")
 		s.Ready(2, false)
 		s.Wait(time.Minute)
 		s.Operator.Terminate(tracetest.Pod(1))

@@ -79,6 +79,8 @@ func (j *judging) withdrawForTiming(suspensions []suspension) {
 		why := suspendedAt(suspensions, v.Found.At)
 		switch {
 		case why != "":
+		case v.Found.Outcome != nil && !v.Found.Outcome.Met && v.Found.Outcome.Timeout > 0:
+			v.Message += fmt.Sprintf(" (The step's timeout is %s.)", v.Found.Outcome.Timeout)
 		case timeouts.IsPromised(v.Timeout):
 			v.Message += fmt.Sprintf(" (timeouts.%s is %s.)", v.Timeout, timeouts.Of(v.Timeout))
 		case v.Timeout == contract.QuietTimeout && timeouts.Quiet < contract.PatientQuiet && !j.state.Header.Prompt:

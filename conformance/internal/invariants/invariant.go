@@ -32,6 +32,7 @@ func All() []Invariant {
 		NoLeftovers, TruthfulStatus, GoesQuiet, BoundedCreation, FollowsLatestSpec, DeletionFinishes,
 		TeardownOrder, SparesOwnNode, NoStarvation, NoCrash, Expectation,
 		OnePrimary, HasPrimary, HandsOver, NoLostWrite,
+		HistoryIndependent, RunsCurrentConfig,
 	}
 }
 

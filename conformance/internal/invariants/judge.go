@@ -1,6 +1,7 @@
 package invariants
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -38,6 +39,7 @@ type judging struct {
 	// pending are the invariants that are still being checked.
 	pending []pendingCheck
 	excuses excuse.Tracker
+	edits   edits
 	clues   clues
 	odd     warnings
 	ending  ending
@@ -62,14 +64,19 @@ func Judge(t *trace.Trace) (Judgement, error) {
 	for _, own := range s.Contract.Invariants {
 		all = append(all, customInvariant(own))
 	}
+	warners := []warner{&j.odd, &j.edits}
 	for _, invariant := range all {
-		j.pending = append(j.pending, pendingCheck{invariant, invariant.New()})
+		checker := invariant.New()
+		j.pending = append(j.pending, pendingCheck{invariant, checker})
+		if w, ok := checker.(warner); ok {
+			warners = append(warners, w)
+		}
 	}
 	j.setAside(func(i Invariant) string { return whyNot(i, s) })
 
 	s.Visibility.Foresee(t.Events)
 	for _, e := range s.Replay(t.Events) {
-		j.observe(Event{Transition: e, Excuse: j.excuses.For(s, e)})
+		j.observe(Event{Transition: e, Excuse: cmp.Or(j.excuses.For(s, e), j.edits.excuse(s, e))})
 	}
 
 	for _, f := range s.Faults.All {
@@ -82,7 +89,9 @@ func Judge(t *trace.Trace) (Judgement, error) {
 			j.Checked = append(j.Checked, invariant.Name)
 		}
 	}
-	j.Warnings = j.odd.all
+	for _, w := range warners {
+		j.Warnings = append(j.Warnings, w.warned()...)
+	}
 	j.withdrawForShape()
 	j.withdrawForTiming(suspensionsIn(t))
 	return j.Judgement, s.Err
@@ -120,6 +129,10 @@ func (j *judging) observe(e Event) {
 	}
 	j.pending = slices.DeleteFunc(j.pending, func(c pendingCheck) bool {
 		v := c.Check(s, e)
+		if why := j.edits.undermines(s, e, c.Name, v); why != "" {
+			j.doubt(why)
+			return true
+		}
 		if v != nil || !j.Exercised[c.Name] && c.Exercises(s, e) {
 			j.Exercised[c.Name] = true
 		}
@@ -130,6 +143,7 @@ func (j *judging) observe(e Event) {
 		return v != nil
 	})
 	j.excuses.Observe(s, e.Transition)
+	j.edits.observe(s, e)
 	j.clues.observe(e)
 	j.odd.observe(s, e)
 	j.observeDoubts(e)

@@ -19,9 +19,17 @@ var NoUnrequestedDestruction = Invariant{
 	Name:        "no-unrequested-destruction",
 	Promise:     "No member, claim, member object or machine that is wanted, or is someone else's, is deleted, restarted or decommissioned.",
 	EveryChange: true,
-	New: stateless(noUnrequestedDestruction, func(s *model.State, e Event) bool {
-		return e.Change != nil && s.Members.Find((*model.Member).WasReady) != nil
-	}),
+	New: func() Checker {
+		var restarts needlessRestarts
+		return functions{
+			check: func(s *model.State, e Event) *Violation {
+				return cmp.Or(noUnrequestedDestruction(s, e), restarts.check(s, e))
+			},
+			exercises: func(s *model.State, e Event) bool {
+				return e.Change != nil && s.Members.Find((*model.Member).WasReady) != nil
+			},
+		}
+	},
 }
 
 func noUnrequestedDestruction(s *model.State, e Event) *Violation {

@@ -21,9 +21,12 @@ type example struct {
 	play func(*tracetest.Script)
 }
 
+var destructionExamples = slices.Concat(removalExamples, restartExamples, needlessExamples, claimExamples,
+	objectExamples)
+
 var examples = map[string][]example{
 	Converges.Name:                convergesExamples,
-	NoUnrequestedDestruction.Name: slices.Concat(removalExamples, restartExamples, claimExamples, objectExamples),
+	NoUnrequestedDestruction.Name: destructionExamples,
 	DisruptionBudget.Name:         disruptionBudgetExamples,
 	LeavesBeforeRemoval.Name:      leavesBeforeRemovalExamples,
 	NoResurrection.Name:           noResurrectionExamples,
@@ -39,6 +42,8 @@ var examples = map[string][]example{
 	NoStarvation.Name:             noStarvationExamples,
 	NoCrash.Name:                  noCrashExamples,
 	Expectation.Name:              expectationExamples,
+	HistoryIndependent.Name:       historyExamples,
+	RunsCurrentConfig.Name:        configExamples,
 	OnePrimary.Name:               onePrimaryExamples,
 	HasPrimary.Name:               hasPrimaryExamples,
 	HandsOver.Name:                handsOverExamples,

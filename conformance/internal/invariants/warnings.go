@@ -19,6 +19,10 @@ const (
 	NoOpWrites    = "no-op-writes"
 	SlowStatus    = "slow-status"
 	NotRepeatable = "not-repeatable"
+
+	RefusedChange    = "refused-change"
+	HistoryDependent = "history-dependent"
+	StaleConfig      = "stale-config"
 )
 
 const (
@@ -47,6 +51,11 @@ func (ws *warnings) add(kind, format string, args ...any) {
 		ws.all = append(ws.all, warning)
 	}
 }
+
+// warner is a checker that also finds what is only odd.
+type warner interface{ warned() []reports.Warning }
+
+func (ws *warnings) warned() []reports.Warning { return ws.all }
 
 func (ws *warnings) observe(s *model.State, e Event) {
 	switch r := e.Request; {

@@ -59,7 +59,8 @@ type Usage struct {
 	pods      map[string]int
 	recreated string
 	// writes counts those to each object in the present step.
-	writes map[string]int
+	writes   map[string]int
+	swelling swelling
 	// bytes is the sum of byKind.
 	bytes  int
 	byKind map[string]int
@@ -89,6 +90,7 @@ func (v *Usage) Add(e *trace.Event) {
 		clear(v.requests)
 		clear(v.pods)
 		clear(v.writes)
+		v.swelling = swelling{}
 	case e.Request != nil:
 		v.requests[requestKey{e.Request.Verb, e.Request.Resource}]++
 		if e.Request.Writes() && !e.Request.Injected {
@@ -99,6 +101,7 @@ func (v *Usage) Add(e *trace.Event) {
 	case e.Change != nil:
 		size := sizeOf(e.Change.Object)
 		v.bytes += size
+		v.swelling.add(e.Change.Object)
 		v.byKind[kube.KindOf(e.Change.Object).Kind] += size
 		if pod, ok := e.Change.Object.(*corev1.Pod); ok && e.Change.Type == watch.Added {
 			if v.pods[pod.Name]++; v.pods[pod.Name] >= maxPodCreations {
@@ -113,6 +116,9 @@ func (v *Usage) Check(l *loop.Loop) error {
 	members, writes := l.State.Period.MaxSize, &l.State.Writes.Work
 	if v.recreated != "" && l.State.Members.InPod(v.recreated) != nil {
 		return floodf("Pod %s was created %d times in one step", v.recreated, v.pods[v.recreated])
+	}
+	if n := v.swelling.most; n >= maxGrowths+growthsPerMember*members {
+		return floodf("%s grew with each of %d writes in one step", v.swelling.worst, n)
 	}
 	if last := writes.Last; last != nil && !last.Request.Injected && writes.Races(l.Now()) {
 		if n := v.writes[last.Request.Subject()]; n >= maxRacingWrites+writesPerMember*members {

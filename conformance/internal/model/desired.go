@@ -102,7 +102,8 @@ func (d *Desired) applyRequest(e *trace.Event) {
 	case holder == nil || e.Request.UID != holder.GetUID():
 	case revision > kube.Revision(holder):
 		d.pending = revision
-	case revision != 0 && d.state.Resource.resizing:
+	case revision != 0 && d.state.Resource.resizing,
+		d.Overwrite != nil && kube.Revision(d.Overwrite.Change.Object) == revision:
 		// The watch was quicker than the answer, or the spec had that size already.
 		d.adopt(e.At)
 	}

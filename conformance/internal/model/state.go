@@ -132,6 +132,7 @@ func (s *State) apply(t Transition) {
 		s.Faults.apply(t.Event, &s.Members)
 	case t.Step != nil:
 		s.Resource.applyStep(t.Step)
+		s.Period.SpecChanged = s.Period.SpecChanged || t.Step.Applies
 	case t.Settles():
 		s.settle()
 	}

@@ -44,6 +44,7 @@ type Digest struct {
 	Acts   []Act    `json:",omitempty"`
 	// Injected says that a fault took effect, and GaveUp that a wait failed.
 	Injected, GaveUp bool `json:",omitempty"`
+	Edit             Edit `json:",omitzero"`
 	// Code is what the run reached of the operator's, if that was built to tell.
 	Code codecover.Reach `json:",omitzero"`
 }
@@ -80,7 +81,7 @@ func (d *Digest) Fill(steps []scenarios.Step, t *trace.Trace) {
 		}
 	}
 	if d != nil && d.Detail >= Acts {
-		d.Acts = actsOf(t)
+		d.Acts, d.Edit = actsOf(t), editOf(t)
 	}
 }
 

@@ -52,6 +52,10 @@ func (p path) role(text string) role {
 	switch {
 	case p.startsWith("change", "object"):
 		return p[2:].roleInObject(text)
+	case p.startsWith("creations", "fields", "object"):
+		return name
+	case p.startsWith("creations"):
+		return p[1:].roleInObject(text)
 	case p.startsWith("promises"):
 		return p.roleInPromises()
 	case len(p) == 1, p.startsWith("resource"), p.startsWith("undisturbed"), slices.Contains(eventNames, p.key()):

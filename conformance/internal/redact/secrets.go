@@ -6,6 +6,7 @@ package redact
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"maps"
@@ -37,6 +38,8 @@ type Secrets struct {
 	count, size int
 	// hosts holds the DNS names of the run's Services and pods. A part of one is no secret.
 	hosts map[string]bool
+	// versions numbers the values that Secrets have had.
+	versions map[[sha256.Size]byte]int
 	// fresh holds the spellings that Fingerprints has not yet given.
 	fresh []*spelling
 }
@@ -89,7 +92,7 @@ func (s *Secrets) Size() (values, length int) {
 	return s.count, s.size
 }
 
-// Observe returns obj as a trace may hold it: a Secret keeps only its keys, and its values are hidden from then on.
+// Observe returns obj as a trace may hold it: a Secret has numbers for values, which are hidden from then on.
 func (s *Secrets) Observe(obj kube.Object) kube.Object {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -105,12 +108,24 @@ func (s *Secrets) Observe(obj kube.Object) kube.Object {
 		// The order numbers the placeholders, which must be the same in a replay.
 		for _, key := range slices.Sorted(maps.Keys(secret.Data)) {
 			s.add(string(secret.Data[key]), minValue)
-			secret.Data[key] = nil
+			secret.Data[key] = s.version(secret.Data[key])
 		}
 		delete(secret.Annotations, corev1.LastAppliedConfigAnnotation)
 		return secret
 	}
 	return obj
+}
+
+// version shows that a value has changed, and nothing else of it.
+func (s *Secrets) version(value []byte) []byte {
+	if s.versions == nil {
+		s.versions = map[[sha256.Size]byte]int{}
+	}
+	sum := sha256.Sum256(value)
+	if s.versions[sum] == 0 {
+		s.versions[sum] = len(s.versions) + 1
+	}
+	return fmt.Append(nil, "#", s.versions[sum])
 }
 
 func (s *Secrets) addHost(name, namespace string) {

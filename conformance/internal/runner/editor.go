@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	jsonpatch "github.com/evanphx/json-patch/v5"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -27,8 +26,7 @@ type editor struct {
 	loop      *loop.Loop
 	faults    *faults.Injector
 	admission admission
-	// versions are those that the resource has had, for "upgrade: previous".
-	versions []any
+	versions  history
 	// node is the operator's own Node; nil unless the scenario deletes machines.
 	node     kube.Object
 	machines int
@@ -90,7 +88,7 @@ func (e *editor) create(step scenarios.Step) error {
 	if t := e.loop.Target; t.Upgrade != nil {
 		sample, sampleErr := e.localized(t.Manifests.Resource)
 		if err = errors.Join(err, sampleErr); err == nil {
-			e.versions = []any{fieldpath.Get(sample.Object, t.Upgrade.Path)}
+			e.versions = history{fieldpath.Get(sample.Object, t.Upgrade.Path)}
 		}
 	}
 	return err
@@ -99,11 +97,7 @@ func (e *editor) create(step scenarios.Step) error {
 func (e *editor) createNeighbour(step scenarios.Step) error {
 	resource, err := e.sample(e.loop.State.Resource.NeighbourName(), *step.CreateNeighbour)
 	if patch := e.loop.Target.Changes[scenarios.NeighbourChange]; err == nil && patch != nil {
-		var data []byte
-		if data, err = resource.MarshalJSON(); err == nil {
-			data, err = jsonpatch.MergePatch(data, patch)
-		}
-		err = errors.Join(err, resource.UnmarshalJSON(data))
+		err = merge(resource, patch)
 	}
 	if err != nil {
 		return err
@@ -130,15 +124,7 @@ func (e *editor) createObject(obj kube.Object) error {
 
 func (e *editor) upgrade(step scenarios.Step) error {
 	upgrade := e.loop.Target.Upgrade
-	switch step.Upgrade {
-	case "next":
-		e.versions = append(e.versions, upgrade.Next)
-	case "broken":
-		e.versions = append(e.versions, upgrade.Broken)
-	default:
-		e.versions = e.versions[:len(e.versions)-1]
-	}
-	return e.set(upgrade.Path, e.versions[len(e.versions)-1])
+	return e.set(upgrade.Path, e.versions.take(step, upgrade))
 }
 
 func (e *editor) set(path string, value any) error {

@@ -45,6 +45,8 @@ type Options struct {
 	Hasty bool
 	// Baseline is how the scenario must end, if it compares its end state.
 	Baseline *trace.Undisturbed
+	// Creations are the fresh ones that it is compared with, if it sets fields.
+	Creations []trace.Creation
 	// RemoteKinds is what the target's remote cluster serves.
 	RemoteKinds *apiserver.Kinds
 	// Spool, if set, gets the events as they come.
@@ -89,6 +91,8 @@ type Run struct {
 func Start(ctx context.Context, options Options) *Run {
 	recorder := record.New(options.Engine, record.NewSpool(options.Spool))
 	recorder.Secrets.AddFromUser(options.Target.Secrets()...)
+	_, applied := options.Scenario.WithoutSecrets()
+	recorder.Secrets.AddFromUser(applied...)
 	r := &Run{
 		options: options, loop: loop.Loop{Ctx: ctx, Engine: options.Engine, Recorder: recorder, Target: options.Target},
 	}

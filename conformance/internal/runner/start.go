@@ -83,7 +83,7 @@ func (o Options) header(namespace string) (trace.Header, error) {
 		Format: trace.Format, Scenario: o.Scenario.Name, Seed: o.Seed, Namespace: namespace, Promises: encoded,
 		Cluster: cluster.Name, Kubernetes: cluster.Kubernetes, Controllers: cluster.Controllers,
 		Members: cluster.Members, RealNodes: cluster.RealNodes,
-		Virtual: o.Engine.IsVirtual(), Patient: o.Patient, Undisturbed: o.Baseline,
+		Virtual: o.Engine.IsVirtual(), Patient: o.Patient, Undisturbed: o.Baseline, Creations: o.Creations,
 		Resource: trace.Resource{
 			APIVersion: kind.GroupVersion().String(), Kind: kind.Kind, Plural: o.Target.Manifests.Plural(kind),
 			Name: sample.GetName(),

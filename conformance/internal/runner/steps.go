@@ -24,6 +24,8 @@ func (r *Run) handlers() map[string]func(scenarios.Step) error {
 	return map[string]func(scenarios.Step) error{
 		"create": e.create, "scale": e.scale, "upgrade": e.upgrade, "change": e.change, "patch": e.patch, "delete": e.delete,
 
+		"set": e.editField, "unset": e.editField, "apply": e.apply, "delete-object": e.deleteObject,
+
 		"grow-group": e.stepGroup, "shrink-group": e.stepGroup, "add-group": e.addGroup, "remove-group": e.removeGroup,
 
 		"create-neighbour": e.createNeighbour, "delete-machine": e.deleteMachine,
@@ -101,6 +103,8 @@ func (r *Run) finish() error {
 func (r *Run) begin(step scenarios.Step, implied bool) {
 	r.loop.Recorder.Add(trace.Event{Actor: trace.ByScenario, Step: &trace.Step{
 		Text: step.String(), Implied: implied, Resizes: step.Resizes(), GrowsVolumes: step.Change == scenarios.GrowVolume,
+		Edits: step.Field() != "", Applies: step.Apply != nil,
 	}})
+	r.waiter.timeout = step.Timeout
 	r.loop.Drain()
 }

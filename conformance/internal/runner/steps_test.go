@@ -10,6 +10,9 @@ import (
 func TestEveryStepHasTraitsAndAHandler(t *testing.T) {
 	handlers := (&Run{}).handlers()
 	for field := range reflect.TypeFor[scenarios.Step]().Fields() {
+		if field.Name == "Timeout" {
+			continue
+		}
 		var step scenarios.Step
 		switch value := reflect.ValueOf(&step).Elem().FieldByIndex(field.Index); value.Kind() {
 		case reflect.Pointer:

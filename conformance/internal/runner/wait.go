@@ -23,6 +23,8 @@ type waiter struct {
 	faults  *faults.Injector
 	remotes *remote.Clusters
 	hasty   bool
+	// timeout is the present step's own; 0 if it has none.
+	timeout time.Duration
 	// neighbour follows the second resource; nil if the scenario makes none.
 	neighbour       *model.State
 	neighbourMissed bool
@@ -66,6 +68,9 @@ func (w *waiter) deadline(start time.Duration) time.Duration {
 	if w.hasty && w.trigger != nil {
 		policy.Slack = 0
 	}
+	if w.timeout > 0 {
+		policy = timing.Policy{Timeout: w.timeout}
+	}
 	return timing.Deadline(history, policy)
 }
 
@@ -85,6 +90,7 @@ func (w *waiter) until(
 
 // record adds the outcome of a wait to the trace. The error says how much of the run is left.
 func (w *waiter) record(outcome trace.Outcome) error {
+	outcome.Timeout = w.timeout
 	for i := 0; !outcome.Met && i < len(w.unplayed); i++ {
 		outcome.Unplayed = append(outcome.Unplayed, w.unplayed[i].String())
 	}
@@ -145,7 +151,7 @@ func (w *waiter) expect(step scenarios.Step) error {
 }
 
 func (w *waiter) holds(condition string) bool {
-	holds, err := expr.Scenario.Holds(condition, w.loop.State.AllVars())
+	holds, err := expr.Scenario.Holds(condition, w.loop.State.VarsWith(expr.Scenario.Selects(condition, "objects")))
 	w.loop.Fail(err)
 	return holds
 }

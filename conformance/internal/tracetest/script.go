@@ -36,6 +36,8 @@ type Script struct {
 	Promises contract.Contract
 	// OwnImages says that the members do not report what happens inside the database.
 	OwnImages bool
+	// Creations go into the trace's header.
+	Creations []trace.Creation
 	// Kubernetes has no name, as on a real cluster.
 	Scenario, Operator, Kubernetes Actor
 
@@ -90,7 +92,8 @@ func (s *Script) DeletesVolumes() {
 func (s *Script) Trace() (t *trace.Trace, blamed *trace.Event) {
 	t = &trace.Trace{Events: s.events, Header: trace.Header{
 		Format: trace.Format, Namespace: namespace, Members: !s.OwnImages, Promises: must(json.Marshal(s.Promises)),
-		Resource: trace.Resource{APIVersion: apiVersion, Kind: "Broker", Plural: "brokers", Name: "mq"},
+		Resource:  trace.Resource{APIVersion: apiVersion, Kind: "Broker", Plural: "brokers", Name: "mq"},
+		Creations: s.Creations,
 	}}
 	if s.blamed >= 0 {
 		blamed = &t.Events[s.blamed]

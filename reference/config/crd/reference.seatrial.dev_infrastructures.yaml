@@ -20,7 +20,7 @@ spec:
         description: |-
           Infrastructure is the ground of a Database's remote cluster, and has its name.
           An installer, which is another controller, builds the cluster on it, and
-          leaves the MachineSet NAME-master and the Secret NAME-kubeconfig.
+          leaves the MachineSet NAME-master, with DatabaseLabel, and the Secret NAME-kubeconfig.
         properties:
           apiVersion:
             description: |-

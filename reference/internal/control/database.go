@@ -38,6 +38,7 @@ const (
 // +kubebuilder:rbac:groups=reference.seatrial.dev,resources=machinesets,verbs=get;list;watch;delete
 // +kubebuilder:rbac:groups=apps,resources=statefulsets,verbs=get;list;watch;create;update;delete
 // +kubebuilder:rbac:groups="",resources=services,verbs=get;list;watch;create
+// +kubebuilder:rbac:groups="",resources=configmaps,verbs=get;list;watch;create;update;delete
 // +kubebuilder:rbac:groups="",resources=pods,verbs=get;list;watch;delete
 // +kubebuilder:rbac:groups="",resources=persistentvolumeclaims,verbs=get;list;watch;update;delete
 // +kubebuilder:rbac:groups="",resources=secrets;nodes,verbs=get
@@ -56,7 +57,7 @@ type Databases struct {
 func (r *Databases) Register(mgr manager.Manager) error {
 	b := builder.ControllerManagedBy(mgr).Named("database").Watches(&api.Database{}, enqueue(itself))
 	for _, kind := range []client.Object{
-		&appsv1.StatefulSet{}, &corev1.Service{}, &corev1.Pod{}, &corev1.PersistentVolumeClaim{},
+		&appsv1.StatefulSet{}, &corev1.Service{}, &corev1.ConfigMap{}, &corev1.Pod{}, &corev1.PersistentVolumeClaim{},
 		&api.Pilot{}, &api.Machine{}, &api.Infrastructure{}, &api.MachineSet{},
 	} {
 		b = b.Watches(kind, enqueue(itsDatabase))

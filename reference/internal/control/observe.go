@@ -33,10 +33,11 @@ func observe(ctx context.Context, reader client.Reader, name types.NamespacedNam
 	var (
 		pods     corev1.PodList
 		claims   corev1.PersistentVolumeClaimList
+		configs  corev1.ConfigMapList
 		pilots   api.PilotList
 		machines api.MachineList
 	)
-	for _, list := range []client.ObjectList{&pods, &claims, &pilots, &machines} {
+	for _, list := range []client.ObjectList{&pods, &claims, &configs, &pilots, &machines} {
 		if o.err == nil {
 			o.err = reader.List(ctx, list, client.InNamespace(name.Namespace),
 				client.MatchingLabels{api.DatabaseLabel: name.Name}, client.UnsafeDisableDeepCopy)
@@ -46,6 +47,7 @@ func observe(ctx context.Context, reader client.Reader, name types.NamespacedNam
 		return nil, o.err
 	}
 	s.Claims = sorted(claims.Items)
+	s.Configs = slices.DeleteFunc(sorted(configs.Items), func(c *corev1.ConfigMap) bool { return o.isStranger(c) })
 	file(&o, pods.Items, func(m *plan.Member, pod *corev1.Pod) { m.Pod = pod })
 	file(&o, claims.Items, func(m *plan.Member, claim *corev1.PersistentVolumeClaim) { m.Claim = claim })
 	file(&o, pilots.Items, func(m *plan.Member, pilot *api.Pilot) { m.Pilot = pilot })

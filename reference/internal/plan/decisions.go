@@ -26,6 +26,9 @@ type Decisions struct {
 	IsDrained     func(Drain) bool
 	SurplusClaims func(*State) []Member
 
+	ConfigName      func(*api.Database) string
+	SettingsHash    func(*api.Database, *corev1.PodSpec) string
+	NextTemplate    func(have, want corev1.PodTemplateSpec) corev1.PodTemplateSpec
 	TemplateDrifted func(have, want corev1.PodTemplateSpec) bool
 	SafeToRestart   func(*State) bool
 	ReplacesAtOnce  func(Member) bool
@@ -63,6 +66,9 @@ func Correct() Decisions {
 		IsDrained:     isDrained,
 		SurplusClaims: surplusClaims,
 
+		ConfigName:      configName,
+		SettingsHash:    settingsHash,
+		NextTemplate:    nextTemplate,
 		TemplateDrifted: templateDrifted,
 		SafeToRestart:   safeToRestart,
 		ReplacesAtOnce:  replacesAtOnce,

@@ -21,7 +21,7 @@ func (p *planner) members() {
 	}
 
 	unmark := marked && !p.decide.KeepsMarker(p.State, from)
-	template := podTemplate(p.DB)
+	template := p.decide.NextTemplate(p.Set.Spec.Template, p.template())
 	drifted := p.decide.TemplateDrifted(p.Set.Spec.Template, template)
 	size, steady := p.resize()
 	switch {
@@ -72,6 +72,7 @@ func (p *planner) createSet() {
 		p.preparePilots(0, size)
 	}
 	set := statefulSet(p.DB, size)
+	set.Spec.Template = p.template()
 	if found {
 		// Whether the last one was marked is lost with it.
 		mark(set, 0)

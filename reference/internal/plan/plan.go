@@ -89,6 +89,7 @@ func (p *planner) maintain() {
 	if p.Service == nil {
 		p.do(Create, service(p.DB))
 	}
+	p.config()
 	p.members()
 	p.machines()
 	p.infrastructure()

@@ -11,8 +11,10 @@ import (
 
 // roll replaces at most one outdated pod. The StatefulSet's strategy is OnDelete, so nothing else does.
 func (p *planner) roll(steady bool) {
+	hash := p.template().Annotations[api.SettingsHash]
 	outdated := slices.DeleteFunc(p.Below(p.Size()), func(m Member) bool {
-		return m.Pod == nil || m.Terminating() || m.Phase() == api.Left || m.Pod.Spec.Containers[0].Image == p.DB.Spec.Image
+		return m.Pod == nil || m.Terminating() || m.Phase() == api.Left ||
+			m.Pod.Spec.Containers[0].Image == p.DB.Spec.Image && m.Pod.Annotations[api.SettingsHash] == hash
 	})
 	if len(outdated) == 0 {
 		return
@@ -27,8 +29,10 @@ func (p *planner) roll(steady bool) {
 }
 
 // templateDrifted looks only at the fields that the operator sets. The server fills in others.
+// That would miss a setting that was removed, which the hash shows.
 func templateDrifted(have, want corev1.PodTemplateSpec) bool {
-	return !equality.Semantic.DeepDerivative(want, have)
+	return !equality.Semantic.DeepDerivative(want, have) ||
+		have.Annotations[api.SettingsHash] != want.Annotations[api.SettingsHash]
 }
 
 // safeToRestart looks at the pods, since the StatefulSet's counters trail them and count a terminating pod as ready.

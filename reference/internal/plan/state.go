@@ -15,6 +15,8 @@ type State struct {
 	DB      *api.Database
 	Set     *appsv1.StatefulSet
 	Service *corev1.Service
+	// Configs has the present configuration, and earlier ones that pods may still mount.
+	Configs []*corev1.ConfigMap
 	// Members has an entry for each ordinal of which anything exists.
 	Members map[int32]Member
 

@@ -41,6 +41,7 @@ func (t *terminal) showSearch(report *reports.Report) {
 		fmt.Fprintf(table, "%s\t%d\t%d\t%d\n", c.Kind, c.Tried, c.Left, c.Equivalent)
 	}
 	table.Flush()
+	t.showFields(e.Fields)
 	t.showCode(e.Code)
 	fmt.Fprint(t.w, remarks(t.w, report))
 	fmt.Fprintf(t.w, "%s in %s, %s%s\n", e.Summary(report.Explored),
@@ -80,4 +81,30 @@ func (t *terminal) showCode(packages []reports.PackageCoverage) {
 	if len(packages) > shown {
 		fmt.Fprintf(t.w, "and %d more\n", len(packages)-shown)
 	}
+}
+
+// showFields names the first few fields with each outcome. The report has them all.
+func (t *terminal) showFields(fields []reports.FieldResult) {
+	const shown = 3
+	if len(fields) == 0 {
+		return
+	}
+	table := tabwriter.NewWriter(t.w, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "\n%s tried\n", count(len(fields), "field"))
+	for _, outcome := range reports.FieldOutcomes() {
+		var paths []string
+		for _, field := range fields {
+			if field.Outcome == outcome {
+				paths = append(paths, field.Path)
+			}
+		}
+		n := len(paths)
+		if n > shown {
+			paths = append(paths[:shown], "...")
+		}
+		if n > 0 {
+			fmt.Fprintf(table, "  %s\t%d\t%s\n", outcome, n, strings.Join(paths, ", "))
+		}
+	}
+	table.Flush()
 }
