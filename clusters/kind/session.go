@@ -101,17 +101,12 @@ func (s *session) createNamespace(ctx context.Context) error {
 	})
 }
 
-// memberRights let members read their set's owner, whatever its kind, and report through their own objects.
+// memberRights let members read and patch whatever object in the run's namespace the target names.
 func (s *session) memberRights() []kube.Object {
 	meta := metav1.ObjectMeta{Namespace: s.namespace, Name: "seatrial-member"}
 	all := []string{rbacv1.ResourceAll}
 	role := &rbacv1.Role{
-		ObjectMeta: meta, Rules: []rbacv1.PolicyRule{{Verbs: []string{"get"}, APIGroups: all, Resources: all}},
-	}
-	if object := s.run.Members.Object; object != nil {
-		group := object.Of("", "").Kind.Group
-		role.Rules = append(role.Rules,
-			rbacv1.PolicyRule{Verbs: []string{"patch"}, APIGroups: []string{group}, Resources: all})
+		ObjectMeta: meta, Rules: []rbacv1.PolicyRule{{Verbs: []string{"get", "patch"}, APIGroups: all, Resources: all}},
 	}
 	return []kube.Object{role, &rbacv1.RoleBinding{
 		ObjectMeta: meta,

@@ -74,7 +74,7 @@ func (t *Target) checkRoute(route member.Route, at yamlfile.Node) {
 // checkResponse checks the keys that the entries of every protocol have. params are the names in an entry's path.
 func (t *Target) checkResponse(r member.Response, at yamlfile.Node, params ...string) {
 	valid := func(source string) error {
-		return errors.Join(expr.Reply.Check(source), checkRequestFields(source, params), t.checkReads(expr.Reply, source))
+		return errors.Join(t.validIn(expr.Reply)(source), checkRequestFields(source, params))
 	}
 	checkIfGiven(r.When, func(source string) error {
 		if err := expr.Reply.CheckCondition(source); err != nil {
@@ -91,7 +91,7 @@ func (t *Target) checkResponse(r member.Response, at yamlfile.Node, params ...st
 		}
 		t.checkAction(action, valid, item)
 	}
-	at.Key("remember").Check(expr.CheckHoles(r.Remember, valid))
+	checkIfGiven(r.Remember, valid, at.Key("remember"))
 }
 
 func (t *Target) checkAction(a member.Action, valid func(string) error, at yamlfile.Node) {
@@ -125,6 +125,3 @@ func checkRequestFields(source string, params []string) error {
 	}
 	return nil
 }
-
-// checkReads compares what an expression of the members reads with what there is.
-func (t *Target) checkReads(*expr.Scope, string) error { return nil }

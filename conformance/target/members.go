@@ -21,25 +21,22 @@ func (t *Target) checkMembers(members yamlfile.Node) {
 	members.Key("selector").Check(validation.ValidateLabels(m.Selector, field.NewPath("selector")).ToAggregate())
 	checkIfGiven(m.JoinWhen, expr.Member.CheckCondition, members.Key("joinWhen"))
 	checkIfGiven(m.LeaveWhen, expr.Member.CheckCondition, members.Key("leaveWhen"))
-	checkIfGiven(m.ReadyWhen, expr.Sidecar.CheckCondition, members.Key("readyWhen"))
+	t.checkObjects(members.Key("objects"))
+	checkIfGiven(m.ReadyWhen, t.validCondition(expr.Sidecar), members.Key("readyWhen"))
 	for _, phase := range slices.Sorted(maps.Keys(m.Reports)) {
-		members.Key("reports", string(phase)).Check(expr.Sidecar.CheckTemplate(m.Reports[phase]))
+		members.Key("reports", string(phase)).Check(expr.CheckHoles(m.Reports[phase], t.validIn(expr.Sidecar)))
 	}
 	for i, trigger := range m.Triggers {
-		at := members.Key("triggers").Item(i)
-		checkIfGiven(trigger.When, expr.Sidecar.CheckCondition, at.Key("when"))
-		at.Key("patch").Check(expr.Sidecar.CheckTemplate(trigger.Patch))
+		t.checkTrigger(trigger, members.Key("triggers").Item(i))
 	}
 	if at := members.Key("heartbeat"); m.Heartbeat != nil && at.Sound() {
-		at.Key("patch").Check(expr.Heartbeat.CheckTemplate(m.Heartbeat.Patch))
+		t.checkWrite(m.Heartbeat.Object, m.Heartbeat.Patch, expr.Heartbeat, at)
 		if m.Heartbeat.Every < minHeartbeat {
 			at.Key("every").Errorf("every must be %s or more", minHeartbeat)
 		}
 	}
-	if m.Object == nil && (m.JoinWhen != "" || m.LeaveWhen != "" || len(m.Reports) > 0 || len(m.Triggers) > 0 ||
-		m.Heartbeat != nil) {
-		members.Errorf(
-			"joinWhen, leaveWhen, reports, triggers and heartbeat are about the member's object, so members needs \"object\"")
+	if m.Object == nil && (m.JoinWhen != "" || m.LeaveWhen != "" || len(m.Reports) > 0) {
+		members.Errorf("joinWhen, leaveWhen and reports are about the member's object, so members needs \"object\"")
 	}
 	t.checkAnswers(members)
 }
@@ -56,16 +53,7 @@ func (t *Target) checkMemberObject(members yamlfile.Node) {
 	known := schemaOf(kind, t.Manifests.ClusterWide)
 	members.Key("joinWhen").Check(known.hasAll(expr.Member.Paths(m.JoinWhen, "object")))
 	members.Key("leaveWhen").Check(known.hasAll(expr.Member.Paths(m.LeaveWhen, "object")))
-	members.Key("readyWhen").Check(known.hasAll(expr.Sidecar.Paths(m.ReadyWhen, "object")))
 	for _, phase := range slices.Sorted(maps.Keys(m.Reports)) {
 		known.checkPatch(m.Reports[phase], members.Key("reports", string(phase)))
-	}
-	for i, trigger := range m.Triggers {
-		at := members.Key("triggers").Item(i)
-		at.Key("when").Check(known.hasAll(expr.Sidecar.Paths(trigger.When, "object")))
-		known.checkPatch(trigger.Patch, at.Key("patch"))
-	}
-	if m.Heartbeat != nil {
-		known.checkPatch(m.Heartbeat.Patch, members.Key("heartbeat", "patch"))
 	}
 }

@@ -106,12 +106,7 @@ func (p *Process) Answer(view View, request Request, deliver func(Effect) error)
 	}
 	var done []Effect
 	for _, effect := range reply.Effects {
-		changed := true
-		if effect.Does == Leave || effect.Does == Stay {
-			changed, err = p.noteDecommission(view, state, effect)
-		} else {
-			err = deliver(effect)
-		}
+		changed, err := p.carryOut(view, state, effect, deliver)
 		if errors.Is(err, ErrRefused) {
 			return refusal(done, err), nil
 		} else if err != nil {
@@ -123,6 +118,14 @@ func (p *Process) Answer(view View, request Request, deliver func(Effect) error)
 	}
 	reply.Effects = done
 	return reply, p.remember(view, reply.Remember)
+}
+
+// carryOut reports whether the effect changed anything.
+func (p *Process) carryOut(view View, state State, e Effect, deliver func(Effect) error) (bool, error) {
+	if e.Does == Leave || e.Does == Stay {
+		return p.noteDecommission(view, state, e)
+	}
+	return true, deliver(e)
 }
 
 func refusal(done []Effect, err error) Reply {

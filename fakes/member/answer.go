@@ -2,7 +2,6 @@ package member
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
@@ -21,8 +20,8 @@ type Response struct {
 	Action
 	// Also lists further actions of the same call.
 	Also []Action `json:"also,omitempty"`
-	// Remember is a merge patch of the settings that the cluster keeps.
-	Remember json.RawMessage `json:"remember,omitempty"`
+	// Remember is a CEL expression for a merge patch of the settings that the cluster keeps.
+	Remember string `json:"remember,omitempty"`
 }
 
 // call is a request at a member, with the variables that the member's expressions see.
@@ -131,10 +130,8 @@ func (r Response) answer(c call) (reply Reply, err error) {
 		}
 		reply.Effects = append(reply.Effects, effects...)
 	}
-	if r.Remember != nil {
-		if reply.Remember, err = expr.Reply.Fill(r.Remember, c.vars); err != nil {
-			return Reply{}, err
-		}
+	if reply.Remember, err = render(r.Remember, c.vars); err != nil {
+		return Reply{}, err
 	}
 	reply.Body, err = render(r.Reply, c.vars)
 	return reply, err

@@ -23,10 +23,11 @@ type fake struct {
 	place   Place
 	volume  *volume
 	process *Process
+	reader  *Reader
 	ready   func(bool)
 
 	queued, stopped, wasReady bool
-	started, leaveRequested   bool
+	started                   bool
 	cancelTimer               func()
 }
 
@@ -65,7 +66,7 @@ func (m *fake) step() {
 func (m *fake) view() View {
 	f := m.fleet
 	view := View{Set: m.statefulSet(), First: true, Faults: f.faults[m.pod.Name], Started: m.started,
-		LeaveRequested: m.leaveRequested, Roles: m.roles()}
+		Reader: m.reader, Roles: m.roles()}
 	view.Resource, view.Founders = f.options.Cache.Get(m.place.Resource), m.place.Founders
 	if object := f.options.Spec.Object; object != nil {
 		view.Object = f.options.Cache.Get(object.Of(m.pod.Namespace, m.pod.Name))
@@ -87,17 +88,6 @@ func (m *fake) reaches(peer *fake) bool {
 	faults := m.fleet.faults
 	return peer != m && m.started && peer.started && peer.volume.owner == m.volume.owner &&
 		!faults[m.pod.Name].Partitioned && !faults[peer.pod.Name].Partitioned
-}
-
-func (m *fake) answer(request Request) (Reply, error) {
-	reply, err := m.fleet.options.Spec.Answer(m.view().State(m.volume.saved), request)
-	if err != nil {
-		m.fleet.options.Fail(fmt.Errorf("member %s: %w", m.pod.Name, err))
-	} else if reply.Does != "" {
-		m.started, m.leaveRequested = m.started || reply.Does == Start, m.leaveRequested || reply.Does == Leave
-		m.fleet.wakeAll()
-	}
-	return reply, err
 }
 
 func (m *fake) stop() {

@@ -2,7 +2,6 @@ package member
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -94,6 +93,7 @@ func (f *Fleet) Start(pod *corev1.Pod, ready func(bool)) (stop func()) {
 	}
 	m := &fake{fleet: f, pod: pod, place: place, ready: ready, started: !f.options.Spec.Can(Start),
 		cancelTimer: func() {}}
+	m.reader = f.options.Spec.NewReader(kube.RefOf(pod), place.Resource, f.options.Cache.Get)
 	m.volume = f.volumeOf(m)
 	m.volume.saved.Name, m.volume.saved.Address = pod.Name, pod.Status.PodIP
 	work := realWork
@@ -136,7 +136,9 @@ func (f *Fleet) volumeOf(m *fake) *volume {
 		delete(f.volumes, key)
 	}
 	if f.volumes[key] == nil {
-		f.volumes[key] = &volume{owner: m.place.Cluster, saved: PersistentState{ID: string(id), Index: m.place.Index}}
+		f.volumes[key] = &volume{
+			owner: m.place.Cluster, saved: PersistentState{ID: string(id), Group: m.place.Group, Index: m.place.Index},
+		}
 	}
 	f.volumes[key].pod = m.pod.UID
 	return f.volumes[key]
@@ -156,7 +158,7 @@ func (f *Fleet) observe(before, after kube.Object) {
 		if changedPod != nil && changedPod.UID == m.pod.UID {
 			_ = m.process.MoveTo(changedPod.Status.PodIP) // a fake's Save has no error
 		}
-		if isMemberObject && m.pod.Name == pod || isSet && m.volume.saved.Phase == Joining {
+		if m.reader.notice(obj) || isMemberObject && m.pod.Name == pod || isSet && m.volume.saved.Phase == Joining {
 			m.wake()
 		}
 	}
@@ -176,14 +178,4 @@ func (f *Fleet) wakeAll() {
 	for _, m := range f.running {
 		m.wake()
 	}
-}
-
-// Answer is Spec.Answer for the member in that pod; an error if none runs there.
-func (f *Fleet) Answer(pod string, request Request) (Reply, error) {
-	for _, m := range f.running {
-		if m.pod.Name == pod {
-			return m.answer(request)
-		}
-	}
-	return Reply{}, fmt.Errorf("%s is not running", pod)
 }

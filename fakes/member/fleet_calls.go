@@ -15,11 +15,6 @@ func (f *Fleet) Call(pod string, request Request) (Reply, error) {
 	if err != nil {
 		f.options.Fail(fmt.Errorf("member %s: %w", pod, err))
 	}
-	for _, effect := range reply.Effects {
-		if m := f.in(effect.On); m != nil && effect.Does == Leave {
-			m.leaveRequested = true
-		}
-	}
 	if len(reply.Effects) > 0 {
 		f.wakeAll()
 	}

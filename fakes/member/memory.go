@@ -101,7 +101,7 @@ func (m Memory) settings() json.RawMessage {
 }
 
 // noteDecommission records a request to leave or to stay. The member that it falls on may be down, and then learns of
-// it later. It reports false for a request to stay that takes nothing back.
+// it later. It reports false for a request that changes nothing.
 func (p *Process) noteDecommission(view View, state State, e Effect) (bool, error) {
 	m, known := state.find(func(m Info) bool { return m.Name == e.On })
 	switch {
@@ -113,7 +113,7 @@ func (p *Process) noteDecommission(view View, state State, e Effect) (bool, erro
 	}
 	request := view.memory(p.saved).decommission(p.spec.knownAs(m.ID, e.On))
 	if request.stands() == (e.Does == Leave) {
-		return e.Does == Leave, nil
+		return false, nil
 	}
 	request.Version++
 	return true, p.learn(view, Memory{Decommissions: []Decommission{request}})

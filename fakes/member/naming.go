@@ -55,7 +55,7 @@ func (s State) podOf(text string) string {
 }
 
 func (s State) podAt(index int) string {
-	if m, ok := s.find(func(m Info) bool { return m.Index == index }); ok {
+	if m, ok := s.find(func(m Info) bool { return m.Group == s.Member.Group && m.Index == index }); ok {
 		return m.Name
 	}
 	return fmt.Sprint("member ", index)

@@ -9,8 +9,9 @@ import (
 type PersistentState struct {
 	// ID is made when the volume is first used.
 	ID string `json:"id"`
-	// Index is the member's place in its StatefulSet, from 0.
-	Index int `json:"index"`
+	// Index is the member's place in its group, from 0.
+	Group string `json:"group,omitempty"`
+	Index int    `json:"index"`
 	// Name and Address are those of the member's latest pod.
 	Name    string `json:"name,omitempty"`
 	Address string `json:"address,omitempty"`
@@ -21,19 +22,27 @@ type PersistentState struct {
 	Founders int `json:"founders,omitempty"`
 	// MemberList has an entry for each member that ever joined, by ID. The list only grows, so copies merge in any order.
 	MemberList []MemberEntry `json:"roster,omitempty"`
-	Memory     Memory        `json:"memory,omitzero"`
+	// Returns counts the times that the member has joined again after leaving.
+	Returns int    `json:"returns,omitempty"`
+	Memory  Memory `json:"memory,omitzero"`
 }
 
 // MemberEntry is one member's entry in a member list.
 type MemberEntry struct {
-	ID    string `json:"id"`
-	Index int    `json:"index"`
-	Name  string `json:"name,omitempty"`
-	Left  bool   `json:"left,omitempty"`
+	ID      string `json:"id"`
+	Group   string `json:"group,omitempty"`
+	Index   int    `json:"index"`
+	Name    string `json:"name,omitempty"`
+	Left    bool   `json:"left,omitempty"`
+	Returns int    `json:"returns,omitempty"`
+}
+
+func (e MemberEntry) isNewerThan(other MemberEntry) bool {
+	return e.Returns > other.Returns || e.Returns == other.Returns && e.Left && !other.Left
 }
 
 func (m PersistentState) entry(left bool) MemberEntry {
-	return MemberEntry{ID: m.ID, Index: m.Index, Name: m.Name, Left: left}
+	return MemberEntry{ID: m.ID, Group: m.Group, Index: m.Index, Name: m.Name, Left: left, Returns: m.Returns}
 }
 
 // serves reports whether the member is part of a cluster now.
@@ -51,7 +60,7 @@ func (m PersistentState) with(entries ...MemberEntry) (PersistentState, bool) {
 		i, known := slices.BinarySearchFunc(m.MemberList, entry.ID, func(s MemberEntry, id string) int {
 			return strings.Compare(s.ID, id)
 		})
-		if known && (m.MemberList[i].Left || !entry.Left) {
+		if known && !entry.isNewerThan(m.MemberList[i]) {
 			continue
 		}
 		if !changed {
@@ -102,7 +111,7 @@ func (m PersistentState) hasQuorum(peers []PersistentState) bool {
 // isFounder reports whether the cluster was founded with a place for m that nobody has taken yet.
 func (m PersistentState) isFounder() bool {
 	return m.Index < m.Founders &&
-		!slices.ContainsFunc(m.MemberList, func(s MemberEntry) bool { return s.Index == m.Index })
+		!slices.ContainsFunc(m.MemberList, func(s MemberEntry) bool { return s.Group == m.Group && s.Index == m.Index })
 }
 
 // seedMember is the peer whose cluster a new member joins: the lowest one that serves.

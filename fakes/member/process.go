@@ -42,8 +42,10 @@ type View struct {
 	Faults fault.Member
 	// Roles is nil where members have none.
 	Roles *Roles
-	// Started and LeaveRequested say that a request to this container has done Start, or Leave.
-	Started, LeaveRequested bool
+	// Reader finds the member's other objects.
+	Reader *Reader
+	// Started says that a request to this container has done Start.
+	Started bool
 }
 
 // Process is one run of a member's process, from its start to its exit. The fake and the real program share it.
@@ -65,6 +67,9 @@ type Process struct {
 
 // Boot starts a member from the state on its volume. An empty volume has only an ID and an Index.
 func Boot(spec Spec, host Host, saved PersistentState, work time.Duration) (*Process, error) {
+	if saved.Memory.Version == 0 {
+		saved.Memory.Settings = spec.Settings
+	}
 	p := &Process{spec: spec, host: host, saved: saved, work: work, until: time.Now().Add(work), working: true}
 	if spec.Startup > 0 {
 		p.startupEnd = time.Now().Add(spec.Startup)
@@ -127,7 +132,8 @@ func (p *Process) Step(ctx context.Context, view View) error {
 }
 
 func (p *Process) probe(view *View) (err error) {
-	p.ready = p.startupEnd.IsZero() && p.saved.serves() && (p.spec.Quorum != ForReadiness || p.saved.hasQuorum(view.Peers))
+	isIn := p.saved.serves() || p.spec.Rejoins && p.saved.Database != ""
+	p.ready = p.startupEnd.IsZero() && isIn && (p.spec.Quorum != ForReadiness || p.saved.hasQuorum(view.Peers))
 	if p.ready && p.spec.ReadyWhen != "" {
 		p.ready, err = expr.Sidecar.Holds(p.spec.ReadyWhen, p.vars(view))
 	}
@@ -146,17 +152,17 @@ func (p *Process) advance(ctx context.Context, view *View) error {
 		return err
 	}
 	phase := p.saved.Phase
-	if phase == Left {
-		return nil
-	}
-	if phase == Leaving {
-		return p.leave(view)
-	}
-	asked, err := p.spec.AsksToLeave(view.Object)
+	leave, stay, err := p.wishes(view)
 	switch {
 	case err != nil:
 		return err
-	case asked || view.LeaveRequested:
+	case stay && (phase == Leaving || phase == Left):
+		return p.stay(ctx, view)
+	case phase == Left:
+		return nil
+	case phase == Leaving:
+		return p.leave(view)
+	case leave && (!p.spec.Rejoins || p.saved.serves()):
 		return p.begin(ctx, view, Leaving)
 	case phase == Joining:
 		return p.join(view)
@@ -180,7 +186,7 @@ func (p *Process) begin(ctx context.Context, view *View, phase Phase) error {
 		}
 		patch, err := expr.Sidecar.Fill(report, varsOf(func() State { return view.State(next) }))
 		if err == nil {
-			err = p.write(ctx, view, patch)
+			err = p.write(ctx, view, "", patch)
 		}
 		if err != nil {
 			return err
@@ -193,6 +199,9 @@ func (p *Process) begin(ctx context.Context, view *View, phase Phase) error {
 func (p *Process) join(view *View) error {
 	if view.Faults.HoldJoining || p.working || view.Set == nil && view.Founders == 0 {
 		return nil
+	}
+	if p.saved.Database != "" {
+		return p.rejoin(view)
 	}
 	size := view.Founders
 	if size == 0 {
@@ -231,21 +240,6 @@ func (p *Process) found(founders int) error {
 	next.Phase, next.Database, next.Founders = Joined, next.ID, founders
 	next.MemberList = []MemberEntry{next.entry(false)}
 	return p.transition(next, trace.Founded)
-}
-
-func (p *Process) leave(view *View) error {
-	if view.Faults.HoldLeaving || p.working {
-		return nil
-	}
-	next := p.saved
-	if next.serves() {
-		if p.spec.Quorum != "" && !next.hasQuorum(view.Peers) {
-			return nil
-		}
-		next, _ = next.with(next.entry(true))
-	}
-	next.Phase = Left
-	return p.transition(next, trace.Left)
 }
 
 func (p *Process) transition(next PersistentState, act trace.MemberAct) error {

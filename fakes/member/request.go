@@ -54,8 +54,6 @@ type Reply struct {
 	// Refusal says why an action could not be carried out.
 	Refusal string
 	Change
-	// Does is the first action.
-	Does Act
 }
 
 // ReadRequest takes in an HTTP request that came to a port, and closes its body.

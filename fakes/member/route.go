@@ -57,7 +57,8 @@ func (s Spec) ProtocolAt(port int) Protocol {
 // Can reports whether something is declared to do that.
 func (s Spec) Can(act Act) bool {
 	return slices.ContainsFunc(s.HTTP, func(r Route) bool { return r.can(act) }) ||
-		slices.ContainsFunc(s.Exec, func(c Command) bool { return c.can(act) }) || s.RESP.can(act)
+		slices.ContainsFunc(s.Exec, func(c Command) bool { return c.can(act) }) ||
+		slices.ContainsFunc(s.Triggers, func(t Trigger) bool { return t.Does == act }) || s.RESP.can(act)
 }
 
 // HasRoute reports whether members answer such a request, at some port and on some condition.
@@ -66,24 +67,6 @@ func (s Spec) HasRoute(method, path string) bool {
 		_, ok := r.match(method, path)
 		return ok
 	})
-}
-
-// Effect says whether a call that a trace records is one that members answer, and what it makes them do.
-func (s Spec) Effect(method, path string) (does Act, declared bool) {
-	for _, command := range s.Exec {
-		if method == ExecMethod && strings.Contains(path, command.Contains) {
-			return command.Does, true
-		}
-	}
-	for _, route := range s.HTTP {
-		if _, ok := route.match(method, path); ok {
-			return route.Does, true
-		}
-	}
-	if path == leavePath {
-		return Leave, true
-	}
-	return "", false
 }
 
 // match also returns the parts of the path that the route has names for.

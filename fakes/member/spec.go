@@ -28,6 +28,8 @@ type Spec struct {
 	Selector map[string]string `json:"selector,omitempty"`
 	// Object is the API object that each member has to itself.
 	Object *Object `json:"object,omitempty"`
+	// Objects are further objects that members read or write, by the names that expressions and patches use.
+	Objects map[string]Related `json:"objects,omitempty"`
 	// Startup is the least time from the start of a member's container to its readiness.
 	Startup time.Duration `json:"startup,omitempty"`
 	// JoinWhen is a condition on object that a new member waits for.
@@ -43,7 +45,9 @@ type Spec struct {
 	// Quorum says what needs a majority of the members.
 	Quorum Quorum `json:"quorum,omitempty" file:"oneof=membership|readiness"`
 	// Rejoins says that leaving is only a drain: a member that has left stays ready, and joins again when it may stay.
-	Rejoins bool `json:"rejoins,omitempty" file:"-"`
+	Rejoins bool `json:"rejoins,omitempty"`
+	// Settings is what a new cluster remembers, before a call changes that.
+	Settings json.RawMessage `json:"settings,omitempty"`
 	// Primary gives members roles and data, and starts a client that writes to them.
 	Primary *replication.Spec `json:"primary,omitempty"`
 	// RESP makes members speak the Redis protocol.
@@ -70,16 +74,12 @@ type Object struct {
 	Name string `json:"name,omitempty"`
 }
 
-// Trigger is a merge patch that a member applies to its object whenever a condition holds.
-type Trigger struct {
-	When  string          `json:"when" file:"required"`
-	Patch json.RawMessage `json:"patch" file:"required"`
-}
-
-// Heartbeat is a merge patch that a ready member applies to its object again and again.
+// Heartbeat is a merge patch that a ready member applies to an object again and again.
 type Heartbeat struct {
-	Every time.Duration   `json:"every" file:"required"`
-	Patch json.RawMessage `json:"patch" file:"required"`
+	Every time.Duration `json:"every" file:"required"`
+	// Object is as for a Trigger.
+	Object string          `json:"object,omitempty"`
+	Patch  json.RawMessage `json:"patch" file:"required"`
 }
 
 // Phase is how far a member has come, named as in the trace. A new volume has none.

@@ -10,8 +10,9 @@ import (
 
 // Info is a member as it, or a peer, knows it.
 type Info struct {
-	// ID lasts as long as the member's volume, and Index is the member's place in its StatefulSet.
+	// ID lasts as long as the member's volume, and Index is the member's place in its group.
 	ID    string `json:"id"`
+	Group string `json:"group"`
 	Index int    `json:"index"`
 	// Name and Address are those of the member's pod. A member that does not answer has no address.
 	Name    string `json:"name"`
@@ -28,7 +29,7 @@ type Info struct {
 // State is what a member knows at one moment.
 type State struct {
 	Member Info `json:"member"`
-	// Members lists, by index, this member, the members that are joining, and all that ever joined.
+	// Members lists, by group and index, this member, the members that are joining, and all that ever joined.
 	Members []Info `json:"members"`
 	// Settings is the JSON object that the cluster remembers.
 	Settings json.RawMessage `json:"settings"`
@@ -47,7 +48,8 @@ func (v View) State(saved PersistentState) State {
 	}
 	for _, entry := range saved.MemberList {
 		if !slices.ContainsFunc(state.Members, func(i Info) bool { return i.ID == entry.ID }) {
-			silent := Info{ID: entry.ID, Index: entry.Index, Name: entry.Name, Database: saved.Database, Phase: Joined}
+			silent := Info{ID: entry.ID, Group: entry.Group, Index: entry.Index, Name: entry.Name,
+				Database: saved.Database, Phase: Joined}
 			if entry.Left {
 				silent.Phase = Left
 			}
@@ -55,18 +57,20 @@ func (v View) State(saved PersistentState) State {
 		}
 	}
 	slices.SortFunc(state.Members, func(a, b Info) int {
-		return cmp.Or(cmp.Compare(a.Index, b.Index), cmp.Compare(a.ID, b.ID))
+		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Index, b.Index), cmp.Compare(a.ID, b.ID))
 	})
 	return state
 }
 
 func (v View) info(m PersistentState) Info {
-	return Info{ID: m.ID, Index: m.Index, Name: m.Name, Address: m.Address, Database: m.Database, Phase: m.Phase, Up: true,
+	return Info{ID: m.ID, Group: m.Group, Index: m.Index, Name: m.Name, Address: m.Address, Database: m.Database,
+		Phase: m.Phase, Up: true,
 		Status: v.Roles.status(m.Name)}
 }
 
 func (i Info) fields() map[string]any {
-	return map[string]any{"id": i.ID, "index": i.Index, "name": i.Name, "address": i.Address, "database": i.Database,
-		"phase": string(i.Phase), "up": i.Up,
+	return map[string]any{"id": i.ID, "group": i.Group, "index": i.Index, "name": i.Name, "address": i.Address,
+		"database": i.Database,
+		"phase":    string(i.Phase), "up": i.Up,
 		"role": string(i.Role), "follows": i.Follows, "upstream": i.Upstream, "linked": i.Linked, "position": i.Position}
 }

@@ -13,7 +13,15 @@ func varsOf(get func() State) expr.Vars {
 	return expr.Vars{
 		"member":   func() any { return get().Member.fields() },
 		"object":   expr.Lazy(func() kube.Object { return get().view.Object }),
-		"resource": expr.Lazy(func() kube.Object { return get().view.Resource }),
+		"pod":      expr.Lazy(func() kube.Object { return get().view.Reader.find(PodName) }),
+		"resource": expr.Lazy(func() kube.Object { return get().view.Reader.find(ResourceName) }),
+		"objects": func() any {
+			related, err := get().view.Reader.related()
+			if err != nil {
+				return types.WrapErr(err)
+			}
+			return related
+		},
 		"members": func() any {
 			var members []map[string]any
 			for _, info := range get().Members {

@@ -44,7 +44,7 @@ var (
 )
 
 func knownToMember(more ...string) []string {
-	return append([]string{"member", "members", "object", "resource", "settings"}, more...)
+	return append([]string{"member", "members", "object", "pod", "resource", "objects", "settings"}, more...)
 }
 
 // Vars are the values of a scope's variables.

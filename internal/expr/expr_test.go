@@ -110,7 +110,7 @@ var templates = map[string]string{
 	`{"a":"{{ {'b': {'c': true}}}}"}`:            `{"a":{"b":{"c":true}}}`,
 	`{"a":"{{ object.x }}"}`:                     "object.x: no such key: x",
 	`{"a":"{{ member.id }"}`:                     `a "{{" has no "}}" after it`,
-	`{"a":"{{ now }}"}`:                          "undeclared reference to 'now'; the variables here are member, members, object, resource, settings",
+	`{"a":"{{ now }}"}`:                          "undeclared reference to 'now'; the variables here are member, members, object, pod, resource, objects, settings",
 	`{"a":"{{ 1 }}","b":9007199254740993}`:       `{"a":1,"b":9007199254740993}`,
 }
 

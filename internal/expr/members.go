@@ -25,7 +25,8 @@ var (
 		role, {field: "follows"}, {field: "position"},
 	}
 	replying = shape{
-		{field: "id"}, {field: "index"}, {field: "name"}, {field: "address"}, {field: "database"}, {field: "up"},
+		{field: "id"}, {field: "group"}, {field: "index"}, {field: "name"}, {field: "address"},
+		{field: "database"}, {field: "up"},
 		{"phase", []string{"", "joining", "joined", "leaving", "left"}},
 		role, {field: "follows"}, {field: "upstream"}, {field: "linked"}, {field: "position"},
 	}

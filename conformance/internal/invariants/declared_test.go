@@ -116,12 +116,12 @@ func TestACallThatAsksToLeave(t *testing.T) {
 	}
 	check(t, NoUnrequestedDestruction.Name, []example{
 		{name: "a wanted member", message: "mq-node-2 was asked to leave", play: calling(func(s *tracetest.Script) {
-			s.Call(2, "POST", "/leave", 200)
+			s.Call(0, "POST", "/leave", 200, trace.Effect{Does: trace.Leave, On: "mq-node-2"})
 			s.Blame()
 		})},
 		{name: "a removal that it began may finish", play: calling(func(s *tracetest.Script) {
 			s.Scale(2)
-			s.Call(2, "POST", "/leave", 200)
+			s.Call(0, "POST", "/leave", 200, trace.Effect{Does: trace.Leave, On: "mq-node-2"})
 			s.Scale(3)
 			s.Wait(2 * tracetest.Grace)
 			s.Operator.Resize(2)

@@ -23,7 +23,7 @@ func noResurrection(s *model.State, e Event) *Violation {
 	m, id := s.Members.InPod(e.Member.Pod), s.Members.Identity(e.Member.ID)
 	switch {
 	case m == nil || id == nil || m.Added == nil || !m.InRange() || m.Pod() == nil || s.Period.Released.Has(m.Pod().UID):
-	case hasDeparted(id):
+	case hasDeparted(s, id):
 		return blame(m.Added, "departed-volume",
 			"The new %s started on the volume of a member that had left the database.", m.Name)
 	case id.Overdue:
@@ -35,9 +35,11 @@ func noResurrection(s *model.State, e Event) *Violation {
 
 func boots(e Event) bool { return e.Member != nil && e.Member.Act == trace.Booted }
 
-func hasDeparted(id *model.Identity) bool { return id.Act == trace.Left && id.ScaledAway != nil }
+func hasDeparted(s *model.State, id *model.Identity) bool {
+	return id.Act == trace.Left && id.ScaledAway != nil && !s.Contract.Members.Rejoins
+}
 
 func bootsBesideSpentVolume(s *model.State, e Event) bool {
-	isSpent := func(id *model.Identity) bool { return id.Overdue || hasDeparted(id) }
+	isSpent := func(id *model.Identity) bool { return id.Overdue || hasDeparted(s, id) }
 	return boots(e) && slices.ContainsFunc(slices.Collect(s.Members.Identities()), isSpent)
 }

@@ -48,17 +48,20 @@ func whyWanted(m *model.Member) string {
 }
 
 func unrequestedDecommission(s *model.State, e Event, sent time.Duration) *Violation {
-	m := e.AsksToLeave()
-	if m == nil || !m.InService() {
-		return nil
-	}
-	// An operator that replaces members by others may have the old one leave first, within the budget.
-	room := 0
-	if s.Period.Reconfigured || m.MayBeReplaced(sent) {
-		room = m.Group().OwnBudget()
-	}
-	if m.KnownWantedWith(room, sent) {
-		return blame(e.Event, "decommissioned", "%s was asked to leave, though %s.", m.Name, whyWanted(m))
+	gone := 0
+	for _, m := range e.AsksToLeave() {
+		if !m.InService() {
+			continue
+		}
+		// An operator that replaces members by others may have the old one leave first, within the budget.
+		room := 0
+		if s.Period.Reconfigured || m.MayBeReplaced(sent) {
+			room = m.Group().OwnBudget()
+		}
+		if m.KnownWantedWith(room-gone, sent) {
+			return blame(e.Event, "decommissioned", "%s was asked to leave, though %s.", m.Name, whyWanted(m))
+		}
+		gone++
 	}
 	return nil
 }

@@ -194,11 +194,7 @@ func (ms *Members) applyAct(e *trace.Event) {
 	}
 	id := ms.identities[event.ID]
 	m.Identity, id.Database = id, event.Database
-	if event.Act == trace.Leaving && id.removal == nil {
-		id.removal = cmp.Or(m.Removal, id.decommissionRequest)
-	}
-	// Leaving cannot be undone: the removal goes on if the place is given back to the same volume.
-	m.Removal = cmp.Or(m.Removal, id.removal)
+	m.applyLeaving(e)
 	switch event.Act {
 	case trace.Booted:
 		ms.booted.Insert(event.PodUID)

@@ -113,9 +113,7 @@ func (s *State) Apply(e *trace.Event) (isWork bool) {
 func (s *State) apply(t Transition) {
 	s.Writes.apply(t)
 	s.Visibility.apply(t.Event)
-	if m := t.AsksToLeave(); m != nil {
-		m.askToLeave(t.Event)
-	}
+	s.Members.applyRequests(t)
 	switch {
 	case t.Change != nil:
 		s.applyChange(t)

@@ -6,7 +6,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
 
-	"github.com/seatrial/seatrial/fakes/member"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -67,24 +66,6 @@ func (t Transition) Deletes() bool {
 	}
 	before := t.Before()
 	return before != nil && !kube.Terminating(before)
-}
-
-// AsksToLeave returns the member that the event asks to leave the database; or nil.
-func (t Transition) AsksToLeave() *Member {
-	s, spec := t.state, &t.state.Contract.Members
-	if c := t.Call; c != nil && c.Arrived() {
-		if does, _ := spec.Effect(c.Method, c.Path); does == member.Leave {
-			return s.Members.InPod(c.Pod)
-		}
-	}
-	if t.Change == nil || t.Cluster != trace.Main || t.Change.Type == watch.Deleted {
-		return nil
-	}
-	pod, ok := spec.Object.PodOf(t.Change.Object)
-	if !ok || !s.Holds(spec.AsksToLeave(t.Change.Object)) || s.Holds(spec.AsksToLeave(t.Before())) {
-		return nil
-	}
-	return s.Members.InPod(pod)
 }
 
 // TakesDown returns the member whose pod the event deletes, and the operator's write that is behind it.

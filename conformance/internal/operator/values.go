@@ -30,8 +30,13 @@ func newValues(options StartOptions, home string) (values, error) {
 	}
 	dir := filepath.Join(home, usualWebhookCerts)
 	v["WEBHOOK_CERTS"] = dir
-	return v, errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, "tls.crt"), c.Certificate, 0o600),
-		os.WriteFile(filepath.Join(dir, "tls.key"), c.Key, 0o600))
+	err := os.MkdirAll(dir, 0o700)
+	// The second name is the one that the Operator Lifecycle Manager mounts.
+	for _, name := range []string{"tls", "apiserver"} {
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name+".crt"), c.Certificate, 0o600),
+			os.WriteFile(filepath.Join(dir, name+".key"), c.Key, 0o600))
+	}
+	return v, err
 }
 
 // expand fills them in, with ports that are free where the operator will listen.

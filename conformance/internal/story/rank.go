@@ -31,7 +31,7 @@ func rankOf(s *model.State, e model.Transition) rank {
 	switch {
 	case e.Request != nil:
 		return ordinary
-	case e.Change == nil || e.AsksToLeave() != nil:
+	case e.Change == nil || len(e.AsksToLeave()) > 0:
 		return decisive
 	case e.Actor != trace.ByOperator:
 		return ordinary

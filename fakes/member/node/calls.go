@@ -35,9 +35,6 @@ func (h *host) answer(ctx context.Context, request member.Request) (member.Reply
 	if err != nil {
 		return reply, h.fail(err)
 	}
-	for _, e := range reply.Effects {
-		h.leaveRequested.Store(h.leaveRequested.Load() || e.On == h.pod && e.Does == member.Leave)
-	}
 	return reply, nil
 }
 

@@ -35,8 +35,9 @@ type host struct {
 	mu      sync.Mutex
 	process *member.Process
 	view    member.View
+	reader  *member.Reader
 
-	ready, started, leaveRequested atomic.Bool
+	ready, started atomic.Bool
 }
 
 func (h *host) stateFile() string {

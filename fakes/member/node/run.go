@@ -98,7 +98,9 @@ func (h *host) live(terminate context.Context) error {
 		return err
 	}
 	h.started.Store(!h.spec.Can(member.Start))
-	h.view = member.View{Object: h.object(terminate)}
+	h.reader = h.spec.NewReader(kube.Ref{Kind: kube.PodKind, Namespace: h.namespace, Name: h.pod}, h.order.Resource,
+		func(ref kube.Ref) kube.Object { return h.getInTime(context.WithoutCancel(terminate), ref) })
+	h.view = member.View{Object: h.object(terminate), Reader: h.reader}
 	stop, err := h.listen()
 	if err != nil {
 		return err
@@ -129,7 +131,7 @@ func (h *host) step(ctx context.Context, orders Orders) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	view := member.View{Peers: h.askPeers(ctx, orders), Object: h.object(ctx), Started: h.started.Load(),
-		LeaveRequested: h.leaveRequested.Load()}
+		Reader: h.reader}
 	if h.saved.Load().Phase == member.Joining {
 		// The marker is judged on the resource too, so without that the member waits.
 		if view.Resource = h.get(ctx, orders.Pods[h.uid].Resource); view.Resource != nil {
@@ -163,9 +165,13 @@ func (h *host) object(ctx context.Context) kube.Object {
 	if h.spec.Object == nil {
 		return nil
 	}
+	return h.getInTime(ctx, h.spec.Object.Of(h.namespace, h.pod))
+}
+
+func (h *host) getInTime(ctx context.Context, ref kube.Ref) kube.Object {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
-	return h.get(ctx, h.spec.Object.Of(h.namespace, h.pod))
+	return h.get(ctx, ref)
 }
 
 func (h *host) get(ctx context.Context, ref kube.Ref) kube.Object {
