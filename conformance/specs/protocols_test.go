@@ -205,6 +205,45 @@ var _ = Describe("A helper program", Label("sim"), func() {
 		Expect(run.Violations).To(ContainElement(HaveField("Message", HavePrefix("db-1 was asked to leave"))))
 	})
 
+	It("hangs up once its member has restarted", func() {
+		talk(t, reports.VirtualClock, "create: 2, settle, kill-pod: {member: 0}, settle, wait: 10m",
+			func(ctx context.Context, env conformance.Env) {
+				conn, err := env.Dial(ctx, "tcp", "db-0.db:2181")
+				Expect(err).NotTo(HaveOccurred())
+				defer conn.Close()
+				time.Sleep(10 * time.Minute)
+				fmt.Fprintln(conn, "members")
+				all, _ := io.ReadAll(conn)
+				heard = []string{string(all)}
+			})
+		Expect(heard).To(Equal([]string{"HELLO db-0\n"}))
+	})
+
+	It("gets the messages of racing connections in an order that repeats", func() {
+		race := func() []trace.Call {
+			_, calls := talk(t, reports.VirtualClock, "create: 2, settle", func(ctx context.Context, env conformance.Env) {
+				var racing sync.WaitGroup
+				for i := range 6 {
+					conn, err := env.Dial(ctx, "tcp", "db-0.db:2181")
+					Expect(err).NotTo(HaveOccurred())
+					defer conn.Close()
+					racing.Go(func() {
+						time.Sleep(time.Until(time.Now().Truncate(time.Minute).Add(time.Minute)))
+						fmt.Fprintf(conn, "set a%d 1\nget a%[1]d\n", i)
+						time.Sleep(time.Second)
+					})
+				}
+				racing.Wait()
+			})
+			return calls
+		}
+		first := race()
+		Expect(first).To(HaveLen(18))
+		for range 3 {
+			Expect(race()).To(Equal(first))
+		}
+	})
+
 	It("ends the run if it dies", func() {
 		t.Members.Program.Command = []string{"sh", "-c", "read event; echo broken >&2; exit 2"}
 		run, _ := talk(t, reports.VirtualClock, "create: 2, settle", saying(1))

@@ -19,7 +19,7 @@ func TestBadMembers(t *testing.T) {
 		route(`does: start, on: member.name`):       `start falls only on the member that is called`,
 		route(`does: leave, follows: member.name`):  `follows goes only with "does: follow"`,
 		route(`also: [{}]`):                         `each item of also needs "does"`,
-		route(`remember: request.jsn`):      `unknown field of a request "jsn"; did you mean "json"?`,
+		route(`remember: request.jsn`):              `unknown field of a request "jsn"; did you mean "json"?`,
 		route(`headers: {"a b": c}`):                `"a b" with that value is not an HTTP header`,
 
 		`triggers: [{when: "true"}]`:                                  `a trigger needs "patch", "does", or both`,

@@ -26,6 +26,8 @@ type Request struct {
 	Body string
 	// Args are the words of a command.
 	Args []string
+	// Rank orders requests that reach a member at the same moment of virtual time.
+	Rank int
 	// Change, if set, is what the caller has itself found the call to mean. The member carries it out, and replies with
 	// its state.
 	Change *Change

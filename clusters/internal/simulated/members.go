@@ -1,7 +1,9 @@
 package simulated
 
 import (
+	"cmp"
 	"context"
+	"strconv"
 
 	"github.com/seatrial/seatrial/fakes/member"
 )
@@ -9,8 +11,8 @@ import (
 // CallMember implements clusters.Session.
 func (s *Session) CallMember(_ context.Context, pod string, request member.Request) (reply member.Reply, err error) {
 	defer s.operator.begin()()
-	if stepErr := s.run.Engine.Call("call "+pod, func() { reply, err = s.fleet.Call(pod, request) }); stepErr != nil {
-		return reply, stepErr
-	}
-	return reply, err
+	stepErr := s.run.Engine.CallRanked("call "+pod, strconv.Itoa(request.Rank), func() {
+		reply, err = s.fleet.Call(pod, request)
+	})
+	return reply, cmp.Or(stepErr, err)
 }

@@ -11,7 +11,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
+
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/conformance/internal/network"
 	"github.com/seatrial/seatrial/conformance/internal/podtls"
@@ -39,8 +42,15 @@ type route struct {
 	err  error
 	// tls is nil at a port that speaks plain text.
 	tls *podtls.Server
+	// container tells a member's container from the earlier and later ones of its pod's name.
+	container container
 	// number is different for each route of the run.
 	number int
+}
+
+type container struct {
+	pod      types.UID
+	restarts int
 }
 
 // arrives reports whether the member gets the call.
@@ -61,7 +71,7 @@ func (c *Caller) RoundTrip(request *http.Request) (*http.Response, error) {
 		usualPort = "443"
 	}
 	port, _ := strconv.Atoi(cmp.Or(request.URL.Port(), usualPort)) // the URL was parsed
-	r := c.route(host, port)
+	r := c.routeRanked(host, port, request.Method+" "+request.URL.String())
 	if r.tls != nil && r.err == nil && !secure {
 		return c.refusePlainHTTP(r, request), nil
 	}
@@ -69,8 +79,23 @@ func (c *Caller) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func (c *Caller) route(host string, port int) route {
+	return c.routeRanked(host, port, strconv.Itoa(port))
+}
+
+// routeRanked takes calls that race for one host in the order of their ranks, so that a run in virtual time repeats.
+func (c *Caller) routeRanked(host string, port int, rank string) route {
 	r := route{err: errCut}
-	_ = c.gateway.loop.Engine.Call("call "+host, func() { r = c.admit(host, port) }) // once the run is over, the call is cut
+	// Once the run is over, the call is cut.
+	_ = c.gateway.loop.Engine.CallRanked("call "+host, rank, func() { r = c.admit(host, port) })
+	return r
+}
+
+// routeAgain is route for a further call on a connection, which does not outlast the container that it reached.
+func (c *Caller) routeAgain(first route) route {
+	r := c.routeRanked(first.call.Pod, first.port, strconv.Itoa(first.number))
+	if r.arrives() && r.container != first.container {
+		r.call.Applied, r.err = false, fmt.Errorf("%s has restarted: %w", r.call.Pod, syscall.ECONNRESET)
+	}
 	return r
 }
 
@@ -89,6 +114,9 @@ func (c *Caller) admit(host string, port int) route {
 		r.call.NoBackend = to.Pod == "" && network.InCluster(host) && g.loop.State.Members.InPod(pod) == nil
 		r.err = errors.New(to.Refused)
 	} else if m := g.loop.State.Members.InPod(to.Pod); m != nil {
+		if pod := m.Pod(); pod != nil {
+			r.container = container{pod.UID, m.Restarts()}
+		}
 		if r.call.Injected, r.call.Applied = g.Strike(m); r.call.Injected {
 			r.err = fmt.Errorf("%s: seatrial injected this error", host)
 		}
@@ -115,6 +143,7 @@ func (c *Caller) recordDial(r route, code int) {
 // send delivers a request unless something is in its way, and records it with what it made members do.
 func (c *Caller) send(ctx context.Context, r route, request member.Request) (reply member.Reply, err error) {
 	l := c.gateway.loop
+	request.Rank = r.number
 	if err = r.err; r.arrives() {
 		reply, err = l.Session.CallMember(ctx, r.call.Pod, request)
 	}
@@ -150,7 +179,7 @@ func (c *Caller) sendHTTP(r route, request *http.Request) (*http.Response, error
 func (c *Caller) handle(to route) member.Handle {
 	return member.Handle{Pod: to.call.Pod, Call: func(ctx context.Context, request member.Request) (member.Reply, error) {
 		request.Port = to.port
-		return c.send(ctx, c.route(to.call.Pod, to.port), request)
+		return c.send(ctx, c.routeAgain(to), request)
 	}}
 }
 

@@ -69,7 +69,7 @@ func (c *Caller) converse(r route, conn net.Conn) {
 
 // takeMessage reports whether the connection stays open.
 func (v *conversation) takeMessage() bool {
-	r := v.caller.route(v.to.call.Pod, v.to.port)
+	r := v.caller.routeAgain(v.to)
 	state, ok := v.state(r)
 	if !ok {
 		return false
@@ -89,8 +89,9 @@ func (v *conversation) takeMessage() bool {
 
 // state asks the member what it knows. If that fails, it records the call as unanswered.
 func (v *conversation) state(r route) (*member.State, bool) {
+	question := member.Request{Change: &member.Change{}, Rank: r.number}
 	if l := v.caller.gateway.loop; r.arrives() {
-		if reply, err := l.Session.CallMember(l.Ctx, r.call.Pod, member.Request{Change: &member.Change{}}); err == nil {
+		if reply, err := l.Session.CallMember(l.Ctx, r.call.Pod, question); err == nil {
 			return reply.State, true
 		}
 	}
