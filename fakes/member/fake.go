@@ -77,7 +77,8 @@ func (m *fake) view() View {
 		}
 	}
 	for _, v := range f.volumes {
-		if v.owner == m.volume.owner && v.saved.serves() {
+		if v.owner == m.volume.owner && v.saved.serves() &&
+			(v.lasts || slices.ContainsFunc(f.running, func(other *fake) bool { return other.volume == v })) {
 			view.First = false
 		}
 	}

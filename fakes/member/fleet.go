@@ -65,6 +65,8 @@ type Place struct {
 type volume struct {
 	// owner is the Cluster of its member.
 	owner string
+	// lasts says that a member is expected back on it, since it is a claim or in a StatefulSet.
+	lasts bool
 	// pod is the last that ran on it.
 	pod   types.UID
 	saved PersistentState
@@ -140,7 +142,7 @@ func (f *Fleet) volumeOf(m *fake) *volume {
 			owner: m.place.Cluster, saved: PersistentState{ID: string(id), Group: m.place.Group, Index: m.place.Index},
 		}
 	}
-	f.volumes[key].pod = m.pod.UID
+	f.volumes[key].pod, f.volumes[key].lasts = m.pod.UID, len(claims) > 0 || m.place.Set != ""
 	return f.volumes[key]
 }
 
