@@ -66,14 +66,15 @@ func TestMembersThatCannotBeFoundAreNoViolation(t *testing.T) {
 		HaveField("Reason", And(ContainSubstring("app=nothing"), ContainSubstring("order=shop")))))
 
 	for reason, operator := range map[string]habits{
-		"no owner reference": {shape: func(set *appsv1.StatefulSet) { set.OwnerReferences = nil }},
-		"outside a StatefulSet": {poll: 10 * time.Second, before: func(p pass) error {
-			pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: p.set.Namespace, Name: "one"}}
-			pod.Spec.Containers = []corev1.Container{{Name: "db", Image: "db"}}
-			return errors.Join(ctrl.SetControllerReference(p.order, pod, p.Scheme()), p.Create(p, pod),
-				p.report(true), errNotYet)
+		"pick the pods that it counts": {poll: 10 * time.Second, before: func(p pass) (err error) {
+			for _, name := range []string{"db", "proxy", "backup", "exporter"} {
+				pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: p.set.Namespace, Name: name}}
+				pod.Spec.Containers = []corev1.Container{{Name: name, Image: name}}
+				err = errors.Join(err, ctrl.SetControllerReference(p.order, pod, p.Scheme()), p.Create(p, pod))
+			}
+			return errors.Join(err, p.report(true), errNotYet)
 		}},
-		"Only one size": {poll: 10 * time.Second, before: func(p pass) error {
+		"an entry under groups": {poll: 10 * time.Second, before: func(p pass) error {
 			edge := &appsv1.StatefulSet{ObjectMeta: metav1.ObjectMeta{Namespace: p.set.Namespace, Name: "edge"},
 				Spec: newSet("edge")}
 			edge.Spec.Template.Spec.Containers[0].Image = "db"

@@ -22,7 +22,8 @@ func warningSuite(t *testing.T) conformance.Suite {
 		t.Skip("it is run by TestAWarningIsShownOnce")
 	}
 	return conformance.Suite{
-		Target: ordersWith(t), Operator: habits{poll: time.Minute}.run, Scenarios: []string{"member-down", "member-down"},
+		Target: ordersWith(t), Operator: habits{poll: time.Minute}.run,
+		Scenarios: []string{"member-down", "crashloop-after-scale-up"},
 	}
 }
 

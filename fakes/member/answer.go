@@ -33,7 +33,7 @@ type call struct {
 }
 
 func newCall(state State, request Request, params map[string]string) call {
-	vars := varsOf(func() State { return state })
+	vars := varsOf(&state.view, state.Member, func() State { return state })
 	vars["request"] = func() any { return request.fields(params) }
 	return call{state: state, vars: vars, request: request}
 }

@@ -71,6 +71,7 @@ func (m *fake) view() View {
 	if object := f.options.Spec.Object; object != nil {
 		view.Object = f.options.Cache.Get(object.Of(m.pod.Namespace, m.pod.Name))
 	}
+	view.Peers = make([]PersistentState, 0, len(f.running))
 	for _, peer := range f.running {
 		if m.reaches(peer) {
 			view.Peers = append(view.Peers, peer.volume.saved)
@@ -80,6 +81,7 @@ func (m *fake) view() View {
 		if v.owner == m.volume.owner && v.saved.serves() &&
 			(v.lasts || slices.ContainsFunc(f.running, func(other *fake) bool { return other.volume == v })) {
 			view.First = false
+			break
 		}
 	}
 	return view
@@ -103,7 +105,7 @@ func (m *fake) stop() {
 			_ = peer.process.mergePeers(m.volume.saved) // a fake's Save has no error
 		}
 	}
-	f.wakeAll()
+	f.announce(m)
 }
 
 func (m *fake) statefulSet() *appsv1.StatefulSet {
@@ -112,7 +114,7 @@ func (m *fake) statefulSet() *appsv1.StatefulSet {
 
 func (m *fake) Save(saved PersistentState) error {
 	m.volume.saved = saved
-	m.fleet.wakeAll()
+	m.fleet.announce(m)
 	return nil
 }
 

@@ -109,7 +109,7 @@ func (f *Fleet) Start(pod *corev1.Pod, ready func(bool)) (stop func()) {
 	}
 	f.running = append(f.running, m)
 	m.replicate()
-	f.wakeAll()
+	f.announce(m)
 	return m.stop
 }
 
@@ -160,7 +160,8 @@ func (f *Fleet) observe(before, after kube.Object) {
 		if changedPod != nil && changedPod.UID == m.pod.UID {
 			_ = m.process.MoveTo(changedPod.Status.PodIP) // a fake's Save has no error
 		}
-		if m.reader.notice(obj) || isMemberObject && m.pod.Name == pod || isSet && m.volume.saved.Phase == Joining {
+		needsSet := isSet && m.volume.saved.Phase == Joining && (!f.isLarge() || m.process.awaitsOthers())
+		if m.reader.notice(obj) || isMemberObject && m.pod.Name == pod || needsSet {
 			m.wake()
 		}
 	}
@@ -171,7 +172,7 @@ func (f *Fleet) forget(gone kube.Object) {
 	for key := range f.volumes {
 		if uid := gone.GetUID(); len(key) >= len(uid) && key[:len(uid)] == uid {
 			delete(f.volumes, key)
-			f.wakeAll()
+			f.wakeConcerned(nil)
 		}
 	}
 }

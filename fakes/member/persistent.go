@@ -3,6 +3,8 @@ package member
 import (
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // PersistentState is what a member stores on its volume, and tells its peers.
@@ -79,10 +81,12 @@ func (m PersistentState) with(entries ...MemberEntry) (PersistentState, bool) {
 func (m PersistentState) mergedWith(peers []PersistentState) (PersistentState, bool) {
 	changed := false
 	for _, peer := range peers {
-		if m.Database != "" && peer.Database == m.Database && !slices.Equal(peer.MemberList, m.MemberList) {
+		if m.Database != "" && peer.Database == m.Database && !sameEntries(peer.MemberList, m.MemberList) {
 			var more bool
 			m, more = m.with(peer.MemberList...)
-			changed = changed || more
+			if changed = changed || more; sameEntries(peer.MemberList, m.MemberList) {
+				m.MemberList = peer.MemberList // a shared list is quick to compare
+			}
 		}
 		if m.Database != "" && m.mayShareCluster(peer) {
 			var more bool
@@ -93,15 +97,24 @@ func (m PersistentState) mergedWith(peers []PersistentState) (PersistentState, b
 	return m, changed
 }
 
+// sameEntries relies on member lists being replaced, and never changed in place.
+func sameEntries(a, b []MemberEntry) bool {
+	return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0] || slices.Equal(a, b))
+}
+
 // hasQuorum reports whether m and its peers are a majority of its member list.
 func (m PersistentState) hasQuorum(peers []PersistentState) bool {
+	answers := make(sets.Set[string], len(peers))
+	for i := range peers {
+		answers.Insert(peers[i].ID)
+	}
 	entries, present := 0, 0
 	for _, entry := range m.MemberList {
 		if entry.Left {
 			continue
 		}
 		entries++
-		if entry.ID == m.ID || slices.ContainsFunc(peers, func(p PersistentState) bool { return p.ID == entry.ID }) {
+		if entry.ID == m.ID || answers.Has(entry.ID) {
 			present++
 		}
 	}

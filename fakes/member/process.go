@@ -63,6 +63,8 @@ type Process struct {
 	startupEnd time.Time
 	// nextBeat is zero while no heartbeat is on its way.
 	nextBeat time.Time
+	// readsPeers says that an expression has read what depends on the other members.
+	readsPeers bool
 }
 
 // Boot starts a member from the state on its volume. An empty volume has only an ID and an Index.
@@ -184,7 +186,7 @@ func (p *Process) begin(ctx context.Context, view *View, phase Phase) error {
 		if view.Object == nil {
 			return nil
 		}
-		patch, err := expr.Sidecar.Fill(report, varsOf(func() State { return view.State(next) }))
+		patch, err := expr.Sidecar.Fill(report, p.varsWith(view, next))
 		if err == nil {
 			err = p.write(ctx, view, "", patch)
 		}

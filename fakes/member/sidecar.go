@@ -24,7 +24,7 @@ func (p *Process) syncObject(ctx context.Context, view *View) error {
 }
 
 func (p *Process) vars(view *View) expr.Vars {
-	return varsOf(func() State { return view.State(p.saved) })
+	return p.varsWith(view, p.saved)
 }
 
 // keepApplied patches the object of that name, if it is there and lacks something.

@@ -46,8 +46,12 @@ func (v View) State(saved PersistentState) State {
 			state.Members = append(state.Members, v.info(peer))
 		}
 	}
+	listed := make(map[string]bool, len(state.Members))
+	for i := range state.Members {
+		listed[state.Members[i].ID] = true
+	}
 	for _, entry := range saved.MemberList {
-		if !slices.ContainsFunc(state.Members, func(i Info) bool { return i.ID == entry.ID }) {
+		if !listed[entry.ID] {
 			silent := Info{ID: entry.ID, Group: entry.Group, Index: entry.Index, Name: entry.Name,
 				Database: saved.Database, Phase: Joined}
 			if entry.Left {

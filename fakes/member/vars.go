@@ -9,14 +9,14 @@ import (
 )
 
 // varsOf computes each variable on first use, since most expressions and patches read none.
-func varsOf(get func() State) expr.Vars {
+func varsOf(view *View, self Info, get func() State) expr.Vars {
 	return expr.Vars{
-		"member":   func() any { return get().Member.fields() },
-		"object":   expr.Lazy(func() kube.Object { return get().view.Object }),
-		"pod":      expr.Lazy(func() kube.Object { return get().view.Reader.find(PodName) }),
-		"resource": expr.Lazy(func() kube.Object { return get().view.Reader.find(ResourceName) }),
+		"member":   func() any { return self.fields() },
+		"object":   expr.Lazy(func() kube.Object { return view.Object }),
+		"pod":      expr.Lazy(func() kube.Object { return view.Reader.find(PodName) }),
+		"resource": expr.Lazy(func() kube.Object { return view.Reader.find(ResourceName) }),
 		"objects": func() any {
-			related, err := get().view.Reader.related()
+			related, err := view.Reader.related()
 			if err != nil {
 				return types.WrapErr(err)
 			}
@@ -37,4 +37,11 @@ func varsOf(get func() State) expr.Vars {
 			return settings
 		},
 	}
+}
+
+func (p *Process) varsWith(view *View, saved PersistentState) expr.Vars {
+	return varsOf(view, view.info(saved), func() State {
+		p.readsPeers = true
+		return view.State(saved)
+	})
 }

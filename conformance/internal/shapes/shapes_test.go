@@ -49,6 +49,7 @@ var shapes = []struct {
 	{"one more member in a rollout", oneSize + "surge: 1", operator{keep: layout(surging).keep}},
 	{"bare pods with claims", ofPods, operator{keep: barePods{}.keep}},
 	{"generated names under its own kind", ofPods, operator{keep: barePods{renames: true, underPart: true}.keep}},
+	{"pods that replace each other", ofPods + "surge: 1", operator{keep: replacing}},
 	{"the length of a list", "replicas: spec.nodes\n" + features, operator{keep: layout(setForEachNode).keep}},
 	{"a group that does not scale", features + `groups:
   - {name: data, replicas: spec.size}
