@@ -2,9 +2,11 @@ package main
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -91,11 +93,17 @@ func BenchmarkClocks(b *testing.B) {
 	b.ReportMetric(inReal/inVirtual, "ratio")
 }
 
-func BenchmarkFiftyMembers(b *testing.B) {
-	file := b.TempDir() + "/fifty.yaml"
-	scenario := "{apiVersion: seatrial.dev/v1, kind: Scenario, name: fifty, steps: [create: 50, settle, kill-pod: {member: 7}, settle, scale: 49]}"
-	NewWithT(b).Expect(os.WriteFile(file, []byte(scenario), 0o600)).To(Succeed())
-	for b.Loop() {
-		timed(b, file)
+// BenchmarkMembers shows how the time of a run grows with the size.
+func BenchmarkMembers(b *testing.B) {
+	for _, size := range []int{50, 500} {
+		b.Run(strconv.Itoa(size), func(b *testing.B) {
+			file := b.TempDir() + "/many.yaml"
+			steps := fmt.Sprintf("[create: %d, settle, kill-pod: {member: 7}, settle, scale: %d]", size, size-1)
+			scenario := "{apiVersion: seatrial.dev/v1, kind: Scenario, name: many, steps: " + steps + "}"
+			NewWithT(b).Expect(os.WriteFile(file, []byte(scenario), 0o600)).To(Succeed())
+			for b.Loop() {
+				timed(b, file)
+			}
+		})
 	}
 }

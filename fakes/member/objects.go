@@ -84,8 +84,8 @@ func (r *Reader) related() (map[string]any, error) {
 
 // notice takes an object that has changed or gone, and reports whether the member has ever asked for it.
 func (r *Reader) notice(obj kube.Object) (asked bool) {
-	for name, ref := range r.refs {
-		if ref.Name == obj.GetName() && ref.Kind.GroupKind() == kube.KindOf(obj).GroupKind() {
+	for name := range r.asked {
+		if ref := r.refs[name]; ref.Name == obj.GetName() && ref.Kind.GroupKind() == kube.KindOf(obj).GroupKind() {
 			asked = asked || r.asked[name]
 		}
 	}

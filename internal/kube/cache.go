@@ -101,6 +101,16 @@ func List[T Object](c *Cache, kind schema.GroupVersionKind) []T {
 	return typed
 }
 
+// Count is how many objects of a kind pass a test. Unlike OfKind it sorts nothing.
+func (c *Cache) Count(kind schema.GroupVersionKind, test func(Object) bool) (n int) {
+	for _, obj := range c.kinds[kind.GroupKind()] {
+		if test(obj) {
+			n++
+		}
+	}
+	return n
+}
+
 func (c *Cache) shelf(kind schema.GroupKind) map[types.NamespacedName]Object {
 	if c.kinds == nil {
 		c.kinds = map[schema.GroupKind]map[types.NamespacedName]Object{}

@@ -168,13 +168,8 @@ func (o *Objects) IsMachine(obj kube.Object) bool {
 }
 
 // Count is how many objects of a kind pass a test, and have not been deleted.
-func (o *Objects) Count(kind schema.GroupVersionKind, test func(kube.Object) bool) (n int) {
-	for _, obj := range o.Main.OfKind(kind) {
-		if !kube.Terminating(obj) && test(obj) {
-			n++
-		}
-	}
-	return n
+func (o *Objects) Count(kind schema.GroupVersionKind, test func(kube.Object) bool) int {
+	return o.Main.Count(kind, func(obj kube.Object) bool { return !kube.Terminating(obj) && test(obj) })
 }
 
 // Birth is the event that created an object; nil if the trace does not have it.

@@ -7,6 +7,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/seatrial/seatrial/conformance/internal/model"
 	"github.com/seatrial/seatrial/conformance/internal/story"
@@ -75,6 +77,7 @@ type drawing struct {
 	state   *model.State
 	faults  map[int]*fault
 	members map[string]*member
+	ready   sets.Set[string]
 	changed map[types.UID]int
 	roles   map[string][]role
 	writes  writes
@@ -90,11 +93,12 @@ func draw(t *trace.Trace, culprits []*trace.Event) chart {
 	}
 	d := drawing{state: s, faults: map[int]*fault{}, members: map[string]*member{}, changed: map[types.UID]int{}}
 	d.roles, d.writes.acks = map[string][]role{}, map[int]*trace.Ack{}
+	d.ready = sets.New[string]()
 	d.Events = make([]event, 0, len(t.Events))
 	// The members are drawn as an event left them, which is known when the next one comes.
 	trackLast := func(i int) {
 		if i >= 0 && (t.Events[i].Change != nil || t.Events[i].Member != nil) {
-			d.trackMembers(i)
+			d.trackMembers(i, &t.Events[i])
 		}
 	}
 	for i, e := range s.Replay(t.Events) {
@@ -170,23 +174,37 @@ func (d *drawing) trackFault(i int, change *trace.Fault) {
 	}
 }
 
-func (d *drawing) trackMembers(i int) {
-	now := size{From: i, Wanted: d.state.Resource.DesiredSize()}
-	for _, m := range d.state.Members.All() {
-		if d.members[m.Name] == nil && m.Pod() != nil {
-			d.members[m.Name] = &member{Pod: m.Name}
+// trackMembers looks only at the members that an event can have changed, since there may be hundreds.
+func (d *drawing) trackMembers(i int, e *trace.Event) {
+	if e.Member != nil {
+		d.trackMember(i, e.Member.Pod)
+	} else if obj := e.Change.Object; kube.KindOf(obj) == kube.PodKind {
+		d.trackMember(i, obj.GetName())
+	} else if e.Change.Type != watch.Modified && (kube.KindOf(obj) == kube.StatefulSetKind || d.state.Resource.Is(obj)) {
+		for _, m := range d.state.Members.All() {
+			d.trackMember(i, m.Name)
 		}
-		if m.Available() {
-			now.Ready++
-		}
-	}
-	for pod, lane := range d.members {
-		state := d.state.Members.InPod(pod).Phase()
-		if n := len(lane.Phases); n == 0 || lane.Phases[n-1].State != state {
-			lane.Phases = append(lane.Phases, phase{From: i, State: state})
+		for pod := range d.members {
+			d.trackMember(i, pod)
 		}
 	}
+	now := size{From: i, Wanted: d.state.Resource.DesiredSize(), Ready: d.ready.Len()}
 	if n := len(d.Sizes); n == 0 || d.Sizes[n-1].Wanted != now.Wanted || d.Sizes[n-1].Ready != now.Ready {
 		d.Sizes = append(d.Sizes, now)
+	}
+}
+
+func (d *drawing) trackMember(i int, pod string) {
+	m := d.state.Members.InPod(pod)
+	if d.ready.Delete(pod); m != nil && m.Available() {
+		d.ready.Insert(pod)
+	}
+	if d.members[pod] == nil && !m.Is("gone") {
+		d.members[pod] = &member{Pod: pod}
+	}
+	if lane := d.members[pod]; lane != nil {
+		if n := len(lane.Phases); n == 0 || lane.Phases[n-1].State != m.Phase() {
+			lane.Phases = append(lane.Phases, phase{From: i, State: m.Phase()})
+		}
 	}
 }
