@@ -1,10 +1,10 @@
 package conformance
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -106,7 +106,16 @@ func (e *evidence) save() reports.Run {
 	if err == nil {
 		files[store.Page] = page
 	}
-	if err := cmp.Or(store.Write(filepath.Join(e.job.Out, result.Dir), files), err); err != nil {
+	dir := filepath.Join(e.job.Out, result.Dir)
+	if unwritten := store.Write(dir, files); unwritten != nil {
+		// Part of a run's files cannot be replayed, and on a full disk the report needs their room.
+		for name := range files {
+			_ = os.Remove(filepath.Join(dir, name))
+		}
+		_ = os.Remove(dir)
+		result.Dir, err = "", unwritten
+	}
+	if err != nil {
 		return withError(result, err)
 	}
 	return result
