@@ -3,8 +3,6 @@ package invariants
 import (
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/seatrial/seatrial/conformance/internal/model"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
@@ -64,11 +62,10 @@ type removal struct {
 func removalIn(s *model.State, e Event) (gone removal) {
 	if m, write := e.TakesDown(); m != nil {
 		gone = removal{members: []*model.Member{m}, write: write, reason: "restarted", verb: "restarted"}
+	} else if vacated, write := e.Vacates(); len(vacated) > 0 && e.ChangedSet() == nil {
+		gone = removal{members: vacated, write: write, reason: "scaled-away", verb: "removed"}
 	} else if e.isOperatorChange() {
 		_, removed := e.Resize()
-		if _, isPod := e.Change.Object.(*corev1.Pod); isPod {
-			removed = e.Vacates()
-		}
 		gone = removal{members: removed, write: e.Event, reason: "scaled-away", verb: "removed"}
 	}
 	if len(gone.members) == 0 || s.Resource.MayHaveSeenZero(gone.write.Change.Sent) {

@@ -2,6 +2,7 @@ package invariants
 
 import (
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -42,24 +43,22 @@ func (l *leavesBeforeRemoval) Check(s *model.State, e Event) *Violation {
 	if boots(e) {
 		delete(l.stopped, s.Members.InPod(e.Member.Pod))
 	}
+	vacated, write := e.Vacates()
+	for _, m := range vacated {
+		if sent := write.Change.Sent; mustLeave(m, sent) && !s.Resource.MayHaveSeenZero(sent) {
+			l.stopped[m] = stop{write: write, wasUp: m.KnownUp(sent)}
+		}
+	}
 	if !e.isOperatorChange() || s.Resource.MayHaveSeenZero(e.Change.Sent) {
 		return nil
 	}
-	serves := func(m *model.Member) bool { return m != nil && !m.Group().Stateless && m.KnownToServe(e.Change.Sent) }
+	serves := func(m *model.Member) bool { return m != nil && mustLeave(m, e.Change.Sent) }
 	_, removed := e.Resize()
 	if i := slices.IndexFunc(removed, serves); i >= 0 {
 		return scaledAway(e.Event, removed[i])
 	}
-	if !e.Deletes() {
-		return nil
-	}
-	for _, m := range e.Vacates() {
-		if serves(m) {
-			l.stopped[m] = stop{write: e.Event, wasUp: m.KnownUp(e.Change.Sent)}
-		}
-	}
 	claim, ok := e.Change.Object.(*corev1.PersistentVolumeClaim)
-	if !ok || s.Period.Released.Has(claim.UID) {
+	if !ok || !e.Deletes() || s.Period.Released.Has(claim.UID) {
 		return nil
 	}
 	switch m := s.Members.Of(claim); {
@@ -72,6 +71,10 @@ func (l *leavesBeforeRemoval) Check(s *model.State, e Event) *Violation {
 		return blame(e.Event, "claim-deleted", "The volume of %s was deleted while it was still a member.", m.Name)
 	}
 	return nil
+}
+
+func mustLeave(m *model.Member, sent time.Duration) bool {
+	return !m.Group().Stateless && m.KnownToServe(sent)
 }
 
 // wasDropped reports whether the operator stopped a member, and gave its place away while it still served.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -41,6 +42,8 @@ type Objects struct {
 	births     map[types.UID]*trace.Event
 	// deletedBy holds, for each object whose delete was accepted, the change at the root of that delete.
 	deletedBy map[types.UID]*trace.Event
+	// respecs holds the last change to the spec of each Deployment.
+	respecs map[types.UID]*trace.Event
 	// MachineKind is the kind of the target's machines; empty if it has none.
 	MachineKind schema.GroupVersionKind
 }
@@ -53,6 +56,7 @@ func newObjects(s *State) Objects {
 	return Objects{
 		state: s, owned: sets.New[types.UID](), foreign: sets.New[types.UID](), byScenario: sets.New[types.UID](),
 		births: map[types.UID]*trace.Event{}, deletedBy: map[types.UID]*trace.Event{},
+		respecs:     map[types.UID]*trace.Event{},
 		MachineKind: machine.GroupVersionKind(),
 	}
 }
@@ -79,6 +83,9 @@ func (o *Objects) applyChange(t Transition) {
 		if t.Actor == trace.ByScenario && t.Deletes() {
 			o.state.NoteDeleted(obj)
 		}
+	}
+	if _, ok := obj.(*appsv1.Deployment); ok && t.Before() != nil && t.Before().GetGeneration() != obj.GetGeneration() {
+		o.respecs[obj.GetUID()] = t.Event
 	}
 	o.cache(t.Cluster).Apply(kube.Change{Type: t.Change.Type, Object: obj})
 }
@@ -197,6 +204,16 @@ func (o *Objects) DeletedBy(e *trace.Event) *trace.Event {
 		}
 	}
 	return cmp.Or(last, e)
+}
+
+// redeployedBy returns the change to a pod's Deployment that came after the pod; nil if there is none.
+func (o *Objects) redeployedBy(pod kube.Object) *trace.Event {
+	for deployment, change := range o.respecs {
+		if change.At > o.BornAt(pod) && o.descends(pod, deployment, 0) {
+			return change
+		}
+	}
+	return nil
 }
 
 // StageOf is the index of the stage of the teardown that an object belongs to, or -1.

@@ -106,16 +106,21 @@ func (ms *Members) applyPod(t Transition, pod *corev1.Pod) {
 		_, m.downBy = t.TakesDown()
 		ms.state.Period.MemberWentDown = ms.state.Period.MemberWentDown || m.InService()
 	}
-	if m.bare && m.InRange() && t.Actor == trace.ByOperator && t.Deletes() && t.mayRemove(m) {
-		m.suspend(t.Event)
+	if !m.bare || !t.Deletes() {
+		return
 	}
-	// A member that has left, and whose pod the operator has deleted, is not coming back.
-	if m.suspended != nil && m.Is("left") && t.Actor == trace.ByOperator && t.Deletes() {
-		m.confirmRemoval()
+	if write := t.behind(m, pod); write != nil && write.Actor == trace.ByOperator {
+		if m.InRange() && m.mayBeRemovedBy(write) {
+			m.suspend(write)
+		}
+		// A member that has left, and whose pod the operator has deleted, is not coming back.
+		if m.Is("left") {
+			m.confirmRemoval()
+		}
 	}
 }
 
-// mayRemove reports whether the operator's delete of a bare Pod may be meant as the end of its member.
-func (t Transition) mayRemove(m *Member) bool {
-	return m.Removal != nil || m.Group().mayShrink(t.Change.Sent)
+// mayBeRemovedBy reports whether the operator's write, which deletes a bare Pod, may be meant as the end of its member.
+func (m *Member) mayBeRemovedBy(write *trace.Event) bool {
+	return m.Removal != nil || m.Group().mayShrink(write.Change.Sent)
 }

@@ -26,7 +26,7 @@ const (
 	unownedSets
 	ownedPods
 	unownedPods
-	// deployedPods, those of a Deployment, count only where a selector picks them.
+	// deployedPods, those of a Deployment, count only if they have claims, or a selector picks them.
 	deployedPods
 	// runOncePods are never restarted by the kubelet.
 	runOncePods
@@ -47,8 +47,11 @@ func (ms *Members) shapeOf(obj kube.Object) (*Group, shape) {
 		return nil, unknown
 	}
 	i := s.Contract.GroupOf(podLabels)
-	if i < 0 || found == unknown ||
-		found == deployedPods && len(s.Contract.Members.Selector)+len(ms.Groups[i].Selector) == 0 {
+	if i < 0 || found == unknown {
+		return nil, unknown
+	}
+	if pod, ok := obj.(*corev1.Pod); ok && found == deployedPods && len(ms.ownClaims(pod)) == 0 &&
+		len(s.Contract.Members.Selector)+len(ms.Groups[i].Selector) == 0 {
 		return nil, unknown
 	}
 	switch {

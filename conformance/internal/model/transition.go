@@ -1,6 +1,9 @@
 package model
 
 import (
+	"cmp"
+	"slices"
+
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -71,7 +74,7 @@ func (t Transition) Deletes() bool {
 // TakesDown returns the member whose pod the event deletes, and the operator's write that is behind it.
 // It returns nothing if the operator is not behind it, or if the member is being removed or may be.
 func (t Transition) TakesDown() (*Member, *trace.Event) {
-	if m, write := t.deletesPod(); m != nil && (!m.bare || !t.mayRemove(m)) {
+	if m, write := t.deletesPod(); m != nil && (!m.bare || !m.mayBeRemovedBy(write)) {
 		return m, write
 	}
 	return nil, nil
@@ -79,25 +82,30 @@ func (t Transition) TakesDown() (*Member, *trace.Event) {
 
 // Replaces returns the member whose bare Pod the operator deletes since it has made another, and that write.
 func (t Transition) Replaces() (*Member, *trace.Event) {
-	if m, write := t.deletesPod(); m != nil && m.bare && m.Group().Desired.Steady && t.mayRemove(m) {
+	if m, write := t.deletesPod(); m != nil && m.bare && m.Group().Desired.Steady && m.mayBeRemovedBy(write) {
 		return m, write
 	}
 	return nil, nil
 }
 
-// Vacates returns the members of a counted group whose bare Pod or StatefulSet the event deletes.
-func (t Transition) Vacates() (members []*Member) {
+// Vacates returns the members of a counted group whose bare Pod or StatefulSet the event deletes, and the operator's
+// write that is behind it. It returns nothing if the operator is not.
+func (t Transition) Vacates() (members []*Member, write *trace.Event) {
 	if t.Cluster != trace.Main || !t.Deletes() {
-		return nil
+		return nil, nil
 	}
-	_, isPod := t.Change.Object.(*corev1.Pod)
-	for _, m := range t.state.Members.All() {
-		if m.InRange() && m.Group().Counted() && (m.bare && isPod && m.podUID == t.Change.Object.GetUID() ||
-			t.ChangedSet() != nil && m.set == t.ChangedSet().Name) {
-			members = append(members, m)
-		}
+	ms := &t.state.Members
+	if pod, ok := t.Change.Object.(*corev1.Pod); ok && ms.isBare(pod) {
+		members = []*Member{ms.InPod(pod.Name)}
+		write = t.behind(members[0], pod)
+	} else if set := t.ChangedSet(); set != nil && t.group.Counted() {
+		members = slices.DeleteFunc(slices.Clone(ms.All()), func(m *Member) bool { return m.set != set.Name })
+		write = t.state.Objects.DeletedBy(t.Event)
 	}
-	return members
+	if write == nil || write.Actor != trace.ByOperator {
+		return nil, nil
+	}
+	return slices.DeleteFunc(members, func(m *Member) bool { return !m.InRange() }), write
 }
 
 func (t Transition) deletesPod() (*Member, *trace.Event) {
@@ -125,8 +133,10 @@ func (t Transition) behind(m *Member, pod *corev1.Pod) *trace.Event {
 	switch {
 	case t.Actor == trace.ByOperator || t.Actor == trace.ByScenario:
 		return t.Event
-	case set == nil, t.state.Faults.Strikes(m, func(f trace.FaultTraits) bool { return f.DeletesPod }):
+	case t.state.Faults.Strikes(m, func(f trace.FaultTraits) bool { return f.DeletesPod }):
 		return nil
+	case set == nil:
+		return cmp.Or(objects.redeployedBy(pod), objects.DeletedBy(t.Event))
 	case set.Deletion != nil:
 		if orphans(set.Deletion.Change.Object) {
 			return nil

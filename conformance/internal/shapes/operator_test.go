@@ -79,6 +79,7 @@ func (o operator) run(ctx context.Context, env conformance.Env) error {
 	mapper := meta.NewDefaultRESTMapper(nil)
 	for _, kind := range []schema.GroupVersionKind{
 		gridKind, partKind, kube.PodKind, kube.ClaimKind, kube.StatefulSetKind, kube.KindOf(&corev1.Service{}),
+		kube.KindOf(&appsv1.Deployment{}),
 	} {
 		mapper.Add(kind, meta.RESTScopeNamespace)
 		mapper.Add(kind.GroupVersion().WithKind(kind.Kind+"List"), meta.RESTScopeNamespace)
@@ -91,7 +92,7 @@ func (o operator) run(ctx context.Context, env conformance.Env) error {
 	changed := make(chan struct{}, 1)
 	for _, list := range []client.ObjectList{
 		listOf(gridKind), listOf(partKind), &corev1.PodList{}, &appsv1.StatefulSetList{}, &corev1.ServiceList{},
-		&corev1.PersistentVolumeClaimList{},
+		&corev1.PersistentVolumeClaimList{}, &appsv1.DeploymentList{},
 	} {
 		go follow(ctx, api, list, env.Namespace, changed)
 	}

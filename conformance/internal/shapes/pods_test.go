@@ -1,9 +1,11 @@
 package shapes
 
 import (
+	"errors"
 	"slices"
 	"strconv"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -54,9 +56,7 @@ func (b barePods) keep(p *pass) (ready bool, err error) {
 
 func (b barePods) createPod(p *pass, claim string) error {
 	pod := &corev1.Pod{ObjectMeta: p.child(claim), Spec: p.podSpec()}
-	pod.Spec.Volumes = []corev1.Volume{{Name: "data", VolumeSource: corev1.VolumeSource{
-		PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim},
-	}}}
+	pod.Spec.Volumes = volumeOn(claim)
 	if b.renames {
 		pod.Name, pod.GenerateName = "", p.Name+"-"
 	}
@@ -95,4 +95,54 @@ func replacing(p *pass) (ready bool, err error) {
 		return remove(outdated)
 	}
 	return healthy && outdated < 0 && len(p.pods) == p.Spec.Size, nil
+}
+
+// deployments keeps a claim and a Deployment for each member. Unless it is hasty, it rolls them one at a time.
+type deployments struct{ hasty bool }
+
+func (d deployments) keep(p *pass) (ready bool, err error) {
+	var all appsv1.DeploymentList
+	if err := p.list(&all); err != nil {
+		return false, err
+	}
+	healthy := len(p.pods) == p.Spec.Size && !slices.ContainsFunc(p.pods, isDown)
+	for _, deployment := range all.Items {
+		if i, _ := strconv.Atoi(deployment.Labels["member"]); i >= p.Spec.Size ||
+			!metav1.IsControlledBy(&deployment, p.object) {
+			return false, p.Delete(p, &deployment)
+		}
+		healthy = healthy && slices.ContainsFunc(p.pods, func(pod corev1.Pod) bool {
+			return claimOf(pod) == deployment.Name &&
+				pod.Spec.Containers[0].Image == deployment.Spec.Template.Spec.Containers[0].Image
+		})
+	}
+	for i := range p.Spec.Size {
+		deployment := p.newDeployment(i)
+		claim := &corev1.PersistentVolumeClaim{ObjectMeta: p.child(deployment.Name), Spec: claimSpec()}
+		claim.OwnerReferences = nil
+		if err := errors.Join(p.ensure(claim), p.ensure(deployment)); err != nil {
+			return false, err
+		}
+		isUp := slices.ContainsFunc(p.pods, func(pod corev1.Pod) bool { return claimOf(pod) == claim.Name && !isDown(pod) })
+		if c := &deployment.Spec.Template.Spec.Containers[0]; c.Image != p.Spec.Image && (healthy || !isUp || d.hasty) {
+			c.Image = p.Spec.Image
+			return false, p.Update(p, deployment)
+		}
+	}
+	return healthy, nil
+}
+
+func (p *pass) newDeployment(i int) *appsv1.Deployment {
+	d := &appsv1.Deployment{ObjectMeta: p.child(p.Name + "-" + strconv.Itoa(i))}
+	d.Labels["member"] = strconv.Itoa(i)
+	d.Spec.Selector, d.Spec.Strategy.Type = &metav1.LabelSelector{MatchLabels: d.Labels},
+		appsv1.RecreateDeploymentStrategyType
+	d.Spec.Template = corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: d.Labels}, Spec: p.podSpec()}
+	d.Spec.Template.Spec.Volumes = volumeOn(d.Name)
+	return d
+}
+
+func volumeOn(claim string) []corev1.Volume {
+	source := &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim}
+	return []corev1.Volume{{Name: "data", VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: source}}}
 }

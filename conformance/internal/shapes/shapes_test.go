@@ -50,6 +50,7 @@ var shapes = []struct {
 	{"bare pods with claims", ofPods, operator{keep: barePods{}.keep}},
 	{"generated names under its own kind", ofPods, operator{keep: barePods{renames: true, underPart: true}.keep}},
 	{"pods that replace each other", ofPods + "surge: 1", operator{keep: replacing}},
+	{"a Deployment for each member", oneSize, operator{keep: deployments{}.keep}},
 	{"the length of a list", "replicas: spec.nodes\n" + features, operator{keep: layout(setForEachNode).keep}},
 	{"a group that does not scale", features + `groups:
   - {name: data, replicas: spec.size}
@@ -154,7 +155,9 @@ func TestWhatAShapeInvitesIsCaught(t *testing.T) {
 		steps, invariant string
 	}{
 		{"two pools roll at once", pools, rollsPoolsApart, "create: 3, settle, upgrade: next", "disruption-budget"},
-		{"they may, within a budget", pools + "budget: 2", rollsPoolsApart, "create: 3, settle, upgrade: next", ""},
+		{"Deployments roll at once", oneSize, deployments{hasty: true}.keep, "create: 3, settle, upgrade: next",
+			"disruption-budget"},
+		{"pools may, within a budget", pools + "budget: 2", rollsPoolsApart, "create: 3, settle, upgrade: next", ""},
 		{
 			"a rack goes to shrink by one", oneSize, layout(twoRacks).without("b").keep,
 			"create: 6, settle, scale: 5", destruction,
