@@ -127,9 +127,9 @@ var _ = Describe("seatrial merge", Label("explore"), func() {
 	})
 
 	It("makes one finding of a bug that both shards found", func() {
-		inShards("explore", "--no-catalog", "--bug", "undo-infra-first", "--runs", "17")
+		inShards("explore", "--no-catalog", "--bug", "undo-infra-first", "--runs", "41")
 		Expect(here.seatrial("merge", "part1", "part2").Status).To(Equal(1))
-		Expect(here.report().Explored).To(Equal(17))
+		Expect(here.report().Explored).To(Equal(41))
 		Expect(here.finding()).To(And(HaveField("Invariants", ContainElement("teardown-order")),
 			HaveField("Failures", BeNumerically(">", 2))))
 		Expect(here.seatrial("verify", "reports/out").Status).To(Equal(0))

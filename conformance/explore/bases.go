@@ -13,9 +13,11 @@ import (
 // chooseBases returns the scenarios that are searched systematically, in the order in which they are played.
 func chooseBases(c *config) []*scenarios.Scenario {
 	bases := slices.Clone(c.Scenarios)
-	if len(bases) == 0 {
-		for _, steps := range c.generator.Plain() {
-			bases = append(bases, named(steps))
+	for _, steps := range c.generator.Plain() {
+		// The catalog has some kinds of change only together with a fault.
+		with := append(slices.Clip(bases), named(steps))
+		if len(c.Scenarios) == 0 || c.Random && countLeading(with) == len(with) {
+			bases = with
 		}
 	}
 	bases = slices.DeleteFunc(bases, func(s *scenarios.Scenario) bool { return c.fit(s) == conformance.Skipped })
@@ -39,6 +41,19 @@ func chooseBases(c *config) []*scenarios.Scenario {
 		return cmp.Or(lateness(a)-lateness(b), len(a.Steps)-len(b.Steps))
 	})
 	return bases
+}
+
+// countLeading returns how many of the first bases it takes to have each kind of change that a plain one has.
+func countLeading(bases []*scenarios.Scenario) (n int) {
+	seen := map[string]bool{}
+	for i, base := range bases {
+		for _, label := range probe.Labels(base.Steps) {
+			if isPlain(base.Steps) && !seen[label] {
+				seen[label], n = true, i+1
+			}
+		}
+	}
+	return n
 }
 
 func named(steps []scenarios.Step) *scenarios.Scenario {

@@ -108,3 +108,13 @@ func TestAWaiverCoversTheSameFailureBehindTheSameSteps(t *testing.T) {
 		}
 	}
 }
+
+func TestEachKindOfChangeIsPlayedAmongTheFirstRuns(t *testing.T) {
+	var p pretend
+	p.explore(t, Options{Scenarios: catalog(t), Random: true, Runs: 30})
+	for _, change := range []string{"upgrade: next", "delete: background", "delete: foreground"} {
+		if !slices.Contains(p.played, "create: 3; settle; "+change) {
+			t.Errorf("%s is not among %q", change, p.played)
+		}
+	}
+}

@@ -24,8 +24,8 @@ const (
 type systematic struct {
 	*config
 	bases []*scenarios.Scenario
-	// begun and ended count the undisturbed runs.
-	begun, ended int
+	// begun and ended count the undisturbed runs. The leading ones show the writes of each kind of change.
+	begun, ended, leading int
 
 	// writes and others hold this shard's points that are left. The first has the crash and the error of each distinct
 	// write of each kind of change.
@@ -48,6 +48,7 @@ func newSystematic(c *config) *systematic {
 		config: c, bases: chooseBases(c), ranking: newRanking(),
 		seen: map[uint64]bool{}, failed: map[uint64]bool{}, equivalent: map[string]int{},
 	}
+	s.leading = countLeading(s.bases)
 	s.pullPair, s.stop = iter.Pull(s.allPairs)
 	if len(s.bases) > 0 && s.bases[0].Steps[0].Create != nil {
 		s.guess(s.bases[0])
@@ -80,6 +81,13 @@ func (s *systematic) nextUndisturbed(*knownFailures) *trial {
 	s.begun++
 	return &trial{scenario: base, base: base, seed: s.seedFor(base), kind: undisturbedKind,
 		digest: probe.Digest{Detail: probe.Acts}, borrowed: !own}
+}
+
+func (s *systematic) nextLeading(known *knownFailures) *trial {
+	if s.begun >= s.leading {
+		return nil
+	}
+	return s.nextUndisturbed(known)
 }
 
 func (s *systematic) nextWrite(known *knownFailures) *trial { return s.single(s.writes.take(known)) }

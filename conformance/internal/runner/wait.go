@@ -90,7 +90,9 @@ func (w *waiter) until(
 
 // record adds the outcome of a wait to the trace. The error says how much of the run is left.
 func (w *waiter) record(outcome trace.Outcome) error {
-	outcome.Timeout = w.timeout
+	if outcome.Of != model.Flood {
+		outcome.Timeout = w.timeout
+	}
 	for i := 0; !outcome.Met && i < len(w.unplayed); i++ {
 		outcome.Unplayed = append(outcome.Unplayed, w.unplayed[i].String())
 	}
