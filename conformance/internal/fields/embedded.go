@@ -10,6 +10,9 @@ type (
 	list   = []any
 )
 
+// keySelector picks a key of a ConfigMap or a Secret.
+var keySelector = []string{"key", "name", "optional"}
+
 // embedded knows the Kubernetes types that CRDs embed, by some of their fields. A schema cannot say what makes them
 // valid. Each example is harmless: it keeps no pod from being scheduled or from starting.
 var embedded = []struct {
@@ -37,7 +40,7 @@ var embedded = []struct {
 	{[]string{"configMapRef", "secretRef", "prefix"}, func(m string, _ int) any {
 		return object{"configMapRef": object{"name": m, "optional": true}}
 	}},
-	{[]string{"key", "name", "optional"}, func(m string, _ int) any {
+	{keySelector, func(m string, _ int) any {
 		return object{"name": m, "key": m, "optional": true}
 	}},
 	{[]string{"name", "image", "command", "volumeMounts"}, func(m string, _ int) any {

@@ -35,6 +35,9 @@ func two(path string, value func(marker string, n int) any) []any {
 // draw returns no values for a field that is changed through the fields below it. current is the resource's own value.
 func draw(s *schema, path string, current any) drawn {
 	if example := exampleFor(s); example != nil {
+		if hasAll(s, keySelector) {
+			return drawn{values: two(path, example), cost: costOfReference}
+		}
 		return drawn{values: two(path, example), cost: -1}
 	}
 	if current == nil && s.Default != nil {
@@ -119,13 +122,15 @@ var forms = []struct {
 	{regexp.MustCompile(`^$`), [2]string{"20%", "30%"}},
 }
 
-// refersElsewhere matches fields whose marker names an object that does not exist, so that the change seldom settles.
+// costOfReference puts late a field whose marker names an object that does not exist, since that seldom settles.
+const costOfReference = 2
+
 var refersElsewhere = regexp.MustCompile(`(?i)(secret|configMap|ref|class|account|scheduler|node)(s|Name|\.name)?$`)
 
 func drawText(s *schema, path string) (d drawn) {
 	name := strings.Join(fieldpath.Names(path), ".")
 	if refersElsewhere.MatchString(name) {
-		d.cost = 2
+		d.cost = costOfReference
 	}
 	// A pattern that Go cannot read is left to the API server.
 	pattern, err := regexp.Compile(s.Pattern)
