@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/internal/kube"
+	"github.com/seatrial/seatrial/internal/render"
 	"github.com/seatrial/seatrial/internal/yamlfile"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -102,6 +103,9 @@ func (f folder) locate(path string, at yamlfile.Node) string {
 
 // objects reads a file or a folder that the target names at that place.
 func (f folder) objects(path string, at yamlfile.Node) []trace.Object {
+	if source, ok := render.Parse(path); ok {
+		return f.rendered(source, at, operatorKinds)
+	}
 	if path = f.locate(path, at); path == "" {
 		return nil
 	}
@@ -167,7 +171,11 @@ func (t *Target) readResource(at yamlfile.Node, from folder) {
 func (f folder) install(paths []string, list yamlfile.Node, key string) []trace.Object {
 	named := make([][]trace.Object, len(paths))
 	for i, path := range paths {
-		named[i] = f.objects(path, list.Item(i))
+		if source, ok := render.Parse(path); ok {
+			named[i] = f.rendered(source, list.Item(i), installKinds)
+		} else {
+			named[i] = f.objects(path, list.Item(i))
+		}
 	}
 	all := slices.Concat(named...)
 	if !list.Sound() {
