@@ -18,6 +18,8 @@ type Call struct {
 	// Protocols in Go choose their own.
 	Method string `json:"method"`
 	Path   string `json:"path"`
+	// Port is 0 for an exec and a look-up.
+	Port int `json:"port,omitempty"`
 	// Code is 0 if nothing answered.
 	Code     int  `json:"code"`
 	Injected bool `json:"injected,omitempty"`

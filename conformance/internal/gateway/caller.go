@@ -126,7 +126,7 @@ func (c *Caller) admit(host string, port int) route {
 
 func (c *Caller) record(r route, method, path string, code int) {
 	if !errors.Is(r.err, errCut) {
-		r.call.Method, r.call.Path, r.call.Code = method, path, code
+		r.call.Method, r.call.Path, r.call.Port, r.call.Code = method, path, r.port, code
 		c.gateway.loop.Recorder.Add(trace.Event{Actor: trace.ByOperator, Call: &r.call})
 	}
 }

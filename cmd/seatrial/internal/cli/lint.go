@@ -10,7 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/scaffold"
 	"github.com/seatrial/seatrial/conformance/target"
+	"github.com/seatrial/seatrial/internal/inert"
 	"github.com/seatrial/seatrial/internal/suggest"
 	"github.com/seatrial/seatrial/internal/yamlfile"
 	"github.com/seatrial/seatrial/reference"
@@ -93,15 +95,24 @@ func lint(file string, against *target.Target) (summary string, err error) {
 	case nearest == "Scenario":
 		return lintScenario(file, data, against)
 	case nearest == "Target":
-		t, err := target.Load(file)
-		if err != nil {
-			return "", err
-		}
-		return fmt.Sprintf("target %s, %d features", t.Name, len(t.Features)), nil
+		return lintTarget(file, root)
 	default:
 		kind.Check(suggest.Unknown("kind", kind.Text(), kinds))
 	}
 	return "", root.Err()
+}
+
+// lintTarget ends its summary with a line for each warning.
+func lintTarget(file string, root yamlfile.Node) (summary string, err error) {
+	t, err := target.Load(file)
+	if err != nil {
+		return "", err
+	}
+	summary = fmt.Sprintf("target %s, %d features", t.Name, len(t.Features))
+	for _, doubt := range scaffold.Review(t, root) {
+		summary += inert.Text(fmt.Sprintf("\nwarn  %s:%d: %s", file, doubt.Line, doubt.Message))
+	}
+	return summary, root.Err()
 }
 
 func lintScenario(file string, data []byte, against *target.Target) (summary string, err error) {

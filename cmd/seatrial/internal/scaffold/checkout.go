@@ -11,6 +11,8 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +20,8 @@ import (
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
 
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/gosource"
+	"github.com/seatrial/seatrial/internal/render"
 	"github.com/seatrial/seatrial/internal/yamlfile"
 )
 
@@ -26,9 +30,11 @@ import (
 type checkout struct {
 	// documents has the likeliest places first.
 	documents []document
-	// sources holds the Go files that are not tests.
-	sources map[string][]byte
-	files   fs.FS
+	dir       string
+	files     fs.FS
+	code      *gosource.Tree
+	// dockerfiles, kustomizations and charts have the files or folders of each, the likeliest first.
+	dockerfiles, kustomizations, charts []string
 	// unreadable has the reason for each file that seems to hold a CRD, and was passed over.
 	unreadable []error
 }
@@ -36,8 +42,11 @@ type checkout struct {
 // document is one Kubernetes object in a file.
 type document struct {
 	metav1.TypeMeta
-	file string
-	json []byte
+	// file may be a source that was rendered.
+	file   string
+	json   []byte
+	name   string
+	labels map[string]string
 	// kinds lists the kinds of all the objects in the same file.
 	kinds []string
 }
@@ -50,32 +59,57 @@ func (d document) amongItsKind(others ...string) bool {
 }
 
 func survey(dir string) (*checkout, error) {
-	c := &checkout{sources: map[string][]byte{}, files: os.DirFS(dir)}
-	err := fs.WalkDir(c.files, ".", func(name string, entry fs.DirEntry, err error) error {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	c := &checkout{dir: dir, files: os.DirFS(dir)}
+	err = fs.WalkDir(c.files, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch base := path.Base(name); {
 		case name == ".":
 			return err
 		case err != nil:
 			// What cannot be read gives no hint.
-		case entry.IsDir() && (base[0] == '.' ||
-			slices.Contains([]string{"vendor", "node_modules", "testdata", "third_party", "third-party"}, base)):
+		case entry.IsDir() && (gosource.IsForeign(base) || archive.MatchString(base)):
 			return fs.SkipDir
+		case strings.HasPrefix(base, "kustomization."):
+			c.kustomizations = append(c.kustomizations, path.Dir(name))
+		case base == "Chart.yaml":
+			c.charts = append(c.charts, path.Dir(name))
+		case dockerfile.MatchString(base):
+			c.dockerfiles = append(c.dockerfiles, name)
 		case isManifest(name):
-			data := c.read(name)
-			documents, err := documentsIn(name, data)
-			if c.documents = append(c.documents, documents...); err != nil &&
-				bytes.Contains(data, []byte("kind: CustomResourceDefinition")) {
-				c.unreadable = append(c.unreadable, fmt.Errorf("%s: %w", name, err))
-			}
-		case path.Ext(name) == ".go" && !strings.HasSuffix(name, "_test.go") && !isAside(name):
-			c.sources[name] = c.read(name)
+			c.add(name, c.read(name))
 		}
 		return nil
 	})
-	slices.SortStableFunc(c.documents, func(a, b document) int {
-		return cmp.Or(rank(a.file)-rank(b.file), len(a.kinds)-len(b.kinds), len(a.file)-len(b.file))
-	})
+	c.code = gosource.Open(c.files)
+	c.sort()
+	for _, names := range [][]string{c.dockerfiles, c.kustomizations, c.charts} {
+		slices.SortStableFunc(names, func(a, b string) int { return cmp.Or(tier(a)-tier(b), len(a)-len(b)) })
+	}
 	return c, err
+}
+
+var (
+	// archive matches the folders that keep the manifests of earlier releases.
+	archive    = regexp.MustCompile(`^(releases?|v?\d+\.\d+[-.\w]*|versioned_docs|archived?)$`)
+	dockerfile = regexp.MustCompile(`(^|\.)(Docker|Container)file($|[-._])`)
+)
+
+func (c *checkout) add(name string, data []byte) {
+	documents, err := documentsIn(name, data)
+	c.documents = append(c.documents, documents...)
+	if err != nil && bytes.Contains(data, []byte("kind: CustomResourceDefinition")) {
+		c.unreadable = append(c.unreadable, fmt.Errorf("%s: %w", name, err))
+	}
+}
+
+func (c *checkout) sort() {
+	slices.SortStableFunc(c.documents, func(a, b document) int {
+		return cmp.Or(tier(a.file)-tier(b.file), rank(a.file)-rank(b.file), len(a.kinds)-len(b.kinds),
+			len(a.file)-len(b.file))
+	})
 }
 
 func (c *checkout) read(name string) []byte {
@@ -93,7 +127,7 @@ func isManifest(name string) bool {
 
 // documentsIn refuses a file that is not plain YAML throughout, such as a Helm template.
 func documentsIn(name string, data []byte) ([]document, error) {
-	if !bytes.Contains(data, []byte("apiVersion")) {
+	if !bytes.Contains(data, []byte("apiVersion")) || bytes.HasPrefix(data, []byte(stamp)) {
 		return nil, nil
 	}
 	var (
@@ -112,7 +146,8 @@ func documentsIn(name string, data []byte) ([]document, error) {
 		if err != nil {
 			return nil, err
 		}
-		if decode(d.json, &d.TypeMeta) && d.Kind != "" {
+		if head := new(metav1.PartialObjectMetadata); decode(d.json, head) && head.Kind != "" {
+			d.TypeMeta, d.name, d.labels = head.TypeMeta, head.Name, head.Labels
 			documents, kinds = append(documents, d), append(kinds, d.Kind)
 		}
 	}
@@ -124,33 +159,43 @@ func documentsIn(name string, data []byte) ([]document, error) {
 
 // rank puts kubebuilder's places before others, and those before copies that are made for packaging.
 func rank(name string) int {
-	for i, prefix := range []string{"config/crd/bases/", "config/samples/", "config/", "api/", "apis/", "pkg/",
-		"example", "deploy/"} {
-		if strings.HasPrefix(name, prefix) {
+	places := []string{"config/crd/bases/", "config/samples/", "config/", "api/", "apis/", "pkg/", "example", "deploy/",
+		"manifests/"}
+	for i, place := range places {
+		if strings.Contains("/"+name, "/"+place) {
 			return i
 		}
 	}
-	if isAside(name) {
-		return 20
+	return len(places)
+}
+
+// The tiers of files, by how much they say of the operator as it is shipped.
+const (
+	shipped = iota
+	explanatory
+	rendered
+	incidental
+)
+
+func tier(name string) int {
+	if _, is := render.Parse(name); is {
+		return rendered
 	}
-	return 10
-}
-
-// isAside reports whether a file is there to test, build or explain the operator.
-func isAside(name string) bool {
-	first, _, _ := strings.Cut(name, "/")
-	return slices.Contains([]string{"test", "tests", "e2e", "hack", "scripts", "tools", "docs", "example", "examples"},
-		first)
-}
-
-// mentions reports whether the Go source has that string literal.
-func (c *checkout) mentions(literal string) bool {
-	for _, source := range c.sources {
-		if bytes.Contains(source, []byte(`"`+literal+`"`)) {
-			return true
+	level := shipped
+	for folder := range strings.SplitSeq(name, "/") {
+		switch folder {
+		case "test", "tests", "e2e", "e2e-tests", "hack", "scripts", "tools", "bundle", "olm", "site", "jsonnet":
+			return incidental
+		case "docs", "Documentation", "example", "examples", "demos", "contrib":
+			level = explanatory
 		}
 	}
-	return false
+	return level
 }
 
 func decode[T any](data []byte, into *T) bool { return json.Unmarshal(data, into) == nil }
+
+func convert[T any](from any, into *T) bool {
+	data, err := json.Marshal(from)
+	return err == nil && decode(data, into)
+}

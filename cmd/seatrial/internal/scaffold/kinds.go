@@ -1,14 +1,17 @@
 package scaffold
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -21,26 +24,48 @@ type definition struct {
 	from document
 }
 
-// definitions returns each CRD once, from the likeliest of the files that hold it.
+// definitions returns each CRD once. Those of one folder stay together, since two folders may be of two releases.
 func (c *checkout) definitions() []definition {
-	var all []definition
-	// A file with nothing but CRDs is taken before a whole installation.
-	for _, pure := range []bool{true, false} {
-		for _, d := range c.documents {
-			found := definition{from: d}
-			if d.Kind != "CustomResourceDefinition" || d.APIVersion != "apiextensions.k8s.io/v1" || d.amongItsKind() != pure {
-				continue
-			}
-			if err := json.Unmarshal(d.json, &found.CustomResourceDefinition); err != nil {
-				c.unreadable = append(c.unreadable, fmt.Errorf("%s: %w", d.file, err))
-				continue
-			}
-			// A kustomize patch has no kind, and examples may bring other projects' CRDs.
-			if found.Spec.Names.Kind != "" && (len(all) == 0 || d.file == all[0].from.file || pure && !isAside(d.file)) &&
-				!slices.ContainsFunc(all, func(known definition) bool { return known.Name == found.Name }) {
-				all = append(all, found)
-			}
+	documents := slices.DeleteFunc(slices.Clone(c.documents), func(d document) bool {
+		// A kustomize patch has no names.
+		return d.Kind != "CustomResourceDefinition" || d.APIVersion != "apiextensions.k8s.io/v1" ||
+			!bytes.Contains(d.json, []byte(`"names":`))
+	})
+	inFolder := map[string]map[string]bool{}
+	for _, d := range documents {
+		if inFolder[path.Dir(d.file)] == nil {
+			inFolder[path.Dir(d.file)] = map[string]bool{}
 		}
+		inFolder[path.Dir(d.file)][d.name] = true
+	}
+	// A file with nothing but CRDs is taken before a whole installation.
+	slices.SortStableFunc(documents, func(a, b document) int {
+		here, there := path.Dir(a.file), path.Dir(b.file)
+		return cmp.Or(trueFirst(a.amongItsKind(), b.amongItsKind()), tier(a.file)-tier(b.file),
+			trueFirst(rank(a.file) == 0, rank(b.file) == 0), len(inFolder[there])-len(inFolder[here]),
+			rank(a.file)-rank(b.file), len(here)-len(there), cmp.Compare(here, there))
+	})
+	var all []definition
+	isKnown := func(name string) bool {
+		return slices.ContainsFunc(all, func(known definition) bool { return known.Name == name })
+	}
+	passedOver := map[string]bool{}
+	for _, d := range documents {
+		folder := path.Dir(d.file)
+		if _, decided := passedOver[folder]; !decided {
+			// Examples and tests may bring other projects' CRDs, and a folder that repeats one is a copy.
+			passedOver[folder] = len(all) > 0 && (tier(d.file) != shipped || !d.amongItsKind() ||
+				slices.ContainsFunc(slices.Collect(maps.Keys(inFolder[folder])), isKnown))
+		}
+		if passedOver[folder] || isKnown(d.name) {
+			continue
+		}
+		found := definition{from: d}
+		if err := json.Unmarshal(d.json, &found.CustomResourceDefinition); err != nil {
+			c.unreadable = append(c.unreadable, fmt.Errorf("%s: %w", d.file, err))
+			continue
+		}
+		all = append(all, found)
 	}
 	return all
 }
@@ -64,22 +89,42 @@ func (c *checkout) install(definitions []definition) []string {
 	return slices.Compact(paths)
 }
 
-// subject is a kind that could be tested.
+// subject is a kind that could be tested, with one of its samples.
 type subject struct {
 	definition
 	version apiextensionsv1.CustomResourceDefinitionVersion
 	sample  sample
 	size    size
-	// samples is how many the checkout has.
-	samples int
 }
 
 func (s subject) schema() schema { return schemaOf(s.version) }
 
-// subjects returns the kinds that have a size, the likeliest first; with a kind given, only that one.
-func (c *checkout) subjects(definitions []definition, kind string) ([]subject, error) {
+func (s subject) qualifiedKind() string { return s.Spec.Names.Kind + "." + s.Spec.Group }
+
+var deprecation = regexp.MustCompile(`(?i)\bdeprecated\b`)
+
+func (s subject) isDeprecated() bool {
+	return s.version.Deprecated || deprecation.MatchString(s.schema().Description)
+}
+
+// Choice is a kind that could be tested.
+type Choice struct{ Kind, Size string }
+
+// SeveralKindsError says that the user must choose.
+type SeveralKindsError struct{ Choices []Choice }
+
+func (e *SeveralKindsError) Error() string {
+	text := "several kinds could be tested; choose one:"
+	for _, choice := range e.Choices {
+		text += fmt.Sprintf("\n  --kind %s  (its size is %s)", choice.Kind, choice.Size)
+	}
+	return text
+}
+
+// choose returns the one kind that fits, once for each of its samples, the best first.
+func (c *checkout) choose(definitions []definition, kind string) ([]subject, error) {
 	var (
-		all   []subject
+		all   [][]subject
 		kinds []string
 	)
 	for _, d := range definitions {
@@ -87,8 +132,14 @@ func (c *checkout) subjects(definitions []definition, kind string) ([]subject, e
 			continue
 		}
 		kinds = append(kinds, d.Spec.Names.Kind)
-		if s, ok := c.subject(d); ok && (kind == "" || kind == d.Spec.Names.Kind) {
-			all = append(all, s)
+		isNamed := strings.EqualFold(kind, d.Spec.Names.Kind) || strings.EqualFold(kind, d.Spec.Names.Kind+"."+d.Spec.Group)
+		if isNamed {
+			kinds = append(kinds, kind)
+		}
+		if kind == "" || isNamed {
+			if found := c.subjects(d); len(found) > 0 {
+				all = append(all, found)
+			}
 		}
 	}
 	switch {
@@ -97,24 +148,46 @@ func (c *checkout) subjects(definitions []definition, kind string) ([]subject, e
 	case kind != "" && !slices.Contains(kinds, kind):
 		return nil, fmt.Errorf("--kind: %w", suggest.Unknown("namespaced kind", kind, kinds))
 	case len(all) == 0:
-		return nil, fmt.Errorf("no size was found in %s: there is no scale subresource, and no integer with a name such as replicas, size or members; "+
-			"write the target by hand, as docs/targets.md shows", cmp.Or(kind, list(kinds)))
+		return nil, fmt.Errorf("no size was found in %s: there is no scale subresource, and no integer with a name such as "+
+			"replicas, size or members; write the target by hand, as docs/targets.md shows", cmp.Or(kind, list(kinds)))
 	}
-	project := c.read("PROJECT")
-	listed := func(s subject) bool {
-		return regexp.MustCompile(`(?m)\bkind: ` + regexp.QuoteMeta(s.Spec.Names.Kind) + `\s*$`).Match(project)
+	for _, wanted := range []func(subject) bool{
+		func(s subject) bool { return !s.size.doubtful },
+		func(s subject) bool { return !s.isDeprecated() && !c.code.Deprecates(s.Spec.Group) },
+		func(s subject) bool { return s.sample.file != "" },
+	} {
+		if kept := slices.DeleteFunc(slices.Clone(all), func(s []subject) bool { return !wanted(s[0]) }); len(kept) > 0 {
+			all = kept
+		}
 	}
-	slices.SortStableFunc(all, func(a, b subject) int {
-		return cmp.Or(trueFirst(!a.size.doubtful, !b.size.doubtful), trueFirst(listed(a), listed(b)), b.samples-a.samples,
-			trueFirst(a.size.declared, b.size.declared))
-	})
-	return all, nil
+	if len(all) == 1 {
+		return all[0], nil
+	}
+	return nil, severalKinds(all)
 }
 
-// subject takes the best of a kind's samples that has room for a size, or else makes one.
-func (c *checkout) subject(d definition) (subject, bool) {
+func severalKinds(all [][]subject) error {
+	slices.SortStableFunc(all, func(a, b []subject) int { return len(b) - len(a) })
+	err, groups := &SeveralKindsError{}, map[string]int{}
+	for _, s := range all {
+		groups[s[0].Spec.Names.Kind]++
+	}
+	for _, s := range all {
+		choice := Choice{Kind: s[0].Spec.Names.Kind, Size: s[0].size.path}
+		if groups[choice.Kind] > 1 {
+			choice.Kind = s[0].qualifiedKind()
+		}
+		err.Choices = append(err.Choices, choice)
+	}
+	return err
+}
+
+// special matches the name of a sample that needs more than the operator, or that keeps no data.
+var special = regexp.MustCompile(`(?i)(standby|restore|recover|clone|backup|external|emptydir|ephemeral|tls)[^/]*$`)
+
+// subjects has a kind's samples that have room for a size, the best first, and then one made from the schema.
+func (c *checkout) subjects(d definition) []subject {
 	var found []subject
-	samples := 0
 	add := func(version apiextensionsv1.CustomResourceDefinitionVersion, sample sample) {
 		if size, ok := findSize(version, sample.fields); ok {
 			found = append(found, subject{definition: d, version: version, sample: sample, size: size})
@@ -126,7 +199,6 @@ func (c *checkout) subject(d definition) (subject, bool) {
 				continue
 			}
 			if s, ok := readSample(doc, schemaOf(version)); ok {
-				samples++
 				add(version, s)
 			}
 		}
@@ -134,8 +206,12 @@ func (c *checkout) subject(d definition) (subject, bool) {
 	slices.SortStableFunc(found, func(a, b subject) int {
 		return cmp.Or(
 			trueFirst(!a.size.doubtful, !b.size.doubtful), trueFirst(len(a.sample.lacks) == 0, len(b.sample.lacks) == 0),
-			trueFirst(a.version.Storage, b.version.Storage), rank(a.sample.file)-rank(b.sample.file),
-			trueFirst(a.sample.alone, b.sample.alone), a.sample.length-b.sample.length,
+			trueFirst(!a.version.Deprecated, !b.version.Deprecated), trueFirst(a.version.Storage, b.version.Storage),
+			trueFirst(tier(a.sample.file) != incidental, tier(b.sample.file) != incidental),
+			trueFirst(!special.MatchString(a.sample.file), !special.MatchString(b.sample.file)),
+			trueFirst(a.size.inSample, b.size.inSample), len(a.size.siblings)-len(b.size.siblings),
+			trueFirst(a.sample.alone, b.sample.alone), rank(a.sample.file)-rank(b.sample.file),
+			trueFirst(a.sample.hasVolumes, b.sample.hasVolumes), a.sample.length-b.sample.length,
 		)
 	})
 	for _, version := range d.Spec.Versions {
@@ -143,11 +219,7 @@ func (c *checkout) subject(d definition) (subject, bool) {
 			add(version, makeSample(d, version))
 		}
 	}
-	if len(found) == 0 {
-		return subject{}, false
-	}
-	found[0].samples = samples
-	return found[0], true
+	return found
 }
 
 func trueFirst(a, b bool) int {

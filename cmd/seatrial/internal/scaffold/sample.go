@@ -2,6 +2,7 @@ package scaffold
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -30,26 +31,39 @@ type sample struct {
 	// file is empty for one that was made from the schema.
 	file string
 	// alone says that the file holds nothing else, so that a target can name it.
-	alone  bool
-	length int
+	alone      bool
+	length     int
+	hasVolumes bool
 	// lacks are the fields of its spec that the CRD requires and it does not have.
 	lacks []string
 }
 
+// placeholder matches what a script or a template engine is meant to replace.
+var placeholder = regexp.MustCompile(`\$\{\w+[^}]*\}|":"\$[A-Z_]+"|\{\{ *\.|":"\\u003c[-\w ]+\\u003e"`)
+
+var volumeKey = regexp.MustCompile(`(?i)"(\w*volumeClaim\w*|persistence|storage)":`)
+
 func readSample(d document, root schema) (sample, bool) {
-	s := sample{file: d.file, alone: len(d.kinds) == 1, length: len(d.json)}
-	if !decode(d.json, &s.fields) {
+	s := sample{file: d.file, alone: len(d.kinds) == 1 && tier(d.file) != rendered, length: len(d.json)}
+	s.hasVolumes = volumeKey.Match(d.json)
+	if placeholder.Match(d.json) || !decode(d.json, &s.fields) {
 		return s, false
 	}
 	spec, _ := s.fields["spec"].(map[string]any)
-	for _, name := range root.Properties["spec"].Required {
-		if spec[name] == nil && root.Properties["spec"].Properties[name].Default == nil {
-			s.lacks = append(s.lacks, "spec."+name)
-		}
-	}
+	s.lacks = lacking(spec, root)
 	metadata, _ := s.fields["metadata"].(map[string]any)
 	name, _ := metadata["name"].(string)
 	return s, name != ""
+}
+
+// lacking returns the fields that the CRD requires of a spec, and that it does not have.
+func lacking(spec map[string]any, root schema) (paths []string) {
+	for _, name := range root.Properties["spec"].Required {
+		if spec[name] == nil && root.Properties["spec"].Properties[name].Default == nil {
+			paths = append(paths, "spec."+name)
+		}
+	}
+	return paths
 }
 
 func makeSample(d definition, version apiextensionsv1.CustomResourceDefinitionVersion) sample {

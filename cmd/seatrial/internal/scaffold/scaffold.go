@@ -1,203 +1,135 @@
-// Package scaffold guesses a first target file from an operator's checkout.
-// It only reads files: it builds and runs nothing.
+// Package scaffold guesses a first target file from an operator's checkout. It reads files, and has kustomize and Helm
+// render them. It builds and runs none of the operator's code.
 package scaffold
 
 import (
-	"bytes"
-	_ "embed"
 	"errors"
 	"fmt"
-	"path"
-	"path/filepath"
+	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"text/template"
 
-	"sigs.k8s.io/yaml"
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/gosource"
 )
 
-// Draft is what was guessed. Its paths start from the target file's folder.
-type Draft struct {
-	Name, Kind string
-	// OtherKinds have a size too.
-	OtherKinds []string
-	// Build is the folder of the main package; empty if none was found.
-	Build      string
-	OtherMains []string
-	Args       []string
-	Env        map[string]string
-	InCluster  bool
-	// Dir is the checkout.
-	Dir          string
-	Deployed     []string
-	DeployedFile string
-	RBAC         []string
-	Install      []string
-	// Bundled is a file under Install that holds more than CRDs.
-	Bundled  string
-	Resource string
-	// Sample, if set, is to be written to Resource. SampleFrom is the file that it was cut from; empty if it was made up.
-	Sample     []byte
-	SampleFrom string
-	Lacks      []string
-	Replicas   string
-	// ReplicasWhy and ReadyWhy say what the guess rests on.
-	ReplicasWhy, ReadyWhy string
-	OtherSizes            []string
-	Ready                 []string
-	Version               string
-}
-
-// Guess reads a checkout, for a target that is to be saved as file. With no kind given it takes the likeliest.
-func Guess(dir, file, kind string) (*Draft, error) {
+// Guess reads a checkout. With no kind given, and several that fit, the error is a *SeveralKindsError.
+func Guess(dir, kind string) (*Draft, error) {
 	c, err := survey(dir)
 	if err != nil {
 		return nil, err
 	}
+	deployed, notes := c.findDeployment()
 	definitions := c.definitions()
 	if len(definitions) == 0 {
-		err := errors.New(`it holds no CustomResourceDefinition of apiextensions.k8s.io/v1 in plain YAML; in a kubebuilder project, "make manifests" writes them`)
+		err := errors.New("it holds no CustomResourceDefinition of apiextensions.k8s.io/v1; " +
+			`in a kubebuilder project, "make manifests" writes them`)
+		for _, note := range notes {
+			err = fmt.Errorf("%w\n%s", err, note)
+		}
 		return nil, errors.Join(err, errors.Join(c.unreadable...))
 	}
-	subjects, err := c.subjects(definitions, kind)
-	if err != nil {
-		return nil, err
-	}
-	root, err := relative(filepath.Dir(file), dir)
+	subjects, err := c.choose(definitions, kind)
 	if err != nil {
 		return nil, err
 	}
 	s := subjects[0]
-	d := &Draft{Name: strings.ToLower(s.Spec.Names.Kind), Kind: s.Spec.Names.Kind, Dir: root}
-	for _, other := range subjects[1:] {
-		if !other.size.doubtful {
-			d.OtherKinds = append(d.OtherKinds, other.Spec.Names.Kind)
-		}
+	d := &Draft{
+		Name: strings.ToLower(s.Spec.Names.Kind), Kind: s.Spec.Names.Kind, Checkout: c.dir, Missing: notes,
+		Install: c.install(definitions), RBAC: c.roles(s),
 	}
-	d.Install, d.RBAC = d.paths(c.install(definitions)), d.paths(c.roles(s))
-	if from := definitions[0].from; !from.amongItsKind() {
+	if from := definitions[0].from; !from.amongItsKind() && tier(from.file) != rendered {
 		d.Bundled = from.file
 	}
-	d.describeProgram(c)
-	d.describeSize(s)
-	d.Ready, d.ReadyWhy = c.guessReady(s)
-	return d, d.describeSample(s.sample, file)
+	code := d.describeProgram(c, deployed)
+	d.describeWebhooks(c, deployed, code)
+	d.Fixtures = c.fixtures(deployed, code.Mentions)
+	d.Ready = guessReady(s, code)
+	for _, s := range subjects {
+		d.OtherSamples = append(d.OtherSamples, describeSample(s))
+	}
+	d.Sample, d.OtherSamples = d.OtherSamples[0], d.OtherSamples[1:]
+	return d, nil
 }
 
-// relative is the way from one folder to another. It follows links first, since ".." does.
-func relative(from, to string) (string, error) {
-	var errs []error
-	resolve := func(path string) string {
-		path, absErr := filepath.Abs(path)
-		path, err := filepath.EvalSymlinks(path)
-		errs = append(errs, absErr, err)
-		return path
+// waitsForAnnotation matches a flag without which an operator applies no change by itself.
+var waitsForAnnotation = regexp.MustCompile(`auto-?reconcile`)
+
+func (d *Draft) describeProgram(c *checkout, deployed deployment) *gosource.Program {
+	mains, why := c.mainPackages(deployed)
+	if len(mains) > 0 {
+		d.Build, d.BuildWhy, d.OtherMains = mains[0], why, mains[1:]
 	}
-	way, err := filepath.Rel(resolve(from), resolve(to))
-	return filepath.ToSlash(way), errors.Join(append(errs, err)...)
+	code := c.code.Program(d.Build)
+	d.DeployedFile = deployed.from.file
+	d.Process, d.Omitted = deployed.process()
+	for _, name := range []string{"operator", "controller", "manager", "run", "start"} {
+		if d.DeployedFile == "" && code.HasCommand(name) && len(code.Flags("")) == 0 {
+			d.Args = []string{name}
+			break
+		}
+	}
+	d.share(code, d.DeployedFile != "")
+	for _, f := range code.Flags(d.subcommand()) {
+		if f.IsBool && waitsForAnnotation.MatchString(f.Name) {
+			d.SetFlag(f.Name, "true")
+		}
+	}
+	if reason := d.needsPod(code); reason != "" {
+		d.InCluster = "Guessed: " + reason
+	}
+	if missing := code.MissingVariables(d.Env); len(missing) > 0 {
+		d.Missing = append(d.Missing, "operator.env lacks "+strings.Join(missing, ", ")+", which the code requires")
+	}
+	return code
 }
 
-func (d *Draft) paths(inCheckout []string) []string {
-	var paths []string
-	for _, name := range inCheckout {
-		paths = append(paths, path.Join(d.Dir, name))
+// describeWebhooks runs them if the project does, and otherwise turns them off.
+func (d *Draft) describeWebhooks(c *checkout, deployed deployment, code *gosource.Program) {
+	files := c.webhooks()
+	off, canTurnOff := d.withoutWebhooks(code)
+	isShipped := len(files) > 0
+	if tier(deployed.from.file) == rendered {
+		isShipped = len(c.beside(deployed, webhookKinds...)) > 0
 	}
-	return paths
-}
-
-func (d *Draft) describeProgram(c *checkout) {
-	d.Env = c.environment()
-	d.InCluster = c.mentions("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
-	d.Deployed, d.DeployedFile = c.deployed()
-	// A first word that is no flag is a subcommand.
-	if len(d.Deployed) > 0 && plain.MatchString(d.Deployed[0]) && d.Deployed[0][0] != '-' &&
-		!strings.Contains(d.Deployed[0], "/") {
-		d.Args = append(d.Args, d.Deployed[0])
+	if canTurnOff {
+		d.WithoutWebhooks = &off
 	}
-	if mains := c.mainPackages(); len(mains) > 0 {
-		d.Build, d.OtherMains = d.local(mains[0]), mains[1:]
-		d.Args = append(d.Args, c.arguments(mains[0])...)
+	if !isShipped && (canTurnOff || len(files) == 0) {
+		d.TurnOffWebhooks()
+		return
+	}
+	d.Webhooks, d.Env = files, maps.Clone(d.Env)
+	if d.serveWebhooks(code); d.InCluster == "" {
+		d.InCluster = "Guessed: its webhook server has a fixed port"
 	}
 }
 
-// Command is for a checkout with no main package.
-func (d *Draft) Command() []string { return append([]string{d.local("bin/manager")}, d.Args...) }
-
-// local returns the path of something in the checkout, in a form that cannot be taken for a name to look up.
-func (d *Draft) local(name string) string {
-	name = path.Join(d.Dir, name)
-	if name == "." || name == ".." || strings.HasPrefix(name, "../") || path.IsAbs(name) {
-		return name
+func describeSample(s subject) Sample {
+	sample := Sample{
+		Fields: s.sample.fields, File: s.sample.file, IsCopy: !s.sample.alone, Lacks: s.sample.lacks,
+		Replicas: s.size.path, ReplicasWhy: "Guessed from its name", OtherSizes: s.size.others, Pools: s.size.siblings,
+		Sizes: map[string]int{},
 	}
-	return "./" + name
-}
-
-func (d *Draft) describeSize(s subject) {
-	d.Replicas, d.OtherSizes, d.ReplicasWhy = s.size.path, s.size.others, "Guessed from its name"
 	if s.size.declared {
-		d.ReplicasWhy = "Found in the CRD's scale subresource"
+		sample.ReplicasWhy = "Found in the CRD's scale subresource"
 	} else if s.size.doubtful {
-		d.ReplicasWhy = "Guessed, since it is the only integer in the spec"
+		sample.ReplicasWhy = "Guessed, for want of a better field"
 	}
-	fields := slices.DeleteFunc(specFields(s.version, s.sample.fields), func(f field) bool { return f.depth > 1 })
-	if paths := named(fields, "string", []string{"image", "version", "serverimage", "serverversion"}); len(paths) > 0 {
-		d.Version = paths[0]
+	fields := specFields(s.version, s.sample.fields)
+	for _, f := range sizesIn(fields) {
+		if f.inSample {
+			sample.Sizes[f.path] = f.value
+		}
 	}
-}
-
-func (d *Draft) describeSample(s sample, file string) (err error) {
-	d.Resource, d.Lacks = path.Join(d.Dir, s.file), s.lacks
-	if !s.alone {
-		d.Resource, d.SampleFrom = strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))+"-sample.yaml", s.file
-		d.Sample, err = yaml.Marshal(s.fields)
+	fields = slices.DeleteFunc(fields, func(f field) bool {
+		return accessory.MatchString(f.path) || f.depth > 1 && (!f.inSample || f.depth > 2)
+	})
+	versions := named(fields, "string",
+		[]string{"image", "imagename", "dockerimage", "serverimage", "version", "serverversion"})
+	slices.SortStableFunc(versions, func(a, b field) int { return trueFirst(a.inSample, b.inSample) })
+	for _, f := range versions {
+		sample.Versions = append(sample.Versions, f.path)
 	}
-	return err
-}
-
-//go:embed target.yaml.tmpl
-var layout string
-
-var plain = regexp.MustCompile(`^([a-zA-Z./]|--)[-\w./=]*$`)
-
-// Target is the text of the target file.
-func (d *Draft) Target() ([]byte, error) {
-	t, err := template.New("target").Funcs(template.FuncMap{
-		"word": word,
-		"list": list,
-		"words": func(items []string) string {
-			words := make([]string, len(items))
-			for i, item := range items {
-				words[i] = word(item)
-			}
-			return "[" + strings.Join(words, ", ") + "]"
-		},
-		"all": func(clauses []string) string { return strings.ReplaceAll(strings.Join(clauses, " &&\n"), "\n", "\n  ") },
-	}).Parse(layout)
-	if err != nil {
-		return nil, err
-	}
-	var text bytes.Buffer
-	err = t.Execute(&text, d)
-	return text.Bytes(), err
-}
-
-// word quotes what YAML would not read back as that string.
-func word(text string) string {
-	var back any
-	if plain.MatchString(text) && yaml.Unmarshal([]byte(text), &back) == nil && back == text {
-		return text
-	}
-	return strconv.Quote(text)
-}
-
-// list names a few items, on one line.
-func list(items []string) string {
-	const maxListed = 6
-	text := strings.Join(items[:min(maxListed, len(items))], ", ")
-	if len(items) > maxListed {
-		text += fmt.Sprintf(" and %d more", len(items)-maxListed)
-	}
-	return strings.Join(strings.Fields(text), " ")
+	return sample
 }

@@ -57,54 +57,48 @@ func (f files) write(t *testing.T) string {
 func load(t *testing.T, dir, file, kind string) (*Draft, *target.Target) {
 	t.Helper()
 	g := NewWithT(t)
-	draft, err := Guess(dir, file, kind)
+	draft, err := Guess(dir, kind)
 	g.Expect(err).NotTo(HaveOccurred())
-	text, err := draft.Target()
-	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(os.WriteFile(file, text, 0o600)).To(Succeed())
-	if draft.Sample != nil {
-		g.Expect(os.WriteFile(filepath.Join(filepath.Dir(file), draft.Resource), draft.Sample, 0o600)).To(Succeed())
-	}
+	g.Expect(draft.Save(file)).Error().NotTo(HaveOccurred())
 	loaded, err := target.Load(file)
-	g.Expect(err).NotTo(HaveOccurred(), "%s", text)
+	g.Expect(err).NotTo(HaveOccurred())
 	return draft, loaded
 }
 
 func (f files) guess(t *testing.T) (*Draft, *target.Target) {
 	t.Helper()
 	dir := f.write(t)
-	return load(t, dir, filepath.Join(dir, "seatrial.yaml"), "")
+	return load(t, dir, filepath.Join(dir, "seatrial.yaml"), "Db")
 }
 
 var kubebuilder = files{
-	"PROJECT": "resources:\n- kind: Db\n",
+	"go.mod": "module example.com/db\n",
 	"config/crd/bases/db.yaml": crd("Db",
 		"required: [image], properties: {size: {type: integer}, image: {type: string}}", conditions, ""),
-	"config/crd/bases/proxy.yaml":    crd("Proxy", replicas, "", ""),
-	"config/crd/patches/hook.yaml":   "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: Dbs.example.com}\n",
-	"charts/crds/db.yaml":            crd("Db", replicas, "", ""),
-	"charts/templates/db.yaml":       "apiVersion: example.com/v1\nkind: Db\n{{- if .Values.x }}\n",
-	"examples/other/crd.yaml":        crd("Stranger", replicas, "", ""),
-	"config/samples/empty.yaml":      resource("Db", ""),
-	"config/samples/whole.yaml":      resource("Db", "{image: 'db:1', size: 1}"),
-	"config/samples/proxy.yaml":      resource("Proxy", "{}"),
-	"config/rbac/role.yaml":          role("ClusterRole", "example.com", "Dbs/status"),
-	"config/rbac/leader.yaml":        role("Role", "coordination.k8s.io", "leases"),
-	"config/rbac/editor.yaml":        role("ClusterRole", "example.com", "Dbs"),
-	"cmd/main.go":                    "package main\nfunc main() {\nflag.StringVar(&a, \"metrics-bind-address\", \":8080\", \"\")\nlog.String(\"namespace\", ns)\n}\n",
-	"cli/main.go":                    "package main\nfunc main() {}\n",
-	"internal/controller/db.go":      `const readyCondition = "Ready"; var ns = os.Getenv("WATCH_NAMESPACE")`,
-	"internal/controller/db_test.go": `os.Setenv("POD_NAMESPACE", "")`,
+	"config/crd/bases/proxy.yaml":  crd("Proxy", replicas, "", ""),
+	"config/crd/patches/hook.yaml": "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: Dbs.example.com}\n",
+	"charts/crds/db.yaml":          crd("Db", replicas, "", ""),
+	"charts/templates/db.yaml":     "apiVersion: example.com/v1\nkind: Db\n{{- if .Values.x }}\n",
+	"examples/other/crd.yaml":      crd("Stranger", replicas, "", ""),
+	"config/samples/empty.yaml":    resource("Db", ""),
+	"config/samples/whole.yaml":    resource("Db", "{image: 'db:1', size: 1}"),
+	"config/samples/proxy.yaml":    resource("Proxy", "{}"),
+	"config/rbac/role.yaml":        role("ClusterRole", "example.com", "Dbs/status"),
+	"config/rbac/leader.yaml":      role("Role", "coordination.k8s.io", "leases"),
+	"config/rbac/editor.yaml":      role("ClusterRole", "example.com", "Dbs"),
+	"cmd/main.go":                  "package main\nimport _ \"example.com/db/api/v1\"\nfunc main() {\nflag.StringVar(&a, \"metrics-bind-address\", \":8080\", \"\")\nlog.String(\"namespace\", ns)\n}\n",
+	"cli/main.go":                  "package main\nfunc main() {}\n",
+	"api/v1/db.go":                 `package v1; const readyCondition = "Ready"; var ns = os.Getenv("WATCH_NAMESPACE") // "POD_NAME"`,
+	"api/v1/db_test.go":            `package v1; var _ = os.Setenv("POD_NAMESPACE", "")`,
 }
 
 func TestAKubebuilderCheckout(t *testing.T) {
 	g := NewWithT(t)
 	draft, loaded := kubebuilder.guess(t)
 	g.Expect(*draft).To(And(
-		HaveField("Build", "./cmd"),
+		HaveField("Build", "cmd"),
 		HaveField("Args", []string{"--metrics-bind-address=0"}),
-		HaveField("OtherKinds", []string{"Proxy"}),
-		HaveField("Version", "spec.image"),
+		HaveField("Sample.Versions", []string{"spec.image"}),
 	))
 	g.Expect(*loaded).To(And(
 		HaveField("Name", "db"),
@@ -131,15 +125,22 @@ func TestAnOperatorThatReadsItsNamespaceFileRunsInCluster(t *testing.T) {
 	g, checkout := NewWithT(t), files{"crd.yaml": crd("Db", replicas, "", "")}
 	_, loaded := checkout.guess(t)
 	g.Expect(loaded.Operator.InCluster).To(BeFalse())
-	checkout["namespace.go"] = `os.ReadFile("/var/run/secrets/kubernetes.io/serviceaccount/namespace")`
+	checkout["main.go"] = `package main; func main() { os.ReadFile("` + namespaceFile + `") }`
 	_, loaded = checkout.guess(t)
 	g.Expect(loaded.Operator.InCluster).To(BeTrue())
 }
 
 func TestTheSize(t *testing.T) {
 	for _, c := range []struct{ name, spec, more, sample, want string }{
-		{"the scale subresource beats a name", "properties: {replicas: {type: integer}, shards: {type: integer}}",
-			"subresources: {scale: {specReplicasPath: .spec.shards}},", "{}", "spec.shards"},
+		{"the scale subresource beats a name", "properties: {replicas: {type: integer}, voters: {type: integer}}",
+			"subresources: {scale: {specReplicasPath: .spec.voters}},", "{}", "spec.voters"},
+		{"shards are no members", "properties: {replicas: {type: integer}, shards: {type: integer}}",
+			"subresources: {scale: {specReplicasPath: .spec.shards}},", "{}", "spec.replicas"},
+		{"not that of an accessory", "x-kubernetes-preserve-unknown-fields: true", "",
+			"{dashboards: {replicas: 1}, pools: [{replicas: 3}]}", "spec.pools[0].replicas"},
+		{"one of several pools", racks, "", "{racks: [{name: a, members: 1}, {name: b, members: 1}]}",
+			"spec.racks[name=a].members"},
+		{"the length of a list", "x-kubernetes-preserve-unknown-fields: true", "", "{brokers: [{id: 0}]}", "spec.brokers"},
 		{"a size in bytes is none", "properties: {size: {type: string}, instances: {type: integer}, port: {type: integer}}",
 			"", "{size: 1Gi}", "spec.instances"},
 		{
@@ -169,7 +170,8 @@ func TestReady(t *testing.T) {
 		{"observedGeneration: {type: integer}, phase: {type: string, enum: [Pending, Running]}", "",
 			"resource.status.observedGeneration == resource.metadata.generation &&\n" + `resource.status.phase == "Running"`},
 		{"ready: {type: boolean}", "", "resource.status.ready == true"},
-		{"readyReplicas: {type: integer}", "", "resource.status.readyReplicas == wanted"},
+		{"readyReplicas: {type: integer}", "", CountClause("readyReplicas")},
+		{conditions + ", phase: {type: string}", "", "statefulSet.status.readyReplicas == wanted"},
 		{"", "", "statefulSet.status.readyReplicas == wanted"},
 	} {
 		_, loaded := files{"crd.yaml": crd("Db", replicas, c.status, c.more)}.guess(t)
@@ -184,11 +186,12 @@ func TestASampleIsWrittenIfNoneStandsAlone(t *testing.T) {
 	draft, _ := files{
 		"crd.yaml": definition, "all.yaml": resource("Db", "{mode: safe}") + "---\n" + resource("Other", "{}"),
 	}.guess(t)
-	g.Expect(*draft).To(And(HaveField("SampleFrom", "all.yaml"), HaveField("Sample", ContainSubstring("mode: safe"))))
+	g.Expect(draft.Files("db.yaml")).To(HaveExactElements(
+		HaveField("Text", ContainSubstring("a copy of the Db in all.yaml")), HaveField("Text", ContainSubstring("mode: safe"))))
 
-	draft, _ = files{"crd.yaml": definition}.guess(t)
-	g.Expect(draft.Sample).To(ContainSubstring("mode: fast"))
-	g.Expect(draft.Target()).To(ContainSubstring("was made up"))
+	draft, _ = files{"crd.yaml": definition, "template.yaml": resource("Db", `{mode: "${MODE}"}`)}.guess(t)
+	g.Expect(draft.Files("db.yaml")).To(HaveExactElements(
+		HaveField("Text", ContainSubstring("was made up")), HaveField("Text", ContainSubstring("mode: fast"))))
 }
 
 func TestWhatCannotBeGuessed(t *testing.T) {
@@ -200,10 +203,11 @@ func TestWhatCannotBeGuessed(t *testing.T) {
 		{files{"crd.yaml": crd("Db", "properties: {name: {type: string}}", "", "")}, "", "no size was found in Db"},
 		{files{"crd.yaml": crd("Db", "properties: {", "", "")}, "", "crd.yaml: yaml: line"},
 		{files{"crd.yaml": crd("Db", "properties: []", "", "")}, "", "crd.yaml: json: cannot unmarshal"},
+		{kubebuilder, "", "choose one:\n  --kind Db  (its size is spec.size)\n  --kind Proxy"},
 		{kubebuilder, "Prxy", `did you mean "Proxy"`},
 	} {
 		dir := c.files.write(t)
-		NewWithT(t).Expect(Guess(dir, filepath.Join(dir, "seatrial.yaml"), c.kind)).Error().
+		NewWithT(t).Expect(Guess(dir, c.kind)).Error().
 			To(MatchError(ContainSubstring(c.want)))
 	}
 }

@@ -2,7 +2,9 @@ package scaffold
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,7 +14,7 @@ import (
 // sizeNames has the likeliest first.
 var sizeNames = []string{
 	"replicas", "size", "members", "instances", "nodes", "replicacount", "clustersize", "nodecount", "membercount",
-	"brokers", "servers", "peers", "count",
+	"numberofinstances", "brokers", "servers", "peers", "count",
 }
 
 // size is the field that says how many members a resource has.
@@ -20,8 +22,9 @@ type size struct {
 	path string
 	// declared says that the scale subresource names it, and doubtful that not even its name speaks for it.
 	declared, doubtful bool
-	// others could be it too.
-	others []string
+	inSample           bool
+	// others could be it too, and siblings are the same field in the sample's other pools.
+	others, siblings []string
 }
 
 // field is a place under spec that a scenario could write to.
@@ -29,6 +32,8 @@ type field struct {
 	path, name, typ string
 	depth           int
 	inSample        bool
+	// value is the sample's number, or the length of its list.
+	value int
 }
 
 // maxDepth is how far under spec a field is looked for. Further down are the copies of Kubernetes' own types.
@@ -36,13 +41,19 @@ const maxDepth = 3
 
 // fieldsOf walks the schema and the sample together. It enters a list only if the sample has an item there.
 func fieldsOf(s schema, value any, at field) []field {
-	if items, _ := value.([]any); len(items) > 0 {
-		at.path += "[0]"
-		return slices.DeleteFunc(fieldsOf(itemOf(s), items[0], at), func(f field) bool { return f.path == at.path })
-	}
 	at.typ, at.inSample = s.Type, value != nil
-	if _, isNumber := value.(float64); isNumber && s.Type == "" {
-		at.typ = "integer"
+	if items, _ := value.([]any); len(items) > 0 {
+		at.typ, at.value = "array", len(items)
+		all := []field{at}
+		for i, item := range items {
+			inner := at
+			inner.path += selectorOf(item, i, len(items))
+			all = append(all, fieldsOf(itemOf(s), item, inner)[1:]...)
+		}
+		return all
+	}
+	if number, isNumber := value.(float64); isNumber {
+		at.typ, at.value = cmp.Or(s.Type, "integer"), int(number)
 	}
 	all := []field{at}
 	given, _ := value.(map[string]any)
@@ -51,47 +62,100 @@ func fieldsOf(s schema, value any, at field) []field {
 		names = slices.Sorted(maps.Keys(given))
 	}
 	for _, name := range names {
-		if at.depth < maxDepth && !strings.ContainsAny(name, "./ []") {
-			all = append(all, fieldsOf(s.Properties[name], given[name],
+		inner := s.Properties[name]
+		if values := s.AdditionalProperties; values != nil && values.Schema != nil {
+			inner = *values.Schema
+		}
+		if (at.depth < maxDepth || given[name] != nil) && !strings.ContainsAny(name, "./ []") {
+			all = append(all, fieldsOf(inner, given[name],
 				field{path: at.path + "." + name, name: strings.ToLower(name), depth: at.depth + 1})...)
 		}
 	}
 	return all
 }
 
+var itemName = regexp.MustCompile(`^[-\w]+$`)
+
+// selectorOf names one of several items by a key, which stays right when another is removed.
+func selectorOf(item any, i, of int) string {
+	fields, _ := item.(map[string]any)
+	for _, key := range []string{"name", "component"} {
+		if name, _ := fields[key].(string); of > 1 && itemName.MatchString(name) {
+			return fmt.Sprintf("[%s=%s]", key, name)
+		}
+	}
+	return fmt.Sprintf("[%d]", i)
+}
+
 func specFields(version apiextensionsv1.CustomResourceDefinitionVersion, sample map[string]any) []field {
 	return fieldsOf(schemaOf(version).Properties["spec"], sample["spec"], field{path: "spec"})
 }
 
-// named returns the paths of the fields with one of those names, the likeliest first.
-func named(fields []field, typ string, names []string) []string {
+// accessory matches the path of something that runs beside the database.
+var accessory = regexp.MustCompile(`(?i)dashboard|kibana|proxy|pooler|bouncer|exporter|monitor|metrics|backup|` +
+	`sentinel|router|gateway|arbiter|console|autoscal|bootstrap|\.ui\.`)
+
+// named returns the fields with one of those names, the likeliest first.
+func named(fields []field, typ string, names []string) []field {
 	fields = slices.DeleteFunc(slices.Clone(fields), func(f field) bool {
 		return f.typ != typ || !slices.Contains(names, f.name)
 	})
 	slices.SortStableFunc(fields, func(a, b field) int {
 		return cmp.Or(
+			trueFirst(!accessory.MatchString(a.path), !accessory.MatchString(b.path)),
 			trueFirst(a.depth == 1, b.depth == 1), trueFirst(a.inSample, b.inSample), a.depth-b.depth,
 			slices.Index(names, a.name)-slices.Index(names, b.name),
 		)
 	})
-	var paths []string
-	for _, f := range fields {
-		paths = append(paths, f.path)
-	}
-	return paths
+	return fields
 }
 
+// sizesIn returns the fields that could count members: numbers, and then lists with an item for each.
+func sizesIn(fields []field) []field {
+	sizes := named(fields, "integer", sizeNames)
+	for _, list := range named(fields, "array", sizeNames) {
+		inside := func(f field) bool { return strings.HasPrefix(f.path, list.path+"[") }
+		if list.inSample && !slices.ContainsFunc(sizes, inside) {
+			sizes = append(sizes, list)
+		}
+	}
+	slices.SortStableFunc(sizes, func(a, b field) int {
+		return trueFirst(!accessory.MatchString(a.path), !accessory.MatchString(b.path))
+	})
+	return sizes
+}
+
+var anyItem = regexp.MustCompile(`\[[^]]*\]`)
+
 func findSize(version apiextensionsv1.CustomResourceDefinitionVersion, sample map[string]any) (size, bool) {
-	if sub := version.Subresources; sub != nil && sub.Scale != nil && sub.Scale.SpecReplicasPath != "" {
-		return size{path: strings.TrimPrefix(sub.Scale.SpecReplicasPath, "."), declared: true}, true
-	}
 	fields := specFields(version, sample)
-	if paths := named(fields, "integer", sizeNames); len(paths) > 0 {
-		return size{path: paths[0], others: paths[1:]}, true
+	sizes, found := sizesIn(fields), size{}
+	if sub := version.Subresources; sub != nil && sub.Scale != nil && sub.Scale.SpecReplicasPath != "" {
+		scaled := strings.TrimPrefix(sub.Scale.SpecReplicasPath, ".")
+		// An autoscaler may be meant to add shards, while the members of each are counted by replicas.
+		if !strings.Contains(strings.ToLower(scaled), "shard") || len(sizes) == 0 {
+			found = size{path: scaled, declared: true}
+		}
 	}
-	if integers := slices.DeleteFunc(fields,
-		func(f field) bool { return f.typ != "integer" || f.depth != 1 }); len(integers) == 1 {
+	integers := slices.DeleteFunc(fields, func(f field) bool { return f.typ != "integer" || f.depth != 1 })
+	switch {
+	case found.declared:
+	case len(sizes) > 0:
+		found = size{path: sizes[0].path, doubtful: accessory.MatchString(sizes[0].path)}
+	case len(integers) == 1:
 		return size{path: integers[0].path, doubtful: true}, true
+	default:
+		return size{}, false
 	}
-	return size{}, false
+	for _, f := range sizes {
+		switch {
+		case f.path == found.path:
+			found.inSample = f.inSample
+		case anyItem.ReplaceAllString(f.path, "") == anyItem.ReplaceAllString(found.path, ""):
+			found.siblings = append(found.siblings, f.path)
+		default:
+			found.others = append(found.others, f.path)
+		}
+	}
+	return found, true
 }
