@@ -6,7 +6,6 @@ import (
 
 	"github.com/seatrial/seatrial/conformance/internal/invariants"
 	"github.com/seatrial/seatrial/conformance/internal/story"
-	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
@@ -48,12 +47,12 @@ func judge(t *trace.Trace) (reports.Run, invariants.Judgement) {
 			result.NotExercised = append(result.NotExercised, name)
 		}
 	}
-	result.Warnings = judgement.Warnings
+	result.Warnings, result.Waivers = judgement.Warnings, judgement.Waivers
 	result.NotJudged, result.Clues = judgement.NotJudged, judgement.Clues
 	for _, v := range judgement.Violations {
 		violation := reports.Violation{
-			Invariant: v.Invariant, Message: v.Message, Reason: v.Reason, Cause: causeOf(v.Write), Waiver: v.Waiver,
-			Story: story.Tell(t, v),
+			Invariant: v.Invariant, Message: v.Message, Reason: v.Reason, Cause: v.Cause(), After: v.After,
+			Waiver: v.Waiver, Story: story.Tell(t, v),
 		}
 		if v.Waiver != "" {
 			result.Waived = append(result.Waived, violation)
@@ -85,22 +84,4 @@ func cutShortBy(judgement invariants.Judgement) *invariants.Violation {
 		}
 	}
 	return nil
-}
-
-func causeOf(write *trace.Event) reports.Cause {
-	switch {
-	case write == nil:
-	case write.Process != nil:
-		return reports.Cause{Verb: "crash", Kind: write.Process.Message}
-	case write.Replication != nil:
-		return reports.Cause{Verb: string(write.Replication.Cause), Kind: "member"}
-	case write.Actor != trace.ByOperator:
-	case write.Change != nil:
-		return reports.Cause{Verb: write.Change.Verb, Kind: kube.KindOf(write.Change.Object).Kind}
-	case write.Request != nil:
-		return reports.Cause{Verb: write.Request.Verb, Kind: write.Request.Resource}
-	case write.Call != nil:
-		return reports.Cause{Verb: write.Call.Method, Kind: write.Call.Path}
-	}
-	return reports.Cause{}
 }

@@ -85,6 +85,9 @@ type Readiness struct {
 // Waiver is an excuse that the target makes, whether or not a run needed it.
 type Waiver struct {
 	Invariant string   `json:"invariant"`
+	Cause     string   `json:"cause,omitempty"`
+	Write     string   `json:"write,omitempty"`
+	After     []string `json:"after,omitempty"`
 	Scenarios []string `json:"scenarios,omitempty"`
 	Reason    string   `json:"reason"`
 }

@@ -71,7 +71,11 @@ func (c *Certificate) conditions() (all []condition) {
 		if len(w.Scenarios) > 0 {
 			scope = commas(w.Scenarios)
 		}
-		add("waiver", fmt.Sprintf("%s in %s: %s", w.Invariant, scope, w.Reason))
+		if len(w.After) > 0 {
+			scope += ", after " + commas(w.After)
+		}
+		what := strings.Join(strings.Fields(w.Invariant+" "+w.Cause+" "+w.Write), " ")
+		add("waiver", fmt.Sprintf("%s in %s: %s", what, scope, w.Reason))
 	}
 	if c.OwnRBAC {
 		add("operator.rbac", "only the operator's own roles")

@@ -25,7 +25,8 @@ type Exploration struct {
 	Code     []PackageCoverage `json:"code,omitempty"`
 	Findings []Finding         `json:"findings"`
 	// Warnings are those of all the runs explored.
-	Warnings Warnings `json:"warnings,omitempty"`
+	Warnings Warnings  `json:"warnings,omitempty"`
+	Waivers  WaiverUse `json:"waivers,omitempty"`
 }
 
 // Coverage counts the runs of one kind, such as "crash after a write".

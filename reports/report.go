@@ -86,6 +86,8 @@ type Run struct {
 	Violations []Violation `json:"violations"`
 	// Waived holds the violations that the target waives. They never fail a run.
 	Waived []Violation `json:"waived,omitempty"`
+	// Waivers says which of the target's waivers had a chance in this run, and which of those were needed.
+	Waivers WaiverUse `json:"waivers,omitempty"`
 	// Clues are what may have kept the cluster from settling: refused requests, unanswered calls, the end of the log.
 	Clues []string `json:"clues,omitempty"`
 	// Reason explains a skip, an inconclusive run or an error.
@@ -139,6 +141,8 @@ type Violation struct {
 	Reason string `json:"reason,omitempty"`
 	// Cause is the operator's write at fault; empty if the fault is that something never happened.
 	Cause Cause `json:"cause,omitzero"`
+	// After has the kinds of the changes and faults that came before it, such as "grow".
+	After []string `json:"after,omitempty"`
 	// Waiver is the reason that the target gives for waiving it.
 	Waiver string `json:"waiver,omitempty"`
 	// Story is the events that led up to it.

@@ -84,7 +84,10 @@ func (g *WarningGroup) list(message string) bool {
 
 // Where says which runs had the warning.
 func (g WarningGroup) Where() string {
-	if g.Runs == 1 {
+	switch g.Runs {
+	case 0:
+		return "in the target"
+	case 1:
 		return "in " + g.Example
 	}
 	return fmt.Sprintf("in %s, such as %s", countRuns(g.Runs), g.Example)
@@ -119,10 +122,12 @@ func (w Warnings) summary() string {
 // Warnings groups those of all runs. A search has grouped them already, since it keeps only the runs that failed.
 func (r *Report) Warnings() (all Warnings) {
 	if r.Exploration != nil {
-		return r.Exploration.Warnings
+		return slices.Concat(r.Exploration.Warnings, r.Exploration.Waivers.warnings())
 	}
+	var waivers WaiverUse
 	for _, run := range r.Runs {
 		all.Add(run)
+		waivers.Join(run.Waivers)
 	}
-	return all
+	return append(all, waivers.warnings()...)
 }

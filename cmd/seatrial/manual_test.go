@@ -21,7 +21,7 @@ var (
 	heading      = regexp.MustCompile(`(?m)^#+ (.*)`)
 	notInAnchor  = regexp.MustCompile(`[^a-z0-9 _-]`)
 	// needsMore is a command that takes the reader's own operator, a real cluster or hours. Other specs run those.
-	needsMore = regexp.MustCompile(`--target|--cluster|--shard|^(build|certify|verify|init|merge|serve|setup)\b`)
+	needsMore = regexp.MustCompile(`--target|--cluster|--shard|^(build|certify|verify|init|merge|serve|setup|waive)\b`)
 )
 
 const (
@@ -68,6 +68,9 @@ var _ = Describe("The manual", Label("manual"), func() {
 		name := filepath.Base(page)
 
 		It("shows commands that work in "+name, func() {
+			if name == "tutorial.md" {
+				Skip("its own spec follows it")
+			}
 			here := readersFolder()
 			for _, match := range shownCommand.FindAllStringSubmatch(textOf(page), -1) {
 				args, status := strings.Fields(match[1]), 0

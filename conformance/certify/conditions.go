@@ -19,7 +19,7 @@ func describe(c *reports.Certificate, header *trace.Header, promises *contract.C
 	c.PromisedTimeouts, c.Budget, c.Ready.Condition = timeouts.Promised, &promises.Budget, promises.Ready
 	c.Settings = settings(promises)
 	for _, w := range promises.Waivers {
-		c.Waivers = append(c.Waivers, reports.Waiver{Invariant: w.Invariant, Scenarios: w.Scenarios, Reason: w.Reason})
+		c.Waivers = append(c.Waivers, reports.Waiver(w))
 	}
 }
 

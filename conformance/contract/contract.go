@@ -92,21 +92,3 @@ type Invariant struct {
 	// Settled is one that must hold whenever the cluster has settled.
 	Settled string `json:"settled,omitempty"`
 }
-
-// Waiver keeps a known violation from failing a run. The report still shows it.
-type Waiver struct {
-	Invariant string `json:"invariant" file:"required"`
-	// Scenarios limits it to those; with none it covers all.
-	Scenarios []string `json:"scenarios,omitempty"`
-	Reason    string   `json:"reason" file:"required"`
-}
-
-// Waives returns the reason for which a violation is waived; empty if it is not.
-func (c *Contract) Waives(invariant, scenario string) string {
-	for _, w := range c.Waivers {
-		if w.Invariant == invariant && (len(w.Scenarios) == 0 || slices.Contains(w.Scenarios, scenario)) {
-			return w.Reason
-		}
-	}
-	return ""
-}

@@ -32,6 +32,7 @@ type results struct {
 	broken            []*trial
 	counterexamples   []*counterexample
 	warnings          reports.Warnings
+	waiverUse         reports.WaiverUse
 	// failures counts them by their first symptom, and shrinks those that were shrunk.
 	shrinks, failures map[finding.Symptom]int
 }
@@ -66,13 +67,14 @@ func (s *Search) judge(ctx context.Context, t *trial, shrunk chan<- *counterexam
 		return t.kind != undisturbedKind && w.Kind == invariants.RefusedChange
 	})
 	s.warnings.Add(remarks)
+	s.waiverUse.Join(t.run.Waivers)
 	s.tried[t.kind]++
 	s.progress.explored.Add(1)
 	switch verdict, violations := t.run.Verdict, s.unwaived(t); {
 	case len(violations) > 0:
 		s.progress.failures.Add(1)
 		s.triage(ctx, t, violations, shrunk)
-	case verdict == reports.Fail, verdict == reports.Pass && len(t.run.Waived) > 0:
+	case verdict == reports.Fail, verdict == reports.Pass && len(t.run.Waived) > 0, t.run.CutShort():
 		s.excused++
 		discard(t)
 	case verdict == reports.Pass:
@@ -169,7 +171,7 @@ func (s *Search) finish(report *reports.Report) error {
 		Seed: s.Seed, Seconds: time.Since(s.start).Seconds(), Inconclusive: s.inconclusive, Errors: s.errors,
 		Repeated: int(s.progress.extra.Load()), States: len(s.states), Coverage: s.coverage(), Findings: findings,
 		Warnings: s.warnings, Injected: &s.injected, Waived: s.excused, Code: s.code.Packages(),
-		Fields: s.fieldSearch.tried,
+		Fields: s.fieldSearch.tried, Waivers: s.waiverUse,
 	}
 	return err
 }

@@ -76,6 +76,7 @@ func addUp(sum, e *reports.Exploration) {
 		}
 	}
 	sum.Warnings.Join(e.Warnings)
+	sum.Waivers.Join(e.Waivers)
 	for _, c := range e.Coverage {
 		i := slices.IndexFunc(sum.Coverage, func(have reports.Coverage) bool { return have.Kind == c.Kind })
 		if i < 0 {

@@ -85,6 +85,8 @@ type Violation struct {
 	// The judge fills in the rest. Found is the event that revealed the violation.
 	Invariant string
 	Found     *trace.Event
+	// After has the kinds of the changes and faults that came before.
+	After []string
 	// Waiver is the target's reason to let it pass; empty if the target has none.
 	Waiver string
 }

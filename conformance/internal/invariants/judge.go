@@ -13,7 +13,7 @@ import (
 
 // Judgement is what a trace shows.
 type Judgement struct {
-	// Violations has the first of each invariant, in the order in which they happened.
+	// Violations has the first of each invariant, and those that follow a narrowly waived one, in their order.
 	Violations []Violation
 	// Checked names the invariants that the trace has all the facts for. NotJudged gives the reason for each other.
 	Checked   []string
@@ -21,6 +21,7 @@ type Judgement struct {
 	// Exercised holds the invariants that the run gave a chance to fail.
 	Exercised map[string]bool
 	Warnings  []reports.Warning
+	Waivers   reports.WaiverUse
 	// Refusal says why the run cannot be judged at all: the target is wrong, or the run outgrew the harness.
 	Refusal string
 	// Inconclusive says why the run did not test what its scenario set out to.
@@ -43,6 +44,7 @@ type judging struct {
 	clues   clues
 	odd     warnings
 	ending  ending
+	played  playedSteps
 	settled bool
 	// shape is why the members could not be found when that was last asked; nil if they could.
 	shape *excuse.UnknownShape
@@ -94,6 +96,7 @@ func Judge(t *trace.Trace) (Judgement, error) {
 	}
 	j.withdrawForShape()
 	j.withdrawForTiming(suspensionsIn(t))
+	j.noteIdleWaivers()
 	return j.Judgement, s.Err
 }
 
@@ -119,6 +122,7 @@ func (j *judging) setAside(why func(Invariant) string) {
 
 func (j *judging) observe(e Event) {
 	s := j.state
+	j.played.observe(e)
 	if e.Gap != nil {
 		j.setAside(func(i Invariant) string {
 			if !i.EveryChange {
@@ -136,11 +140,11 @@ func (j *judging) observe(e Event) {
 		if v != nil || !j.Exercised[c.Name] && c.Exercises(s, e) {
 			j.Exercised[c.Name] = true
 		}
-		if v != nil {
-			v.Invariant, v.Found, v.Waiver = c.Name, e.Event, s.Contract.Waives(c.Name, s.Header.Scenario)
-			j.Violations = append(j.Violations, *v)
+		if v == nil {
+			return false
 		}
-		return v != nil
+		v.Invariant, v.Found = c.Name, e.Event
+		return j.record(*v)
 	})
 	j.excuses.Observe(s, e.Transition)
 	j.edits.observe(s, e)
