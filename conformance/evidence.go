@@ -12,6 +12,7 @@ import (
 	"github.com/seatrial/seatrial/conformance/internal/invariants"
 	"github.com/seatrial/seatrial/conformance/internal/runner"
 	"github.com/seatrial/seatrial/conformance/internal/timeline"
+	"github.com/seatrial/seatrial/internal/logline"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/reports/store"
 )
@@ -49,7 +50,7 @@ func (e *evidence) redact() *evidence {
 	}
 	// Then the target is as likely at fault as the operator, whose log may say how.
 	if e.judgement.NeverSettled {
-		r.Clues = append(r.Clues, logClue(e.EndOfLog))
+		r.Clues = append(r.Clues, logClue(e.Secrets.Scrub(e.Log), e.EndOfLog))
 	}
 	r.Needs = needs(e.job.Scenario)
 	scrub(r, func(text *string) { *text = e.Secrets.ScrubProse(*text) })
@@ -101,7 +102,7 @@ func (e *evidence) save() reports.Run {
 	files := map[string][]byte{store.Scenario: scenario.YAML(), store.Trace: e.lines, store.Log: log}
 	page, err := timeline.Page(timeline.Run{
 		Result: result, About: scenario.About, Trace: e.Trace, Lines: e.lines,
-		Violations: e.judgement.Violations, Log: outputs,
+		Violations: e.judgement.Violations, Log: outputs, GoTest: e.job.goTest,
 	})
 	if err == nil {
 		files[store.Page] = page
@@ -121,15 +122,18 @@ func (e *evidence) save() reports.Run {
 	return result
 }
 
-func logClue(end string) string {
-	const maxLines, widest = 8, 240
-	lines := strings.Split(end, "\n")[1:]
+// logClue has the log's errors, or its end if it has none. Both texts must be free of secrets.
+func logClue(log []byte, end string) string {
+	const maxErrors, maxLines, widest = 3, 8, 400
+	clue, lines := "the operator's last errors are:", logline.Errors(string(log), maxErrors)
+	if len(lines) == 0 {
+		clue, lines = "the operator's log ends with:", strings.Split(end, "\n")[1:]
+	}
 	if len(lines) == 0 {
 		return "the operator logged nothing"
 	}
-	clue := "the operator's log ends with:"
 	for _, line := range lines[max(0, len(lines)-maxLines):] {
-		clue += fmt.Sprintf("\n%.*s", widest, line)
+		clue += fmt.Sprintf("\n    %.*s", widest, strings.TrimSpace(line))
 	}
 	return clue
 }

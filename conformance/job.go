@@ -34,6 +34,8 @@ type Job struct {
 	patient   bool
 	// resource, if set, is created in place of the target's.
 	resource trace.Object
+	// goTest names the test that makes the run, if a Suite does.
+	goTest string
 	// recorded is Observe with all of the record.
 	recorded func(runner.Record)
 }

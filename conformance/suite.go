@@ -127,7 +127,11 @@ func (c Case) Run(ctx context.Context, t *testing.T) (result reports.Run) {
 	executor := NewExecutor(c.runner, options)
 	var warnings []reports.Warning
 	for seed := range int64(max(1, c.suite.Seeds)) {
-		run := executor.execute(ctx, nil, Job{Scenario: c.Scenario, Seed: seed + 1, Out: c.suite.Out, Keep: KeepNotPassed})
+		job := Job{Scenario: c.Scenario, Seed: seed + 1, Out: c.suite.Out, Keep: KeepNotPassed}
+		if t != nil {
+			job.goTest = t.Name()
+		}
+		run := executor.execute(ctx, nil, job)
 		for _, warning := range run.Warnings {
 			if !slices.Contains(warnings, warning) {
 				warnings = append(warnings, warning)

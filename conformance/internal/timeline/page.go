@@ -9,9 +9,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"al.essio.dev/pkg/shellescape"
 
 	"github.com/seatrial/seatrial/conformance/internal/invariants"
 	"github.com/seatrial/seatrial/conformance/internal/story"
@@ -52,6 +55,17 @@ type Run struct {
 	// Violations were found in Trace. Those that Result has are shown.
 	Violations []invariants.Violation
 	Log        []Output
+	// GoTest names the test that made the run; empty if none is known.
+	GoTest string
+}
+
+// GoCommand runs that test alone.
+func (r Run) GoCommand() string {
+	levels := strings.Split(r.GoTest, "/")
+	for i, name := range levels {
+		levels[i] = "^" + regexp.QuoteMeta(name) + "$"
+	}
+	return "go test -count=1 -run " + shellescape.Quote(strings.Join(levels, "/"))
 }
 
 type view struct {
@@ -77,7 +91,8 @@ func Page(run Run) ([]byte, error) {
 	for _, reported := range slices.Concat(run.Result.Violations, run.Result.Waived) {
 		b := breach{Violation: reported, Promise: promiseOf(reported.Invariant)}
 		if i := slices.IndexFunc(run.Violations, func(v invariants.Violation) bool {
-			return v.Invariant == reported.Invariant
+			return v.Invariant == reported.Invariant && v.Reason == reported.Reason &&
+				(v.Waiver == "") == (reported.Waiver == "")
 		}); i >= 0 {
 			marks, culprits = append(marks, b.locate(run.Trace, run.Violations[i])), append(culprits, run.Violations[i].Write)
 		}

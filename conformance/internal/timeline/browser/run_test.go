@@ -61,6 +61,18 @@ var _ = Describe("A failing run's page", func() {
 			`^The fault is that something never happened. The operator's last write to db-2: \w+ Pilot db-2: decommission = true`, "gave up", "converges was violated"),
 	)
 
+	It("has the changed line of a deep diff in view, in a small window", func() {
+		tab.setScreen(1024, 600, "light")
+		tab.open(ownPage(0, "steps: [create: 3, settle, upgrade: next]\n"))
+		tab.press("/", "s", "t", "a", "t", "e", "f", "u", "l", "s", "e", "t", " ", "o", "p", "e", "r", "Enter", "End")
+		Expect(tab.text("#detail")).To(MatchRegexp(`template\.?[\s\S]*containers\[0\]\n-\s+image: .*\n\+\s+image: `))
+		tab.photograph("deep-diff")
+		Expect(evaluate[bool](tab, `((pane) => {
+			const [outer, inner] = [pane, pane.querySelector(".added")].map((e) => e.getBoundingClientRect());
+			return inner.top >= outer.top && inner.bottom <= outer.bottom && pane.scrollWidth <= pane.clientWidth;
+		})(document.querySelector(%s))`, "#detail")).To(BeTrue())
+	})
+
 	Context("of a failure to converge", Ordered, func() {
 		var page string
 		BeforeAll(func() { page = failingPage("reverse-scale-down", "keep-decommissioned-member") })

@@ -5,6 +5,16 @@ const MOST_LINES = 2000;
 const isNested = (value) => typeof value === "object" && value !== null && Object.keys(value).length > 0;
 const field = (value, key) => (isNested(value) && Object.hasOwn(value, key) ? value[key] : undefined);
 
+// under puts lines below their key. A key with just one key below it shares its line, so that a deep change stays in view.
+function under(label, lines) {
+  const depth = ({ text }) => text.search(/\S/);
+  const [first, ...rest] = lines;
+  if (first?.sign !== " " || rest.some((line) => depth(line) <= depth(first))) return [{ sign: " ", text: label }, ...lines];
+  const key = first.text.trim();
+  const path = `${label.replace(/:$/, "")}${key.startsWith("[") ? "" : "."}${key}`;
+  return [{ sign: " ", text: path }, ...rest.map(({ sign, text }) => ({ sign, text: text.slice(2) }))];
+}
+
 // compare returns {sign, text} for each line that differs, below the keys that lead to it.
 function compare(before, after, indent = "") {
   const keys = new Set([before, after].filter(isNested).flatMap(Object.keys));
@@ -12,7 +22,7 @@ function compare(before, after, indent = "") {
     const [old, now] = [field(before, key), field(after, key)];
     if (JSON.stringify(old) === JSON.stringify(now)) return [];
     const label = Array.isArray(after ?? before) ? `${indent}[${key}]` : `${indent}${key}:`;
-    if (isNested(old) && isNested(now)) return [{ sign: " ", text: label }, ...compare(old, now, `${indent}  `)];
+    if (isNested(old) && isNested(now)) return under(label, compare(old, now, `${indent}  `));
     const side = (sign, value, inside) => {
       if (value === undefined) return [];
       return isNested(value) ? [{ sign, text: label }, ...inside()] : [{ sign, text: `${label} ${JSON.stringify(value)}` }];
@@ -60,5 +70,12 @@ function showEvent(run, index) {
   }
   byId("moment").textContent = `${seconds(event.at)}, line ${index + 2} of trace.jsonl`;
   byId("detail").replaceChildren(...parts);
-  byId("detail").scrollTop = 0;
+  showFirstChange(byId("detail"));
+}
+
+// showFirstChange scrolls just far enough for the first changed line, and for its new value.
+function showFirstChange(pane) {
+  const first = pane.querySelector(".removed, .added");
+  const last = first?.matches(".removed") && first.nextElementSibling?.matches(".added") ? first.nextElementSibling : first;
+  pane.scrollTop = first ? Math.min(first.offsetTop, last.offsetTop + last.offsetHeight - pane.clientHeight) : 0;
 }

@@ -1,7 +1,7 @@
 // The folder may have moved since the page was made, so the command is worked out from where it is now.
 function locate() {
   if (/\/cells\/[^/]+\/runs\/[^/]+\/[^/]*$/.test(location.pathname)) byId("overview").href = "../../../../index.html";
-  if (location.protocol !== "file:") return;
+  if (location.protocol !== "file:" || !byId("replay")) return;
   const folder = decodeURIComponent(location.pathname).replace(/\/[^/]*$/, "");
   if (folder !== inert(folder) || folder.includes("\n")) return;
   byId("replay").textContent = `seatrial replay ${/^[\w@%+=:,./-]+$/.test(folder) ? folder : `'${folder.replaceAll("'", `'"'"'`)}'`}`;
