@@ -68,8 +68,12 @@ jobs:
           path: reports/out/nightly/cells
           overwrite: true
           retention-days: 7
-      - name: Keep the control plane, even if the cell failed
+      # A key cannot be saved twice, so a fetch that failed must not use it up.
+      - id: fetched
         if: ${{ !cancelled() && steps.setup.outputs.key != '' }}
+        run: if compgen -G "$HOME/.cache/seatrial/kubernetes/*/*/kube-apiserver"; then echo whole=true >>"$GITHUB_OUTPUT"; fi
+      - name: Keep the control plane, even if the cell failed
+        if: ${{ !cancelled() && steps.fetched.outputs.whole == 'true' }}
         uses: actions/cache/save@v5
         with:
           path: ~/.cache/seatrial/kubernetes

@@ -11,12 +11,18 @@ outputs:
 runs:
   using: composite
   steps:
+    # go.mod names the oldest patch that will do, and setup-go would take exactly that.
     - uses: actions/setup-go@v6
       with:
-        go-version-file: go.mod
+        go-version: "1.26"
+        check-latest: true
+    # Ubuntu restricts the user namespaces that operator.inCluster needs, and its tests would be skipped.
+    - if: runner.os == 'Linux'
+      shell: bash
+      run: sudo sysctl --ignore kernel.apparmor_restrict_unprivileged_userns=0
     # conda-forge has kube-controller-manager, which takes a quarter of an hour to build.
     - if: inputs.control-plane != ''
-      uses: mamba-org/setup-micromamba@v2
+      uses: mamba-org/setup-micromamba@v3
       with:
         init-shell: none
     # Each month starts afresh, and so picks up new patch releases.

@@ -73,7 +73,7 @@ harness; 3 nothing was violated but something was inconclusive, or nothing ran.`
 		commands []*cobra.Command
 	}{
 		{"Start here:", []*cobra.Command{runCommand(), initCommand(), buildCommand(), listCommand(), lintCommand()}},
-		{"Find and repeat failures:", []*cobra.Command{replayCommand(), exploreCommand(), mergeCommand()}},
+		{"Find and repeat failures:", []*cobra.Command{replayCommand(), exploreCommand(), waiveCommand(), mergeCommand()}},
 		{"Certify:", []*cobra.Command{certifyCommand(), verifyCommand()}},
 		{"Clusters on this machine:", []*cobra.Command{doctorCommand(), setupCommand(), serveCommand()}},
 	} {
@@ -85,7 +85,7 @@ harness; 3 nothing was violated but something was inconclusive, or nothing ran.`
 	}
 	operator := referenceop.Command()
 	operator.Hidden = true
-	root.AddCommand(schemaCommand(), versionCommand(), workerCommand(), operator)
+	root.AddCommand(schemaCommand(), versionCommand(), workerCommand(), annotateCommand(), operator)
 	addCompletion(root)
 	explainMistakes(root)
 	return root
