@@ -17,17 +17,29 @@ type BuildOptions struct {
 	Compiling func(pkg string)
 }
 
-// Build compiles the target's operator.build, if that is stale, and returns a target whose command runs the result.
-// A target with no operator.build is returned as it is.
+// Build compiles the target's operator.build and operator.previous.build, if they are stale, and returns a target whose
+// commands run the results. A target with neither is returned as it is.
 func Build(ctx context.Context, t *target.Target, o BuildOptions) (*target.Target, error) {
-	if t.Operator.Build == "" {
-		return t, nil
+	if t.Operator.Build != "" {
+		command, err := o.build(ctx, t.Operator)
+		if err != nil {
+			return nil, fmt.Errorf("operator.build: %w", err)
+		}
+		t = t.WithCommand(command)
 	}
+	if t.Operator.NeedsBuild() {
+		command, err := o.build(ctx, t.Operator.PreviousRelease())
+		if err != nil {
+			return nil, fmt.Errorf("operator.previous.build: %w", err)
+		}
+		t = t.WithPreviousCommand(command)
+	}
+	return t, nil
+}
+
+func (o BuildOptions) build(ctx context.Context, release target.Operator) (command []string, _ error) {
 	program, err := gobuild.Build(ctx, gobuild.Options{
-		Path: t.Operator.Build, Virtual: o.Clock == reports.VirtualClock, Compiling: o.Compiling,
+		Path: release.Build, Virtual: o.Clock == reports.VirtualClock, Compiling: o.Compiling,
 	})
-	if err != nil {
-		return nil, fmt.Errorf("operator.build: %w", err)
-	}
-	return t.WithCommand(append([]string{program}, t.Operator.Args...)), nil
+	return append([]string{program}, release.Args...), err
 }

@@ -30,10 +30,10 @@ func ChooseClock(wanted reports.Clock, t *target.Target, function Operator) (rep
 		return "", errFunctionWebhooks
 	case function != nil && len(t.Operator.Webhooks) > 0:
 		return reports.RealClock, nil
-	case wanted == reports.RealClock || function != nil || t.Operator.Build != "":
+	case wanted == reports.RealClock || function != nil:
 		return cmp.Or(wanted, reports.VirtualClock), nil
 	}
-	err := checkBinary(t.Operator)
+	err := checkBinaries(t.Operator)
 	if _, outdated := errors.AsType[*lockstep.VersionError](err); err != nil && wanted == "" && !outdated {
 		// If the program is missing, its first start says so.
 		return reports.RealClock, nil
@@ -41,13 +41,22 @@ func ChooseClock(wanted reports.Clock, t *target.Target, function Operator) (rep
 	return reports.VirtualClock, err
 }
 
-// checkBinary returns nil if the command can run in virtual time.
-func checkBinary(spec target.Operator) error {
-	ok, err := operator.IsLockstep(spec)
-	if err == nil && !ok {
-		return errOrdinaryCommand
+// checkBinaries returns nil if each release of the operator can run in virtual time, once it is built.
+func checkBinaries(spec target.Operator) error {
+	for i, release := range spec.Releases() {
+		if release.Build != "" || i > 0 && len(spec.Previous.Command) == 0 {
+			continue
+		}
+		switch ok, err := operator.IsLockstep(release); {
+		case err != nil:
+			return err
+		case !ok && i > 0:
+			return fmt.Errorf("operator.previous: %w", errOrdinaryCommand)
+		case !ok:
+			return errOrdinaryCommand
+		}
 	}
-	return err
+	return nil
 }
 
 // checkSimulation returns nil if the runner's operator and cluster allow virtual time.
@@ -56,11 +65,9 @@ func (r *Runner) checkSimulation() error {
 	case !r.options.Cluster.Traits().InMemory:
 		return errors.New("virtual time needs the cluster of package memory")
 	case r.driver.NeedsSockets():
-		if err := checkBinary(r.options.Target.Operator); err != nil {
+		if err := checkBinaries(r.options.Target.Operator); err != nil {
 			return fmt.Errorf("the runner has no Operator: %w", err)
 		}
-	case len(r.options.Target.Operator.Manifests.Webhooks) > 0:
-		return errFunctionWebhooks
 	}
 	return nil
 }
@@ -75,4 +82,20 @@ func (r *Runner) driverFor(e *engine.Engine, job Job) operator.Driver {
 		return driver
 	}
 	return r.driver
+}
+
+// previousDriverFor is driverFor for the previous release; nil unless the scenario starts on that.
+func (r *Runner) previousDriverFor(e *engine.Engine, job Job) operator.Driver {
+	if !job.Scenario.UpgradesOperator() {
+		return nil
+	}
+	switch release := r.options.Target.Operator.PreviousRelease(); {
+	case r.options.Operator != nil:
+		return operator.Function{Spec: release, Run: r.options.Operator}
+	case e.IsVirtual():
+		// With one seed the two releases would draw the same names.
+		return operator.NewLockstep(release, e, ^job.Seed)
+	default:
+		return operator.Process{Spec: release}
+	}
 }

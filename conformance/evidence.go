@@ -55,10 +55,11 @@ func (e *evidence) redact() *evidence {
 	r.Needs = needs(e.job.Scenario)
 	scrub(r, func(text *string) { *text = e.Secrets.ScrubProse(*text) })
 	if err := e.Err; err != nil {
-		// What the operator did after the harness broke proves nothing. What it did before an interrupt still stands.
+		// What the operator did after the harness broke proves nothing. What it did before an interrupt, or before a
+		// step was refused, still stands.
 		if errors.Is(err, context.Canceled) {
 			err = errors.New("interrupted")
-		} else {
+		} else if r.Verdict != reports.Fail || !errors.As(err, new(runner.RefusedError)) {
 			r.Verdict, r.Violations, r.Waived, r.Judged = reports.Error, nil, nil, nil
 		}
 		r.Reason, r.Error = "", reports.RunError{}

@@ -11,9 +11,14 @@ import (
 
 // isExclusive reports whether a scenario disturbs other runs on the cluster. Run makes it wait for its turn.
 func (r *Runner) isExclusive(s *scenarios.Scenario) bool {
-	exclusive := r.options.Cluster.Traits().Exclusive
-	return r.whySkip(s) == "" &&
-		slices.ContainsFunc(s.Capabilities(), func(c fault.Capability) bool { return exclusive[c] })
+	traits := r.options.Cluster.Traits()
+	switch {
+	case r.whySkip(s) != "":
+		return false
+	case s.UpgradesOperator() && !traits.InMemory && r.options.Target.Operator.Previous.ReplacesClusterWide():
+		return true
+	}
+	return slices.ContainsFunc(s.Capabilities(), func(c fault.Capability) bool { return traits.Exclusive[c] })
 }
 
 // whySkip says what the target or the cluster lacks for a scenario; empty if nothing.
@@ -21,6 +26,11 @@ func (r *Runner) whySkip(s *scenarios.Scenario) string {
 	t, traits := r.options.Target, r.options.Cluster.Traits()
 	if missing := t.Lacks(s); len(missing) > 0 {
 		return "the target does not claim " + scenarios.Join(missing)
+	}
+	if s.UpgradesOperator() && r.options.Operator != nil {
+		if previous := t.Operator.Previous; len(previous.Command) > 0 || previous.Build != "" {
+			return "the previous release is a program, and the runner has only an Operator function"
+		}
 	}
 	for _, capability := range s.Capabilities() {
 		if reason, cannot := traits.Cannot[capability]; cannot {

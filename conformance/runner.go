@@ -46,7 +46,7 @@ func NewRunner(options Options) (*Runner, error) {
 	if options.Target == nil || options.Target.Manifests.Resource == nil || options.Cluster == nil {
 		return nil, errors.New("a runner needs a Cluster, and a Target from target.Load or target.LoadFS")
 	}
-	if options.Operator == nil && options.Target.Operator.Build != "" {
+	if options.Operator == nil && options.Target.Operator.NeedsBuild() {
 		return nil, errors.New("the target has operator.build, so the runner needs the Target that Build returns")
 	}
 	r := &Runner{options: options, driver: operator.Process{Spec: options.Target.Operator}}
@@ -103,8 +103,8 @@ func (r *Runner) execute(ctx context.Context, e *engine.Engine, job Job) (report
 	}
 	run := runner.Start(ctx, runner.Options{
 		Engine: e, Cluster: r.options.Cluster, Target: job.targetOr(r.options.Target), Driver: r.driverFor(e, job),
-		RemoteKinds: r.remoteKinds,
-		Scenario:    job.Scenario, Seed: job.Seed, Baseline: job.baseline, Creations: job.creations,
+		Previous: r.previousDriverFor(e, job), RemoteKinds: r.remoteKinds,
+		Scenario: job.Scenario, Seed: job.Seed, Baseline: job.baseline, Creations: job.creations,
 		Spool:   job.Taps.Spool,
 		Patient: job.patient, Hasty: job.Keep == KeepFailures && !e.IsVirtual(),
 	})

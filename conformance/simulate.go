@@ -14,6 +14,7 @@ import (
 
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
+	"github.com/seatrial/seatrial/conformance/internal/operator"
 	"github.com/seatrial/seatrial/conformance/internal/stall"
 	"github.com/seatrial/seatrial/internal/lockstep"
 	"github.com/seatrial/seatrial/reports"
@@ -36,6 +37,9 @@ var bubble sync.Mutex
 func (r *Runner) Simulate(t *testing.T, job Job) reports.Run {
 	if err := r.canSimulate(); err != nil {
 		return job.refuse(err)
+	}
+	if _, inProcess := r.driver.(operator.Function); inProcess && len(r.options.Target.Operator.Manifests.Webhooks) > 0 {
+		return job.refuse(errFunctionWebhooks)
 	}
 	if err := job.check(); err != nil {
 		return job.refuse(err)

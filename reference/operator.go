@@ -38,7 +38,7 @@ type Options struct {
 	Config *rest.Config
 	// Namespace is the one to watch; empty means all.
 	Namespace string
-	// Getenv supplies NODE_NAME.
+	// Getenv supplies NODE_NAME and OPERATOR_RELEASE.
 	Getenv func(string) string
 	Logger logr.Logger
 	// Transport reaches members and remote clusters; nil means the network.
@@ -75,7 +75,7 @@ func Run(ctx context.Context, o Options) error {
 		o.Replace(&decide)
 	}
 	databases := &control.Databases{Client: mgr.GetClient(), Live: mgr.GetAPIReader(),
-		Transport: o.Transport, Decide: &decide}
+		Transport: o.Transport, Release: o.Getenv("OPERATOR_RELEASE"), Decide: &decide}
 	machines := &control.Machines{Client: mgr.GetClient(), Live: mgr.GetAPIReader(),
 		NodeName: o.Getenv("NODE_NAME"), Decide: &decide}
 	if err := errors.Join(databases.Register(mgr), machines.Register(mgr)); err != nil {

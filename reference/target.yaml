@@ -6,6 +6,8 @@ operator:
   env:
     WATCH_NAMESPACE: ${NAMESPACE}
     NODE_NAME: ${NODE_NAME}
+    OPERATOR_RELEASE: "2"
+  previous: {env: {OPERATOR_RELEASE: "1"}}
 install: [config/crd]
 resource: config/database.yaml
 replicas: spec.replicas
@@ -25,6 +27,7 @@ features:
   - machines
   - remote-teardown
   - self-protection
+  - operator-upgrade
 upgrade: {path: spec.image, next: "seatrial.dev/member:2", broken: "seatrial.dev/member:broken"}
 volumes: delete
 facts:

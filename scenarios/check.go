@@ -98,7 +98,7 @@ func checkAwait(a Await, at yamlfile.Node) {
 
 // checkOrder records the steps that cannot work where they stand.
 func checkOrder(steps []Step, list yamlfile.Node) {
-	var exists, created, going, neighbour bool
+	var exists, created, going, neighbour, upgraded bool
 	versions := []string{"first"}
 	for i, step := range steps {
 		at := list.Item(i)
@@ -119,6 +119,10 @@ func checkOrder(steps []Step, list yamlfile.Node) {
 			neighbour = true
 		case step.Settle != nil && step.Settle.Of != "" && !neighbour:
 			at.Errorf("there is no neighbour yet; put a create-neighbour before this")
+		case step.UpgradeOperator != nil && upgraded:
+			at.Errorf("the operator has been upgraded already")
+		case step.UpgradeOperator != nil:
+			upgraded = true
 		case step.Settles():
 			going = false
 		case step.Upgrade == "previous" && len(versions) == 1:

@@ -28,6 +28,7 @@ const (
 	Machines        Feature = "machines"
 	RemoteTeardown  Feature = "remote-teardown"
 	SelfProtection  Feature = "self-protection"
+	OperatorUpgrade Feature = "operator-upgrade"
 	HasPrimary      Feature = "primary"
 	Switchover      Feature = "switchover"
 	Failover        Feature = "failover"
@@ -53,6 +54,7 @@ var promises = []struct {
 	{Machines, "The resource owns one machine for each member."},
 	{RemoteTeardown, "What the resource has in a remote cluster is torn down first, and holds up no other resource."},
 	{SelfProtection, "The operator destroys any deleted machine but the one that it runs on."},
+	{OperatorUpgrade, "A new release of the operator takes over a running cluster, and restarts no member."},
 	{HasPrimary, "Clients can write to one member, and never to two. A target with members.primary claims this."},
 	{Switchover, "The primary hands over before its member is restarted or removed."},
 	{Failover, "A change of primary loses no acknowledged write that the operator could have kept."},

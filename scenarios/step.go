@@ -34,6 +34,9 @@ type Step struct {
 	DeleteChildren     *Children       `json:"delete-children,omitempty"`
 	DeleteMachine      string          `json:"delete-machine,omitempty" file:"oneof=own|namesake|master|worker"`
 
+	// UpgradeOperator swaps the previous release, on which the scenario then starts, for the operator under test.
+	UpgradeOperator *struct{} `json:"upgrade-operator,omitempty"`
+
 	// The steps that block.
 	Settle *Settle `json:"settle,omitempty"`
 	Await  *Await  `json:"await,omitempty"`

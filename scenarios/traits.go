@@ -102,6 +102,8 @@ func (s Step) traits() Traits {
 		return hindrance(Traits{Subkind: s.DeleteChildren.Kind, DeletesChildren: true}).needing(RepairsChildren, true)
 	case s.DeleteMachine != "":
 		return Traits{Class: Disturbance, Subkind: s.DeleteMachine}.needing(SelfProtection, true)
+	case s.UpgradeOperator != nil:
+		return Traits{Class: Disturbance}.needing(OperatorUpgrade, true)
 
 	case s.Settle != nil, s.Wait != "":
 		return Traits{Class: Wait, Exercises: when(s.Settle != nil && s.Settle.Of != "", "no-starvation")}
@@ -202,6 +204,11 @@ func hindrance(t Traits) Traits {
 func (f *MemberFault) traits(needs fault.Capability, disturbs fault.Member, effect trace.FaultTraits) Traits {
 	return Traits{Class: Disturbance, Capability: needs, Member: &f.Member, Group: f.Group, Lasting: &f.Lasting,
 		Disturbs: disturbs, Fault: effect}
+}
+
+// UpgradesOperator reports whether the scenario starts on the operator's previous release.
+func (s *Scenario) UpgradesOperator() bool {
+	return slices.ContainsFunc(s.Steps, func(step Step) bool { return step.UpgradeOperator != nil })
 }
 
 // MaxSize is the most members that the scenario asks of the first group.

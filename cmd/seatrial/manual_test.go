@@ -55,6 +55,10 @@ func readersFolder() folder {
 	here := newFolder()
 	Expect(os.CopyFS(here.path("config"), os.DirFS(checkout+"/conformance/target/testdata/config"))).To(Succeed())
 	Expect(os.CopyFS(here.path("config/rbac"), os.DirFS(checkout+"/reference/config/rbac"))).To(Succeed())
+	Expect(os.CopyFS(here.path("last-release/config"), os.DirFS(here.path("config")))).To(Succeed())
+	for _, source := range []string{"cmd", "last-release/cmd"} {
+		Expect(os.CopyFS(here.path(source), os.DirFS("testdata/tiny"))).To(Succeed())
+	}
 	Expect(os.Mkdir(here.path("config/webhook"), 0o700)).To(Succeed())
 	here.write("config/webhook/manifests.yaml", leastWebhook)
 	here.write("orders.yaml", shownYAML.FindStringSubmatch(textOf(checkout + "/docs/targets.md"))[1])

@@ -33,6 +33,9 @@ func settings(promises *contract.Contract) map[string]string {
 	for key, value := range yamlfile.Values(promises.Members) {
 		all["members."+key] = value
 	}
+	if promises.RestartsOnUpgrade {
+		all["operator.previous.restartsMembers"] = "true"
+	}
 	return all
 }
 

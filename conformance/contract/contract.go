@@ -37,6 +37,8 @@ type Contract struct {
 	Machines *Machines   `json:"machines,omitempty"`
 	// RefusesShrink says that the operator turns down a smaller size.
 	RefusesShrink *Refusal `json:"refusesShrink,omitempty"`
+	// RestartsOnUpgrade is the target's operator.previous.restartsMembers.
+	RestartsOnUpgrade bool `json:"restartsOnUpgrade,omitempty" file:"-"`
 	// Invariants are the target's own, judged beside the built-in ones.
 	Invariants []Invariant `json:"invariants,omitempty"`
 	// Waivers excuse known violations.

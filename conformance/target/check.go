@@ -61,7 +61,8 @@ func (t *Target) checkFeatures(root yamlfile.Node) {
 		scenarios.Failover:   {"members.primary", t.Members.Primary != nil},
 		scenarios.Switchover: {"members.primary, and the feature rolling-update or scale-in", t.Members.Primary != nil &&
 			(t.Has(scenarios.RollingUpdate) || t.Has(scenarios.ScaleIn))},
-		scenarios.RemoteTeardown: {"remote and teardown", t.Remote != nil && len(t.Teardown) > 0},
+		scenarios.OperatorUpgrade: {"operator.previous", t.Operator.Previous != nil},
+		scenarios.RemoteTeardown:  {"remote and teardown", t.Remote != nil && len(t.Teardown) > 0},
 	}
 	for i, feature := range t.Features {
 		at := root.Key("features").Item(i)

@@ -70,8 +70,7 @@ func (o Operator) Expand(own func(name string) string) (Operator, error) {
 }
 
 // checkOperator also makes its paths absolute, so that they mean the same wherever the harness runs.
-func (t *Target) checkOperator(at yamlfile.Node, from folder) {
-	o := &t.Operator
+func (t *Target) checkOperator(o *Operator, at yamlfile.Node, from folder) {
 	unchanged := func(name string) string { return "${" + name + "}" }
 	absolute := func(path string, at yamlfile.Node) string {
 		path, err := filepath.Abs(from.resolve(path))

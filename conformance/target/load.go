@@ -52,13 +52,14 @@ func load(name string, from folder) (*Target, error) {
 
 	from.base = filepath.Dir(name)
 	t.Members.JoinMarker = t.Facts[joinMarkerFact]
-	t.checkOperator(root.Key("operator"), from)
+	t.checkOperator(&t.Operator, root.Key("operator"), from)
 	t.checkExpressions(root)
 	t.checkGroups(root)
 	t.checkProgram(root.Key("members", "program"), from)
 	t.checkFeatures(root)
 	t.readManifests(root, from)
 	t.checkMembers(root.Key("members"))
+	t.checkPrevious(root, from)
 	t.checkKinds(root)
 	t.checkRefusal(root.Key("refusesShrink"))
 	t.checkInvariants(root)

@@ -33,6 +33,8 @@ type Operator struct {
 	RBAC []string `json:"rbac,omitempty"`
 	// Webhooks lists files and folders of the configurations of its admission webhooks.
 	Webhooks []string `json:"webhooks,omitempty"`
+	// Previous is the release that users upgrade from.
+	Previous *Previous `json:"previous,omitempty"`
 
 	// Manifests is what the loader read from those.
 	Manifests struct{ RBAC, Webhooks []trace.Object } `json:"-"`
@@ -41,13 +43,18 @@ type Operator struct {
 // CanStart reports whether the target says how to start the operator.
 func (o Operator) CanStart() bool { return len(o.Command) > 0 || o.Build != "" }
 
+// NeedsBuild reports whether some release has Build, and so no program yet.
+func (o Operator) NeedsBuild() bool {
+	return o.Build != "" || o.Previous != nil && o.Previous.Build != ""
+}
+
 // checkBuild also makes Build an absolute path.
 func (o *Operator) checkBuild(at yamlfile.Node, from folder) {
 	build := at.Key("build")
-	switch {
-	case build == at && len(o.Args) > 0:
+	switch given := build != at || o.Build != ""; {
+	case !given && len(o.Args) > 0:
 		at.Key("args").Errorf("args go with build; a command has its arguments after the program")
-	case build == at:
+	case !given:
 	case len(o.Command) > 0:
 		build.Errorf("give build or command, not both; the arguments of what is built go under args")
 	default:

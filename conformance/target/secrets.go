@@ -35,7 +35,15 @@ var (
 // operator gets from the environment, and the credentials in its resource, changes and other objects.
 func (t *Target) Secrets() []string {
 	var found secrets
-	for _, obj := range slices.Concat(t.Manifests.Namespaced, []kube.Object{t.Manifests.Resource}) {
+	objects := slices.Concat(t.Manifests.Namespaced, []kube.Object{t.Manifests.Resource})
+	if previous := t.Operator.Previous; previous != nil {
+		for _, r := range previous.Manifests.Replacements {
+			if !r.ClusterWide {
+				objects = append(objects, r.Before)
+			}
+		}
+	}
+	for _, obj := range objects {
 		if secret, ok := obj.(*corev1.Secret); ok {
 			found.addSecret(secret)
 		} else if fields, err := kube.Fields(obj); err == nil {
@@ -48,7 +56,9 @@ func (t *Target) Secrets() []string {
 			found.searchFields(fields, false)
 		}
 	}
-	found.searchOperator(t.Operator)
+	for _, release := range t.Operator.Releases() {
+		found.searchOperator(release)
+	}
 	slices.Sort(found)
 	return slices.Compact(found)
 }

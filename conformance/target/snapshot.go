@@ -12,8 +12,9 @@ type Snapshot struct {
 	Files map[string][]byte `json:"files"`
 	// Manifests has the files that each path of the target stands for.
 	Manifests map[string][]string `json:"manifests"`
-	// Command is the operator's, which may have been built since.
-	Command []string `json:"command"`
+	// Command is the operator's, which may have been built since, and PreviousCommand its previous release's own.
+	Command         []string `json:"command"`
+	PreviousCommand []string `json:"previousCommand,omitempty"`
 }
 
 func newSnapshot(file string) *Snapshot {
@@ -24,6 +25,9 @@ func newSnapshot(file string) *Snapshot {
 func (t *Target) Snapshot() Snapshot {
 	s := t.snapshot
 	s.Command = slices.Clone(t.Operator.Command)
+	if previous := t.Operator.Previous; previous != nil {
+		s.PreviousCommand = slices.Clone(previous.Command)
+	}
 	return s
 }
 
@@ -33,6 +37,9 @@ func (s Snapshot) Load() (*Target, error) {
 	if err == nil && len(s.Command) > 0 {
 		t = t.WithCommand(s.Command)
 	}
+	if err == nil && len(s.PreviousCommand) > 0 {
+		t = t.WithPreviousCommand(s.PreviousCommand)
+	}
 	return t, err
 }
 
@@ -40,5 +47,13 @@ func (s Snapshot) Load() (*Target, error) {
 func (t *Target) WithCommand(command []string) *Target {
 	changed := *t
 	changed.Operator.Command, changed.Operator.Build, changed.Operator.Args = command, "", nil
+	return &changed
+}
+
+// WithPreviousCommand is WithCommand for the previous release, which the target must have.
+func (t *Target) WithPreviousCommand(command []string) *Target {
+	changed, previous := *t, *t.Operator.Previous
+	previous.Command, previous.Build, previous.Args = command, "", nil
+	changed.Operator.Previous = &previous
 	return &changed
 }

@@ -23,7 +23,7 @@ var connects = []string{"attach", "exec", "portforward"}
 // The policy judges the request as the operator sent it.
 func (x *exchange) authorize() (*http.Response, error) {
 	o, asked := x.proxy.options, *x.info
-	if !o.Policy.allows(&asked, o.Namespace) {
+	if !x.policy.allows(&asked, o.Namespace) {
 		return x.deny(&asked), nil
 	}
 	if asked.Verb == "get" && asked.APIGroup == "" && asked.Resource == "pods" &&
@@ -36,7 +36,7 @@ func (x *exchange) authorize() (*http.Response, error) {
 // authorizeConnect applies the rule of Kubernetes 1.35 and later, that connecting to a pod always needs "create".
 func (x *exchange) authorizeConnect() (*http.Response, error) {
 	o, asked := x.proxy.options, *x.info
-	if asked.Verb = "create"; o.Policy.allows(&asked, o.Namespace) {
+	if asked.Verb = "create"; x.policy.allows(&asked, o.Namespace) {
 		return nil, nil
 	}
 	if minor, err := x.serverMinor(); err != nil || minor < 35 {

@@ -70,7 +70,7 @@ func (x *exchange) run() (*http.Response, error) {
 		if p.outages.Load() > 0 {
 			return x.refusal(http.StatusServiceUnavailable, injected), nil
 		}
-		if !p.options.Policy.allows(x.info, p.options.Namespace) {
+		if !x.policy.allows(x.info, p.options.Namespace) {
 			refusal := x.deny(x.info)
 			x.record.Name, x.record.Code = x.info.Path, refusal.StatusCode
 			p.options.Engine.Post(x.lane, 0, func() { p.options.Record(x.sent, x.record) })

@@ -37,6 +37,7 @@ type Options struct {
 // Proxy belongs to the goroutine that owns the engine. Its connections do not.
 type Proxy struct {
 	options Options
+	policy  *Policy
 	scopes  scopes
 	faults  []*Fault
 	watches []*watch
@@ -46,18 +47,22 @@ type Proxy struct {
 }
 
 // New returns a proxy with no faults.
-func New(options Options) *Proxy { return &Proxy{options: options} }
+func New(options Options) *Proxy { return &Proxy{options: options, policy: options.Policy} }
+
+// SetPolicy replaces Options.Policy for the connections that are opened from now on.
+func (p *Proxy) SetPolicy(policy *Policy) { p.policy = policy }
 
 // Connection is the way to the API server for one start of the operator.
 type Connection struct {
-	proxy *Proxy
-	cut   chan struct{}
-	stale *StaleView
+	proxy  *Proxy
+	policy *Policy
+	cut    chan struct{}
+	stale  *StaleView
 }
 
 // Connect opens a connection, which may have a stale view.
 func (p *Proxy) Connect(stale *StaleView) *Connection {
-	return &Connection{proxy: p, cut: make(chan struct{}), stale: stale}
+	return &Connection{proxy: p, policy: p.policy, cut: make(chan struct{}), stale: stale}
 }
 
 // IsCut reports whether Cut has been called.

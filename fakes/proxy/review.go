@@ -29,16 +29,16 @@ func (x *exchange) review() *http.Response {
 			Groups:   append(serviceaccount.MakeGroupNames(o.Namespace), user.AllAuthenticated),
 		}
 	case *authorizationv1.SelfSubjectAccessReview:
-		review.Status.Allowed = o.Policy.allows(askedIn(review.Spec), o.Namespace)
+		review.Status.Allowed = x.policy.allows(askedIn(review.Spec), o.Namespace)
 	case *authorizationv1.SelfSubjectRulesReview:
-		review.Status = listRules(o.Policy.rules(&apirequest.RequestInfo{Namespace: review.Spec.Namespace}, o.Namespace))
+		review.Status = listRules(x.policy.rules(&apirequest.RequestInfo{Namespace: review.Spec.Namespace}, o.Namespace))
 	case *authorizationv1.SubjectAccessReview:
-		if o.Policy != nil {
+		if x.policy != nil {
 			return nil // the roles say nothing of other subjects
 		}
 		review.Status.Allowed = true
 	case *authorizationv1.LocalSubjectAccessReview:
-		if o.Policy != nil {
+		if x.policy != nil {
 			return nil
 		}
 		review.Status.Allowed = true

@@ -24,7 +24,7 @@ type Bug struct {
 
 // All returns every seeded bug, lesson by lesson.
 func All() []Bug {
-	return slices.Concat(pilots(), joinMarker(), midFlight(), teardown(), ownMachine(), reported(), changedFields())
+	return slices.Concat(pilots(), joinMarker(), midFlight(), teardown(), ownMachine(), reported(), changedFields(), upgrades())
 }
 
 // from gives the bugs of one lesson their source.

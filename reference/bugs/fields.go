@@ -50,7 +50,7 @@ func changedFields() []Bug {
 			Mistake: "Puts a hash of the whole spec on the pods, so a new size restarts members that are up to date.",
 			Source:  "https://github.com/timoha/hbase-k8s-operator/pull/25",
 			Replace: func(d *reference.Decisions) {
-				d.SettingsHash = func(db *api.Database, _ *corev1.PodSpec) string { return plan.Hash(db.Spec) }
+				d.SettingsHash = func(s *plan.State, _ *corev1.PodSpec) string { return plan.Hash(s.DB.Spec) }
 			},
 		},
 	}

@@ -143,7 +143,7 @@ type Step struct {
 	GrowsVolumes bool `json:"growsVolumes,omitempty"`
 	// Edits says that the step changes one field, which the API server or the operator may refuse.
 	Edits bool `json:"edits,omitempty"`
-	// Applies says that the step writes another object, which members may have to restart for.
+	// Applies says that the step writes another object, or upgrades the operator, and members may restart for that.
 	Applies bool `json:"applies,omitempty"`
 }
 

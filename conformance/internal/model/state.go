@@ -130,7 +130,9 @@ func (s *State) apply(t Transition) {
 		s.Faults.apply(t.Event, &s.Members)
 	case t.Step != nil:
 		s.Resource.applyStep(t.Step)
-		s.Period.SpecChanged = s.Period.SpecChanged || t.Step.Applies
+		if t.Step.Applies {
+			s.Period.SpecChanged, s.Period.Reconfigured = true, true
+		}
 	case t.Settles():
 		s.settle()
 	}

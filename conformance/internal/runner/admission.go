@@ -35,7 +35,7 @@ type admission struct {
 
 // send makes a write once the operator's webhooks can be asked. A denial is the API server's own error.
 func (a admission) send(write func() (kube.Object, error)) (obj kube.Object, _ error) {
-	l, webhooks, since := a.loop, a.operator.Webhooks, a.loop.Now()
+	l, webhooks, since := a.loop, a.operator.Webhooks(), a.loop.Now()
 	if webhooks == nil {
 		return write()
 	}

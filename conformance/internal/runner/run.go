@@ -38,7 +38,8 @@ type Options struct {
 	Target   *target.Target
 	Scenario *scenarios.Scenario
 	Seed     int64
-	Driver   operator.Driver
+	// Driver starts the operator under test. Previous is nil unless the scenario starts on the release before that.
+	Driver, Previous operator.Driver
 	// Patient makes each settle wait out the longest pause of a slow operator.
 	Patient bool
 	// Hasty gives up on a trigger or a fault as soon as a prompt operator would have met it.
@@ -83,6 +84,8 @@ type Run struct {
 	editor   *editor
 	client   clientRoutes
 	usage    limits.Usage
+	// downgraded says that the cluster may hold objects of the previous release.
+	downgraded bool
 	// neighbour follows the second resource; nil if the scenario makes none.
 	neighbour *model.State
 }
@@ -104,7 +107,7 @@ func Start(ctx context.Context, options Options) *Run {
 	r.try(r.openSession)
 	r.try(r.assemble)
 	r.try(func() error { return r.editor.installFixtures(options.Scenario) })
-	r.try(func() error { return r.operator.InstallWebhooks(options.Cluster.Traits()) })
+	r.try(r.deploy)
 	r.try(func() error { return r.operator.Start() })
 	return r
 }
@@ -158,10 +161,7 @@ func (r *Run) close(dir string) (err error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.loop.Ctx), 2*time.Minute)
 	defer cancel()
 	if r.editor != nil {
-		if r.operator.Webhooks != nil {
-			err = r.operator.Webhooks.Close(ctx)
-		}
-		err = errors.Join(err, r.gateway.Err(), r.editor.close(ctx))
+		err = errors.Join(r.operator.RemoveWebhooks(ctx), r.restoreShared(ctx), r.gateway.Err(), r.editor.close(ctx))
 	}
 	return errors.Join(err, r.loop.Session.Close(ctx, dir))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/seatrial/seatrial/conformance/internal/faults"
 	"github.com/seatrial/seatrial/conformance/internal/gateway"
 	"github.com/seatrial/seatrial/conformance/internal/supervisor"
+	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/fakes/member"
 	"github.com/seatrial/seatrial/fakes/remote"
 	"github.com/seatrial/seatrial/internal/imageref"
@@ -21,7 +22,9 @@ import (
 )
 
 func (o Options) callsWebhooks() bool {
-	return len(o.Target.Operator.Manifests.Webhooks) > 0 && o.Cluster.Traits().Webhooks
+	hasWebhooks := func(release target.Operator) bool { return len(release.Manifests.Webhooks) > 0 }
+	return o.Cluster.Traits().Webhooks &&
+		(hasWebhooks(o.Target.Operator) || o.Previous != nil && hasWebhooks(o.Target.Operator.PreviousRelease()))
 }
 
 func (r *Run) recorded(actor string, api kube.API) kube.API {
@@ -44,7 +47,7 @@ func (r *Run) openSession() (err error) {
 	}
 	if o.callsWebhooks() {
 		// No webhook is configured before the Service is there.
-		run.DialWebhook = func(context.Context, string, string) (net.Conn, error) { return r.operator.Webhooks.Dial() }
+		run.DialWebhook = func(context.Context, string, string) (net.Conn, error) { return r.operator.DialWebhooks() }
 	}
 	if l.Session, err = o.Cluster.Open(l.Ctx, run); err != nil {
 		return err
@@ -100,9 +103,7 @@ func (r *Run) assemble() (err error) {
 	if r.gateway, err = gateway.New(l); err != nil {
 		return err
 	}
-	if r.operator, err = supervisor.New(l, o.Driver, r.gateway, &r.log); err != nil {
-		return err
-	}
+	r.operator = supervisor.New(l, o.Cluster.Traits(), r.gateway, &r.log)
 	if o.Target.Remote != nil {
 		r.remotes = remote.New(l.Ctx, remote.Options{
 			Spec: *o.Target.Remote, Kinds: o.RemoteKinds, Engine: o.Engine, Seed: o.Seed, Listen: o.Driver.NeedsSockets(),

@@ -30,6 +30,7 @@ func (r *Run) handlers() map[string]func(scenarios.Step) error {
 
 		"create-neighbour": e.createNeighbour, "delete-machine": e.deleteMachine,
 		"delete-member-object": e.deleteMemberObjects, "delete-children": e.deleteChildren, "kill-pod": e.killPod,
+		"upgrade-operator": r.upgradeOperator,
 
 		"settle": w.settle, "await": w.await, "expect": w.expect, "wait": w.wait,
 
@@ -103,7 +104,8 @@ func (r *Run) finish() error {
 func (r *Run) begin(step scenarios.Step, implied bool) {
 	r.loop.Recorder.Add(trace.Event{Actor: trace.ByScenario, Step: &trace.Step{
 		Text: step.String(), Implied: implied, Resizes: step.Resizes(), GrowsVolumes: step.Change == scenarios.GrowVolume,
-		Edits: step.Field() != "", Applies: step.Apply != nil,
+		Edits:   step.Field() != "",
+		Applies: step.Apply != nil || step.UpgradeOperator != nil && r.loop.Target.RestartsOnUpgrade,
 	}})
 	r.waiter.timeout = step.Timeout
 	r.loop.Drain()

@@ -2,7 +2,6 @@
 package supervisor
 
 import (
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -29,20 +28,21 @@ const (
 type Supervisor struct {
 	// Proxy stands between the operator and the API server.
 	Proxy *proxy.Proxy
-	// Webhooks is nil unless the target has some.
-	Webhooks *webhook.Service
 
 	loop    *loop.Loop
-	driver  operator.Driver
-	gateway *gateway.Gateway
-	log     *operator.Log
-	leases  leases
+	cluster clusters.Traits
+	// driver and webhooks are those of the deployed release. The API server reads webhooks from its own goroutines.
+	driver   operator.Driver
+	webhooks atomic.Pointer[webhook.Service]
+	gateway  *gateway.Gateway
+	log      *operator.Log
+	leases   leases
 	// running is nil while the operator is down.
 	running *instance
 	pause   time.Duration
 	// wasUp says that the first start is over, and stopped that the run is.
-	wasUp, panicked, stopped bool
-	stopping                 sync.WaitGroup
+	wasUp, panicked, upgrading, stopped bool
+	stopping                            sync.WaitGroup
 }
 
 // instance is one start of the operator.
@@ -52,25 +52,19 @@ type instance struct {
 	panics     atomic.Int64
 }
 
-// New prepares the operator's way to the API server. The operator's output goes to log.
-func New(l *loop.Loop, driver operator.Driver, g *gateway.Gateway, log *operator.Log) (_ *Supervisor, err error) {
-	var policy *proxy.Policy
-	if roles := l.Target.Operator.Manifests.RBAC; len(roles) > 0 {
-		if policy, err = proxy.NewPolicy(roles); err != nil {
-			return nil, fmt.Errorf("operator.rbac: %w", err)
-		}
-	}
-	s := &Supervisor{loop: l, driver: driver, gateway: g, log: log}
+// New prepares the operator's way to the API server. The operator's output goes to log. Deploy comes next.
+func New(l *loop.Loop, cluster clusters.Traits, g *gateway.Gateway, log *operator.Log) *Supervisor {
+	s := &Supervisor{loop: l, cluster: cluster, gateway: g, log: log}
 	upstream, transport := l.Session.Server()
 	if l.Engine.IsVirtual() {
 		transport = limits.Throttle(transport)
 	}
 	s.Proxy = proxy.New(proxy.Options{
-		Engine: l.Engine, Upstream: upstream, Transport: g.Intercept(transport), Policy: policy, Fail: l.Fail,
+		Engine: l.Engine, Upstream: upstream, Transport: g.Intercept(transport), Fail: l.Fail,
 		Namespace: l.Session.Namespace(), Others: clusters.NamespacePrefix,
 		Record: s.leases.noting(l.Recorder.Requests(trace.Main)),
 	})
-	return s, nil
+	return s
 }
 
 // Start returns once the operator reads its resource.
@@ -89,7 +83,8 @@ func (s *Supervisor) Start() error {
 
 func (s *Supervisor) launch(view *proxy.StaleView) {
 	l := s.loop
-	if s.stopped {
+	// An upgrade may have started the operator while this start was pending.
+	if s.stopped || s.upgrading || s.running != nil {
 		return
 	}
 	if !s.leases.releaseLocks(l) {
@@ -124,8 +119,8 @@ func (s *Supervisor) launch(view *proxy.StaleView) {
 		Exited:    func(err error) { whileRunning(func() { s.noteExit(err) }) },
 		Disturbed: func(d trace.Disturbance) { l.Recorder.Add(trace.Event{Actor: trace.ByOperator, Disturbance: &d}) },
 	}
-	if s.Webhooks != nil {
-		options.WebhookCertificate = &s.Webhooks.Certificate
+	if webhooks := s.Webhooks(); webhooks != nil {
+		options.WebhookCertificate = &webhooks.Certificate
 	}
 	s.record(trace.Started, "")
 	var err error

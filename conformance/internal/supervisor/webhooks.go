@@ -1,16 +1,36 @@
 package supervisor
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"net"
 
-	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/conformance/internal/webhook"
+	"github.com/seatrial/seatrial/sim/trace"
 )
 
-// InstallWebhooks comes after the fixtures, which the operator is not yet there to admit.
-func (s *Supervisor) InstallWebhooks(cluster clusters.Traits) (err error) {
-	l, configurations := s.loop, s.loop.Target.Operator.Manifests.Webhooks
+// Webhooks is nil unless the deployed release has some. It may be called from any goroutine.
+func (s *Supervisor) Webhooks() *webhook.Service { return s.webhooks.Load() }
+
+// DialWebhooks connects to the operator's webhook server, from any goroutine.
+func (s *Supervisor) DialWebhooks() (net.Conn, error) {
+	if webhooks := s.Webhooks(); webhooks != nil {
+		return webhooks.Dial()
+	}
+	return nil, errors.New("the operator serves no webhooks")
+}
+
+// RemoveWebhooks removes their configurations, if there are any.
+func (s *Supervisor) RemoveWebhooks(ctx context.Context) error {
+	if webhooks := s.webhooks.Swap(nil); webhooks != nil {
+		return webhooks.Close(ctx)
+	}
+	return nil
+}
+
+func (s *Supervisor) installWebhooks(configurations []trace.Object) error {
+	l, cluster := s.loop, s.cluster
 	if len(configurations) == 0 {
 		return nil
 	}
@@ -19,18 +39,19 @@ func (s *Supervisor) InstallWebhooks(cluster clusters.Traits) (err error) {
 			"use --cluster sim or envtest, or leave operator.webhooks out to run without them", cluster.Name)
 	}
 	server, transport := l.Session.Server()
-	s.Webhooks, err = webhook.Open(webhook.Options{
+	webhooks, err := webhook.Open(webhook.Options{
 		Namespace: l.Session.Namespace(), API: l.Session.API(), Server: server, Transport: transport,
 		InMemory: cluster.InMemory, Virtual: l.Engine.IsVirtual(),
 	})
 	if err != nil {
 		return err
 	}
-	return l.Engine.Aside(func() error { return s.Webhooks.Install(l.Ctx, configurations) })
+	s.webhooks.Store(webhooks)
+	return l.Engine.Aside(func() error { return webhooks.Install(l.Ctx, configurations) })
 }
 
 func (s *Supervisor) leadWebhooksTo(dial func() (net.Conn, error)) {
-	if s.Webhooks != nil {
-		s.Webhooks.LeadTo(dial)
+	if webhooks := s.Webhooks(); webhooks != nil {
+		webhooks.LeadTo(dial)
 	}
 }

@@ -50,7 +50,9 @@ type Databases struct {
 	Live   client.Reader
 	// Transport reaches members and remote clusters; nil means the network.
 	Transport http.RoundTripper
-	Decide    *plan.Decisions
+	// Release is the operator's own version.
+	Release string
+	Decide  *plan.Decisions
 }
 
 // Register adds the controller to a manager.
@@ -118,6 +120,7 @@ func (r *Databases) plan(
 	if err != nil || state == nil {
 		return nil, plan.Plan{}, err
 	}
+	state.Release = r.Release
 	r.askLeavingMembers(ctx, state)
 	return state.DB, plan.For(state, r.Decide), nil
 }

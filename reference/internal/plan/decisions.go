@@ -27,7 +27,8 @@ type Decisions struct {
 	SurplusClaims func(*State) []Member
 
 	ConfigName      func(*api.Database) string
-	SettingsHash    func(*api.Database, *corev1.PodSpec) string
+	SettingsHash    func(*State, *corev1.PodSpec) string
+	Selector        func(*State) map[string]string
 	NextTemplate    func(have, want corev1.PodTemplateSpec) corev1.PodTemplateSpec
 	TemplateDrifted func(have, want corev1.PodTemplateSpec) bool
 	SafeToRestart   func(*State) bool
@@ -68,6 +69,7 @@ func Correct() Decisions {
 
 		ConfigName:      configName,
 		SettingsHash:    settingsHash,
+		Selector:        selector,
 		NextTemplate:    nextTemplate,
 		TemplateDrifted: templateDrifted,
 		SafeToRestart:   safeToRestart,

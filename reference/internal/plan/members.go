@@ -72,7 +72,7 @@ func (p *planner) createSet() {
 		p.preparePilots(0, size)
 	}
 	set := statefulSet(p.DB, size)
-	set.Spec.Template = p.template()
+	set.Spec.Selector.MatchLabels, set.Spec.Template = p.decide.Selector(p.State), p.template()
 	if found {
 		// Whether the last one was marked is lost with it.
 		mark(set, 0)

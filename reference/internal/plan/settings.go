@@ -15,6 +15,7 @@ import (
 // template is the pod template with the user's settings.
 func (p *planner) template() corev1.PodTemplateSpec {
 	template := podTemplate(p.DB)
+	template.Labels = p.decide.Selector(p.State)
 	spec := &template.Spec
 	spec.Tolerations = p.DB.Spec.Tolerations
 	if len(p.DB.Spec.Config) > 0 {
@@ -26,7 +27,7 @@ func (p *planner) template() corev1.PodTemplateSpec {
 		spec.Containers[0].VolumeMounts = append(spec.Containers[0].VolumeMounts,
 			corev1.VolumeMount{Name: "config", MountPath: "/etc/member"})
 	}
-	if hash := p.decide.SettingsHash(p.DB, spec); hash != "" {
+	if hash := p.decide.SettingsHash(p.State, spec); hash != "" {
 		template.Annotations = map[string]string{api.SettingsHash: hash}
 	}
 	return template
@@ -73,12 +74,15 @@ func configName(db *api.Database) string { return db.Name + "-config-" + Hash(db
 
 // settingsHash covers only what a pod must be replaced for. The pod's own spec cannot be compared, since admission adds
 // tolerations and volumes to it.
-func settingsHash(_ *api.Database, spec *corev1.PodSpec) string {
+func settingsHash(_ *State, spec *corev1.PodSpec) string {
 	if len(spec.Tolerations)+len(spec.Volumes) == 0 {
 		return ""
 	}
 	return Hash([]any{spec.Tolerations, spec.Volumes})
 }
+
+// selector leaves out the operator's release: a StatefulSet's selector can never change.
+func selector(s *State) map[string]string { return labelsOf(s.DB) }
 
 // nextTemplate takes nothing from the one that the StatefulSet has, so what was removed from the spec goes.
 func nextTemplate(_, want corev1.PodTemplateSpec) corev1.PodTemplateSpec { return want }

@@ -12,6 +12,9 @@ import (
 
 // State is one Database and all that belongs to it. What does not exist is nil.
 type State struct {
+	// Release is the operator's own version.
+	Release string
+
 	DB      *api.Database
 	Set     *appsv1.StatefulSet
 	Service *corev1.Service

@@ -65,7 +65,7 @@ func followBuild(w io.Writer) (compiling func(pkg string), stop func()) {
 
 // build compiles the target's operator.build for the batch's clock. It does nothing the second time.
 func (b *batch) build() error {
-	if b.target.Operator.Build == "" {
+	if !b.target.Operator.NeedsBuild() {
 		return nil
 	}
 	compiling, stop := followBuild(b.cmd.ErrOrStderr())
