@@ -107,7 +107,14 @@ func (c *creation) read(record runner.Record) {
 			})
 		}
 		if e.Settles() && s.Resource.Lives() {
-			c.sample = content.Sample{Spec: content.Spec(s), Content: content.Of(s, record.Secrets.In)}
+			c.sample.Spec, c.sample.Content = content.Spec(s), content.Of(s, record.Secrets.In)
+			// A child that was deleted and made again is an ordinary one.
+			c.sample.Passing = slices.DeleteFunc(c.sample.Passing, func(name string) bool {
+				return c.sample.Content[content.Place{Object: name}] != nil
+			})
+		}
+		if e.Deletes() && content.IsChild(s, e.Change.Object) {
+			c.sample.Passing = append(c.sample.Passing, content.Name(e.Change.Object))
 		}
 	}
 }

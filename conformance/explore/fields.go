@@ -3,7 +3,9 @@ package explore
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/seatrial/seatrial/conformance/internal/fieldpath"
 	"github.com/seatrial/seatrial/conformance/internal/fields"
 	"github.com/seatrial/seatrial/conformance/internal/generate"
 	"github.com/seatrial/seatrial/conformance/internal/invariants"
@@ -62,7 +64,9 @@ func (s *fieldSearch) next(*knownFailures) *trial {
 	for _, change := range plan.changes {
 		steps = append(steps, scenarios.Step{Settle: &scenarios.Settle{}}, change)
 	}
-	scenario := &scenarios.Scenario{Name: fmt.Sprintf("field-%06x", probe.Hash(steps)&0xffffff), Steps: steps}
+	// A warning gives only the name of its scenario.
+	name := fmt.Sprintf("%.80s-%06x", strings.Join(fieldpath.Names(plan.field.Path), "."), probe.Hash(steps)&0xffffff)
+	scenario := &scenarios.Scenario{Name: name, Steps: steps}
 	return &trial{scenario: scenario, base: scenario, plan: &plan, seed: s.Seed, kind: fieldKind,
 		digest: probe.Digest{Detail: probe.Acts}}
 }

@@ -58,6 +58,11 @@ func IsChild(s *model.State, obj kube.Object) bool {
 		(s.Objects.Owned(obj) || birth != nil && birth.Actor == trace.ByOperator)
 }
 
+// Name is such as "Service db".
+func Name(obj kube.Object) string {
+	return kube.KindOf(obj).Kind + " " + anywhere(obj.GetName(), obj.GetNamespace())
+}
+
 // Spec returns the spec of the resource, in a form that is the same in every namespace.
 func Spec(s *model.State) json.RawMessage {
 	fields, _ := kube.Fields(s.Resource.Object) // it came from JSON
@@ -65,7 +70,12 @@ func Spec(s *model.State) json.RawMessage {
 	return json.RawMessage(anywhere(string(data), s.Header.Namespace))
 }
 
-func anywhere(text, namespace string) string { return strings.ReplaceAll(text, namespace, "NAMESPACE") }
+func anywhere(text, namespace string) string {
+	if namespace == "" {
+		return text
+	}
+	return strings.ReplaceAll(text, namespace, "NAMESPACE")
+}
 
 type reader struct {
 	content           Content
@@ -74,7 +84,7 @@ type reader struct {
 }
 
 func (r *reader) readObject(obj kube.Object) {
-	r.object = kube.KindOf(obj).Kind + " " + anywhere(obj.GetName(), r.namespace)
+	r.object = Name(obj)
 	r.add("", exists)
 	fields, _ := kube.Fields(obj) // it came from JSON
 	for key, value := range fields {

@@ -55,3 +55,12 @@ func TestWhatAnOperatorCannotOrNeedNotChangeIsExcusable(t *testing.T) {
 		}
 	}
 }
+
+func TestAChildThatOnlyABootstrapNeedsIsLeftOut(t *testing.T) {
+	finished := Sample{Content: Content{}, Passing: []string{"Role discovery"}}
+	unfinished := Sample{Content: Content{{"Role discovery", ""}: {exists}, {"Service metrics", ""}: {exists}}}
+	want := []trace.Field{{Object: "Service metrics", Values: []string{exists}}}
+	if diff := cmp.Diff(want, Contrast([][]Sample{{finished}, {unfinished}})[1]); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -15,6 +15,9 @@ import (
 type Sample struct {
 	Spec    json.RawMessage
 	Content Content
+	// Passing names the children that the operator deleted on the way. Whether one is there depends on how far a
+	// bootstrap has come, and not on the spec.
+	Passing []string
 }
 
 // volatile matches a UID, an address or a date. Two creations may agree on one, and a longer run still differ.
@@ -25,12 +28,14 @@ var volatile = regexp.MustCompile(
 // samples, and a value that only some of them have is left out everywhere.
 func Contrast(specs [][]Sample) [][]trace.Field {
 	places, asked := map[Place]bool{}, ""
+	var passing []string
 	for _, sample := range slices.Concat(specs...) {
-		asked += string(sample.Spec)
+		asked, passing = asked+string(sample.Spec), append(passing, sample.Passing...)
 		for place := range sample.Content {
 			places[place] = true
 		}
 	}
+	maps.DeleteFunc(places, func(place Place, _ bool) bool { return slices.Contains(passing, place.Object) })
 	fields := make([][]trace.Field, len(specs))
 	for _, place := range slices.SortedFunc(maps.Keys(places), byName) {
 		values := make([][]string, len(specs))
