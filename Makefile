@@ -40,10 +40,16 @@ test-binary: build ## Run the reference's own binary through the catalog in virt
 	go test -count=1 -timeout 2h ./conformance/specs -ginkgo.timeout=2h -ginkgo.label-filter=binary \
 		-binary="$(CURDIR)/bin/reference-operator-seatrial" -repeats=$(or $(REPEATS),20)
 
+.PHONY: test-resp
+test-resp: ## Compare simulated members with real Valkey or Redis servers, on Linux (SERVER=valkey-server, SEQUENCES=8)
+	go test -count=1 -v -parallel 8 ./fakes/member/resp -run RealServer \
+		-server="$(or $(SERVER),valkey-server)" -sequences=$(or $(SEQUENCES),8)
+
 .PHONY: bug-matrix
 bug-matrix: ## Run every seeded bug against the catalog, and write docs/bug-matrix.md (CLUSTER=envtest|kind checks its rows there)
 	$(ENGINE) go test -count=1 -timeout 2h -v ./cmd/seatrial -ginkgo.timeout=2h -ginkgo.label-filter=bug-matrix \
 		$(if $(filter sim,$(CLUSTER)),-update,-cluster=$(CLUSTER)) $(ARGS)
+	$(if $(filter sim,$(CLUSTER)),go test -count=1 ./examples/cache/bugs -update)
 
 .PHONY: find-rate
 find-rate: ## Measure how soon explore finds each seeded bug, on a quiet machine

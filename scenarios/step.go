@@ -101,19 +101,24 @@ const (
 	TheMachines   = "the-machines"
 )
 
-// Primary stands in place of a member's index for the member that is the primary when the step begins.
-const Primary = yamlfile.Word
+// These stand in place of a member's index, for the member that has a role when the step begins.
+const (
+	Primary = yamlfile.Word - iota
+	// Replica and LastReplica are the first and the last of the members other than the primary.
+	Replica
+	LastReplica
+)
 
 // Member names one member, by its index in a group.
 type Member struct {
 	Group  string `json:"group,omitempty"`
-	Member int    `json:"member" file:"required,word=primary"`
+	Member int    `json:"member" file:"required,word=primary|replica|last-replica"`
 }
 
 // Members names one member or, with none, all.
 type Members struct {
 	Group  string `json:"group,omitempty"`
-	Member *int   `json:"member,omitempty" file:"word=primary"`
+	Member *int   `json:"member,omitempty" file:"word=primary|replica|last-replica"`
 }
 
 // Lasting is how long a fault lasts; with no For, until heal.
@@ -134,7 +139,7 @@ type Settle struct {
 // Await names a trigger: a member's state, the remote cluster's, a number of writes, or a condition.
 type Await struct {
 	Group     string `json:"group,omitempty"`
-	Member    *int   `json:"member,omitempty" file:"word=primary"`
+	Member    *int   `json:"member,omitempty" file:"word=primary|replica|last-replica"`
 	Is        string `json:"is,omitempty" file:"oneof=pending|joining|ready|crashlooping|leaving|left|terminating|gone|primary|replica"`
 	Remote    string `json:"remote,omitempty" file:"oneof=installing|called"`
 	Condition string `json:"condition,omitempty" file:"shorthand"`
@@ -145,7 +150,7 @@ type Await struct {
 // Hold stops a member when it arrives at a stage.
 type Hold struct {
 	Group  string `json:"group,omitempty"`
-	Member int    `json:"member" file:"required,word=primary"`
+	Member int    `json:"member" file:"required,word=primary|replica|last-replica"`
 	At     string `json:"at" file:"required,oneof=pending|joining|leaving|terminating"`
 	Lasting
 }
@@ -160,7 +165,7 @@ type NoRoom struct {
 // MemberFault is a fault of one member.
 type MemberFault struct {
 	Group  string `json:"group,omitempty"`
-	Member int    `json:"member" file:"required,word=primary"`
+	Member int    `json:"member" file:"required,word=primary|replica|last-replica"`
 	Lasting
 }
 

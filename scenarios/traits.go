@@ -68,7 +68,7 @@ type Traits struct {
 // Traits is the one definition of each step.
 func (s Step) Traits() Traits {
 	t := s.traits()
-	namesRole := t.Member != nil && *t.Member == Primary ||
+	namesRole := t.Member != nil && *t.Member <= Primary ||
 		s.Await != nil && (s.Await.Is == string(trace.Primary) || s.Await.Is == string(trace.Replica))
 	return t.needing(HasPrimary, namesRole && !slices.Contains(t.Features, HasPrimary))
 }

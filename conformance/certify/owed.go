@@ -3,8 +3,8 @@ package certify
 import (
 	"slices"
 
-	"github.com/seatrial/seatrial/conformance"
 	"github.com/seatrial/seatrial/conformance/contract"
+	"github.com/seatrial/seatrial/conformance/internal/invariants"
 	"github.com/seatrial/seatrial/scenarios"
 )
 
@@ -30,7 +30,7 @@ func hasStepFor(invariant string, s *scenarios.Scenario) bool {
 
 // mustExercise reports whether a plan with that scenario must give an invariant a chance to fail in some run.
 func (p *Plan) mustExercise(invariant string, s *scenarios.Scenario) bool {
-	if feature := featureOf(invariant); feature != "" {
+	if feature := p.featureOf(invariant); feature != "" {
 		return p.mustJudge(invariant) && slices.Contains(s.Features(), feature)
 	}
 	occasion, listed := occasions[invariant]
@@ -38,8 +38,8 @@ func (p *Plan) mustExercise(invariant string, s *scenarios.Scenario) bool {
 }
 
 // featureOf is empty for an invariant that needs none, and for a target's own.
-func featureOf(invariant string) scenarios.Feature {
-	for _, i := range conformance.Invariants() {
+func (p *Plan) featureOf(invariant string) scenarios.Feature {
+	for _, i := range invariants.BuiltInFor(p.promises) {
 		if i.Name == invariant {
 			return i.Needs
 		}
@@ -50,7 +50,7 @@ func featureOf(invariant string) scenarios.Feature {
 // mustJudge reports whether every run must be able to judge an invariant. The core profile asks that only of the
 // core's; the others also of those of the claimed features, and of the target's own.
 func (p *Plan) mustJudge(invariant string) bool {
-	feature := featureOf(invariant)
+	feature := p.featureOf(invariant)
 	if p.Profile == Core {
 		isOwn := slices.ContainsFunc(p.promises.Invariants, func(i contract.Invariant) bool { return i.Name == invariant })
 		return feature == "" && !isOwn

@@ -12,7 +12,7 @@ import (
 
 func (t *Target) checkInvariants(root yamlfile.Node) {
 	var known []string
-	for _, invariant := range invariants.All() {
+	for _, invariant := range invariants.BuiltInFor(&t.Contract) {
 		known = append(known, invariant.Name)
 	}
 	for i, invariant := range t.Invariants {

@@ -69,7 +69,7 @@ func (m *fake) hosts() (hosts []string) {
 		selected := slices.DeleteFunc(kube.List[*corev1.Pod](cache, kube.PodKind), func(pod *corev1.Pod) bool {
 			return !selector.Matches(labels.Set(pod.Labels))
 		})
-		if !selector.Empty() && len(selected) == 1 && selected[0].UID == m.pod.UID {
+		if !selector.Empty() && len(selected) == 1 && selected[0].Name == m.pod.Name {
 			add(service.Name)
 			add(service.Spec.ClusterIP)
 		}

@@ -234,10 +234,11 @@ func (n Node) decodeScalar(v reflect.Value, f field) {
 func (n Node) number(f field, wide bool) int64 {
 	value, err := strconv.ParseInt(n.Text(), 10, 64)
 	switch {
-	case f.word != "" && n.Text() == f.word:
-		return Word
-	case f.word != "" && (err != nil || value < 0):
-		n.Errorf("%s must be a whole number from 0 up, or %s, not %s", f.key, f.word, n.describe())
+	case slices.Contains(f.words, n.Text()):
+		return Word - int64(slices.Index(f.words, n.Text()))
+	case f.words != nil && (err != nil || value < 0):
+		n.Errorf("%s must be a whole number from 0 up, or %s, not %s", f.key, strings.Join(f.words, " or "),
+			n.describe())
 	case wide && err != nil:
 		n.Errorf("%s must be a whole number of up to 18 digits, not %s", f.key, n.describe())
 	case !wide && value > math.MaxInt32:

@@ -13,7 +13,7 @@ import (
 //	required    it must be there
 //	shorthand   it takes the value when a single one stands for the whole mapping
 //	oneof=a|b   its choices
-//	word=leader a number may be this word instead, which reads as Word
+//	word=a|b    a number may be one of these instead, which read as Word, Word-1 and so on
 //	choice=step each item of the list has exactly one key, and is called a step; "- settle" is short for "- settle: {}"
 //	beside=a|b  in such an item, it may stand beside the key a or b
 //	any         a json.RawMessage may hold any value but null, and not only a mapping
@@ -24,10 +24,11 @@ type field struct {
 	required, shorthand bool
 	anyValue            bool
 	oneOf, beside       []string
-	choice, word        string
+	choice              string
+	words               []string
 }
 
-// Word is the value of a number for which the file has the field's word.
+// Word is the value of a number for which the file has the field's first word.
 const Word = -1
 
 // knownFields caches fieldsOf, since a search names steps all the time.
@@ -57,8 +58,8 @@ func readFields(t reflect.Type) []field {
 			if choices, ok := strings.CutPrefix(option, "oneof="); ok {
 				f.oneOf = strings.Split(choices, "|")
 			}
-			if word, ok := strings.CutPrefix(option, "word="); ok {
-				f.word = word
+			if words, ok := strings.CutPrefix(option, "word="); ok {
+				f.words = strings.Split(words, "|")
 			}
 			if keys, ok := strings.CutPrefix(option, "beside="); ok {
 				f.beside = strings.Split(keys, "|")

@@ -113,8 +113,8 @@ func flowStruct(v reflect.Value) string {
 	for _, f := range fieldsOf(v.Type()) {
 		if value := v.FieldByIndex(f.index); !value.IsZero() || f.required {
 			text := flow(value)
-			if f.word != "" && reflect.Indirect(value).Int() == Word {
-				text = f.word
+			if f.words != nil && reflect.Indirect(value).Int() <= Word {
+				text = f.words[Word-reflect.Indirect(value).Int()]
 			}
 			pairs = append(pairs, f.key+": "+text)
 			if f.shorthand {

@@ -84,8 +84,8 @@ func (s Schemer) value(t reflect.Type, f field) *Schema {
 		return &Schema{Type: []string{"integer"}}
 	default:
 		number := &Schema{Type: []string{"integer"}, Minimum: new(0)}
-		if f.word != "" {
-			return &Schema{AnyOf: []*Schema{number, {Enum: []string{f.word}}}}
+		if f.words != nil {
+			return &Schema{AnyOf: []*Schema{number, {Enum: f.words}}}
 		}
 		return number
 	}

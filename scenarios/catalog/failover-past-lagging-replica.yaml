@@ -6,7 +6,7 @@ needs: [failover, primary]
 steps:
   - create: 3
   - settle
-  - lag: {member: 1}
+  - lag: {member: replica}
   - wait: quiet
   - crashloop: {member: primary}
   - wait: status

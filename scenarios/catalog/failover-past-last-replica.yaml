@@ -6,7 +6,7 @@ needs: [failover, primary]
 steps:
   - create: 3
   - settle
-  - lag: {member: 2}
+  - lag: {member: last-replica}
   - wait: quiet
   - crashloop: {member: primary}
   - wait: status

@@ -6,9 +6,8 @@ needs: [failover, primary]
 steps:
   - create: 3
   - settle
-  - lag: {member: 0}
-  - lag: {member: 1}
-  - lag: {member: 2}
+  - lag: {member: replica}
+  - lag: {member: last-replica}
   - hold: {member: primary, at: terminating}
   - wait: quiet
   - kill-pod: {member: primary}

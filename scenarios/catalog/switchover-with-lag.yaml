@@ -6,9 +6,8 @@ needs: [switchover, primary, rolling-update]
 steps:
   - create: 3
   - settle
-  - lag: {member: 0}
-  - lag: {member: 1}
-  - lag: {member: 2}
+  - lag: {member: replica}
+  - lag: {member: last-replica}
   - wait: quiet
   - upgrade: next
   - wait: quiet

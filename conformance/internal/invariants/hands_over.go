@@ -27,7 +27,8 @@ func (h *handsOver) Check(s *model.State, e Event) *Violation {
 		h.settled = r.Tenure.Pod
 	}
 	gone, primary := removalIn(s, e), r.Primary()
-	if !slices.Contains(gone.members, primary) || r.Tenure.Over {
+	if !slices.Contains(gone.members, primary) || r.Tenure.Over ||
+		slices.ContainsFunc(r.Writers(), func(m *model.Member) bool { return m != primary }) {
 		return nil
 	}
 	sent := gone.write.Change.Sent

@@ -3,6 +3,7 @@ package invariants
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/conformance/internal/convergence"
@@ -34,6 +35,15 @@ func All() []Invariant {
 		OnePrimary, HasPrimary, HandsOver, NoLostWrite,
 		HistoryIndependent, RunsCurrentConfig,
 	}
+}
+
+// BuiltInFor is All, but for those whose name a target has given to an invariant of its own. It may do so only if it
+// does not claim the feature that the built-in one needs.
+func BuiltInFor(promises *contract.Contract) []Invariant {
+	return slices.DeleteFunc(All(), func(i Invariant) bool {
+		return i.Needs != "" && !promises.Has(i.Needs) &&
+			slices.ContainsFunc(promises.Invariants, func(own contract.Invariant) bool { return own.Name == i.Name })
+	})
 }
 
 // Checker is asked about each event in turn, with the state as it was just before the event.

@@ -62,7 +62,7 @@ func Judge(t *trace.Trace) (Judgement, error) {
 		return Judgement{}, err
 	}
 	j := judging{state: s, Judgement: Judgement{NotJudged: map[string]string{}, Exercised: map[string]bool{}}}
-	all := All()
+	all := BuiltInFor(&s.Contract)
 	for _, own := range s.Contract.Invariants {
 		all = append(all, customInvariant(own))
 	}

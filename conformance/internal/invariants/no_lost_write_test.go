@@ -71,6 +71,19 @@ var noLostWriteExamples = []example{
 			d.Blames = trace.Redirected
 			d.Follow(1, 0)
 		}},
+	{name: "the primary restarts empty while the operator is down, and is chosen again at once",
+		message: "mq-node-0 was made the primary", play: func(s *tracetest.Script) {
+			d := s.Replicating(3, byOperator)
+			d.InMemory = true
+			s.Process(trace.Killed, "")
+			d.Crash(0)
+			d.Start(0)
+			s.Wait(time.Minute)
+			s.Process(trace.Started, "")
+			s.Watch("brokers")
+			d.Blames = trace.Detached
+			d.Detach(0)
+		}},
 	{name: "the operator lets the primary come back empty", message: "mq-node-0 came back as the primary with no data",
 		play: func(s *tracetest.Script) {
 			d := crashesInMemory(s)

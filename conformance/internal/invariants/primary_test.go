@@ -3,6 +3,7 @@ package invariants
 import (
 	"time"
 
+	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/conformance/internal/tracetest"
 	"github.com/seatrial/seatrial/fakes/member/replication"
 )
@@ -29,6 +30,11 @@ var onePrimaryExamples = []example{
 			d.Label(0, true)
 			d.Label(2, true)
 			neverSettles(s)
+		}},
+	{name: "a target with no primary has an invariant of that name", message: "wanted < 3",
+		play: func(s *tracetest.Script) {
+			s.Promises.Invariants = []contract.Invariant{{Name: OnePrimary.Name, Settled: "wanted < 3"}}
+			s.Running(3)
 		}},
 	{name: "the old primary is out of the Service", play: func(s *tracetest.Script) {
 		d := s.Replicating(3, byOperator)

@@ -19,9 +19,9 @@ type Address struct {
 // Address resolves the words of a step. With no group, the numbers below span are the first group's, and those above
 // go on through the other groups. The result has no Group if the target has none of that name.
 func (ms *Members) Address(group string, index, span int) Address {
-	if index == scenarios.Primary {
-		if primary := ms.state.Replication.Primary(); primary != nil {
-			return primary.Address()
+	if index <= scenarios.Primary {
+		if m := ms.state.Replication.withRole(index); m != nil {
+			return m.Address()
 		}
 		return Address{Index: index}
 	}

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
@@ -73,6 +74,21 @@ func (r *Replication) Primary() *Member {
 	return r.state.Members.InPod(r.Tenure.Pod)
 }
 
+// withRole resolves a word that a step has in place of an index; nil if no member has that role.
+func (r *Replication) withRole(word int) *Member {
+	primary := r.Primary()
+	others := slices.DeleteFunc(r.Members(), func(m *Member) bool { return m == primary || !m.InService() })
+	switch {
+	case word == scenarios.Primary:
+		return primary
+	case len(others) == 0:
+		return nil
+	case word == scenarios.Replica:
+		return others[0]
+	}
+	return others[len(others)-1]
+}
+
 // InReach reports whether the operator could have asked a member what it holds, and used it, for a request sent then.
 func (r *Replication) InReach(m *Member, sent time.Duration) bool {
 	replica, s := r.Of(m.Name), r.state
@@ -85,11 +101,12 @@ func (r *Replication) InReach(m *Member, sent time.Duration) bool {
 		s.Visibility.CouldHaveObserved(since, sent)
 }
 
-// Believed returns what the operator may have taken a member to hold, for a request sent then.
+// Believed returns what the operator may have taken a member to hold, for a request sent then. No watch tells
+// it that, so the grace runs even while it has none.
 func (r *Replication) Believed(m *Member, sent time.Duration) trace.Writes {
 	replica := r.Of(m.Name)
 	switch {
-	case !r.state.Visibility.CouldHaveObserved(replica.StoppedAt, sent) && m.downBy == nil:
+	case !r.state.Visibility.HadTime(r.state.Contract.Timeouts.Grace, replica.StoppedAt, sent) && m.downBy == nil:
 		return replica.Holds.Union(replica.heldAtStop)
 	case replica.Role == "" && !m.PodReady():
 		return nil

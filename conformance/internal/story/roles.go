@@ -36,7 +36,7 @@ func roleChange(s *model.State, next *trace.Replication) string {
 	case next.Cause == trace.ProcessStarted, next.Cause == trace.ProcessStopped:
 		return ""
 	case next.Cause == trace.Detached:
-		return pod + " was detached, and is a primary" + with
+		return pod + " was told to take writes, and is a primary" + with
 	case next.Cause == trace.Promoted, next.Cause == trace.Elected:
 		return fmt.Sprintf("%s was %s, and is the primary%s", pod, next.Cause, with)
 	case len(dropped) > 0:

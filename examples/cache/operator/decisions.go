@@ -14,7 +14,9 @@ type Decisions struct {
 	// Unlabel picks the members that clients must no longer be sent to. The primary may be nil.
 	Unlabel func(s State, primary *Member) Members
 	// Expose sends clients to the primary.
-	Expose func(primary *Member) []Action
+	Expose func(s State, primary *Member) []Action
+	// Strays picks the members that must be told to follow the primary.
+	Strays func(s State, primary *Member) Members
 	// MustHandOver reports whether the primary is about to go.
 	MustHandOver func(s State, primary *Member) bool
 	// HandOver moves the primary's role to one of its replicas.
@@ -24,7 +26,7 @@ type Decisions struct {
 // Sound returns the right decisions.
 func Sound() Decisions {
 	return Decisions{
-		Primary: primaryByItsOwnWord, Elect: mostAdvanced, Unlabel: allButPrimary, Expose: label,
+		Primary: primaryByItsOwnWord, Elect: mostAdvanced, Unlabel: allButPrimary, Expose: label, Strays: followingOthers,
 		MustHandOver: isAboutToGo, HandOver: coordinatedFailover,
 	}
 }
@@ -52,7 +54,12 @@ func allButPrimary(s State, primary *Member) Members {
 	return s.Members.Where(func(m *Member) bool { return m.Labelled && m != primary })
 }
 
-func label(primary *Member) []Action { return []Action{{Verb: Label, Member: primary}} }
+func label(_ State, primary *Member) []Action { return []Action{{Verb: Label, Member: primary}} }
+
+// followingOthers includes an old primary, which then stops taking writes.
+func followingOthers(s State, primary *Member) Members {
+	return s.Members.Where(func(m *Member) bool { return m.Answers && m != primary && m.Upstream != primary.Address })
+}
 
 // isAboutToGo lets a primary with an old template be the last to be replaced.
 func isAboutToGo(s State, primary *Member) bool {

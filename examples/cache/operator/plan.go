@@ -48,10 +48,9 @@ func (d Decisions) Plan(s State) []Action {
 	}
 	var actions []Action
 	if !primary.Labelled {
-		actions = d.Expose(primary)
+		actions = d.Expose(s, primary)
 	}
-	strays := s.Members.Where(func(m *Member) bool { return m.Answers && m != primary && m.Upstream != primary.Address })
-	if actions = append(actions, each(strays, Follow, primary)...); len(actions) > 0 {
+	if actions = append(actions, each(d.Strays(s, primary), Follow, primary)...); len(actions) > 0 {
 		return actions
 	}
 	if !d.MustHandOver(s, primary) {

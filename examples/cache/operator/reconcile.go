@@ -16,10 +16,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
-// No event tells of a change inside a member, so the operator looks again after each step, and while it waits.
+// No event tells of a change inside a member, so the operator always looks again.
 const (
 	afterStep    = 100 * time.Millisecond
 	whileWaiting = 5 * time.Second
+	atRest       = 30 * time.Second
 )
 
 type reconciler struct {
@@ -58,8 +59,10 @@ func (r reconciler) Reconcile(ctx context.Context, request reconcile.Request) (r
 		err = r.client.Status().Update(ctx, c)
 	}
 	switch {
-	case err != nil || status.Ready:
+	case err != nil:
 		return reconcile.Result{}, err
+	case status.Ready:
+		return reconcile.Result{RequeueAfter: atRest}, nil
 	case len(actions) > 0:
 		return reconcile.Result{RequeueAfter: afterStep}, nil
 	}

@@ -133,7 +133,7 @@ func (p pair) start(i int) {
 
 func (p pair) step(random *rand.Rand) {
 	i, port := random.IntN(size), strconv.Itoa(p.servers.port)
-	other := address((i + 1 + random.IntN(size-1)) % size)
+	other, infos := address((i+1+random.IntN(size-1))%size), p.servers.infos()
 	switch choice := random.IntN(12); {
 	case p.servers.running[i] == nil:
 		p.start(i)
@@ -144,7 +144,8 @@ func (p pair) step(random *rand.Rand) {
 		if p.model.Stop(now, pod(i)); !keepsData {
 			p.model.disks[i]++
 		}
-	case choice < 4:
+	// Real replicas that follow each other in a ring let others copy from them. Simulated ones need a primary for that.
+	case choice < 4, topOf(infos[other], infos)["role"] == "slave":
 		p.do(i, Command{"REPLICAOF", "NO", "ONE"})
 	case choice < 8:
 		p.do(i, Command{"REPLICAOF", other, port})
@@ -175,10 +176,7 @@ func (p pair) write() {
 }
 
 func (p pair) compare() {
-	infos := map[string]map[string]string{}
-	for i := range size {
-		infos[address(i)] = p.servers.info(i)
-	}
+	infos := p.servers.infos()
 	for i := range size {
 		if p.servers.running[i] == nil {
 			continue

@@ -58,10 +58,7 @@ func (c *realCluster) start(i int) {
 		c.running[i] = nil
 		c.t.Fatal(err)
 	}
-	c.await("a server to start", func() bool {
-		info := c.info(i)
-		return info["loading"] == "0"
-	})
+	c.await("a server to start", func() bool { return c.info(i)["loading"] == "0" })
 }
 
 func (c *realCluster) kill(i int, keepsData bool) {
@@ -98,6 +95,15 @@ func (c *realCluster) info(i int) map[string]string {
 	return parseInfo(c.clients[i].Info(context.Background()).Val())
 }
 
+// infos has the info of each server, by address.
+func (c *realCluster) infos() map[string]map[string]string {
+	all := map[string]map[string]string{}
+	for i := range size {
+		all[address(i)] = c.info(i)
+	}
+	return all
+}
+
 func (c *realCluster) keys(i int) []string {
 	return slices.Sorted(slices.Values(c.clients[i].Keys(context.Background(), "*").Val()))
 }
@@ -105,10 +111,7 @@ func (c *realCluster) keys(i int) []string {
 // rest waits until replication has nothing left to do. It asks only the servers, and never the model.
 func (c *realCluster) rest() {
 	c.await("replication to rest", func() bool {
-		infos := map[string]map[string]string{}
-		for i := range size {
-			infos[address(i)] = c.info(i)
-		}
+		infos := c.infos()
 		for i := range size {
 			if info := infos[address(i)]; c.running[i] != nil && !isAtRest(info, infos) {
 				return false
