@@ -12,6 +12,7 @@ import (
 )
 
 // childrenOf lists "Kind name" of each child that does not depend on the way there.
+// A kind alone stands for children that serve members whom the operator chooses.
 func childrenOf(s *model.State) []string {
 	var names []string
 	for _, obj := range s.Objects.Main.All() {
@@ -19,13 +20,17 @@ func childrenOf(s *model.State) []string {
 		retained := kind == kube.ClaimKind &&
 			(s.Contract.Volumes.Scaled != contract.Delete || s.Contract.Volumes.Deleted != contract.Delete)
 		history := kind == kube.RevisionKind || kind.Kind == "ReplicaSet" || kind.Kind == "Job"
-		if !retained && !history && obj.GetGenerateName() == "" && !kube.Terminating(obj) &&
-			len(obj.GetOwnerReferences()) > 0 && s.Objects.Owned(obj) && !s.Members.IsInterchangeable(obj) {
+		switch {
+		case retained, history, obj.GetGenerateName() != "", kube.Terminating(obj):
+		case len(obj.GetOwnerReferences()) == 0, !s.Objects.Owned(obj):
+		case s.Members.IsInterchangeable(obj):
+			names = append(names, kind.Kind)
+		default:
 			names = append(names, kind.Kind+" "+strings.ReplaceAll(obj.GetName(), s.Header.Namespace, "NAMESPACE"))
 		}
 	}
 	slices.Sort(names)
-	return names
+	return slices.Compact(names)
 }
 
 // History is the children at each settle of a baseline run, and so after each change.
@@ -59,7 +64,7 @@ func Expect(s *scenarios.Scenario, first, second History) *trace.Undisturbed {
 	// A kind whose names differ between two runs has random ones.
 	for i := range first {
 		for _, name := range slices.Concat(first[i], second[i]) {
-			if !slices.Contains(first[i], name) || !slices.Contains(second[i], name) {
+			if name == kindOf(name) || !slices.Contains(first[i], name) || !slices.Contains(second[i], name) {
 				expected.Optional = append(expected.Optional, kindOf(name))
 			}
 		}
@@ -109,13 +114,13 @@ func FromBaseline(s *model.State) *Difference {
 	}
 	have := childrenOf(s)
 	for _, name := range expected.Children {
-		if !slices.Contains(have, name) {
+		if !slices.Contains(have, name) && !slices.Contains(have, kindOf(name)) {
 			return differs("missing/"+kindOf(name), "%s is missing, though the same changes without faults end with it.", name)
 		}
 	}
 	for _, name := range have {
 		if !slices.Contains(expected.Children, name) && !slices.Contains(expected.Optional, name) &&
-			!slices.Contains(expected.Optional, kindOf(name)) {
+			!slices.Contains(expected.Optional, kindOf(name)) && !slices.Contains(have, kindOf(name)) {
 			return differs("surplus/"+kindOf(name), "%s is there, though the same changes without faults end without it.", name)
 		}
 	}

@@ -119,6 +119,9 @@ func (ms *Members) IsInterchangeable(obj kube.Object) bool {
 	if !slices.ContainsFunc(ms.Groups, (*Group).Counted) {
 		return false
 	}
+	if set := ms.sets[obj.GetName()]; set != nil && kube.KindOf(obj) == kube.StatefulSetKind {
+		return set.group.Counted()
+	}
 	if m := cmp.Or(ms.Of(obj), ms.NamedIn(obj)); m != nil {
 		return m.Group().Counted()
 	}

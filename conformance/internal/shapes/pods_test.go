@@ -12,7 +12,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// barePods keeps a claim for each member, and a pod on each claim. In a shrink it removes the lowest name first.
+// barePods keeps a claim for each member, and a pod on each claim.
+// In a shrink it removes a claim that was never used, or else the lowest name.
 type barePods struct {
 	// renames gives each pod a generated name.
 	renames bool
@@ -39,7 +40,10 @@ func (b barePods) keep(p *pass) (ready bool, err error) {
 		}
 	}
 	if len(claims) > p.Spec.Size {
-		return false, p.Delete(p, &claims[0])
+		unused := slices.IndexFunc(claims, func(claim corev1.PersistentVolumeClaim) bool {
+			return claim.Spec.VolumeName == ""
+		})
+		return false, p.Delete(p, &claims[max(0, unused)])
 	}
 	for _, claim := range claims {
 		if !slices.ContainsFunc(p.pods, func(pod corev1.Pod) bool { return claimOf(pod) == claim.Name }) {
