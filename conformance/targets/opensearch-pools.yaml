@@ -20,7 +20,7 @@ members:
     - {port: 9200, cert: /usr/share/opensearch/config/tls-http/tls.crt, key: /usr/share/opensearch/config/tls-http/tls.key}
   http:
     - {port: 9200, method: HEAD, path: /}
-    - {port: 9200, method: GET, path: /, reply: '{"name": member.name, "version": {"number": resource.spec.general.version}}'}
+    - {port: 9200, method: GET, path: /, reply: '{"name": member.name, "version": {"distribution": "opensearch", "number": "2.19.1"}}'}
     - {port: 9200, method: GET, path: /_cluster/health, reply: '{"status": "green"}'}
     - {port: 9200, method: GET, path: /_cluster/settings, reply: '{"transient": {}}'}
     - {port: 9200, method: PUT, path: /_cluster/settings, reply: request.json}

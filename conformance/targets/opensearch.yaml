@@ -22,7 +22,7 @@ members:
   settings: {excluded: "", enable: all}
   http:
     - {port: 9200, method: HEAD, path: /}
-    - {port: 9200, method: GET, path: /, reply: '{"name": member.name, "version": {"number": resource.spec.general.version}}'}
+    - {port: 9200, method: GET, path: /, reply: '{"name": member.name, "version": {"distribution": "opensearch", "number": "2.19.1"}}'}
     - {port: 9200, method: GET, path: /_cluster/health, reply: '{"status": "green"}'}
     - port: 9200
       method: GET
