@@ -3,7 +3,6 @@ kind: ConfigMap
 metadata: {name: postgres-operator}
 data:
   enable_owner_references: "true"
-  enable_readiness_probe: "true"
   enable_crd_registration: "false"
   kubernetes_use_configmaps: "true"
   # By default it looks at a cluster again after 30 minutes, or after 5 if its last try failed.
