@@ -28,7 +28,7 @@ members:
       method: GET
       path: /_cat/shards
       reply: >
-        members.filter(m, m.up && m.phase in ["joined", "leaving"]).map(m,
+        members.filter(m, m.phase in ["joined", "leaving"]).map(m,
           {"index": "data", "shard": string(m.index), "prirep": "p", "state": "STARTED", "node": m.name})
     - port: 9200
       method: GET

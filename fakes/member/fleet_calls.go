@@ -1,14 +1,21 @@
 package member
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 )
+
+// ErrNoMember marks a call to a pod in which nothing is simulated.
+var ErrNoMember = errors.New("is no member, so nothing answers there")
 
 // Call answers a request to the member in that pod, and carries it out. It is an error if no member runs there.
 func (f *Fleet) Call(pod string, request Request) (Reply, error) {
 	called := f.in(pod)
 	if called == nil {
+		if _, isMember := f.options.Place(pod); !isMember {
+			return Reply{}, fmt.Errorf("%s %w", pod, ErrNoMember)
+		}
 		return Reply{}, fmt.Errorf("%s is not running", pod)
 	}
 	reply, err := called.process.Answer(called.view(), request, called.deliver)

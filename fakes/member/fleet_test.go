@@ -204,6 +204,11 @@ func TestOnlyARunningMemberAnswers(t *testing.T) {
 		r.stop[0]()
 		if _, err := r.call("GET", "/"); err == nil {
 			r.t.Error("a stopped member answered")
+		} else if errors.Is(err, member.ErrNoMember) {
+			r.t.Error("a stopped member was taken for no member")
+		}
+		if _, err := r.fleet.Call("proxy", member.Request{}); !errors.Is(err, member.ErrNoMember) {
+			r.t.Errorf("got %v from a pod that is no member", err)
 		}
 	})
 }

@@ -84,6 +84,8 @@ func undeclared(c *trace.Call) string {
 		return fmt.Sprintf("nothing here answers the SRV lookup of %s", c.Path)
 	case !c.Undeclared:
 		return ""
+	case c.NoBackend && c.Message != "":
+		return c.Message
 	case c.Method == trace.MethodDial:
 		return fmt.Sprintf("nothing here speaks the operator's protocol at %s%s; a member does if members.tls, "+
 			"members.program or members.coded declares it", c.Pod, c.Path)

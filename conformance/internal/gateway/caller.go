@@ -105,7 +105,7 @@ func (c *Caller) admit(host string, port int) route {
 		return route{err: errCut}
 	}
 	g := c.gateway
-	to := g.router.Route(host, port)
+	to := g.destination(host, port)
 	g.routes++
 	r := route{call: trace.Call{Pod: cmp.Or(to.Pod, host)}, port: to.Port, tls: g.serverAt(to.Pod, to.Port),
 		number: g.routes}
@@ -150,6 +150,9 @@ func (c *Caller) send(ctx context.Context, r route, request member.Request) (rep
 	r.call.Effects, r.call.Message = reply.Effects, reply.Refusal
 	r.call.Undeclared = r.call.Undeclared || reply.Undeclared ||
 		r.call.NoBackend && !l.Target.Members.HasRoute(request.Method, request.Path)
+	if errors.Is(err, member.ErrNoMember) {
+		r.call.NoBackend, r.call.Undeclared, r.call.Message = true, true, err.Error()
+	}
 	if r.call.Applied {
 		r.call.Applied = err == nil
 		reply, err = member.Reply{}, r.err

@@ -73,6 +73,21 @@ func (g *Gateway) Close() {
 	}
 }
 
+// destination passes over the pods behind a Service that are no members, if it also has one that is. In a cluster they
+// would answer too, so a call that failed there would be a fault that no scenario has asked for.
+func (g *Gateway) destination(host string, port int) network.Destination {
+	first := g.router.Route(host, port)
+	for to := first; to.Refused == ""; {
+		if g.loop.State.Members.InPod(to.Pod) != nil {
+			return to
+		}
+		if to = g.router.Route(host, port); to.Pod == first.Pod {
+			break
+		}
+	}
+	return first
+}
+
 // Connect lets a new start of the operator make calls, for as long as its connection to the API server lasts.
 func (g *Gateway) Connect(connection *proxy.Connection) *Caller {
 	g.caller = &Caller{gateway: g, connection: connection}

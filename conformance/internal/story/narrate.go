@@ -62,7 +62,7 @@ func call(c *trace.Call, atFault bool) string {
 	text := fmt.Sprintf("%s %.100s to %s", c.Method, c.Path, c.Pod)
 	for _, e := range c.Effects {
 		if e.On != c.Pod || e.Follows != "" {
-			text += strings.TrimRight(fmt.Sprintf(", for %s to %s %s", e.On, e.Does, e.Follows), " ")
+			text += strings.TrimRight(fmt.Sprintf(" (%s: %s %s", e.On, e.Does, e.Follows), " ") + ")"
 		}
 	}
 	switch {
