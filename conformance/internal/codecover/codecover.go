@@ -3,7 +3,6 @@ package codecover
 
 import (
 	"math/big"
-	"math/bits"
 	"slices"
 	"strings"
 
@@ -31,17 +30,12 @@ type Total struct {
 	blocks   big.Int
 }
 
-// Add returns how many of a run's blocks no earlier one had reached.
-func (t *Total) Add(r Reach) (fresh int) {
+// Add takes in a run.
+func (t *Total) Add(r Reach) {
 	if r.Packages != nil {
 		t.packages = r.Packages
 	}
-	added := new(big.Int).SetBytes(r.Blocks)
-	t.blocks.Or(&t.blocks, added.AndNot(added, &t.blocks))
-	for _, word := range added.Bits() {
-		fresh += bits.OnesCount(uint(word))
-	}
-	return fresh
+	t.blocks.Or(&t.blocks, new(big.Int).SetBytes(r.Blocks))
 }
 
 // Packages returns the counts of each package that has statements, by its path.

@@ -39,16 +39,13 @@ func TestWhatGoWritesIsRead(t *testing.T) {
 	var total Total
 	for i, c := range []struct {
 		counters []byte
-		isNew    bool
 		reached  int
-	}{{plain, true, 2}, {plain, false, 2}, {other, true, 4}} {
+	}{{plain, 2}, {plain, 2}, {other, 4}} {
 		reach := Reach{Packages: program.Packages}
 		if err := program.Mark(&reach, c.counters); err != nil {
 			t.Fatal(err)
 		}
-		if fresh := total.Add(reach); fresh > 0 != c.isNew {
-			t.Errorf("run %d has %d new blocks", i, fresh)
-		}
+		total.Add(reach)
 		want := reports.PackageCoverage{Package: "branches/choice", Statements: 5, Reached: c.reached}
 		if diff := cmp.Diff(want, total.Packages()[1]); diff != "" {
 			t.Errorf("run %d: %s", i, diff)
