@@ -60,14 +60,19 @@ func (c *checkout) roles(s subject) []string {
 
 var webhookKinds = []string{"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"}
 
-// webhooks returns the files of the admission webhooks' configurations: plain ones from one folder, if there are such.
+// webhooks returns a file for each kind of configuration of admission webhooks, all from one folder.
 func (c *checkout) webhooks() (files []string) {
-	for _, d := range c.documents {
-		isPatch := !strings.Contains(string(d.json), `"clientConfig"`)
-		if slices.Contains(webhookKinds, d.Kind) && !isPatch && !slices.Contains(files, d.file) &&
-			(tier(d.file) == shipped || tier(d.file) == rendered) &&
-			(len(files) == 0 || path.Dir(d.file) == path.Dir(files[0]) && d.amongItsKind(webhookKinds...)) {
-			files = append(files, d.file)
+	all := slices.DeleteFunc(slices.Clone(c.documents), func(d document) bool {
+		// A kustomize patch lacks the fields that are required.
+		return !slices.Contains(webhookKinds, d.Kind) || !strings.Contains(string(d.json), `"admissionReviewVersions"`) ||
+			tier(d.file) != shipped && tier(d.file) != rendered
+	})
+	isGenerated := func(d document) bool { return path.Base(d.file) == "manifests.yaml" }
+	slices.SortStableFunc(all, func(a, b document) int { return trueFirst(isGenerated(a), isGenerated(b)) })
+	var taken []string
+	for _, d := range all {
+		if !slices.Contains(taken, d.Kind) && path.Dir(d.file) == path.Dir(all[0].file) {
+			files, taken = append(files, d.file), append(taken, d.kinds...)
 		}
 	}
 	return files

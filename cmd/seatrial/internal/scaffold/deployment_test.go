@@ -50,9 +50,10 @@ var deployed = files{
 		func init() { fs.StringVar(&a, listenFlag, ":8080", "help"); fs.Bool("enable-webhooks", true, "help") }`,
 	"cmd/server/agent.go": `package main; var agent = &cobra.Command{Use: "agent"}
 		func init() { fs.String("watch-namespace", "", "help") }`,
-	"api/v1/types.go":       `package v1; const PhaseRunning = "RUNNING" // not "Ready"`,
-	"api/old/doc.go":        "// Deprecated: use example.com.\n// +groupName=old.example.com\npackage old\n",
-	"crds/db.yaml":          crd("Db", "required: [image], properties: {replicas: {type: integer}, image: {type: string}}", "phase: {type: string}, state: {type: string, enum: [Up]}", ""),
+	"api/v1/types.go": `package v1; const PhaseRunning = "RUNNING" // not "Ready"`,
+	"api/old/doc.go":  "// Deprecated: use example.com.\n// +groupName=old.example.com\npackage old\n",
+	"crds/db.yaml": crd("Db", "required: [image], properties: {replicas: {type: integer}, image: {type: string}}",
+		"phase: {type: string}, state: {type: string, enum: [Up]}", ""),
 	"crds/old.yaml":         strings.ReplaceAll(crd("Db", replicas, "", ""), "example.com", "old.example.com"),
 	"releases/1.0/all.yaml": crd("Gone", replicas, "", ""),
 	"db.yaml":               resource("Db", "{image: a}"),
@@ -85,7 +86,9 @@ func expectTheDeployment(t *testing.T, checkout files) {
 func TestTheDeploymentSaysHowItRuns(t *testing.T) { expectTheDeployment(t, deployed) }
 
 func TestTheDeploymentMayHaveToBeRendered(t *testing.T) {
-	for tool, marker := range map[string]string{"helm": "chart/Chart.yaml", "kustomize": "config/default/kustomization.yaml"} {
+	for tool, marker := range map[string]string{
+		"helm": "chart/Chart.yaml", "kustomize": "config/default/kustomization.yaml",
+	} {
 		t.Run(tool, func(t *testing.T) {
 			checkout, bin := maps.Clone(deployed), t.TempDir()
 			delete(checkout, "deploy/operator.yaml")
@@ -158,4 +161,20 @@ ready: resource.status.phase == "RUNNING"
 			g.Expect(len(doubts) > 0).To(Equal(c.doubt != ""))
 		}
 	}
+}
+
+func TestWebhooksRunIfTheOperatorServesThem(t *testing.T) {
+	hook := func(fields string) string {
+		return "{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: a}, " +
+			"webhooks: [{name: a.example.com, clientConfig: {service: {name: a, namespace: b}}" + fields + "}]}"
+	}
+	g, checkout := NewWithT(t), maps.Clone(deployed)
+	whole := hook(", sideEffects: None, admissionReviewVersions: [v1]")
+	checkout["config/a.yaml"], checkout["hooks/b.yaml"], checkout["hooks/manifests.yaml"] = hook(""), whole, whole
+	_, loaded := checkout.guess(t)
+	g.Expect(loaded.Operator.Webhooks).To(Equal([]string{"hooks/manifests.yaml"}))
+
+	checkout["deploy/server.yaml"] = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: webhook-server}}"
+	_, loaded = checkout.guess(t)
+	g.Expect(loaded.Operator.Webhooks).To(BeEmpty())
 }

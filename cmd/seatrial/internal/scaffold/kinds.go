@@ -183,7 +183,8 @@ func severalKinds(all [][]subject) error {
 }
 
 // special matches the name of a sample that needs more than the operator, or that keeps no data.
-var special = regexp.MustCompile(`(?i)(standby|restore|recover|clone|backup|external|emptydir|ephemeral|tls)[^/]*$`)
+var special = regexp.MustCompile(
+	`(?i)(standby|restore|recover|clone|backup|external|existing|lowest|dual-stack|emptydir|ephemeral|tls)[^/]*$`)
 
 // subjects has a kind's samples that have room for a size, the best first, and then one made from the schema.
 func (c *checkout) subjects(d definition) []subject {

@@ -92,6 +92,12 @@ func (d *Draft) describeWebhooks(c *checkout, deployed deployment, code *gosourc
 	if tier(deployed.from.file) == rendered {
 		isShipped = len(c.beside(deployed, webhookKinds...)) > 0
 	}
+	if slices.ContainsFunc(c.beside(deployed, "Deployment"), func(other document) bool {
+		return strings.Contains(other.name, "webhook")
+	}) {
+		files, isShipped = nil, false
+		d.Missing = append(d.Missing, "another Deployment serves the webhooks, so the sample gets none of their defaults")
+	}
 	if canTurnOff {
 		d.WithoutWebhooks = &off
 	}

@@ -187,7 +187,8 @@ func TestASampleIsWrittenIfNoneStandsAlone(t *testing.T) {
 		"crd.yaml": definition, "all.yaml": resource("Db", "{mode: safe}") + "---\n" + resource("Other", "{}"),
 	}.guess(t)
 	g.Expect(draft.Files("db.yaml")).To(HaveExactElements(
-		HaveField("Text", ContainSubstring("a copy of the Db in all.yaml")), HaveField("Text", ContainSubstring("mode: safe"))))
+		HaveField("Text", ContainSubstring("a copy of the Db in all.yaml")),
+		HaveField("Text", ContainSubstring("mode: safe"))))
 
 	draft, _ = files{"crd.yaml": definition, "template.yaml": resource("Db", `{mode: "${MODE}"}`)}.guess(t)
 	g.Expect(draft.Files("db.yaml")).To(HaveExactElements(

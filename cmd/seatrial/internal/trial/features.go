@@ -47,8 +47,7 @@ func (t *trial) findShrinking() {
 		shrunk, gone = full, t.observe(t.draft, create, "delete: background").at(1)
 	case len(shrunk.pods) < len(full.pods):
 		t.claim(scenarios.ScaleIn, "a smaller size removes members")
-	case says != "" && len(s.unanswered) <= len(t.growth.unanswered) &&
-		refusalWord.MatchString(fmt.Sprint(shrunk.status())):
+	case says != "":
 		seen.RefusesShrink = &contract.Refusal{By: contract.InStatus, Says: says}
 	default:
 		t.miss("a smaller size removed no member; if the operator waits for one to leave, say how under members, " +
@@ -65,9 +64,6 @@ func (t *trial) findShrinking() {
 		t.say(fmt.Sprintf("volumes: %s when scaled away, %s when deleted", seen.Volumes.Scaled, seen.Volumes.Deleted))
 	}
 }
-
-// refusalWord tells a status that turns a size down from one that says that the operator is still at work.
-var refusalWord = regexp.MustCompile(`(?i)unsupported|not supported|refus|reject|not allowed|cannot|invalid|forbid`)
 
 func (t *trial) findUpgrade() {
 	sample, pods := t.draft.Sample, t.growth.at(1).pods

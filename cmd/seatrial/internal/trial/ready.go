@@ -116,16 +116,20 @@ func varies(field string, r rest) bool {
 	})
 }
 
-// refusalIn is the condition under which a status shows a refusal; empty if it looks as it did before.
+// refusalWord tells a status that turns a size down from one that says that the operator is still at work.
+var refusalWord = regexp.MustCompile(`(?i)unsupported|not supported|refus|reject|not allowed|invalid|forbid`)
+
+// refusalIn is the condition under which a status shows a new refusal; empty if it shows none.
 func refusalIn(before, after map[string]any) string {
 	was, is := conditionsOf(before), conditionsOf(after)
 	for _, name := range slices.Sorted(maps.Keys(is)) {
-		if reason, _ := is[name]["reason"].(string); reason != "" && was[name]["reason"] != reason {
+		if reason, _ := is[name]["reason"].(string); reason != "" && was[name]["reason"] != reason &&
+			refusalWord.MatchString(fmt.Sprint(reason, is[name]["message"])) {
 			return fmt.Sprintf("resource.status.conditions.exists(c, c.type == %q && c.reason == %q)", name, reason)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(after)) {
-		if value, _ := after[name].(string); isSummary(name) && value != "" && before[name] != value {
+		if value, _ := after[name].(string); isSummary(name) && refusalWord.MatchString(value) && before[name] != value {
 			return fmt.Sprintf("resource.status.%s == %q", name, value)
 		}
 	}

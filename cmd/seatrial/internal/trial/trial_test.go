@@ -96,7 +96,8 @@ func TestADraftIsCorrectedStepByStep(t *testing.T) {
 func TestWhatMeansReady(t *testing.T) {
 	at := func(status string, size int) (r rest) {
 		text := `{"metadata": {"generation": SIZE}, "status": ` + status + "}"
-		NewWithT(t).Expect(json.Unmarshal([]byte(strings.ReplaceAll(text, "SIZE", fmt.Sprint(size))), &r.resource)).To(Succeed())
+		NewWithT(t).Expect(json.Unmarshal([]byte(strings.ReplaceAll(text, "SIZE", fmt.Sprint(size))), &r.resource)).
+			To(Succeed())
 		return r
 	}
 	for status, want := range map[string][]string{
@@ -119,4 +120,16 @@ func TestNextVersion(t *testing.T) {
 	} {
 		NewWithT(t).Expect(nextVersion(current)).To(Equal(want))
 	}
+}
+
+func TestARefusalIsToldFromWorkInProgress(t *testing.T) {
+	status := func(first, second string) map[string]any {
+		return map[string]any{"conditions": []any{
+			map[string]any{"type": "Available", "reason": first}, map[string]any{"type": "Reconciled", "reason": second},
+		}}
+	}
+	g, before := NewWithT(t), status("Up", "Done")
+	g.Expect(refusalIn(before, status("Draining", "Waiting"))).To(BeEmpty())
+	g.Expect(refusalIn(before, status("TooMany", "UnsupportedOperation"))).
+		To(Equal(`resource.status.conditions.exists(c, c.type == "Reconciled" && c.reason == "UnsupportedOperation")`))
 }
