@@ -34,8 +34,8 @@ var one = []contract.Waiver{{Invariant: "a", After: []string{"create"}, Reason: 
 
 func TestTheRestOfTheFileStaysAsItIs(t *testing.T) {
 	const (
-		item = "- invariant: a\n  after: [create]\n  reason: b\n"
-		list = "waivers:\n  - invariant: a\n    after: [create]\n    reason: b\n"
+		item = "- invariant: a\n  after: [create]\n  reason: \"b\"\n"
+		list = "waivers:\n  - invariant: a\n    after: [create]\n    reason: \"b\"\n"
 		flow = `{"invariant":"a","after":["create"],"reason":"b"}`
 	)
 	// The text between the bars is what gets added.
