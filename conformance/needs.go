@@ -50,6 +50,9 @@ func (r *Runner) whySkip(s *scenarios.Scenario) string {
 		if step.Blocks() && !traits.Members && slices.Contains(step.Traits().Features, scenarios.Decommission) {
 			return "the members run their own images, and do not report that they leave"
 		}
+		if !traits.Members && slices.Contains(step.Traits().Features, scenarios.HasPrimary) {
+			return "the members run their own images, and do not report their roles"
+		}
 		for _, fact := range expr.Scenario.Selects(step.Traits().Condition, "facts") {
 			if t.Facts[fact] == "" {
 				return fmt.Sprintf("the target has no fact called %s", fact)

@@ -89,7 +89,7 @@ func (p *Process) Do(view View, e Effect) error {
 	switch e.Does {
 	case Start: // the host lets the process run
 		return nil
-	case Promote, Detach, Follow:
+	case Promote, Detach, Follow, trace.Exit:
 		return view.Roles.do(e)
 	default:
 		return unknownAct(e.Does)

@@ -33,6 +33,8 @@ type FleetOptions struct {
 	API     kube.API
 	Journal func(time.Time, trace.Member)
 	Fail    func(error)
+	// SetPodFaults tells the kubelet the faults of a pod. A member ends its own process with it.
+	SetPodFaults func(pod string, faults fault.Member)
 }
 
 // Fleet runs a fake member in the simulated pod of each member, as steps of an engine.

@@ -80,7 +80,11 @@ func (s Spec) answerRESP(state State, request Request) (Reply, error) {
 	case result.Effect.Does == "":
 		return Reply{Status: http.StatusOK, Body: result.Reply}, nil
 	}
-	return Reply{Status: http.StatusOK, Body: result.Reply, Change: Change{Effects: []Effect{result.Effect}}}, nil
+	effects := []Effect{result.Effect}
+	if result.Exits != "" {
+		effects = append(effects, Effect{Does: trace.Exit, On: result.Exits})
+	}
+	return Reply{Status: http.StatusOK, Body: result.Reply, Change: Change{Effects: effects}}, nil
 }
 
 func (i Info) node() resp.Node { return resp.Node{Pod: i.Name, Address: i.Address, Status: i.Status} }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/fakes/member/replication"
+	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -27,6 +28,12 @@ const (
 const (
 	virtualElection = 10 * time.Second
 	realElection    = 80 * time.Millisecond
+)
+
+// How long a process that has exited stays down.
+const (
+	virtualRestart = 2 * time.Second
+	realRestart    = 40 * time.Millisecond
 )
 
 // Roles are those of the members of one database, on an engine's clock. They are nil where members have none.
@@ -94,6 +101,8 @@ func (r *Roles) do(e Effect) error {
 		return fmt.Errorf("the action %s needs members.primary", e.Does)
 	case r.status(e.On).Role == "":
 		return OutOfReach(e)
+	case e.Does == trace.Exit:
+		r.fleet.crashOnce(e.On)
 	case e.Does == Follow:
 		r.cluster.Follow(now, e.On, e.Follows)
 	case !r.cluster.CanLead(e.On):
@@ -105,6 +114,15 @@ func (r *Roles) do(e Effect) error {
 	}
 	r.awaitElection()
 	return nil
+}
+
+func (f *Fleet) crashOnce(pod string) {
+	down := realRestart
+	if f.options.Engine.IsVirtual() {
+		down = virtualRestart
+	}
+	f.options.SetPodFaults(pod, f.faults[pod].With(fault.Member{CrashLoop: true}))
+	f.options.Engine.After(down, func() { f.options.SetPodFaults(pod, f.faults[pod]) })
 }
 
 func (r *Roles) awaitElection() {

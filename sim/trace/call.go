@@ -55,6 +55,8 @@ const (
 	Promote Action = "promote"
 	Detach  Action = "detach"
 	Follow  Action = "follow"
+	// Exit ends the process of an old primary, as some switchovers do. Its container is started again.
+	Exit Action = "exit"
 )
 
 // Effect is an action, and the member that it falls on.

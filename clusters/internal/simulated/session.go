@@ -64,6 +64,7 @@ func Open(ctx context.Context, server Server, run clusters.Run) (*Session, error
 	s.fleet = member.NewFleet(life, member.FleetOptions{
 		Spec: run.Members, Place: run.Place, Engine: run.Engine, Cache: &s.cache, API: api("member"),
 		Journal: run.Journal, Fail: run.Fail,
+		SetPodFaults: func(pod string, f fault.Member) { s.controllers.SetFaults(pod, f) },
 	})
 	s.controllers = controllers.Start(life, controllers.Options{
 		Engine: run.Engine, Cache: &s.cache, API: api, Namespace: namespace, Kubernetes: server.Kubernetes,

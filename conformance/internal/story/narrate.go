@@ -61,6 +61,9 @@ var acts = map[trace.MemberAct]string{
 func call(c *trace.Call, atFault bool) string {
 	text := fmt.Sprintf("%s %.100s to %s", c.Method, c.Path, c.Pod)
 	for _, e := range c.Effects {
+		if e.Does == trace.Promote {
+			e.Follows = "" // that is how the old primary finds it
+		}
 		if e.On != c.Pod || e.Follows != "" {
 			text += strings.TrimRight(fmt.Sprintf(" (%s: %s %s", e.On, e.Does, e.Follows), " ") + ")"
 		}

@@ -63,6 +63,14 @@ func TestCommands(t *testing.T) {
 	}
 }
 
+func TestOnlyATakeoverEndsTheOldPrimary(t *testing.T) {
+	takeover, _ := serverAt(behind).Execute(Command{"REPLTAKEOVER", "10"})
+	failover, _ := serverAt(leader).Execute(Command{"FAILOVER"})
+	if takeover.Exits != leader.Pod || failover.Exits != "" {
+		t.Errorf("a takeover ends %q, and a failover %q", takeover.Exits, failover.Exits)
+	}
+}
+
 func TestTracesShowNoPassword(t *testing.T) {
 	for command, want := range map[string]string{
 		"config set masterauth hunter2": "CONFIG set masterauth", "acl setuser app >hunter2": "ACL setuser",

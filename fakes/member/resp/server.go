@@ -28,6 +28,8 @@ type Server struct {
 type Result struct {
 	Reply  []byte
 	Effect trace.Effect
+	// Exits is the pod whose process then ends; empty if none does.
+	Exits string
 }
 
 // Execute answers a built-in command. It reports false for any other.
@@ -112,7 +114,7 @@ func (s Server) failover(options Command) Result {
 	return promote(next)
 }
 
-// takeOver is Dragonfly's switchover, which is sent to the replica.
+// takeOver is Dragonfly's switchover, which is sent to the replica. The old primary shuts down.
 func (s Server) takeOver() Result {
 	switch {
 	case s.Role == trace.Primary:
@@ -120,7 +122,9 @@ func (s Server) takeOver() Result {
 	case !s.Linked:
 		return refuse("Full sync not done")
 	}
-	return promote(s.Node)
+	result := promote(s.Node)
+	result.Exits = s.Follows
+	return result
 }
 
 func promote(n Node) Result {
