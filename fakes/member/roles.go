@@ -30,10 +30,10 @@ const (
 	realElection    = 80 * time.Millisecond
 )
 
-// How long a process that has exited stays down.
+// How long a kubelet takes to notice that a process has exited.
 const (
-	virtualRestart = 2 * time.Second
-	realRestart    = 40 * time.Millisecond
+	virtualNotice = time.Second
+	realNotice    = 30 * time.Millisecond
 )
 
 // Roles are those of the members of one database, on an engine's clock. They are nil where members have none.
@@ -102,7 +102,7 @@ func (r *Roles) do(e Effect) error {
 	case r.status(e.On).Role == "":
 		return OutOfReach(e)
 	case e.Does == trace.Exit:
-		r.fleet.crashOnce(e.On)
+		r.fleet.exit(e.On)
 	case e.Does == Follow:
 		r.cluster.Follow(now, e.On, e.Follows)
 	case !r.cluster.CanLead(e.On):
@@ -116,13 +116,17 @@ func (r *Roles) do(e Effect) error {
 	return nil
 }
 
-func (f *Fleet) crashOnce(pod string) {
-	down := realRestart
+// exit ends a member's process. The kubelet takes a moment to notice, and another to start it again.
+func (f *Fleet) exit(pod string) {
+	moment := realNotice
 	if f.options.Engine.IsVirtual() {
-		down = virtualRestart
+		moment = virtualNotice
 	}
-	f.options.SetPodFaults(pod, f.faults[pod].With(fault.Member{CrashLoop: true}))
-	f.options.Engine.After(down, func() { f.options.SetPodFaults(pod, f.faults[pod]) })
+	f.in(pod).stop()
+	f.options.Engine.After(moment, func() {
+		f.options.SetPodFaults(pod, f.faults[pod].With(fault.Member{CrashLoop: true}))
+		f.options.Engine.After(moment, func() { f.options.SetPodFaults(pod, f.faults[pod]) })
+	})
 }
 
 func (r *Roles) awaitElection() {
