@@ -24,6 +24,7 @@ features:
   - volume-resize
   - config-restarts
   - repairs-children
+  - drain
   - machines
   - remote-teardown
   - self-protection

@@ -22,7 +22,7 @@ func (s *Scenario) Baseline() (*Scenario, error) {
 		next := slices.IndexFunc(s.Steps[i+1:], func(later Step) bool { return later.ChangesSpec() || later.Settles() })
 		inPassing := next >= 0 && !s.Steps[i+1+next].Settles()
 		switch {
-		case step.Upgrade == "broken":
+		case step.Breaks():
 			return nil, errors.New("the broken version never settles")
 		case inPassing && (step.Patch != nil || step.Field() != "" || step.Change != "" && step.Change != GrowVolume ||
 			step.Scale != nil && step.Scale.To > maxInPassing):

@@ -68,10 +68,13 @@ func checkStep(step Step, at yamlfile.Node) {
 		}
 	case step.Await != nil && at.Sound():
 		checkAwait(*step.Await, at)
-	case step.Wait != "" && step.Wait != WaitQuiet && step.Wait != WaitStatus:
+	case step.Wait != "" && step.Wait != WaitQuiet && step.Wait != WaitStatus && step.Wait != WaitLong:
 		if d, err := time.ParseDuration(step.Wait); err != nil || d <= 0 || d > yamlfile.MaxDuration {
-			at.Errorf("wait must be quiet, status, or a duration of up to 24h with its unit, such as 30s; not %q", step.Wait)
+			at.Errorf("wait must be quiet, status, long, or a duration of up to 24h with its unit, such as 30s; not %q",
+				step.Wait)
 		}
+	case step.Drain != nil:
+		step.Drain.check(at)
 	case step.APIError != nil:
 		if code := step.APIError.Code; code != 0 && (code < 400 || code > 599) {
 			at.Errorf("code %d is not an error; it must be from 400 to 599", code)
@@ -136,7 +139,7 @@ func checkOrder(steps []Step, list yamlfile.Node) {
 	if !created {
 		list.Errorf("the scenario never creates the resource; start with a step such as \"create: 3\"")
 	}
-	if exists && versions[len(versions)-1] == "broken" {
+	if exists && (Step{Upgrade: versions[len(versions)-1]}).Breaks() {
 		list.Item(
 			len(steps) - 1).Errorf("the scenario ends on the broken version, so it can never settle; add \"upgrade: previous\"")
 	}

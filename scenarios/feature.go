@@ -23,6 +23,7 @@ const (
 	VolumeResize    Feature = "volume-resize"
 	ConfigRestarts  Feature = "config-restarts"
 	RepairsChildren Feature = "repairs-children"
+	Drains          Feature = "drain"
 	Groups          Feature = "groups"
 	RemovesGroups   Feature = "removes-groups"
 	Machines        Feature = "machines"
@@ -49,6 +50,7 @@ var promises = []struct {
 	{VolumeResize, "A larger volume size reaches every claim."},
 	{ConfigRestarts, "A member is restarted when the operator changes a ConfigMap or a Secret that it mounts."},
 	{RepairsChildren, "A deleted child comes back."},
+	{Drains, "Evictions stay within the disruption budget, and every member can be evicted in the end."},
 	{Groups, "A second group of members follows a size of its own. A target with two groups that scale claims this."},
 	{RemovesGroups, "A group that is taken out of the spec loses its members, and gets new ones if it is put back."},
 	{Machines, "The resource owns one machine for each member."},

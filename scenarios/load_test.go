@@ -104,7 +104,7 @@ var badSteps = map[string]string{
 	`api-error: {code: 200}`:                `f:6: code 200 is not an error; it must be from 400 to 599`,
 	`api-error: {resource: Pod}`:            `f:6: resource "Pod" must be a plural in lower case, such as statefulsets or pods/status`,
 	`api-error: {verb: get, applied: true}`: `f:6: applied is for writes, so it never matches get`,
-	`wait: 30`:                              `f:6: wait must be quiet, status, or a duration of up to 24h with its unit, such as 30s; not "30"`,
+	`wait: 30`:                              `f:6: wait must be quiet, status, long, or a duration of up to 24h with its unit, such as 30s; not "30"`,
 	`await: {member: 1}`:                    `f:6: await needs {member: N, is: STATE}, {remote: STATE}, {writes: N} or a CEL condition`,
 	`await: {member: 1, is: redy}`:          `f:6: is: unknown value "redy"; did you mean "ready"?`,
 	`await: !facts.a`:                       `f:6: await starts with "!", which YAML reads as a tag; put the value in quotes`,
@@ -145,7 +145,7 @@ func TestBadFiles(t *testing.T) {
 f:4: unknown key "abot"; did you mean "about"?
 f:5: unknown feature "scalein"; did you mean "scale-in"?
 f:7: scale needs the resource; put a create before it
-f:9: wait must be quiet, status, or a duration of up to 24h with its unit, such as 30s; not "1"`,
+f:9: wait must be quiet, status, long, or a duration of up to 24h with its unit, such as 30s; not "1"`,
 	} {
 		if _, err := Parse("f", []byte(file)); fmt.Sprint(err) != want {
 			t.Errorf("%.100s:\ngot  %v\nwant %s", file, err, want)

@@ -13,7 +13,7 @@ type Step struct {
 	// Changes to the resource.
 	Create  *int            `json:"create,omitempty"`
 	Scale   *Scale          `json:"scale,omitempty"`
-	Upgrade string          `json:"upgrade,omitempty" file:"oneof=next|broken|previous"`
+	Upgrade string          `json:"upgrade,omitempty" file:"oneof=next|broken|unschedulable|previous"`
 	Change  string          `json:"change,omitempty" file:"required"`
 	Patch   json.RawMessage `json:"patch,omitempty"`
 	Set     *Set            `json:"set,omitempty"`
@@ -41,7 +41,7 @@ type Step struct {
 	Settle *Settle `json:"settle,omitempty"`
 	Await  *Await  `json:"await,omitempty"`
 	Expect string  `json:"expect,omitempty" file:"required"`
-	// Wait is a duration, or WaitQuiet or WaitStatus.
+	// Wait is a duration, or WaitQuiet, WaitStatus or WaitLong.
 	Wait string `json:"wait,omitempty" file:"required"`
 
 	// Holds and faults of members.
@@ -50,6 +50,7 @@ type Step struct {
 	CrashLoop    *MemberFault  `json:"crashloop,omitempty"`
 	KillPod      *Member       `json:"kill-pod,omitempty"`
 	LoseNode     *MemberFault  `json:"lose-node,omitempty"`
+	Drain        *Drain        `json:"drain,omitempty"`
 	Partition    *MemberFault  `json:"partition,omitempty"`
 	Lag          *MemberFault  `json:"lag,omitempty"`
 	MemberErrors *MemberErrors `json:"member-errors,omitempty"`
@@ -92,6 +93,8 @@ const (
 	WaitQuiet = "quiet"
 	// WaitStatus lasts until the operator has had the time that it gets to notice a change.
 	WaitStatus = "status"
+	// WaitLong outlasts the timeouts that operators have of their own, where time is virtual.
+	WaitLong = "long"
 )
 
 // The names by which a fault picks the target's own kinds.

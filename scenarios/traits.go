@@ -82,8 +82,7 @@ func (s Step) traits() Traits {
 	case s.Resizes():
 		return s.groupTraits()
 	case s.Upgrade != "":
-		return Traits{Class: SpecChange, Subkind: s.Upgrade}.needing(RollingUpdate, true).needing(Rollback,
-			s.Upgrade == "broken")
+		return upgradeTraits(s)
 	case s.Change != "", s.Patch != nil, s.Delete != "":
 		return Traits{Class: SpecChange, Subkind: s.Change + s.Delete}
 	case s.Set != nil, s.Unset != "":
@@ -146,6 +145,8 @@ func (s Step) traits() Traits {
 		return s.Partition.traits(fault.Partition, fault.Member{Partitioned: true}, trace.FaultTraits{CutsOff: true})
 	case s.Lag != nil:
 		return s.Lag.traits("", fault.Member{Lags: true}, trace.FaultTraits{}).needing(HasPrimary, true)
+	case s.Drain != nil:
+		return s.Drain.traits()
 	case s.KillPod != nil:
 		return Traits{Class: Disturbance, Member: &s.KillPod.Member, Group: s.KillPod.Group,
 			Fault: trace.FaultTraits{DeletesPod: true}}

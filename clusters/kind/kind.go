@@ -119,8 +119,11 @@ func (c *cluster) Traits() clusters.Traits {
 		Cannot: map[fault.Capability]string{
 			fault.LoseSeveralNodes: "it has one node to spare",
 			fault.LackRoom:         "its node would really start them",
+			fault.RefuseVersion:    "its scheduler does not look at images",
 		},
-		Exclusive: map[fault.Capability]bool{fault.RestartAPI: true, fault.PauseController: true, fault.LoseNodes: true},
+		Exclusive: map[fault.Capability]bool{
+			fault.RestartAPI: true, fault.PauseController: true, fault.LoseNodes: true, fault.DrainNodes: true,
+		},
 	}
 	if c.images == nil {
 		traits.Cannot[fault.HoldMembers] = "the target's own images take no orders from seatrial"

@@ -55,11 +55,15 @@ var _ = Describe("The bug matrix", Label("bug-matrix"), Ordered, ContinueOnFailu
 		here := newFolder()
 		Expect(here.seatrial(command...).Status).To(Equal(0))
 		Expect(here.report().Runs).
-			To(HaveEach(Or(HaveField("Verdict", reports.Pass), HaveField("Reason", HavePrefix("kind cannot")))))
+			To(HaveEach(Or(HaveField("Verdict", reports.Pass), HaveField("Reason", HavePrefix("kind cannot")),
+				HaveField("Reason", HavePrefix("the target does not claim")))))
 	})
 
 	for _, bug := range bugs.All() {
 		It("catches "+bug.Name+" by "+bug.CaughtBy, func() {
+			if bug.NeedsVirtualTime && *cluster != "sim" {
+				Skip("it shows only after minutes")
+			}
 			if bug.BySearch {
 				searchFor(bug, command)
 				found += row(bug, []string{"explore"})

@@ -56,6 +56,7 @@ func load(name string, from folder) (*Target, error) {
 	t.checkExpressions(root)
 	t.checkGroups(root)
 	t.checkProgram(root.Key("members", "program"), from)
+	t.checkLogs(root.Key("logs"))
 	t.checkFeatures(root)
 	t.readManifests(root, from)
 	t.checkMembers(root.Key("members"))

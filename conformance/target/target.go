@@ -21,6 +21,8 @@ type Target struct {
 	// Changes are named merge patches of the resource.
 	Changes map[string]json.RawMessage `json:"changes,omitempty"`
 	Fields  Fields                     `json:"fields,omitzero"`
+	// Logs are what pods print, for an operator that reads that. The first entry that fits a container is its log.
+	Logs []Log `json:"logs,omitempty"`
 	// Remote gives each resource a second cluster, and an installer that builds it.
 	Remote *remote.Spec `json:"remote,omitempty"`
 	contract.Contract

@@ -15,6 +15,8 @@ const (
 	LackRoom         Capability = "leave dozens of pods unscheduled"
 	LoseNodes        Capability = "lose a node"
 	LoseSeveralNodes Capability = "lose the nodes of several members"
+	DrainNodes       Capability = "drain a node"
+	RefuseVersion    Capability = "leave the pods of one version unscheduled"
 	RestartAPI       Capability = "restart the API server"
 	PauseController  Capability = "pause the StatefulSet controller"
 )

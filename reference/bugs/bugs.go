@@ -17,6 +17,8 @@ type Bug struct {
 	CaughtBy string `json:"caughtBy"`
 	// BySearch says that it takes a search to catch it, since the catalog changes no field that it cannot know.
 	BySearch bool `json:"bySearch,omitempty"`
+	// NeedsVirtualTime says that it shows only after longer than a scenario waits in real time.
+	NeedsVirtualTime bool `json:"needsVirtualTime,omitempty"`
 	// Source is the public report or review that it comes from.
 	Source  string                     `json:"source"`
 	Replace func(*reference.Decisions) `json:"-"`
@@ -24,7 +26,8 @@ type Bug struct {
 
 // All returns every seeded bug, lesson by lesson.
 func All() []Bug {
-	return slices.Concat(pilots(), joinMarker(), midFlight(), teardown(), ownMachine(), reported(), changedFields(), upgrades())
+	return slices.Concat(pilots(), joinMarker(), midFlight(), teardown(), ownMachine(), reported(), changedFields(), upgrades(),
+		badTemplates(), budgets())
 }
 
 // from gives the bugs of one lesson their source.

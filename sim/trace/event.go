@@ -202,6 +202,8 @@ type FaultTraits struct {
 	AndAbove    bool `json:"andAbove,omitempty"`
 	// DeletesPod says that the member's pod may go with no word from the operator.
 	DeletesPod bool `json:"deletesPod,omitempty"`
+	// Evicts says that the fault drains the node of its member or, with none, the nodes of its group or of all members.
+	Evicts bool `json:"evicts,omitempty"`
 	// CutsOff says that the member is down, whatever its pod reports.
 	CutsOff bool `json:"cutsOff,omitempty"`
 	// RemoteOnly says that the fault hits only the resource's own remote cluster.

@@ -28,13 +28,14 @@ func (d *Difference) through(write *trace.Event) *Difference {
 	return d
 }
 
-// Matches reports whether the cluster is as the newest spec asks.
+// Matches reports whether the cluster is as the newest spec asks, and no drain is under way.
 func Matches(s *model.State) bool {
 	// The cheapest test goes first, since the runner asks after every event.
 	if s.Resource.Object != nil && !saysDone(s) {
 		return false
 	}
-	return StuckDeletion(s) == nil && Mismatch(s) == nil && Leftover(s) == nil && hasOnePrimary(s)
+	return s.Faults.Drain() == nil && StuckDeletion(s) == nil && Mismatch(s) == nil &&
+		Leftover(s) == nil && hasOnePrimary(s)
 }
 
 // StuckDeletion finds a deleted resource or machine that is still there.

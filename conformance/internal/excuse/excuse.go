@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/seatrial/seatrial/conformance/internal/model"
+	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -17,6 +18,8 @@ import (
 type Tracker struct {
 	// asked is what the operator has asked since the last settle, and spare what it has settled without.
 	asked, spare []string
+	// settled is the resource as it was at the last settle.
+	settled kube.Object
 }
 
 // Observe takes each event in turn.
@@ -24,7 +27,7 @@ func (t *Tracker) Observe(s *model.State, e model.Transition) {
 	var what string
 	switch {
 	case e.Settles():
-		t.asked, t.spare = nil, append(t.spare, t.asked...)
+		t.asked, t.spare, t.settled = nil, append(t.spare, t.asked...), s.Resource.Object
 	case e.Call != nil && !e.Call.Injected && s.Header.Members:
 		what = undeclared(e.Call)
 	case s.Header.RealNodes || e.Cluster != trace.Main:
@@ -60,7 +63,7 @@ func (t *Tracker) For(s *model.State, e model.Transition) string {
 }
 
 func (t *Tracker) unserved(s *model.State) string {
-	if stuck := stuckPod(s); stuck != "" || len(t.asked) == 0 {
+	if stuck := t.stuckPod(s); stuck != "" || len(t.asked) == 0 {
 		return stuck
 	}
 	const shown = 4

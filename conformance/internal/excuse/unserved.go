@@ -3,11 +3,8 @@ package excuse
 import (
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/conformance/internal/model"
@@ -19,16 +16,12 @@ import (
 // unattendedKinds says what a real cluster would do for an object of each kind.
 var unattendedKinds = map[string]string{
 	"DaemonSet.apps":            "nothing here runs the pods of a DaemonSet",
-	"Job.batch":                 "a Job completes here without a pod",
 	"CronJob.batch":             "nothing here starts the Jobs of a CronJob",
 	"Ingress.networking.k8s.io": "nothing here gives an Ingress an address",
 }
 
 // unattended words an object that a controller would look after in a real cluster; empty if none would.
 func unattended(s *model.State, e model.Transition) string {
-	if service, ok := e.Change.Object.(*corev1.Service); ok && service.Spec.Type == corev1.ServiceTypeLoadBalancer {
-		return "nothing here gives a Service of type LoadBalancer an address"
-	}
 	if !e.Creates() || !s.Objects.Owned(e.Change.Object) {
 		return ""
 	}
@@ -45,21 +38,11 @@ func isOperatorsKind(s *model.State, obj kube.Object) bool {
 	return ofMember || s.Objects.IsMachine(obj) || kube.KindOf(obj).Group == s.Resource.Ref().Kind.Group
 }
 
-// absentResources says what is missing where an operator reads each of these from the core group.
-var absentResources = map[string]string{
-	"nodes":             "pods have no Nodes here",
-	"persistentvolumes": "claims have no PersistentVolumes here",
-	"endpoints":         "Services have EndpointSlices here, and no Endpoints",
-}
-
 // absent words a request for something that a real cluster has, and this one lacks; empty if it is for nothing such.
 func absent(r *trace.Request) string {
-	// A cache asks for no name, so it may be looking for any.
-	seeks := func(name string) bool {
-		return r.Group == "" && !r.Writes() &&
-			(r.Verb != "get" || r.Code == http.StatusNotFound && (name == "" || r.Name == name))
-	}
 	switch {
+	case r.Code == http.StatusNotImplemented && r.Subresource == "log":
+		return fmt.Sprintf("nothing here answers pods/log for %s; the target's logs can declare it", r.Name)
 	case r.Code == http.StatusNotImplemented:
 		return fmt.Sprintf("nothing here serves %s", strings.TrimSuffix(r.Resource+"/"+r.Subresource, "/"))
 	case r.Code == http.StatusNotFound && r.Name == "" && !r.Writes():
@@ -67,12 +50,8 @@ func absent(r *trace.Request) string {
 			strings.TrimSuffix(r.Resource+"."+r.Group, "."))
 	case r.Resource == "certificatesigningrequests" && r.Verb == "create":
 		return "nothing here signs a CertificateSigningRequest"
-	case r.Resource == "serviceaccounts" && r.Verb == "get" && seeks("default"):
-		return "the namespace has no default ServiceAccount here; put one under install"
-	case r.Resource == "configmaps" && r.Verb == "get" && seeks("kube-root-ca.crt"):
-		return "the namespace has no ConfigMap kube-root-ca.crt here; put one under install"
-	case seeks(""):
-		return absentResources[r.Resource]
+	case r.Group == "" && r.Resource == "endpoints" && !r.Writes():
+		return "the addresses in Endpoints only stand for those of the pods here"
 	}
 	return ""
 }
@@ -99,34 +78,4 @@ func undeclared(c *trace.Call) string {
 		return fmt.Sprintf("nothing here answers the exec of %q; a member does if members.exec declares it", c.Path)
 	}
 	return fmt.Sprintf("nothing here answers %s %s; a member does if members.http declares it", c.Method, c.Path)
-}
-
-// imageWaits are the kubelet's reasons for a container that does not have its image yet.
-var imageWaits = []string{"ContainerCreating", "ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull"}
-
-// stuckPod words a wanted member that real nodes cannot schedule, or cannot pull the image of.
-// A pod of an old revision does not count, since the operator may have to replace it.
-func stuckPod(s *model.State) string {
-	if !s.Header.RealNodes {
-		return ""
-	}
-	for _, m := range s.Members.All() {
-		pod := m.Pod()
-		if pod == nil || !m.InRange() || !m.Wanted() || m.Set() != nil && (m.Set().Object == nil ||
-			pod.Labels[appsv1.ControllerRevisionHashLabelKey] != m.Set().Object.Status.UpdateRevision) {
-			continue
-		}
-		for _, c := range pod.Status.Conditions {
-			if c.Type == corev1.PodScheduled && c.Reason == corev1.PodReasonUnschedulable {
-				return fmt.Sprintf("The cluster cannot schedule %s: %s", m.Name, c.Message)
-			}
-		}
-		for _, c := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
-			if waiting := c.State.Waiting; waiting != nil && slices.Contains(imageWaits, waiting.Reason) {
-				return strings.TrimSpace(fmt.Sprintf("The cluster has not started the image %s of %s: %s %s", c.Image, m.Name,
-					waiting.Reason, waiting.Message))
-			}
-		}
-	}
-	return ""
 }

@@ -65,6 +65,8 @@ type fault struct {
 	// shows reports whether the state shows that it has taken effect; nil if the fault says so itself.
 	shows func() bool
 	undo  func() error
+	// observe takes each event, for a fault that goes on working; nil for the others.
+	observe func(*trace.Event)
 }
 
 // New returns an Injector with no active fault.
@@ -83,6 +85,11 @@ func (in *Injector) Observe(e *trace.Event) {
 		}
 	}
 	in.checkFired()
+	for _, f := range in.active {
+		if f.observe != nil {
+			f.observe(e)
+		}
+	}
 	if e.Change != nil || e.Call != nil {
 		in.followMembers()
 	}
@@ -224,7 +231,8 @@ func (in *Injector) heal(which func(*fault) bool) (err error) {
 		_, err = in.loop.Until(due+in.slack(), met)
 	}
 	for _, f := range slices.Clone(in.active) {
-		if which(f) {
+		// A drain is a demand on the operator, and a heal does not take it back.
+		if which(f) && !f.Traits.Evicts {
 			err = errors.Join(err, in.end(f))
 		}
 	}

@@ -35,7 +35,14 @@ func (g *Gateway) Intercept(next http.RoundTripper) http.RoundTripper {
 	}
 	return transport(func(request *http.Request) (*http.Response, error) {
 		path := request.URL.Path
-		switch match := subresourcePath.FindStringSubmatch(path); {
+		match := subresourcePath.FindStringSubmatch(path)
+		if match != nil && match[4] == "log" && len(g.loop.Target.Logs) > 0 {
+			if response, err := g.log(request,
+				kube.Ref{Kind: kube.PodKind, Namespace: match[1], Name: match[3]}); response != nil || err != nil {
+				return response, err
+			}
+		}
+		switch {
 		case match != nil && match[4] == "exec":
 			return g.exec(request, kube.Ref{Kind: kube.PodKind, Namespace: match[1], Name: match[3]})
 		case match != nil && !header.RealNodes:

@@ -77,6 +77,12 @@ func (d *draft) episode() {
 	if !d.coming.ChangesSpec() || d.chance(25) {
 		d.disturb()
 	}
+	if caught && d.settled > 0 && !d.lacks(scenarios.Drains) && d.chance(15) {
+		d.add(scenarios.DrainAll())
+	}
+	if caught && d.coming.Breaks() && len(d.active) == 0 && d.chance(20) {
+		d.add(scenarios.Step{Wait: scenarios.WaitLong})
+	}
 	d.holdToPromises()
 	if len(d.active) > 0 && d.chance(50) || d.chance(5) {
 		d.linger()
@@ -97,7 +103,8 @@ func (d *draft) drawChange() scenarios.Step {
 		{12, scenarios.Step{Scale: &scenarios.Scale{To: max(d.size-1, 1)}}},
 		{2, scenarios.Step{Scale: &scenarios.Scale{To: max(d.size-2, 1)}}},
 		{1, scenarios.Step{Scale: &scenarios.Scale{To: 0}}},
-		{8, scenarios.Step{Upgrade: "next"}}, {3, scenarios.Step{Upgrade: "broken"}},
+		{8, scenarios.Step{Upgrade: "next"}}, {3, scenarios.Step{Upgrade: scenarios.Broken}},
+		{2, scenarios.Step{Upgrade: scenarios.Unschedulable}},
 		{40, scenarios.Step{Upgrade: "previous"}}, {4, scenarios.Step{Change: scenarios.GrowVolume}},
 		{5, scenarios.Step{Delete: "background"}}, {3, scenarios.Step{Delete: "foreground"}},
 		{1, scenarios.Step{Delete: "orphan"}},
@@ -155,8 +162,8 @@ func (d *draft) makeChange() (caught bool) {
 	free := !d.hindered() && (d.resting || d.coming.Create != nil)
 	var hold, trigger scenarios.Step
 	switch catches := d.catches(); {
-	case free && d.coming.Upgrade == "broken" && d.size > 0 && d.chance(80):
-		trigger = awaitBreakage()
+	case free && d.coming.Breaks() && d.size > 0 && d.chance(80):
+		trigger = awaitBreakage(d.coming)
 	case free && len(catches) > 0 && d.chance(55):
 		chosen := oneOf(d, catches...)
 		if hold, trigger = chosen.hold, chosen.trigger; d.coming.Scale != nil && hold.Hold.At == "pending" && d.chance(30) {

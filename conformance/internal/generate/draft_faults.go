@@ -54,6 +54,7 @@ func (d *draft) memberFaults(member int) []option[scenarios.Step] {
 		{when(d.size > 0, 18), scenarios.Step{CrashLoop: &scenarios.MemberFault{Member: member}}},
 		{when(running, 8), scenarios.Step{KillPod: &scenarios.Member{Member: member}}},
 		{when(running, 4), scenarios.Step{DeleteMemberObject: &scenarios.Members{Member: &member}}},
+		{when(running, 3), scenarios.Step{Drain: &scenarios.Drain{Members: scenarios.Members{Member: &member}}}},
 		{when(d.size > 0, 3), scenarios.Step{LoseNode: &scenarios.MemberFault{Member: member}}},
 		{when(d.size > 1, 3), scenarios.Step{Partition: &scenarios.MemberFault{Member: member}}},
 	}
@@ -68,6 +69,7 @@ func (d *draft) clusterFaults() []option[scenarios.Step] {
 		{when(running, 3), scenarios.Step{DeleteMemberObject: &scenarios.Members{}}},
 		{when(running, 4), scenarios.Step{DeleteChildren: &scenarios.Children{Kind: "StatefulSet"}}},
 		{when(running, 1), scenarios.Step{DeleteChildren: &scenarios.Children{Kind: "Service"}}},
+		{when(running, 6), scenarios.DrainAll()},
 		{4, scenarios.Step{APIOutage: &scenarios.Lasting{}}},
 	}
 }

@@ -42,13 +42,13 @@ func (g Generator) Next(steps []scenarios.Step) [][]scenarios.Step {
 	for _, change := range append([]scenarios.Step{
 		{Create: new(max(c.size, 1))}, {Scale: &scenarios.Scale{To: c.size + 1}},
 		{Scale: &scenarios.Scale{To: max(c.size-1, 1)}}, {Upgrade: "next"},
-		{Upgrade: "broken"}, {Change: scenarios.GrowVolume},
+		{Upgrade: scenarios.Broken}, {Upgrade: scenarios.Unschedulable}, {Change: scenarios.GrowVolume},
 		{Delete: "background"}, {Delete: "foreground"}, {Delete: "orphan"},
 	}, groupChanges()...) {
 		switch {
 		case !c.allows(change):
-		case change.Upgrade == "broken":
-			next = append(next, []scenarios.Step{change, awaitBreakage(), {Upgrade: "previous"}})
+		case change.Breaks():
+			next = append(next, []scenarios.Step{change, awaitBreakage(change), {Upgrade: "previous"}})
 		default:
 			next = append(next, []scenarios.Step{change})
 		}
@@ -118,6 +118,10 @@ func awaitMember(member int, state string) scenarios.Step {
 }
 
 // awaitBreakage names no member, since the operator chooses where a rollout begins.
-func awaitBreakage() scenarios.Step {
-	return scenarios.Step{Await: &scenarios.Await{Condition: `members.exists(m, m.state == "crashlooping")`}}
+func awaitBreakage(upgrade scenarios.Step) scenarios.Step {
+	state := "crashlooping"
+	if upgrade.Upgrade == scenarios.Unschedulable {
+		state = "pending"
+	}
+	return scenarios.Step{Await: &scenarios.Await{Condition: `members.exists(m, m.state == "` + state + `")`}}
 }

@@ -26,7 +26,7 @@ func (g Generator) Meetings(steps []scenarios.Step) (held, faulty []Meeting) {
 		}
 	}
 
-	for _, next := range append(g.Next(steps), nil) {
+	for _, next := range append(g.Next(steps), nil, []scenarios.Step{scenarios.DrainAll()}) {
 		for _, catch := range begin().catches() {
 			for _, ending := range []scenarios.Step{{Wait: scenarios.WaitQuiet}, settle()} {
 				d := begin()

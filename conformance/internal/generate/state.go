@@ -167,7 +167,7 @@ func (c *runState) change(step scenarios.Step) {
 		}
 		c.before, c.size, c.largest = c.size, step.Scale.To, max(c.largest, step.Scale.To)
 	case step.Upgrade != "":
-		c.broken, c.upgraded = step.Upgrade == "broken", c.upgraded || step.Upgrade == "next"
+		c.broken, c.upgraded = step.Breaks(), c.upgraded || step.Upgrade == "next"
 	case step.Change != "":
 		c.grown = true
 	case step.Field() != "":

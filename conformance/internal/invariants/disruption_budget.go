@@ -1,6 +1,7 @@
 package invariants
 
 import (
+	"cmp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,10 +14,19 @@ import (
 // DisruptionBudget counts only members that have been ready and are not being removed.
 var DisruptionBudget = Invariant{
 	Name:        "disruption-budget",
-	Promise:     "The operator never takes a member down when that leaves more than the budget unavailable.",
+	Promise:     "The operator never takes a member down, or lets one be evicted, when that leaves more than the budget unavailable.",
 	EveryChange: true,
-	New:         stateless(disruptionBudget, canExceedBudget),
+	New:         func() Checker { return &budgetChecker{} },
 }
+
+type budgetChecker struct{ evictions }
+
+func (c *budgetChecker) Check(s *model.State, e Event) *Violation {
+	defer c.observe(e)
+	return cmp.Or(disruptionBudget(s, e), c.check(s, e))
+}
+
+func (*budgetChecker) Exercises(s *model.State, e Event) bool { return canExceedBudget(s, e) }
 
 func disruptionBudget(s *model.State, e Event) *Violation {
 	m, write := e.TakesDown()
@@ -33,26 +43,12 @@ func disruptionBudget(s *model.State, e Event) *Violation {
 }
 
 // overBudget judges taking m down by the members of some groups that are down already.
-// While a size stays the same, a new member is down until it is ready, and then makes up for an old one.
 func overBudget(
 	s *model.State, m *model.Member, write *trace.Event, budget int, where string, groups ...*model.Group,
 ) *Violation {
-	var down []string
-	spare := 0
-	for _, g := range groups {
-		inService := 0
-		for _, other := range s.Members.All() {
-			if other.Group() != g || !other.InService() {
-				continue
-			}
-			if inService++; other.KnownDown(write.Change.Sent) || g.Desired.Steady && !other.WasReady() {
-				down = append(down, other.Name+" was "+other.Phase())
-			}
-		}
-		if g.Desired.Steady {
-			spare += max(0, inService-g.Desired.Size())
-		}
-	}
+	down, spare := unavailable(groups, s.Members.All(), func(other *model.Member) bool {
+		return other.KnownDown(write.Change.Sent)
+	})
 	switch {
 	case len(down)-spare < budget:
 		return nil
@@ -61,6 +57,28 @@ func overBudget(
 	}
 	return blame(write, "over-budget", "%s was taken down while %s; the budget%s is %d.", m.Name,
 		strings.Join(down, " and "), where, budget)
+}
+
+// unavailable words the members of some groups that are down, and counts those that are in service above their size.
+// While a size stays the same, a new member is down until it is ready, and then makes up for an old one.
+func unavailable(
+	groups []*model.Group, members []*model.Member, isDown func(*model.Member) bool,
+) (down []string, spare int) {
+	for _, g := range groups {
+		inService := 0
+		for _, other := range members {
+			if other.Group() != g || !other.InService() {
+				continue
+			}
+			if inService++; isDown(other) || g.Desired.Steady && !other.WasReady() {
+				down = append(down, other.Name+" was "+other.Phase())
+			}
+		}
+		if g.Desired.Steady {
+			spare += max(0, inService-g.Desired.Size())
+		}
+	}
+	return down, spare
 }
 
 // canExceedBudget reports whether a member goes down, and there are enough others for the operator to go over the

@@ -31,7 +31,7 @@ func All() []Invariant {
 	return []Invariant{
 		Converges, NoUnrequestedDestruction, DisruptionBudget, LeavesBeforeRemoval, NoResurrection, OneCluster,
 		NoLeftovers, TruthfulStatus, GoesQuiet, BoundedCreation, FollowsLatestSpec, DeletionFinishes,
-		TeardownOrder, SparesOwnNode, NoStarvation, NoCrash, Expectation,
+		TeardownOrder, SparesOwnNode, NoStarvation, NoCrash, Expectation, DrainFinishes,
 		OnePrimary, HasPrimary, HandsOver, NoLostWrite,
 		HistoryIndependent, RunsCurrentConfig,
 	}

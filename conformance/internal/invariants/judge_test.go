@@ -80,6 +80,7 @@ func TestWhatCannotBeObservedIsNotJudged(t *testing.T) {
 		HasPrimary.Name:          "the target does not claim primary",
 		HandsOver.Name:           "the target does not claim switchover",
 		NoLostWrite.Name:         "the target does not claim failover",
+		DrainFinishes.Name:       "the target does not claim drain",
 	}
 	if !maps.Equal(j.NotJudged, want) || len(j.Violations)+len(j.Inconclusive) > 0 {
 		t.Errorf("got %+v, want only these not judged: %q", j, want)

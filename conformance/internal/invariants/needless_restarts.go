@@ -47,7 +47,7 @@ func (n *needlessRestarts) check(s *model.State, e Event) *Violation {
 		return nil
 	}
 	m, write := e.TakesDown()
-	if m == nil || !m.Available() || n.period.faulted && !m.KnownUp(e.At) || !m.KnownWanted(e.At) ||
+	if m == nil || !m.Available() || m.IsDrained() || n.period.faulted && !m.KnownUp(e.At) || !m.KnownWanted(e.At) ||
 		s.Resource.MayHaveSeenZero(e.At) {
 		return nil
 	}

@@ -96,7 +96,7 @@ func unrequestedRestart(s *model.State, e Event) *Violation {
 			"The pod template of %s was changed, which restarts members, though the spec was not.",
 			kube.RefOf(e.Change.Object)).restingOn(contract.QuietTimeout)
 	}
-	if m, write := e.TakesDown(); m != nil && m.KnownUp(write.Change.Sent) {
+	if m, write := e.TakesDown(); m != nil && m.KnownUp(write.Change.Sent) && !m.IsDrained() {
 		return blame(write, "restarted", "%s was restarted, though it was healthy and the spec had not changed.", m.Name).
 			restingOn(contract.QuietTimeout)
 	}

@@ -27,7 +27,8 @@ var destructionExamples = slices.Concat(removalExamples, restartExamples, needle
 var examples = map[string][]example{
 	Converges.Name:                convergesExamples,
 	NoUnrequestedDestruction.Name: destructionExamples,
-	DisruptionBudget.Name:         disruptionBudgetExamples,
+	DisruptionBudget.Name:         slices.Concat(disruptionBudgetExamples, evictionExamples),
+	DrainFinishes.Name:            drainFinishesExamples,
 	LeavesBeforeRemoval.Name:      leavesBeforeRemovalExamples,
 	NoResurrection.Name:           noResurrectionExamples,
 	OneCluster.Name:               oneClusterExamples,

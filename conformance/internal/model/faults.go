@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/seatrial/seatrial/conformance/internal/timing"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -19,6 +21,8 @@ type Fault struct {
 
 	// stuckTo is the member that it has struck, in a group whose members change their indexes.
 	stuckTo *Member
+	// evictees are the pods that a drain is to evict.
+	evictees []*corev1.Pod
 }
 
 // Hits reports whether the fault is aimed at a member.
@@ -59,6 +63,9 @@ func (fs *Faults) apply(e *trace.Event, members *Members) {
 	}
 	switch e.Fault.State {
 	case trace.Armed:
+		if f.Traits.Evicts {
+			f.chooseEvictees(members)
+		}
 		if fs.Permanent = fs.Permanent || f.Traits.Permanent; f.Traits.HindersOperator {
 			fs.hindering++
 		}
@@ -77,4 +84,9 @@ func (fs *Faults) Strikes(m *Member, has func(trace.FaultTraits) bool) bool {
 	return slices.ContainsFunc(fs.All, func(f *Fault) bool {
 		return !f.Ended && has(f.Traits) && f.Hits(m)
 	})
+}
+
+// HinderedSince reports whether a fault has been in the way of the operator's own work at some time since a moment.
+func (fs *Faults) HinderedSince(moment time.Duration) bool {
+	return fs.hindering > 0 || slices.ContainsFunc(fs.hindrances, func(span timing.Span) bool { return span.To >= moment })
 }

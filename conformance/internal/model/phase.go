@@ -36,7 +36,8 @@ func (m *Member) Is(phase string) bool {
 	case "terminating":
 		return pod != nil && kube.Terminating(pod)
 	case "crashlooping":
-		return pod != nil && slices.ContainsFunc(pod.Status.ContainerStatuses, isBackingOff)
+		return pod != nil && (slices.ContainsFunc(pod.Status.ContainerStatuses, isBackingOff) ||
+			slices.ContainsFunc(pod.Status.InitContainerStatuses, isBackingOff))
 	case "left", "leaving":
 		return m.Identity != nil && string(m.Identity.Act) == phase
 	case string(trace.Primary), string(trace.Replica):

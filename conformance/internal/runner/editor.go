@@ -27,6 +27,8 @@ type editor struct {
 	faults    *faults.Injector
 	admission admission
 	versions  history
+	// unschedulable says that no node fits the pods of the broken version. That outlasts a rollback.
+	unschedulable bool
 	// node is the operator's own Node; nil unless the scenario deletes machines.
 	node     kube.Object
 	machines int
@@ -124,6 +126,9 @@ func (e *editor) createObject(obj kube.Object) error {
 
 func (e *editor) upgrade(step scenarios.Step) error {
 	upgrade := e.loop.Target.Upgrade
+	if step.Breaks() {
+		e.unschedulable = step.Upgrade == scenarios.Unschedulable
+	}
 	return e.set(upgrade.Path, e.versions.take(step, upgrade))
 }
 

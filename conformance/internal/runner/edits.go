@@ -24,7 +24,7 @@ func (h *history) take(step scenarios.Step, upgrade *contract.Upgrade) any {
 	switch step.Upgrade {
 	case "next":
 		*h = append(*h, upgrade.Next)
-	case "broken":
+	case scenarios.Broken, scenarios.Unschedulable:
 		*h = append(*h, upgrade.Broken)
 	default:
 		*h = (*h)[:len(*h)-1]

@@ -45,6 +45,7 @@ func (r *Run) openSession() (err error) {
 		},
 		Watch: l.Recorder.Watch(trace.Main), Journal: l.Recorder.Journal, Recorded: r.recorded, Fail: l.Fail,
 	}
+	run.Unschedulable = func(image string) bool { return r.editor != nil && r.editor.unschedulable && run.Broken(image) }
 	if o.callsWebhooks() {
 		// No webhook is configured before the Service is there.
 		run.DialWebhook = func(context.Context, string, string) (net.Conn, error) { return r.operator.DialWebhooks() }

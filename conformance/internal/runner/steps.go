@@ -36,7 +36,7 @@ func (r *Run) handlers() map[string]func(scenarios.Step) error {
 
 		"hold": f.DisturbMember, "no-room": f.DisturbMember, "crashloop": f.DisturbMember,
 		"lose-node": f.DisturbMember, "partition": f.DisturbMember, "lag": f.DisturbMember,
-		"member-errors": f.MemberErrors,
+		"member-errors": f.MemberErrors, "drain": f.Drain,
 
 		"api-outage": f.APIOutage, "api-restart": f.APIRestart, "api-error": f.APIError, "watch-lag": f.WatchLag,
 		"crash-operator": f.CrashOperator, "pause": f.Pause, "remote": f.Remote,

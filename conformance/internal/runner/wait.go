@@ -17,6 +17,9 @@ import (
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
+// longWait outlasts the timeouts that operators give a restart, which are commonly 5 to 30 minutes.
+const longWait = 35 * time.Minute
+
 // waiter executes the steps that block.
 type waiter struct {
 	loop    *loop.Loop
@@ -163,6 +166,13 @@ func (w *waiter) wait(step scenarios.Step) error {
 	switch step.Wait {
 	case scenarios.WaitQuiet:
 		return w.allow(timeouts.Quiet, func() time.Duration { return max(start, min(w.lastWork, start+timeouts.Settle)) })
+	case scenarios.WaitLong:
+		length := timeouts.Settle
+		if w.loop.Engine.IsVirtual() {
+			length = max(length, longWait)
+		}
+		_, err := w.loop.Until(start+length, nil)
+		return err
 	case scenarios.WaitStatus:
 		// The grace is for the fact to become visible, and the status for the operator to notice.
 		return w.allow(timeouts.Status+timeouts.Grace, func() time.Duration { return start })

@@ -101,6 +101,8 @@ func write(e model.Transition) string {
 	switch before := e.Before(); {
 	case before == nil:
 		return "create " + subject
+	case e.Evicts() != nil:
+		return "evict " + subject
 	case e.Deletes():
 		return "delete " + subject
 	case e.Change.Type == watch.Deleted:
@@ -122,6 +124,8 @@ func happening(e model.Transition) (who, what string) {
 		return e.Actor, write(e)
 	case !isPod:
 		return "", ""
+	case e.Evicts() != nil:
+		return "pod", name + " is evicted"
 	case e.Change.Type == watch.Deleted:
 		return "pod", name + " is gone"
 	case before == nil:

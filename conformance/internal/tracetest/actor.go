@@ -25,7 +25,7 @@ const (
 )
 
 var builtIn = map[string]string{"Pod": "v1", "PersistentVolumeClaim": "v1", "Service": "v1", "StatefulSet": "apps/v1",
-	"DaemonSet": "apps/v1", "ConfigMap": "v1", "Event": "v1"}
+	"DaemonSet": "apps/v1", "PodDisruptionBudget": "policy/v1", "ConfigMap": "v1", "Event": "v1"}
 
 // Fields are values by path.
 type Fields = map[string]any

@@ -113,6 +113,7 @@ func (s *Script) Schedule(ordinal int) bool {
 	}
 	s.Kubernetes.Create(Pod(ordinal), Fields{
 		"metadata.labels": Fields{appsv1.ControllerRevisionHashLabelKey: fieldpath.Get(s.get(Set).Object, versionPath)},
+		"spec.nodeName":   fmt.Sprint("node-", ordinal),
 		"status.phase":    "Pending",
 	}, Set)
 	return fresh

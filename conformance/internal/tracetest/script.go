@@ -154,6 +154,7 @@ func (s *Script) GiveUpAfter(of, condition string, meanwhile func()) {
 // Arm arms a fault that has yet to take effect.
 func (s *Script) Arm(f trace.Fault) {
 	f.ID, f.Text, f.Traits = len(s.events), f.Kind, traitsOf(f)
+	f.Counted = f.Counted || f.Traits.Evicts
 	s.faults = append(s.faults, f)
 	s.report(f, trace.Armed)
 }
@@ -163,7 +164,7 @@ func traitsOf(f trace.Fault) trace.FaultTraits {
 	for _, step := range []scenarios.Step{
 		{Hold: &scenarios.Hold{At: f.Variant}}, {NoRoom: &scenarios.NoRoom{}}, {KillPod: &scenarios.Member{}},
 		{CrashLoop: &scenarios.MemberFault{}}, {LoseNode: &scenarios.MemberFault{}}, {Partition: &scenarios.MemberFault{}},
-		{Remote: &scenarios.Remote{Is: f.Variant}},
+		{Remote: &scenarios.Remote{Is: f.Variant}}, scenarios.DrainAll(),
 	} {
 		if step.Name() == f.Kind {
 			return step.Traits().Fault

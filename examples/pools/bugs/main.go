@@ -4,6 +4,9 @@ package main
 import (
 	"slices"
 
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
 	"github.com/seatrial/seatrial/examples/internal/seeded"
 	"github.com/seatrial/seatrial/examples/pools/operator"
 )
@@ -74,6 +77,15 @@ func bugs() []seeded.Bug[decisions] {
 		Mistake: "Makes a pod only for a new claim, as if a controller would bring it back.",
 		Replace: func(d *decisions) {
 			d.NeedsPod = func(s state, m *member) bool { return sound.NeedsPod(s, m) && m.Claim.Spec.VolumeName == "" }
+		},
+	}, {
+		Name: "budget-without-scale", CaughtBy: "drain-finishes",
+		Mistake: "Sets `maxUnavailable` over pods whose owner has no scale subresource.",
+		Source:  "https://github.com/elastic/cloud-on-k8s/issues/1703",
+		Replace: func(d *decisions) {
+			d.EvictionLimit = func(state) policyv1.PodDisruptionBudgetSpec {
+				return policyv1.PodDisruptionBudgetSpec{MaxUnavailable: new(intstr.FromInt32(1))}
+			}
 		},
 	}, {
 		Name: "ready-by-first-pool", CaughtBy: "truthful-status",

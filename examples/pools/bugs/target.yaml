@@ -11,7 +11,7 @@ groups:
   - {name: core, replicas: "spec.pools[name=core].count", selector: {pool: core}}
   - {name: edge, replicas: "spec.pools[name=edge].count", selector: {pool: edge}}
 ready: resource.status.observedGeneration == resource.metadata.generation && resource.status.ready
-features: [scale-in, decommission, member-calls, rolling-update, rollback, repairs-children, removes-groups]
+features: [scale-in, decommission, member-calls, rolling-update, rollback, repairs-children, drain, removes-groups]
 upgrade: {path: spec.image, next: "store:2", broken: "store:broken"}
 volumes: delete
 members:

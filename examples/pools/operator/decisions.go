@@ -1,6 +1,11 @@
 package operator
 
-import "slices"
+import (
+	"slices"
+
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
 
 // Decisions are the operator's choices, each a function of what it has read.
 type Decisions struct {
@@ -14,6 +19,8 @@ type Decisions struct {
 	NeedsPod func(State, *Member) bool
 	// MayRestart reports whether an outdated member's pod may be deleted.
 	MayRestart func(State, *Member) bool
+	// EvictionLimit is the spec of the PodDisruptionBudget, but for its selector.
+	EvictionLimit func(State) policyv1.PodDisruptionBudgetSpec
 	// IsReady is what the status says.
 	IsReady func(State) bool
 }
@@ -22,6 +29,7 @@ type Decisions struct {
 func Sound() Decisions {
 	return Decisions{
 		Size: size, Surplus: surplus, MayRemove: hasLeft, NeedsPod: needsPod, MayRestart: mayRestart, IsReady: isReady,
+		EvictionLimit: evictionLimit,
 	}
 }
 
@@ -50,6 +58,12 @@ func mayRestart(s State, m *Member) bool {
 	return !m.Available() || !slices.ContainsFunc(s.Members, func(other *Member) bool {
 		return !other.Available() || other.Departs()
 	})
+}
+
+// evictionLimit is a whole number, since Kubernetes can take no share of pods whose owner has no scale subresource.
+// A member counts from its claim on, so the number rises before its pod can be ready.
+func evictionLimit(s State) policyv1.PodDisruptionBudgetSpec {
+	return policyv1.PodDisruptionBudgetSpec{MinAvailable: new(intstr.FromInt(max(0, len(s.Members)-1)))}
 }
 
 func isReady(s State) bool {

@@ -4,12 +4,14 @@ package operator
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"os"
 	"time"
 
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
@@ -47,7 +49,7 @@ func Main(namespace string, decide Decisions) {
 // Run operates until the context ends. It elects no leader, so run one copy.
 func Run(ctx context.Context, o Options) error {
 	scheme := runtime.NewScheme()
-	if err := corev1.AddToScheme(scheme); err != nil {
+	if err := errors.Join(corev1.AddToScheme(scheme), policyv1.AddToScheme(scheme)); err != nil {
 		return err
 	}
 	scheme.AddKnownTypes(groupVersion, &Store{}, &StoreList{})

@@ -13,9 +13,11 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
@@ -46,6 +48,9 @@ func (r reconciler) Reconcile(ctx context.Context, request reconcile.Request) (r
 		if err := r.client.Status().Update(ctx, store); err != nil {
 			return reconcile.Result{}, err
 		}
+	}
+	if err := r.keepBudget(ctx, s); err != nil {
+		return reconcile.Result{}, err
 	}
 	if err := errors.Join(r.keepService(ctx, store), r.step(ctx, s)); err != nil {
 		return reconcile.Result{}, err
@@ -143,6 +148,16 @@ func (r reconciler) keepService(ctx context.Context, store *Store) error {
 	if apierrors.IsNotFound(err) {
 		return r.client.Create(ctx, service)
 	}
+	return err
+}
+
+func (r reconciler) keepBudget(ctx context.Context, s State) error {
+	budget := &policyv1.PodDisruptionBudget{ObjectMeta: s.Store.child(s.Store.Name, map[string]string{})}
+	_, err := controllerutil.CreateOrUpdate(ctx, r.client, budget, func() error {
+		budget.Spec = r.decide.EvictionLimit(s)
+		budget.Spec.Selector = &metav1.LabelSelector{MatchLabels: map[string]string{storeLabel: s.Store.Name}}
+		return nil
+	})
 	return err
 }
 

@@ -10,6 +10,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -19,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/seatrial/seatrial/reference/api"
@@ -37,6 +39,7 @@ const (
 // +kubebuilder:rbac:groups=reference.seatrial.dev,resources=pilots;machines;infrastructures,verbs=get;list;watch;create;update;delete
 // +kubebuilder:rbac:groups=reference.seatrial.dev,resources=machinesets,verbs=get;list;watch;delete
 // +kubebuilder:rbac:groups=apps,resources=statefulsets,verbs=get;list;watch;create;update;delete
+// +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=get;list;watch;create;update
 // +kubebuilder:rbac:groups="",resources=services,verbs=get;list;watch;create
 // +kubebuilder:rbac:groups="",resources=configmaps,verbs=get;list;watch;create;update;delete
 // +kubebuilder:rbac:groups="",resources=pods,verbs=get;list;watch;delete
@@ -64,7 +67,9 @@ func (r *Databases) Register(mgr manager.Manager) error {
 	} {
 		b = b.Watches(kind, enqueue(itsDatabase))
 	}
-	return b.Complete(r)
+	// A budget's status changes with every pod, and is of no use to the plan.
+	return b.Watches(&policyv1.PodDisruptionBudget{}, enqueue(itsDatabase),
+		builder.WithPredicates(predicate.GenerationChangedPredicate{})).Complete(r)
 }
 
 // Reconcile plans from the cache, which is free, and plans again from live reads before it acts.

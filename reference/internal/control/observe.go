@@ -8,6 +8,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -26,6 +27,7 @@ func observe(ctx context.Context, reader client.Reader, name types.NamespacedNam
 	o.state = s
 	s.Set = get[appsv1.StatefulSet](ctx, &o, name.Name)
 	s.Service = get[corev1.Service](ctx, &o, name.Name)
+	s.Budget = get[policyv1.PodDisruptionBudget](ctx, &o, name.Name)
 	// In this order: the installer makes the master set before it says that it is done.
 	s.Infrastructure = get[api.Infrastructure](ctx, &o, name.Name)
 	s.Master = get[api.MachineSet](ctx, &o, name.Name+"-master")

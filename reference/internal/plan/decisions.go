@@ -5,6 +5,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/seatrial/seatrial/reference/api"
@@ -34,6 +35,7 @@ type Decisions struct {
 	SafeToRestart   func(*State) bool
 	ReplacesAtOnce  func(Member) bool
 	ClaimsToGrow    func(*State) []Member
+	EvictionLimit   func(*State) policyv1.PodDisruptionBudgetSpec
 
 	IsReady       func(s *State, waitingFor string) bool
 	NeedsLiveRead func(Action) bool
@@ -75,6 +77,7 @@ func Correct() Decisions {
 		SafeToRestart:   safeToRestart,
 		ReplacesAtOnce:  replacesAtOnce,
 		ClaimsToGrow:    claimsToGrow,
+		EvictionLimit:   evictionLimit,
 
 		IsReady:       isReady,
 		NeedsLiveRead: needsLiveRead,

@@ -90,6 +90,7 @@ func (p *planner) maintain() {
 		p.do(Create, service(p.DB))
 	}
 	p.config()
+	p.budget()
 	p.members()
 	p.machines()
 	p.infrastructure()

@@ -24,6 +24,7 @@ func healthy(size int32) *State {
 		Status:     api.DatabaseStatus{Remote: api.Provisioned},
 	}
 	s := &State{DB: db, Set: statefulSet(db, size), Service: service(db), Members: map[int32]Member{},
+		Budget:         budgetOf(db, evictionLimit(nil)),
 		Infrastructure: infrastructure(db), Master: &api.MachineSet{}}
 	s.Master.Name, s.Infrastructure.Status.Phase = "db-master", api.Installed
 	for ordinal := range size {

@@ -6,6 +6,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 
 	"github.com/seatrial/seatrial/reference/api"
 )
@@ -18,6 +19,7 @@ type State struct {
 	DB      *api.Database
 	Set     *appsv1.StatefulSet
 	Service *corev1.Service
+	Budget  *policyv1.PodDisruptionBudget
 	// Configs has the present configuration, and earlier ones that pods may still mount.
 	Configs []*corev1.ConfigMap
 	// Members has an entry for each ordinal of which anything exists.
