@@ -26,8 +26,8 @@ type Bug struct {
 
 // All returns every seeded bug, lesson by lesson.
 func All() []Bug {
-	return slices.Concat(pilots(), joinMarker(), midFlight(), teardown(), ownMachine(), reported(), changedFields(), upgrades(),
-		badTemplates(), budgets())
+	return slices.Concat(pilots(), joinMarker(), midFlight(), teardown(), ownMachine(), reported(), changedFields(),
+		badTemplates(), budgets(), upgrades())
 }
 
 // from gives the bugs of one lesson their source.

@@ -262,7 +262,12 @@ func (c *Caller) Lookup(name string) (found []netip.Addr) {
 	return found
 }
 
-// AskedSRV records a lookup of SRV records, which are not simulated.
-func (c *Caller) AskedSRV(name string) {
-	c.record(route{call: trace.Call{Pod: name}}, trace.MethodLookup, name, http.StatusNotImplemented)
+// LookupSRV returns the SRV records of a name.
+func (c *Caller) LookupSRV(name string) (found []net.SRV) {
+	_ = c.gateway.loop.Engine.Call("lookup", func() { // once the run is over, no name exists
+		if found = c.gateway.router.LookupSRV(name); len(found) == 0 && !c.connection.IsCut() {
+			c.record(route{call: trace.Call{Pod: name}}, trace.MethodLookup, name, 0)
+		}
+	})
+	return found
 }

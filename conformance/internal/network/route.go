@@ -1,5 +1,5 @@
 // Package network is the cluster's network as an operator outside it meets it: names, Services, and pods'
-// addresses. It knows TCP over IPv4 and A records, and no network policy.
+// addresses. It knows TCP over IPv4, A and SRV records, and no network policy.
 package network
 
 import (
@@ -154,7 +154,8 @@ func (r *Router) find(host string) (*corev1.Service, *corev1.Pod) {
 	for _, pod := range r.pods() {
 		ip := pod.Status.PodIP
 		if ip != "" && (slices.Contains(podAddresses(pod), host) || isPod && parts[0] == strings.ReplaceAll(ip, ".", "-")) ||
-			isPod && parts[0] == pod.Name {
+			isPod && (parts[0] == pod.Name || len(parts) > 1 && parts[0] == pod.Spec.Hostname &&
+				parts[1] == pod.Spec.Subdomain) {
 			return nil, pod
 		}
 	}

@@ -33,7 +33,8 @@ func router(t *testing.T) *Router {
 	}
 	add("Pod", "pending", "", "spec: {}")
 	add("Service", "db", "", "spec: {clusterIP: 10.0.0.1, selector: {app: db}, ports: [{port: 80, targetPort: 8080}, {port: 81, targetPort: admin}, {port: 82, targetPort: absent}]}")
-	add("Service", "nodes", "", "spec: {clusterIP: None, selector: {app: db}, ports: [{port: 80, targetPort: 8080}]}")
+	add("Service", "nodes", "",
+		"spec: {clusterIP: None, selector: {app: db}, ports: [{name: web, port: 80, targetPort: 8080}]}")
 	add("Service", "all", "", "spec: {clusterIP: None, selector: {app: db}, publishNotReadyAddresses: true}")
 	add("Service", "db-0", "", "spec: {clusterIP: 10.0.0.2, selector: {id: m0}, ports: [{port: 80}]}")
 	add("Service", "outside", "",
@@ -94,6 +95,28 @@ func TestLookup(t *testing.T) {
 	} {
 		if got := fmt.Sprint(router(t).Lookup(name)); got != want {
 			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
+	}
+}
+
+func TestLookupSRV(t *testing.T) {
+	const pods = "[{127-1-1-2.nodes.ns.svc.%[1]s. 8080 0 0} {127-1-1-3.nodes.ns.svc.%[1]s. 8080 0 0}]"
+	for name, want := range map[string]string{
+		"_web._tcp.nodes":                   fmt.Sprintf(pods, "cluster.local"),
+		"_web._TCP.nodes.ns.svc.corp.test.": fmt.Sprintf(pods, "corp.test"),
+		"nodes.ns.svc":                      fmt.Sprintf(pods, "cluster.local"),
+		"db-0.ns.svc":                       "[{db-0.ns.svc.cluster.local. 80 0 0}]",
+		"_web._udp.nodes.ns.svc":            "[]", "_sql._tcp.nodes.ns.svc": "[]", "_web._tcp.nodes.other.svc": "[]",
+	} {
+		r := router(t)
+		records := r.LookupSRV(name)
+		if got := fmt.Sprint(records); got != want {
+			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
+		for _, record := range records {
+			if len(r.Lookup(record.Target)) != 1 {
+				t.Errorf("%s leads to %s, which has no address", name, record.Target)
+			}
 		}
 	}
 }

@@ -50,9 +50,9 @@ type Network interface {
 	http.RoundTripper
 	// Dial connects to a member with no socket.
 	Dial(ctx context.Context, network, address string) (net.Conn, error)
-	// Lookup returns the addresses of a name. AskedSRV is told of each lookup of SRV records, which are not simulated.
+	// Lookup returns the addresses of a name, and LookupSRV its SRV records.
 	Lookup(name string) []netip.Addr
-	AskedSRV(name string)
+	LookupSRV(name string) []net.SRV
 }
 
 // Driver is a way of running an operator.

@@ -28,7 +28,13 @@ func runInPod(
 		return nil, fmt.Errorf("serving names: %w", err)
 	}
 	onStop(func() { names.Close() })
-	go network.ServeDNS(names, options.Members.Lookup, options.Members.AskedSRV)
+	go network.ServeDNS(names, options.Members)
+	longAnswers, err := pod.Listen("127.0.0.1:53")
+	if err != nil {
+		return nil, fmt.Errorf("serving names: %w", err)
+	}
+	onStop(func() { longAnswers.Close() })
+	go network.ServeDNSStreams(longAnswers, options.Members)
 
 	host, port, _ := net.SplitHostPort(api.Address) // it is a listener's
 	// The machine's own proxies cannot be reached from here.
