@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/netip"
 	"os"
@@ -144,7 +143,7 @@ func (e echo) Connect(_ context.Context, to netip.AddrPort) (func(*wire.Conn), e
 	return nil, errors.New("nothing is there")
 }
 
-func (echo) LookupSRV(string) []net.SRV { return nil }
+func (echo) AskedSRV(string) {}
 
 func (echo) Lookup(name string) []netip.Addr {
 	if name == "echo.test" {

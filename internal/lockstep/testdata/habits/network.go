@@ -55,10 +55,8 @@ func init() {
 		}
 	}
 	habits["srv"] = func() {
-		_, records, _ := net.LookupSRV("db", "tcp", "db.run-1.svc")
-		for _, record := range records {
-			fmt.Println(record.Target, record.Port)
-		}
+		_, _, err := net.LookupSRV("db", "tcp", "db.run-1.svc")
+		fmt.Println(err != nil)
 	}
 	habits["chatter"] = func() {
 		for time.Since(start) < 2*time.Second {
