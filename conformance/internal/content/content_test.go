@@ -39,7 +39,7 @@ func TestWhatAnOperatorCannotOrNeedNotChangeIsExcusable(t *testing.T) {
 		{[]Place{{"StatefulSet db", "spec.template.spec.tolerations[].key"}}, false},
 		{[]Place{{"StatefulSet db", "spec.template.metadata.annotations.team"}}, true},
 		{
-			[]Place{{"StatefulSet db", "spec.template.spec.volumes[name=a].name"}, {"StatefulSet db", "spec.serviceName"}}, true,
+			[]Place{{"StatefulSet db", "spec.template.spec.volumes[].name"}, {"StatefulSet db", "spec.serviceName"}}, true,
 		},
 		{[]Place{{"Service db", "spec.selector.team"}, {"StatefulSet db", "spec.selector.matchLabels.team"}}, false},
 		{[]Place{{"Service metrics", ""}}, false},
