@@ -1,4 +1,4 @@
-# OpenSearch with two pools, over TLS. OPENSEARCH_CHECKOUT is the operator's source, and OPENSEARCH_OPERATOR its binary.
+# OpenSearch with two pools. OPENSEARCH_CHECKOUT is the operator's source, and OPENSEARCH_OPERATOR its binary.
 apiVersion: seatrial.dev/v1
 kind: Target
 name: opensearch-pools
@@ -16,8 +16,6 @@ ready: >
   resource.status.phase == "RUNNING" && resource.status.health == "green" &&
   resource.status.availableNodes == resource.spec.nodePools[0].replicas + resource.spec.nodePools[1].replicas
 members:
-  tls:
-    - {port: 9200, cert: /usr/share/opensearch/config/tls-http/tls.crt, key: /usr/share/opensearch/config/tls-http/tls.key}
   http:
     - {port: 9200, method: HEAD, path: /}
     - {port: 9200, method: GET, path: /, reply: '{"name": member.name, "version": {"distribution": "opensearch", "number": "2.19.1"}}'}

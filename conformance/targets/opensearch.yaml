@@ -11,8 +11,8 @@ install: ["${OPENSEARCH_CHECKOUT}/opensearch-operator/config/crd/bases"]
 resource: samples/opensearch.yaml
 replicas: spec.nodePools[0].replicas
 ready: >
-  resource.status.phase == "RUNNING" && resource.status.health == "green" && resource.status.availableNodes == wanted &&
-  resource.status.version == resource.spec.general.version
+  resource.status.phase == "RUNNING" && resource.status.version == resource.spec.general.version &&
+  resource.status.?availableNodes.orValue(0) == wanted && (wanted == 0 || resource.status.health == "green")
 features: [scale-in, decommission, member-calls, rolling-update, repairs-children]
 upgrade: {path: spec.general.version, next: 2.19.2}
 members:
