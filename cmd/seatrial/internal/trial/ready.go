@@ -61,8 +61,8 @@ func (t *trial) findReady() {
 	}
 	clauses := readyClauses(before, after)
 	if len(clauses) == 0 {
-		t.draft.Ready = scaffold.ByStatefulSet
-		t.miss("nothing in the status was seen to mean ready, so ready reads the StatefulSet")
+		// A weaker condition would let an operator pass that is in fact stuck.
+		t.miss("nothing in the status was seen to mean ready, so ready is still a guess")
 		return
 	}
 	if isCurrent(before.status(), before) && isCurrent(after.status(), after) {

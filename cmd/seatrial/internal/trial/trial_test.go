@@ -133,3 +133,11 @@ func TestARefusalIsToldFromWorkInProgress(t *testing.T) {
 	g.Expect(refusalIn(before, status("TooMany", "UnsupportedOperation"))).
 		To(Equal(`resource.status.conditions.exists(c, c.type == "Reconciled" && c.reason == "UnsupportedOperation")`))
 }
+
+func TestAStatusThatNeverSaysReadyKeepsTheGuess(t *testing.T) {
+	guess := scaffold.Readiness{Clauses: []string{`resource.status.phase == "Ready"`}}
+	stuck := rest{resource: map[string]any{"status": map[string]any{"phase": "ResourcesCreated"}}}
+	trial := &trial{draft: &scaffold.Draft{Ready: guess}, growth: &sight{rests: []rest{stuck, stuck}}}
+	trial.findReady()
+	NewWithT(t).Expect(trial.draft.Ready).To(Equal(guess))
+}
