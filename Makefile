@@ -82,7 +82,7 @@ fuzz: ## Fuzz each reader of input (FUZZTIME=1m)
 
 .PHONY: bench
 bench: ## Time the catalog on sim and on envtest, a binary on both clocks (TARGET=file), the API server, the engine and the judging
-	go test -p 1 -timeout 2h -run '^$$' -bench 'Clusters|Clocks|FiftyMembers' -benchtime 1x ./cmd/seatrial \
+	go test -p 1 -timeout 2h -run '^$$' -bench 'Clusters|Clocks|Members' -benchtime 1x ./cmd/seatrial \
 		$(if $(filter-out reference,$(TARGET)),-target="$(abspath $(TARGET))")
 	go test -p 1 -run '^$$' -bench Catalog -benchtime 5x ./conformance/internal/worker
 	go test -p 1 -run '^$$' -bench . ./sim/apiserver ./sim/engine ./conformance/internal/invariants

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/examples/internal/seeded/seededtest"
 	"github.com/seatrial/seatrial/examples/pools/operator"
 )
 
@@ -17,3 +18,7 @@ func suite(decide decisions) conformance.Suite {
 }
 
 func TestWithNoBugTheCatalogPasses(t *testing.T) { conformance.Test(t, suite(operator.Sound())) }
+
+func TestEachBugIsCaughtAsTheMatrixSays(t *testing.T) {
+	seededtest.Matrix(t, "the pools", bugs(), operator.Sound(), suite)
+}
