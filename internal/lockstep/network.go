@@ -2,6 +2,8 @@ package lockstep
 
 import (
 	"context"
+	"fmt"
+	"net"
 	"net/netip"
 	"strings"
 
@@ -15,8 +17,8 @@ type Network interface {
 	Connect(ctx context.Context, to netip.AddrPort) (serve func(*wire.Conn), err error)
 	// Lookup returns the IPv4 addresses of a name. With none, the name does not exist.
 	Lookup(name string) []netip.Addr
-	// AskedSRV is told of each look-up of SRV records, which finds nothing.
-	AskedSRV(name string)
+	// LookupSRV returns the SRV records of a name, whose priorities and weights do not count.
+	LookupSRV(name string) []net.SRV
 }
 
 // serve acts on one frame from the program, and does not wait.
@@ -50,8 +52,11 @@ func serve(ctx context.Context, network Network, mux *wire.Mux, f wire.Frame) {
 	case wire.LookupSRV:
 		name := strings.TrimSuffix(string(f.Payload), ".")
 		go func() {
-			network.AskedSRV(name)
-			mux.Send(refusal)
+			var found []byte
+			for _, record := range network.LookupSRV(name) {
+				found = fmt.Appendf(found, "%s:%d ", record.Target, record.Port)
+			}
+			mux.Send(wire.Frame{Kind: wire.Reply, ID: f.ID, Payload: found})
 		}()
 	default:
 		mux.Deliver(f)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/netip"
 	"os"
@@ -143,7 +144,7 @@ func (e echo) Connect(_ context.Context, to netip.AddrPort) (func(*wire.Conn), e
 	return nil, errors.New("nothing is there")
 }
 
-func (echo) AskedSRV(string) {}
+func (echo) LookupSRV(string) []net.SRV { return nil }
 
 func (echo) Lookup(name string) []netip.Addr {
 	if name == "echo.test" {

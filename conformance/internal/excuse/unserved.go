@@ -59,8 +59,6 @@ func absent(r *trace.Request) string {
 // undeclared words a call that the target gives members no answer to; empty if it does.
 func undeclared(c *trace.Call) string {
 	switch {
-	case c.Method == "LOOKUP" && c.Code == http.StatusNotImplemented:
-		return fmt.Sprintf("nothing here answers the SRV lookup of %s in virtual time; try --clock real", c.Path)
 	case !c.Undeclared:
 		return ""
 	case c.NoBackend && c.Message != "":

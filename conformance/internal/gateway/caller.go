@@ -271,8 +271,3 @@ func (c *Caller) LookupSRV(name string) (found []net.SRV) {
 	})
 	return found
 }
-
-// AskedSRV records a lookup of SRV records in virtual time, where they are not simulated.
-func (c *Caller) AskedSRV(name string) {
-	c.record(route{call: trace.Call{Pod: name}}, trace.MethodLookup, name, http.StatusNotImplemented)
-}

@@ -78,7 +78,7 @@ func (n *lockstepNetwork) Lookup(name string) []netip.Addr {
 	return n.members.Lookup(name)
 }
 
-func (n *lockstepNetwork) AskedSRV(name string) { n.members.AskedSRV(name) }
+func (n *lockstepNetwork) LookupSRV(name string) []net.SRV { return n.members.LookupSRV(name) }
 
 func (n *lockstepNetwork) Connect(ctx context.Context, to netip.AddrPort) (func(*wire.Conn), error) {
 	switch {

@@ -88,9 +88,10 @@ func (r *virtualRun) Lookup(string) []netip.Addr {
 	return []netip.Addr{netip.MustParseAddr("127.1.0.1")}
 }
 
-func (*virtualRun) LookupSRV(string) []net.SRV { return nil }
-
-func (r *virtualRun) AskedSRV(name string) { r.srv = append(r.srv, name) }
+func (r *virtualRun) LookupSRV(name string) []net.SRV {
+	r.srv = append(r.srv, name)
+	return []net.SRV{{Target: "db-0.db.run-1.svc.", Port: 6379}, {Target: "db-1.db.run-1.svc.", Port: 6380}}
+}
 
 func (r *virtualRun) Dial(_ context.Context, _, address string) (net.Conn, error) {
 	if address != "127.1.0.1:6379" {
@@ -154,7 +155,8 @@ func TestLockstep(t *testing.T) {
 		}
 	})
 	virtually("srv", target.Operator{}, func(t *testing.T, r *virtualRun) {
-		if log := r.live(t, nil); log != "true\n" || !slices.Equal(r.srv, []string{"_db._tcp.db.run-1.svc"}) {
+		if log := r.live(t, nil); log != "db-0.db.run-1.svc. 6379\ndb-1.db.run-1.svc. 6380\n" ||
+			!slices.Equal(r.srv, []string{"_db._tcp.db.run-1.svc"}) {
 			t.Errorf("it asked for %q, and logged %q", r.srv, log)
 		}
 	})

@@ -53,8 +53,6 @@ type Network interface {
 	// Lookup returns the addresses of a name, and LookupSRV its SRV records.
 	Lookup(name string) []netip.Addr
 	LookupSRV(name string) []net.SRV
-	// AskedSRV is told of each lookup of SRV records in virtual time, where there are none.
-	AskedSRV(name string)
 }
 
 // Driver is a way of running an operator.

@@ -94,7 +94,6 @@ func (s spy) RoundTrip(request *http.Request) (*http.Response, error) {
 func (spy) Dial(context.Context, string, string) (net.Conn, error) { return nil, errors.ErrUnsupported }
 func (spy) Lookup(name string) []netip.Addr                        { return lookup(name) }
 func (spy) LookupSRV(string) []net.SRV                             { return nil }
-func (spy) AskedSRV(string)                                        {}
 
 func function(spec target.Operator, run func(context.Context, Env) error) Driver {
 	return Function{spec, run}

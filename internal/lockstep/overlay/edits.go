@@ -104,10 +104,12 @@ func networkEdits() []edit {
 
 		prepend(lookup, "host string) (addrs []string, err error) {", always("lockstepLookupHost(ctx, host)")),
 		prepend(lookup, "host string) (addrs []IPAddr, err error) {", always("lockstepLookupIP(ctx, network, host)")),
+		prepend("net/lookup.go", "name string) (target string, srvs []*SRV, err error) {",
+			always("lockstepLookupSRV(ctx, service, proto, name)")),
 		// Every other kind of look-up is kept from the C library, and finds nothing.
 		prepend("net/conf.go", "mustUseGoResolver(r *Resolver) bool {", always("true")),
 		prepend("net/dnsclient_unix.go", "qtype dnsmessage.Type) (dnsmessage.Parser, string, error) {",
-			always(`dnsmessage.Parser{}, "", lockstepNoRecords(ctx, name, qtype == dnsmessage.TypeSRV)`)),
+			always(`dnsmessage.Parser{}, "", newDNSError(errNoSuchHost, name, "")`)),
 
 		// The machine's own network stays out of sight.
 		prepend("net/ipsock_posix.go", "probe() {", "if lockstepOn() { p.ipv4Enabled = true; return }"),

@@ -39,7 +39,7 @@ const (
 	Close
 	// Signal has the number of a signal for the program as its one byte.
 	Signal
-	// LookupSRV requests the SRV records of a name. There never are any, but the harness must know of the question.
+	// LookupSRV requests the SRV records of a name. The reply has each as HOST:PORT, with spaces between.
 	LookupSRV
 )
 

@@ -55,8 +55,10 @@ func init() {
 		}
 	}
 	habits["srv"] = func() {
-		_, _, err := net.LookupSRV("db", "tcp", "db.run-1.svc")
-		fmt.Println(err != nil)
+		_, records, _ := net.LookupSRV("db", "tcp", "db.run-1.svc")
+		for _, record := range records {
+			fmt.Println(record.Target, record.Port)
+		}
 	}
 	habits["chatter"] = func() {
 		for time.Since(start) < 2*time.Second {

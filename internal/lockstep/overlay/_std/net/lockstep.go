@@ -18,7 +18,7 @@ var LockstepNetwork interface {
 	Dial(ctx context.Context, to netip.AddrPort) (Conn, error)
 	Listen(at netip.AddrPort) (Listener, error)
 	Lookup(ctx context.Context, name string) ([]netip.Addr, error)
-	AskSRV(ctx context.Context, name string)
+	LookupSRV(ctx context.Context, name string) ([]*SRV, error)
 }
 
 type lockstepConn interface {
@@ -219,11 +219,19 @@ func lockstepLookupHost(ctx context.Context, name string) (hosts []string, _ err
 	return hosts, err
 }
 
-func lockstepNoRecords(ctx context.Context, name string, isSRV bool) error {
-	if isSRV && LockstepNetwork != nil {
-		LockstepNetwork.AskSRV(ctx, name)
+func lockstepLookupSRV(ctx context.Context, service, proto, name string) (_ string, found []*SRV, err error) {
+	if service != "" || proto != "" {
+		name = "_" + service + "._" + proto + "." + name
 	}
-	return newDNSError(errNoSuchHost, name, "")
+	if LockstepNetwork != nil {
+		if found, err = LockstepNetwork.LookupSRV(ctx, name); err != nil {
+			return "", nil, newDNSError(mapErr(err), name, "")
+		}
+	}
+	if len(found) == 0 {
+		return "", nil, newDNSError(errNoSuchHost, name, "")
+	}
+	return absDomainName(name), found, nil
 }
 
 func lockstepInterfaces() []Interface {

@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/netip"
 	"os"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -85,4 +86,12 @@ func (n *network) Lookup(ctx context.Context, name string) (found []netip.Addr, 
 	return found, err
 }
 
-func (n *network) AskSRV(ctx context.Context, name string) { n.mux.Ask(ctx, LookupSRV, name) }
+func (n *network) LookupSRV(ctx context.Context, name string) (found []*net.SRV, _ error) {
+	answer, err := n.mux.Ask(ctx, LookupSRV, name)
+	for _, text := range strings.Fields(string(answer.Payload)) {
+		target, port, _ := strings.Cut(text, ":")
+		number, _ := strconv.ParseUint(port, 10, 16)
+		found = append(found, &net.SRV{Target: target, Port: uint16(number)})
+	}
+	return found, err
+}
