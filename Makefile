@@ -49,7 +49,7 @@ test-resp: ## Compare simulated members with real Valkey or Redis servers, on Li
 bug-matrix: ## Run every seeded bug against the catalog, and write docs/bug-matrix.md (CLUSTER=envtest|kind checks its rows there)
 	$(ENGINE) go test -count=1 -timeout 2h -v ./cmd/seatrial -ginkgo.timeout=2h -ginkgo.label-filter=bug-matrix \
 		$(if $(filter sim,$(CLUSTER)),-update,-cluster=$(CLUSTER)) $(ARGS)
-	$(if $(filter sim,$(CLUSTER)),go test -count=1 ./examples/cache/bugs -update)
+	$(if $(filter sim,$(CLUSTER)),go test -count=1 -p 1 ./examples/cache/bugs ./examples/pools/bugs -update)
 
 .PHONY: find-rate
 find-rate: ## Measure how soon explore finds each seeded bug, on a quiet machine
