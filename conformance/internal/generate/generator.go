@@ -75,6 +75,9 @@ func (g Generator) Plain() [][]scenarios.Step {
 			}
 		}
 	}
+	if !g.lacks(scenarios.OperatorUpgrade) {
+		plain = append(plain, slices.Concat(created, []scenarios.Step{{UpgradeOperator: &struct{}{}}}))
+	}
 	if !g.lacks(scenarios.SelfProtection) {
 		for _, which := range machines {
 			plain = append(plain, slices.Concat(created, []scenarios.Step{{DeleteMachine: which}}))

@@ -53,6 +53,8 @@ func (c *runState) allows(step scenarios.Step) bool {
 	case c.neighbour:
 		// Faults of the operator's own work would hold the neighbour up too.
 		return step.Heal != nil || step.Wait != ""
+	case step.UpgradeOperator != nil:
+		return !(&scenarios.Scenario{Steps: c.steps}).UpgradesOperator()
 	case step.CreateNeighbour != nil:
 		return !c.lacks(scenarios.RemoteTeardown) &&
 			!slices.ContainsFunc(c.active, func(f scenarios.Step) bool { return f.Remote == nil })
