@@ -51,7 +51,9 @@ func failing(t testing.TB) Run {
 	run.Trace.Header.Cluster = "sim"
 	run.Result = reports.Run{Scenario: "regrow", Seed: 1, Verdict: reports.Fail, Clues: []string{"get secrets login: 403"}}
 	for _, v := range judgement.Violations {
-		run.Result.Violations = append(run.Result.Violations, reports.Violation{Invariant: v.Invariant, Message: v.Message})
+		run.Result.Violations = append(run.Result.Violations, reports.Violation{
+			Invariant: v.Invariant, Reason: v.Reason, Message: v.Message,
+		})
 	}
 	return run
 }
