@@ -40,6 +40,10 @@ test-binary: build ## Run the reference's own binary through the catalog in virt
 	go test -count=1 -timeout 2h ./conformance/specs -ginkgo.timeout=2h -ginkgo.label-filter=binary \
 		-binary="$(CURDIR)/bin/reference-operator-seatrial" -repeats=$(or $(REPEATS),20)
 
+.PHONY: test-shapes
+test-shapes: ## Search a sound operator in each shape for false alarms (RUNS=5000, SEED=1)
+	go test -count=1 -timeout 4h -v ./conformance/internal/shapes -run Search -runs=$(or $(RUNS),5000) -seed=$(or $(SEED),1)
+
 .PHONY: test-resp
 test-resp: ## Compare simulated members with real Valkey or Redis servers, on Linux (SERVER=valkey-server, SEQUENCES=8)
 	go test -count=1 -v -parallel 8 ./fakes/member/resp -run RealServer \

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -19,6 +20,7 @@ import (
 	"github.com/seatrial/seatrial/conformance/internal/sizefield"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/scenarios"
+	"github.com/seatrial/seatrial/sim/trace"
 )
 
 // editor executes the steps that create, change and delete objects.
@@ -98,6 +100,9 @@ func (e *editor) create(step scenarios.Step) error {
 
 func (e *editor) createNeighbour(step scenarios.Step) error {
 	resource, err := e.sample(e.loop.State.Resource.NeighbourName(), *step.CreateNeighbour)
+	if err == nil {
+		e.renameInSpec(resource)
+	}
 	if patch := e.loop.Target.Changes[scenarios.NeighbourChange]; err == nil && patch != nil {
 		err = merge(resource, patch)
 	}
@@ -105,6 +110,27 @@ func (e *editor) createNeighbour(step scenarios.Step) error {
 		return err
 	}
 	return e.createObject(resource)
+}
+
+// renameInSpec gives a neighbour its own name wherever the sample's spec repeats the sample's, as in a Service's name.
+// Two resources would otherwise fight over one child. A name that the target installs an object under is left alone.
+func (e *editor) renameInSpec(neighbour *unstructured.Unstructured) {
+	manifests := e.loop.Target.Manifests
+	name := manifests.Resource.GetName()
+	if slices.ContainsFunc(manifests.Namespaced, func(obj trace.Object) bool { return obj.GetName() == name }) {
+		return
+	}
+	var rename func(value any)
+	rename = func(value any) {
+		fields, _ := value.(map[string]any)
+		for key, field := range fields {
+			if field == name && strings.HasSuffix(key, "Name") {
+				fields[key] = neighbour.GetName()
+			}
+			rename(field)
+		}
+	}
+	rename(neighbour.Object["spec"])
 }
 
 // sample is the target's resource, with a name and the size of its first group.

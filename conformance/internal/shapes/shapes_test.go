@@ -22,9 +22,10 @@ import (
 )
 
 var (
-	runs = flag.Int("runs", 15, "how many runs of a search each shape gets")
-	seed = flag.Int64("seed", 1, "the seed of that search")
-	out  = flag.String("out", "", "a folder for what the search finds")
+	runs   = flag.Int("runs", 15, "how many runs of a search each shape gets")
+	seed   = flag.Int64("seed", 1, "the seed of that search")
+	budget = flag.Duration("budget", 0, "how long that search may take; 0 is no limit")
+	out    = flag.String("out", "", "a folder for what the search finds")
 )
 
 const (
@@ -104,7 +105,8 @@ func TestASearchRaisesNoAlarmOnAnyShape(t *testing.T) {
 		t.Run(shape.name, func(t *testing.T) {
 			executor := conformance.NewExecutor(runnerFor(t, shape.keys, shape.operator), conformance.ExecutorOptions{T: t})
 			defer executor.Close()
-			options := explore.Options{Random: true, Seed: *seed, Runs: *runs, Overtime: time.Hour, Out: t.TempDir()}
+			options := explore.Options{Random: true, Seed: *seed, Runs: *runs, Budget: *budget, Overtime: time.Hour,
+				Out: t.TempDir()}
 			if *out != "" {
 				options.Out = filepath.Join(*out, filepath.Base(t.Name()))
 				NewWithT(t).Expect(os.MkdirAll(options.Out, 0o755)).To(Succeed())
