@@ -84,12 +84,13 @@ func (h habits) visit(p pass) error {
 		return nil
 	}
 	before, steady := set.DeepCopy(), true
-	if set.UID == "" {
+	switch {
+	case set.UID == "":
 		set.Spec = newSet(set.Name)
 		set.Spec.Replicas = new(size)
-	} else if h.drains {
+	case h.drains:
 		steady = p.resizeByOne(size)
-	} else {
+	default:
 		set.Spec.Replicas = new(size)
 	}
 	set.Spec.Template.Spec.Containers[0].Image = image

@@ -100,11 +100,12 @@ func (c *Contract) shrinksGroup(s *scenarios.Scenario) bool {
 		if t.Class != scenarios.SpecChange || i < 0 || i >= len(sizes) {
 			continue
 		}
-		if t.Size == nil {
+		switch {
+		case t.Size == nil:
 			sizes[i] += t.Growth
-		} else if t.Group != "" && *t.Size < sizes[i] {
+		case t.Group != "" && *t.Size < sizes[i]:
 			return true
-		} else {
+		default:
 			sizes[i] = *t.Size
 		}
 	}

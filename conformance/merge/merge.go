@@ -113,7 +113,7 @@ func load(dirs []string) (parts []part, err error) {
 	// A search that could not begin has an error and nothing else, and fits either kind.
 	isSearch := func(p part) bool { return p.Exploration != nil }
 	searches := slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return !isSearch(p) })
-	parts = append(searches, slices.DeleteFunc(parts, isSearch)...)
+	parts = slices.Concat(searches, slices.DeleteFunc(parts, isSearch))
 	if i := slices.IndexFunc(parts, func(p part) bool { return p.Exploration == nil && len(p.Runs) > 0 }); i >= 0 &&
 		parts[0].Exploration != nil {
 		err = errors.Join(err, fmt.Errorf("%s is the report of a search, and %s is not; join each kind by itself",

@@ -74,7 +74,7 @@ func (a Action) effects(scope *expr.Scope, c call) (effects []Effect, err error)
 		if err != nil {
 			return nil, err
 		}
-		follows = append(named, "")
+		follows = slices.Concat(named, []string{""})
 	} else if a.Does == Follow {
 		follows[0] = c.upstreamFor(on)
 	}

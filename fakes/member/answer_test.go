@@ -2,6 +2,7 @@ package member_test
 
 import (
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
@@ -47,7 +48,7 @@ func TestAnAnswerDependsOnTheRequest(t *testing.T) {
 		},
 		{"/on", `{"who": true}`, "request.json.who gives true, which is not a member's name, id, address or index"},
 	} {
-		sent := httptest.NewRequest("POST", c.url, strings.NewReader(c.body))
+		sent := httptest.NewRequest(http.MethodPost, c.url, strings.NewReader(c.body))
 		sent.Header.Set("X-Tag", "tag")
 		reply, err := spec.Answer(state, must(member.ReadRequest(80, sent)))
 		got := fmt.Sprintf("%d %v %s%v", reply.Status, reply.HTTPHeader(), reply.Body, reply.Effects)

@@ -26,7 +26,7 @@ func (f *Fleet) wakeConcerned(changed *fake) {
 
 func (f *Fleet) spreadMemberList(from *fake) {
 	// Nearly all peers share one list, so it is merged only once.
-	var before, after []MemberEntry
+	var before, after []ListEntry
 	told := &from.volume.saved
 	for _, peer := range f.running {
 		saved := &peer.volume.saved

@@ -23,14 +23,14 @@ type PersistentState struct {
 	// Founders is the size that the cluster was founded with. Those members need no join marker.
 	Founders int `json:"founders,omitempty"`
 	// MemberList has an entry for each member that ever joined, by ID. The list only grows, so copies merge in any order.
-	MemberList []MemberEntry `json:"roster,omitempty"`
+	MemberList []ListEntry `json:"roster,omitempty"`
 	// Returns counts the times that the member has joined again after leaving.
 	Returns int    `json:"returns,omitempty"`
 	Memory  Memory `json:"memory,omitzero"`
 }
 
-// MemberEntry is one member's entry in a member list.
-type MemberEntry struct {
+// ListEntry is one member's entry in a member list.
+type ListEntry struct {
 	ID      string `json:"id"`
 	Group   string `json:"group,omitempty"`
 	Index   int    `json:"index"`
@@ -39,12 +39,12 @@ type MemberEntry struct {
 	Returns int    `json:"returns,omitempty"`
 }
 
-func (e MemberEntry) isNewerThan(other MemberEntry) bool {
+func (e ListEntry) isNewerThan(other ListEntry) bool {
 	return e.Returns > other.Returns || e.Returns == other.Returns && e.Left && !other.Left
 }
 
-func (m PersistentState) entry(left bool) MemberEntry {
-	return MemberEntry{ID: m.ID, Group: m.Group, Index: m.Index, Name: m.Name, Left: left, Returns: m.Returns}
+func (m PersistentState) entry(left bool) ListEntry {
+	return ListEntry{ID: m.ID, Group: m.Group, Index: m.Index, Name: m.Name, Left: left, Returns: m.Returns}
 }
 
 // serves reports whether the member is part of a cluster now.
@@ -56,10 +56,10 @@ func (m PersistentState) mayShareCluster(peer PersistentState) bool {
 }
 
 // with returns m with those entries merged in, and whether that changed m.
-func (m PersistentState) with(entries ...MemberEntry) (PersistentState, bool) {
+func (m PersistentState) with(entries ...ListEntry) (PersistentState, bool) {
 	changed := false
 	for _, entry := range entries {
-		i, known := slices.BinarySearchFunc(m.MemberList, entry.ID, func(s MemberEntry, id string) int {
+		i, known := slices.BinarySearchFunc(m.MemberList, entry.ID, func(s ListEntry, id string) int {
 			return strings.Compare(s.ID, id)
 		})
 		if known && !entry.isNewerThan(m.MemberList[i]) {
@@ -98,7 +98,7 @@ func (m PersistentState) mergedWith(peers []PersistentState) (PersistentState, b
 }
 
 // sameEntries relies on member lists being replaced, and never changed in place.
-func sameEntries(a, b []MemberEntry) bool {
+func sameEntries(a, b []ListEntry) bool {
 	return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0] || slices.Equal(a, b))
 }
 
@@ -124,7 +124,7 @@ func (m PersistentState) hasQuorum(peers []PersistentState) bool {
 // isFounder reports whether the cluster was founded with a place for m that nobody has taken yet.
 func (m PersistentState) isFounder() bool {
 	return m.Index < m.Founders &&
-		!slices.ContainsFunc(m.MemberList, func(s MemberEntry) bool { return s.Group == m.Group && s.Index == m.Index })
+		!slices.ContainsFunc(m.MemberList, func(s ListEntry) bool { return s.Group == m.Group && s.Index == m.Index })
 }
 
 // seedMember is the peer whose cluster a new member joins: the lowest one that serves.

@@ -10,14 +10,14 @@ import (
 )
 
 func TestMemberListsMergeInAnyOrder(t *testing.T) {
-	entry := rapid.Custom(func(t *rapid.T) MemberEntry {
+	entry := rapid.Custom(func(t *rapid.T) ListEntry {
 		index := rapid.IntRange(0, 4).Draw(t, "index")
-		return MemberEntry{ID: strconv.Itoa(index), Index: index, Left: rapid.Bool().Draw(t, "left")}
+		return ListEntry{ID: strconv.Itoa(index), Index: index, Left: rapid.Bool().Draw(t, "left")}
 	})
 	peer := rapid.Custom(func(t *rapid.T) PersistentState {
 		return PersistentState{
 			Database:   rapid.SampledFrom([]string{"ours", "ours", "another"}).Draw(t, "database"),
-			MemberList: rapid.SliceOfDistinct(entry, func(s MemberEntry) string { return s.ID }).Draw(t, "roster"),
+			MemberList: rapid.SliceOfDistinct(entry, func(s ListEntry) string { return s.ID }).Draw(t, "roster"),
 		}
 	})
 	rapid.Check(t, func(t *rapid.T) {
@@ -50,18 +50,18 @@ func TestMemberListsMergeInAnyOrder(t *testing.T) {
 }
 
 func TestQuorumIsAMajorityOfThoseWhoHaveNotLeft(t *testing.T) {
-	a, b, c, left := MemberEntry{ID: "a"}, MemberEntry{ID: "b"}, MemberEntry{ID: "c"}, MemberEntry{ID: "b", Left: true}
+	a, b, c, left := ListEntry{ID: "a"}, ListEntry{ID: "b"}, ListEntry{ID: "c"}, ListEntry{ID: "b", Left: true}
 	for _, test := range []struct {
-		list  []MemberEntry
+		list  []ListEntry
 		peers []PersistentState
 		want  bool
 	}{
-		{[]MemberEntry{a}, nil, true},
-		{[]MemberEntry{a, b}, nil, false},
-		{[]MemberEntry{a, left}, nil, true},
-		{[]MemberEntry{a, b, c}, []PersistentState{{ID: "c"}}, true},
-		{[]MemberEntry{a, b, c}, []PersistentState{{ID: "stranger"}}, false},
-		{[]MemberEntry{a, left, c}, []PersistentState{{ID: "b"}}, false},
+		{[]ListEntry{a}, nil, true},
+		{[]ListEntry{a, b}, nil, false},
+		{[]ListEntry{a, left}, nil, true},
+		{[]ListEntry{a, b, c}, []PersistentState{{ID: "c"}}, true},
+		{[]ListEntry{a, b, c}, []PersistentState{{ID: "stranger"}}, false},
+		{[]ListEntry{a, left, c}, []PersistentState{{ID: "b"}}, false},
 	} {
 		if got := (PersistentState{ID: "a", MemberList: test.list}).hasQuorum(test.peers); got != test.want {
 			t.Errorf("%v with %v: got %v", test.list, test.peers, got)

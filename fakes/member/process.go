@@ -240,7 +240,7 @@ func (p *Process) join(view *View) error {
 func (p *Process) found(founders int) error {
 	next := p.saved
 	next.Phase, next.Database, next.Founders = Joined, next.ID, founders
-	next.MemberList = []MemberEntry{next.entry(false)}
+	next.MemberList = []ListEntry{next.entry(false)}
 	return p.transition(next, trace.Founded)
 }
 

@@ -28,7 +28,7 @@ var answering = member.Spec{
 
 func TestAnswer(t *testing.T) {
 	self := member.PersistentState{ID: "a", Index: 2, Name: "db-2", Address: "127.0.0.4", Phase: member.Joined,
-		Database: "x", MemberList: []member.MemberEntry{
+		Database: "x", MemberList: []member.ListEntry{
 			{ID: "gone", Index: 3, Name: "db-3", Left: true}, {ID: "down", Name: "db-0"}, {ID: "b", Index: 1, Name: "db-1"},
 		}}
 	state := member.View{Peers: []member.PersistentState{

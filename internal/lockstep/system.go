@@ -86,8 +86,10 @@ func (s *system) Read(into []byte) (int, error) {
 }
 
 func (s *system) Write(data []byte) (done int, err error) {
-	for n := 0; done < len(data) && err == nil; done += n {
+	for done < len(data) && err == nil {
+		var n int
 		n, err = s.transfer(syscall.Write, data[done:])
+		done += n
 	}
 	return done, err
 }

@@ -65,7 +65,8 @@ var _ = Describe("A StatefulSet", func() {
 				w.setImage("db:2")
 				w.wait(10 * time.Second)
 			})
-			Expect(len(w.departures()) > 20).To(Equal(loops), "%d pods went", len(w.departures()))
+			looped := len(w.departures()) > 20
+			Expect(looped).To(Equal(loops), "%d pods went", len(w.departures()))
 		},
 		Entry(nil, 0, true), Entry(nil, 1, false), Entry(nil, 2, false),
 	)

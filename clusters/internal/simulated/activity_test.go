@@ -20,7 +20,7 @@ func TestTheOperatorIsAtWorkUntilItsRequestIsAnswered(t *testing.T) {
 		s := &Session{operator: activity{next: slowServer{}}}
 		_, transport := s.Server()
 		began := time.Now()
-		go transport.RoundTrip(&http.Request{}) //nolint:errcheck,bodyclose // it has no error and no body
+		go transport.RoundTrip(&http.Request{}) //nolint:errcheck // it has no error
 		for _, c := range []struct{ sleep, want time.Duration }{{time.Second, time.Second}, {time.Minute, 2 * time.Second}} {
 			time.Sleep(c.sleep)
 			if got := s.operator.last().Sub(began); got != c.want {

@@ -27,7 +27,7 @@ func (g *Gateway) log(request *http.Request, ref kube.Ref) (response *http.Respo
 		if pod, ok := obj.(*corev1.Pod); ok && err == nil {
 			text, err = g.printed(pod, query.Get("container"))
 		}
-		switch status, refused := err.(apierrors.APIStatus); { //nolint:errorlint // these errors are not wrapped
+		switch status, refused := err.(apierrors.APIStatus); {
 		case refused:
 			response = refusal(request, status.Status()) //nolint:bodyclose // the caller closes it
 		case err != nil:

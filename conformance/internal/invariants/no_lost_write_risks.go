@@ -14,7 +14,8 @@ import (
 func (n *noLostWrite) noteChoice(s *model.State, e Event, tenure model.Tenure) {
 	r, sent := &s.Replication, e.At
 	n.passedOver, n.rival = nil, nil
-	if tenure.By == nil && !(tenure.Resumed && letPrimaryRestartEmpty(s, e.At)) || mayExpectHandover(s, e) {
+	if chosenByOperator := tenure.By != nil || tenure.Resumed && letPrimaryRestartEmpty(s, e.At); !chosenByOperator ||
+		mayExpectHandover(s, e) {
 		return
 	}
 	chosen := s.Members.InPod(tenure.Pod)

@@ -62,7 +62,7 @@ func (s *Secrets) AddFromUser(values ...string) {
 		var dumps []string
 		if len(value) >= minValue {
 			// Go prints a Secret's bytes in these ways with %x and %v.
-			dumps = []string{hex.EncodeToString([]byte(value)), strings.Trim(fmt.Sprint([]byte(value)), "[]")}
+			dumps = []string{hex.EncodeToString([]byte(value)), strings.Trim(fmt.Sprintf("%d", []byte(value)), "[]")}
 		}
 		s.add(value, minUserValue, dumps...)
 		for line := range strings.Lines(value) {

@@ -29,7 +29,7 @@ func TestScrub(t *testing.T) {
 		"plain":                  {"amqp://u:hunter2hunter2@mq", "amqp://u:REDACTED-1@mq"},
 		"base64":                 {"aHVudGVyMmh1bnRlcjI=", "REDACTED-1="},
 		"hex":                    {"68756e7465723268756e74657232", "REDACTED-1"},
-		"Go's bytes":             {fmt.Sprint([]byte("hunter2hunter2")), "[REDACTED-1]"},
+		"Go's bytes":             {fmt.Sprintf("%d", []byte("hunter2hunter2")), "[REDACTED-1]"},
 		"one inside another":     {"hunter2hunter2-and-more", "REDACTED-2"},
 		"two that overlap":       {"hunter2hunter2-and-more-of-it", "REDACTED-2REDACTED-12"},
 		"Python's JSON":          {`"a&b<c>\"d\" \u00e9/\ud83d\ude00"`, `"REDACTED-3"`},

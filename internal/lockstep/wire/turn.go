@@ -77,7 +77,7 @@ type Line struct {
 
 // Send writes a turn with one call.
 func (l *Line) Send(turn Turn) error {
-	b := append(l.out[:0], 0, 0, 0, 0)
+	b := binary.BigEndian.AppendUint32(l.out[:0], 0)
 	b = binary.BigEndian.AppendUint64(b, uint64(turn.Time))
 	b = binary.BigEndian.AppendUint32(b, turn.Disturbances)
 	for _, f := range turn.Frames {

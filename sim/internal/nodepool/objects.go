@@ -118,7 +118,7 @@ func setLost(node *corev1.Node, lost bool) {
 	conditions := node.Status.Conditions
 	switch i := slices.IndexFunc(conditions, func(c corev1.NodeCondition) bool { return c.Type == ready.Type }); {
 	case i < 0:
-		node.Status.Conditions = append(conditions, ready)
+		node.Status.Conditions = slices.Concat(conditions, []corev1.NodeCondition{ready})
 	case conditions[i].Status != ready.Status:
 		conditions[i] = ready
 	}

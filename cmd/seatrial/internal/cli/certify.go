@@ -65,7 +65,7 @@ func (f *certifyFlags) run(cmd *cobra.Command, _ []string) error {
 	}
 	operator, err := f.identify(b)
 	if err != nil {
-		return fmt.Errorf("%s: %w", cmp.Or(f.Target, b.subject.Target), err)
+		return fmt.Errorf("%s: %w", cmp.Or(f.Target, b.Target), err)
 	}
 	jobs := plan.Jobs(f.out)
 	release, err := b.prepare(store.Due{Certificate: true, Run: foldersOf(jobs...)})

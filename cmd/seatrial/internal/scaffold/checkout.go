@@ -52,10 +52,8 @@ type document struct {
 }
 
 // amongItsKind reports whether the file holds no other kinds, so that naming the file installs nothing unrelated.
-func (d document) amongItsKind(others ...string) bool {
-	return !slices.ContainsFunc(d.kinds, func(kind string) bool {
-		return kind != d.Kind && !slices.Contains(others, kind)
-	})
+func (d document) amongItsKind() bool {
+	return !slices.ContainsFunc(d.kinds, func(kind string) bool { return kind != d.Kind })
 }
 
 func survey(dir string) (*checkout, error) {

@@ -158,7 +158,8 @@ ready: resource.status.phase == "RUNNING"
 			fallthrough
 		default:
 			g.Expect(root.Err()).NotTo(HaveOccurred())
-			g.Expect(len(doubts) > 0).To(Equal(c.doubt != ""))
+			doubted := len(doubts) > 0
+			g.Expect(doubted).To(Equal(c.doubt != ""))
 		}
 	}
 }

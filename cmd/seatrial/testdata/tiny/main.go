@@ -71,7 +71,8 @@ func reconcile(api client, ring object) {
 		api.call("PATCH", "apps/v1", "statefulsets/"+name+"?fieldManager=tiny&force=true",
 			fmt.Sprintf(statefulSet, name, ring.Metadata.UID, size, *image, rand.Text()), &set)
 	}
-	if ring.Status.ObservedGeneration != ring.Metadata.Generation || ring.Status.ReadyReplicas != set.Status.ReadyReplicas {
+	if ring.Status.ObservedGeneration != ring.Metadata.Generation ||
+		ring.Status.ReadyReplicas != set.Status.ReadyReplicas {
 		api.call("PATCH", "example.com/v1", "rings/"+name+"/status?fieldManager=tiny&force=true",
 			fmt.Sprintf(`{"apiVersion": "example.com/v1", "kind": "Ring", "metadata": {"name": %q},
 "status": {"observedGeneration": %d, "readyReplicas": %d}}`, name, ring.Metadata.Generation, set.Status.ReadyReplicas),
