@@ -60,7 +60,7 @@ func TestASearchOfTheCatalogSoonCrashesBetweenTwoWritesOfTheCreation(t *testing.
 	g := NewWithT(t)
 	catalog, err := scenarios.Catalog()
 	g.Expect(err).NotTo(HaveOccurred())
-	report, steps := search(t, runner, explore.Options{Scenarios: catalog, Random: true, Runs: 40})
+	report, steps := search(t, runner, explore.Options{Scenarios: catalog, Random: true, Runs: 70})
 	g.Expect(steps).To(ContainSubstring("crash-operator: {afterWrites: 3}\n  - create: "))
 	g.Expect(report.Runs[0].String()).To(ContainSubstring("ConfigMap fourth is missing"))
 }

@@ -23,7 +23,7 @@ func warningSuite(t *testing.T) conformance.Suite {
 	}
 	return conformance.Suite{
 		Target: ordersWith(t), Operator: habits{poll: time.Minute}.run,
-		Scenarios: []string{"member-down", "crashloop-after-scale-up"},
+		Scenarios: []string{"member-down", "rollout-with-member-down"},
 	}
 }
 

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"go.yaml.in/yaml/v3"
 	"k8s.io/kube-openapi/pkg/validation/spec"
 	"k8s.io/kube-openapi/pkg/validation/strfmt"
 	"k8s.io/kube-openapi/pkg/validation/validate"
-	"sigs.k8s.io/yaml"
 )
 
 func read(t *testing.T, name string) []byte {
@@ -30,6 +30,7 @@ func problemsOf(t *testing.T, kind string, file []byte) error {
 	if err := json.Unmarshal(read(t, strings.ToLower(kind)+".json"), &schema); err != nil {
 		t.Fatal(err)
 	}
+	// Editors read YAML 1.2, in which the key "on" is a text.
 	var value any
 	if err := yaml.Unmarshal(file, &value); err != nil {
 		t.Fatal(err)

@@ -99,7 +99,7 @@ var _ = Describe("The bug matrix", Label("bug-matrix"), Ordered, ContinueOnFailu
 			Expect(strings.Count(found, "\n")).To(Equal(len(bugs.All())), "a table with a bug missing is not written")
 			Expect(os.WriteFile(matrixPage, []byte(prose+tableHead+found), 0o644)).To(Succeed())
 		default:
-			Expect(table).To(Equal(found), "the table is stale; run make bug-matrix")
+			Expect(table).To(Equal(found), "the table is stale; run make bug-matrix. The rows are now:\n%s", found)
 		}
 	})
 })

@@ -183,7 +183,7 @@ func TestFailuresAreShrunkAndGroupedByCause(t *testing.T) {
 	p := pretend{judge: failsOn(map[string][]string{
 		"no-leftovers": {"shrink"}, "converges": {"shrink", "grow"}, "one-cluster": {"crashloop", "grow"},
 	})}
-	report, out := p.explore(t, Options{Random: true, Runs: 300})
+	report, out := p.explore(t, Options{Random: true, Runs: 600})
 	var got []string
 	for _, found := range report.Exploration.Findings {
 		for _, example := range found.Examples {
@@ -202,7 +202,7 @@ func TestFailuresAreShrunkAndGroupedByCause(t *testing.T) {
 		t.Error(diff)
 	}
 	kept, _ := os.ReadDir(filepath.Join(out, "runs"))
-	if all, _ := os.ReadDir(out); len(all) != 1 || len(kept) != len(report.Runs) || report.Explored != 300 {
+	if all, _ := os.ReadDir(out); len(all) != 1 || len(kept) != len(report.Runs) || report.Explored != 600 {
 		t.Errorf("%d runs left %v and %v", report.Explored, all, kept)
 	}
 }

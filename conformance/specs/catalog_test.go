@@ -3,6 +3,7 @@ package specs_test
 import (
 	"context"
 	"flag"
+	"maps"
 	"slices"
 	"sync"
 
@@ -25,7 +26,8 @@ var _ = Describe("The reference operator in the simulator", Label("sim"), Ordere
 			for seed := range int64(2) {
 				result := runner.Simulate(suite, conformance.Job{Scenario: scenario, Seed: seed})
 				Expect(result).To(haveVerdict(reports.Pass), "seed %d", seed)
-				Expect(result.NotJudged).To(BeEmpty())
+				Expect(slices.Sorted(maps.Keys(result.NotJudged))).
+					To(Equal([]string{"hands-over", "has-primary", "no-lost-write", "one-primary"}), "only those of a primary")
 			}
 		})
 	}

@@ -121,8 +121,8 @@ var _ = Describe("The runner", Label("sim"), func() {
 		Entry("if it asks for what the simulator cannot serve faithfully",
 			beside(func(ctx context.Context, env conformance.Env, client kubernetes.Interface) {
 				time.Sleep(30 * time.Second)
-				client.CoreV1().Pods(env.Namespace).GetLogs("db-0", &corev1.PodLogOptions{}).Do(ctx)
-			}), "create: 1", "log"),
+				_, _ = client.CoreV1().Pods(env.Namespace).ProxyGet("http", "db-0", "80", "/", nil).DoRaw(ctx)
+			}), "create: 1", "proxy"),
 		Entry("if the API server refuses the scenario's own change", referenceOperator,
 			`create: 1, patch: {spec: {image: ""}}`, "spec.image"),
 	)

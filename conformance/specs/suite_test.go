@@ -2,6 +2,7 @@ package specs_test
 
 import (
 	"context"
+	"slices"
 	"testing"
 
 	"github.com/go-logr/logr"
@@ -33,6 +34,12 @@ func TestSpecs(t *testing.T) {
 	if catalog, err = scenarios.Catalog(); err != nil {
 		t.Fatal(err)
 	}
+	// The examples have the features that the reference lacks, and play those scenarios in their own tests.
+	claimed, err := target.LoadFS(reference.Files, "target.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	catalog = slices.DeleteFunc(catalog, func(s *scenarios.Scenario) bool { return len(claimed.Lacks(s)) > 0 })
 	suite = t
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "Conformance")

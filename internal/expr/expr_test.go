@@ -62,11 +62,11 @@ func TestCheckCondition(t *testing.T) {
 		{Scenario, `members.all(m, resource.spec.racks.all(m, m.size > 0))`, "<nil>"},
 		{Scenario, `resource.status.members.all(member, member.healthy)`, "<nil>"},
 		{Scenario, `wanted + 1`, "the expression gives int, not true or false"},
-		{Scenario, `size == 3`, "undeclared reference to 'size'; the variables here are members, wanted, facts, resource"},
+		{Scenario, `size == 3`, "undeclared reference to 'size'; the variables here are members, wanted, facts, resource, objects"},
 		{Scenario, `members.all(m, m.redy)`, `unknown field of a member "redy"; did you mean "ready"?`},
 		{
 			Scenario, `members[0]["phase"] == 1`,
-			`unknown field of a member "phase"; the choices are name, ordinal, ready, restarts, state`,
+			`unknown field of a member "phase"; the choices are name, group, index, ordinal, ready, restarts, state, role, follows, position`,
 		},
 		{Scenario, `members.exists(m, "Ready" == m.state)`, `unknown state "Ready"; did you mean "ready"?`},
 		{Reply, `member.phase == "joind"`, `unknown phase "joind"; did you mean "joined"?`},

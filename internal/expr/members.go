@@ -20,7 +20,7 @@ type shape []struct {
 var (
 	// listed is an item of a scenario's members, and replying a member as it knows itself and its peers.
 	listed = shape{
-		{field: "name"}, {field: "ordinal"}, {field: "ready"}, {field: "restarts"},
+		{field: "name"}, {field: "group"}, {field: "index"}, {field: "ordinal"}, {field: "ready"}, {field: "restarts"},
 		{"state", []string{"terminating", "crashlooping", "left", "leaving", "ready", "joining", "pending", "unready"}},
 		role, {field: "follows"}, {field: "position"},
 	}

@@ -48,7 +48,8 @@ func TestASecretKeepsOnlyItsKeys(t *testing.T) {
 		change(pod)
 	})
 	kept := recorded.Events[0].Change.Object.(*corev1.Secret)
-	if len(kept.Data) != 2 || kept.Data["password"] != nil || kept.Data["pin"] != nil || len(kept.Annotations) > 0 {
+	if len(kept.Data) != 2 || string(kept.Data["password"]) != "#1" || string(kept.Data["pin"]) != "#2" ||
+		len(kept.Annotations) > 0 {
 		t.Errorf("the trace has %v", kept)
 	}
 	if string(secret.Data["password"]) != password {

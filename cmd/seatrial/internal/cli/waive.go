@@ -31,7 +31,7 @@ func waiveCommand() *cobra.Command {
 
 A waiver names the invariant, the cause, and the steps that led to it. It holds for run and explore.
 Any other failure still fails, and a waiver that no run needs is reported as a warning.`,
-		Example: `  seatrial waive reports/out --reason "Known: https://example.com/issues/12"`,
+		Example: `  seatrial waive reports/out --reason https://example.com/issues/12`,
 		Args:    cobra.ExactArgs(1),
 		RunE:    func(cmd *cobra.Command, args []string) error { return f.waive(cmd, args[0]) },
 	}
