@@ -80,7 +80,12 @@ func (p *pretend) explore(t *testing.T, o Options) (report *reports.Report, out 
 	t.Helper()
 	o.Out, o.Seed, o.Overtime = t.TempDir(), 1, time.Hour
 	c := config{Options: o, execute: p.run, fit: shared, virtual: !p.realTime, parallel: max(p.parallel, 1)}
-	c.generator.Features = scenarios.Features()
+	// The tests count on how often a step is drawn, which each further feature would change.
+	c.generator.Features = []scenarios.Feature{
+		scenarios.ScaleIn, scenarios.Decommission, scenarios.CancelsScaleUp, scenarios.HasMemberObject,
+		scenarios.MemberCalls, scenarios.JoinMarker, scenarios.RollingUpdate, scenarios.Rollback, scenarios.VolumeResize,
+		scenarios.RepairsChildren, scenarios.Machines, scenarios.RemoteTeardown, scenarios.SelfProtection,
+	}
 	report = &reports.Report{}
 	if err := newSearch(c).Explore(t.Context(), report); err != nil {
 		t.Fatal(err)

@@ -121,8 +121,8 @@ var _ = Describe("The runner", Label("sim"), func() {
 		Entry("if it asks for what the simulator cannot serve faithfully",
 			beside(func(ctx context.Context, env conformance.Env, client kubernetes.Interface) {
 				time.Sleep(30 * time.Second)
-				_, _ = client.CoreV1().Pods(env.Namespace).ProxyGet("http", "db-0", "80", "/", nil).DoRaw(ctx)
-			}), "create: 1", "proxy"),
+				_, _ = client.CoreV1().ReplicationControllers(env.Namespace).List(ctx, metav1.ListOptions{})
+			}), "create: 1", "not modelled"),
 		Entry("if the API server refuses the scenario's own change", referenceOperator,
 			`create: 1, patch: {spec: {image: ""}}`, "spec.image"),
 	)
