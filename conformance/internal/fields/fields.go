@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"maps"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -70,9 +71,17 @@ func sizePaths(t *target.Target) (paths []string) {
 	return paths
 }
 
+var keyedItem = regexp.MustCompile(`\[([^]=]+)=[^]]*\]`)
+
 // reservedBy lists the fields that other steps change, and that may not be changed back.
 func reservedBy(t *target.Target) []string {
 	paths := sizePaths(t)
+	for _, size := range sizePaths(t) {
+		// Another key would take the group out of the spec.
+		for _, item := range keyedItem.FindAllStringSubmatchIndex(size, -1) {
+			paths = append(paths, size[:item[1]]+"."+size[item[2]:item[3]])
+		}
+	}
 	if t.Upgrade != nil {
 		paths = append(paths, t.Upgrade.Path)
 	}

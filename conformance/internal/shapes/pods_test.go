@@ -13,7 +13,7 @@ import (
 )
 
 // barePods keeps a claim for each member, and a pod on each claim.
-// In a shrink it removes a claim that was never used, or else the lowest name.
+// In a shrink it removes a claim that has no pod, or else the lowest name.
 type barePods struct {
 	// renames gives each pod a generated name.
 	renames bool
@@ -41,7 +41,7 @@ func (b barePods) keep(p *pass) (ready bool, err error) {
 	}
 	if len(claims) > p.Spec.Size {
 		unused := slices.IndexFunc(claims, func(claim corev1.PersistentVolumeClaim) bool {
-			return claim.Spec.VolumeName == ""
+			return !slices.ContainsFunc(p.pods, func(pod corev1.Pod) bool { return claimOf(pod) == claim.Name })
 		})
 		return false, p.Delete(p, &claims[max(0, unused)])
 	}
