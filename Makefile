@@ -44,6 +44,10 @@ test-binary: build ## Run the reference's own binary through the catalog in virt
 test-shapes: ## Search a sound operator in each shape for false alarms (RUNS=5000, SEED=1)
 	go test -count=1 -timeout 4h -v ./conformance/internal/shapes -run Search -runs=$(or $(RUNS),5000) -seed=$(or $(SEED),1)
 
+.PHONY: test-tutorial
+test-tutorial: ## Run the tutorial's commands, which build an operator for virtual time
+	go test -count=1 -timeout 30m ./cmd/seatrial -ginkgo.label-filter=tutorial -tutorial
+
 .PHONY: test-resp
 test-resp: ## Compare simulated members with real Valkey or Redis servers, on Linux (SERVER=valkey-server, SEQUENCES=8)
 	go test -count=1 -v -parallel 8 ./fakes/member/resp -run RealServer \
