@@ -9,6 +9,9 @@ ENGINE  := $(if $(and $(filter kind,$(CLUSTER)),$(call on,OFFLINE)),clusters/kin
 CONTROLLER_GEN := go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0
 GOLANGCI_LINT  ?= golangci-lint
 ACTIONLINT     ?= actionlint
+# golangci-lint caches a finding with the path of the checkout that it came from, and looks for its nolint comment there.
+# A cache that two checkouts share therefore reports findings that are excused, so each checkout has its own.
+LINT_CACHE      = $(or $(SEATRIAL_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/seatrial)/lint$(CURDIR)
 
 .PHONY: conformance
 conformance: build ## Run the catalog (CLUSTER=sim|envtest|kind, TARGET=file, OFFLINE=1, ARGS=more arguments)
@@ -97,7 +100,7 @@ bench: ## Time the catalog on sim and on envtest, a binary on both clocks (TARGE
 
 .PHONY: lint
 lint: ## Run golangci-lint and go vet
-	$(GOLANGCI_LINT) run ./...
+	GOLANGCI_LINT_CACHE="$(LINT_CACHE)" $(GOLANGCI_LINT) run ./...
 	go vet ./...
 
 .PHONY: lint-workflows
