@@ -57,7 +57,7 @@ test-resp: ## Compare simulated members with real Valkey or Redis servers, on Li
 		-server="$(or $(SERVER),valkey-server)" -sequences=$(or $(SEQUENCES),8)
 
 .PHONY: bug-matrix
-bug-matrix: ## Run every seeded bug against the catalog, and write docs/bug-matrix.md (CLUSTER=envtest|kind checks its rows there)
+bug-matrix: ## Run every seeded bug against the catalog, and write docs/reference/bug-matrix.md (CLUSTER=envtest|kind checks its rows there)
 	$(ENGINE) go test -count=1 -timeout 2h -v ./cmd/seatrial -ginkgo.timeout=2h -ginkgo.label-filter=bug-matrix \
 		$(if $(filter sim,$(CLUSTER)),-update,-cluster=$(CLUSTER)) $(ARGS)
 	$(if $(filter sim,$(CLUSTER)),go test -count=1 -p 1 ./examples/cache/bugs ./examples/pools/bugs -update)
@@ -74,7 +74,7 @@ fidelity: ## Compare the simulator with Kubernetes (KUBERNETES=1.34, SEED=1, SEQ
 FIDELITY = -ginkgo.timeout=2h -ginkgo.no-color -kubernetes=$(KUBERNETES)
 
 .PHONY: nightly nightly-merge nightly-plan
-nightly: build bin/nightly ## Run the matrix into OUT/nightly (CELLS, SKIP, SEED, BUDGET, EXTRA, FETCH=1, OFFLINE=1; see docs/nightly.md)
+nightly: build bin/nightly ## Run the matrix into OUT/nightly (CELLS, SKIP, SEED, BUDGET, EXTRA, FETCH=1, OFFLINE=1; see docs/guides/nightly.md)
 	@bin/nightly run $(NIGHT)
 nightly-merge: build bin/nightly ## Join the results that the cells have left into one report
 	@bin/nightly merge $(NIGHT)

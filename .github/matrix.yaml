@@ -1,4 +1,4 @@
-# The matrix that `make nightly` and the workflows run. docs/nightly.md explains the keys.
+# The matrix that `make nightly` and the workflows run. docs/guides/nightly.md explains the keys.
 variables: {BUDGET: 10m, SEQUENCES: "500", REQUESTS: "10000"}
 pullRequest: [sim, envtest-1.34, envtest-1.37, search-1]
 

@@ -18,7 +18,7 @@ import (
 
 var updateAPI = flag.Bool("update-api", false, "rewrite testdata/api.txt")
 
-// stablePackages are those that docs/go.md promises to keep.
+// stablePackages are those that docs/guides/go.md promises to keep.
 var stablePackages = []string{
 	"conformance", "conformance/certify", "conformance/explore", "conformance/ginkgoadapter", "conformance/target",
 	"clusters/envtest", "clusters/memory", "reports", "scenarios", "sim",

@@ -17,5 +17,5 @@ import (
 type Operator func(context.Context, Env) error
 
 // Env is all that an Operator may use of the world: Config, Namespace, Getenv, Logger, Transport and Dial.
-// docs/go.md says what each is for.
+// docs/guides/go.md says what each is for.
 type Env = operator.Env

@@ -31,7 +31,7 @@ func runOne(t *testing.T, operator conformance.Operator, scenario string) report
 // The target is the manual's first example, unchanged.
 func TestTheFirstExampleWorksAsWritten(t *testing.T) {
 	g := NewWithT(t)
-	manual, err := os.ReadFile("../docs/targets.md")
+	manual, err := os.ReadFile("../docs/reference/targets.md")
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(os.ReadFile(ordersTarget)).
 		To(WithTransform(func(example []byte) bool { return strings.Contains(string(manual), string(example)) }, BeTrue()))

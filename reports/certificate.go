@@ -28,7 +28,7 @@ const (
 	Failure Score = "failure"
 )
 
-// Certificate says what was shown of an operator, and under which conditions. docs/certify.md describes each key.
+// Certificate says what was shown of an operator, and under which conditions. docs/guides/certify.md describes each key.
 type Certificate struct {
 	Format int   `json:"format"`
 	Score  Score `json:"score"`

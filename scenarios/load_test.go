@@ -154,7 +154,7 @@ f:9: wait must be quiet, status, long, or a duration of up to 24h with its unit,
 }
 
 func TestTheExampleInTheDocsLoads(t *testing.T) {
-	page, err := os.ReadFile("../docs/scenarios.md")
+	page, err := os.ReadFile("../docs/reference/scenarios.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // Step is one line of a scenario. Exactly one field is set, apart from Timeout.
-// docs/scenarios.md describes each, and Traits defines it.
+// docs/reference/scenarios.md describes each, and Traits defines it.
 type Step struct {
 	// Changes to the resource.
 	Create  *int            `json:"create,omitempty"`

@@ -67,7 +67,7 @@ var (
 // stepsInTheManual gives each step's rows in the manual's tables.
 func stepsInTheManual(t *testing.T) map[string]string {
 	steps := map[string]string{}
-	for table := range strings.SplitSeq(string(read(t, "../docs/scenarios.md")), "\n\n") {
+	for table := range strings.SplitSeq(string(read(t, "../docs/reference/scenarios.md")), "\n\n") {
 		heading := strings.Split(table, " | ")
 		if heading[0] != "| Step" {
 			continue

@@ -20,5 +20,5 @@
 // The simulated kubelet owns the status of pods, and the other controllers that of their kinds:
 // a test that writes these itself will be overruled.
 //
-// docs/simulator-controllers.md and docs/simulator-workloads.md have the details.
+// docs/internals/simulator-controllers.md and docs/internals/simulator-workloads.md have the details.
 package sim

@@ -61,14 +61,14 @@ func readersFolder() folder {
 	}
 	Expect(os.Mkdir(here.path("config/webhook"), 0o700)).To(Succeed())
 	here.write("config/webhook/manifests.yaml", leastWebhook)
-	here.write("orders.yaml", shownYAML.FindStringSubmatch(textOf(checkout + "/docs/targets.md"))[1])
-	here.write("mine.yaml", shownYAML.FindStringSubmatch(textOf(checkout + "/docs/scenarios.md"))[1])
+	here.write("orders.yaml", shownYAML.FindStringSubmatch(textOf(checkout + "/docs/reference/targets.md"))[1])
+	here.write("mine.yaml", shownYAML.FindStringSubmatch(textOf(checkout + "/docs/reference/scenarios.md"))[1])
 	return here
 }
 
 var _ = Describe("The manual", Label("manual"), func() {
-	pages, _ := filepath.Glob(checkout + "/docs/*.md") // the pattern is sound
-	for _, page := range append(pages, checkout+"/README.md", checkout+"/CONTRIBUTING.md") {
+	pages, _ := filepath.Glob(checkout + "/docs/*/*.md") // the pattern is sound
+	for _, page := range append(pages, checkout+"/docs/tutorial.md", checkout+"/README.md", checkout+"/CONTRIBUTING.md") {
 		name := filepath.Base(page)
 
 		It("shows commands that work in "+name, func() {

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	matrixPage = "../../docs/bug-matrix.md"
+	matrixPage = "../../docs/reference/bug-matrix.md"
 	tableHead  = "| Bug | Wrong decision | Scenarios | Invariant | Source |\n|---|---|---|---|---|\n"
 	// listed is how many of the scenarios that catch a bug its row names.
 	listed = 3
@@ -91,7 +91,7 @@ var _ = Describe("The bug matrix", Label("bug-matrix"), Ordered, ContinueOnFailu
 		})
 	}
 
-	It("is what docs/bug-matrix.md shows", func() {
+	It("is what docs/reference/bug-matrix.md shows", func() {
 		switch {
 		case *cluster != "sim":
 			Skip("the table is the simulator's")

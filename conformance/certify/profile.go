@@ -1,5 +1,6 @@
 // Package certify scores a saved report, and checks one again. It reads only files, so anyone who has them gets the
-// same result. To certify, run the Jobs of a Plan, save their report, and call Issue. docs/certify.md has the rules.
+// same result. To certify, run the Jobs of a Plan, save their report, and call Issue.
+// docs/guides/certify.md has the rules.
 package certify
 
 import (

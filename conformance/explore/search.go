@@ -1,5 +1,5 @@
 // Package explore looks for the failures that nobody scripted, shrinks them, and groups them by cause.
-// It sees an operator only through the runs of a conformance.Executor. docs/explore.md describes the search.
+// It sees an operator only through the runs of a conformance.Executor. docs/guides/explore.md describes the search.
 package explore
 
 import (

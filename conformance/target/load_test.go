@@ -118,7 +118,7 @@ func TestFormat1OpensWhole(t *testing.T) {
 }
 
 func TestTheExampleInTheDocsLoadsAndShowsTheDefaults(t *testing.T) {
-	_, example, _ := strings.Cut(read(t, "../../docs/targets.md"), "```yaml\n")
+	_, example, _ := strings.Cut(read(t, "../../docs/reference/targets.md"), "```yaml\n")
 	example, _, _ = strings.Cut(example, "```")
 	got, err := LoadFS(checkout(t, example, ""), "t")
 	if err != nil {

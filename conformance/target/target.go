@@ -9,7 +9,7 @@ import (
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
-// Target describes an operator. docs/targets.md describes each key.
+// Target describes an operator. docs/reference/targets.md describes each key.
 type Target struct {
 	// Name names the target in reports.
 	Name     string   `json:"name" file:"required"`

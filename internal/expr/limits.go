@@ -7,7 +7,7 @@ import (
 	"github.com/google/cel-go/common/types/traits"
 )
 
-// The limits are far above any honest expression. docs/limits.md states them.
+// The limits are far above any honest expression. docs/reference/limits.md states them.
 const (
 	maxLength = 10_000
 	maxDepth  = 100

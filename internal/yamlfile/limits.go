@@ -7,7 +7,8 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// The limits are far above real use; they turn a slip into an error and not a hang. docs/limits.md states them.
+// The limits are far above real use; they turn a slip into an error and not a hang.
+// docs/reference/limits.md states them.
 const (
 	// MaxFile bounds a scenario or a target.
 	MaxFile = 1 << 20

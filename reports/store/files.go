@@ -1,6 +1,7 @@
 // Package store owns the folder of a report: the names of its files, and who may write there.
 //
-// It serves seatrial's own commands, and is not a stable API. docs/reports.md describes the folder, which is stable.
+// It serves seatrial's own commands, and is not a stable API.
+// docs/reference/reports.md describes the folder, which is stable.
 package store
 
 import (

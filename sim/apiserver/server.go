@@ -4,7 +4,7 @@
 //
 // The server has no authentication, authorization or controllers,
 // and validates built-in kinds only in part. What it cannot serve faithfully it
-// refuses with status 501. docs/simulator-api.md has the details.
+// refuses with status 501. docs/internals/simulator-api.md has the details.
 //
 // This package is not stable: its Go API may change in any release.
 package apiserver

@@ -1,6 +1,6 @@
 // Package controllers simulates, for one namespace, the parts of Kubernetes that act on an API server: the
 // StatefulSet controller, the scheduler and kubelets, storage, the garbage collector and namespace deletion.
-// All of it runs as steps of an engine. docs/simulator-controllers.md has the delays and the limits.
+// All of it runs as steps of an engine. docs/internals/simulator-controllers.md has the delays and the limits.
 //
 // This package is not stable: its Go API may change in any release.
 package controllers

@@ -20,7 +20,7 @@ die() { say "$*" && exit 2; }
 need() {
 	local program
 	for program; do
-		command -v "$program" >/dev/null || die "$program is not on PATH; docs/kind.md lists what the offline route needs"
+		command -v "$program" >/dev/null || die "$program is not on PATH; docs/guides/kind.md lists what the offline route needs"
 	done
 }
 

@@ -1,4 +1,4 @@
-// Nightly runs the project's own matrix, and joins the cells into one report. docs/nightly.md describes it.
+// Nightly runs the project's own matrix, and joins the cells into one report. docs/guides/nightly.md describes it.
 // It is a tool of this repository, and makes no promise from release to release.
 package main
 

@@ -34,6 +34,6 @@ func Main[D any](bugs []Bug[D], sound D, run func(namespace string, decisions D)
 			return
 		}
 	}
-	fmt.Fprintf(os.Stderr, "there is no bug called %q; docs/bug-matrix.md lists them\n", *name)
+	fmt.Fprintf(os.Stderr, "there is no bug called %q; docs/reference/bug-matrix.md lists them\n", *name)
 	os.Exit(2)
 }

@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// masks hide what two servers cannot agree on; docs/simulator-api.md lists it all. Each distinct value gets the
-// next number, so what is the same on one side must be the same on the other.
+// masks hide what two servers cannot agree on; docs/internals/simulator-api.md lists it all.
+// Each distinct value gets the next number, so what is the same on one side must be the same on the other.
 type masks map[string]int
 
 var (

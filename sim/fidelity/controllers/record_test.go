@@ -124,7 +124,7 @@ func firstIsCertain(before, after state) bool {
 	return before.set().Generation != after.set().Generation && current >= 0
 }
 
-// masked takes out of an object what two servers cannot agree on. docs/fidelity.md lists all of it.
+// masked takes out of an object what two servers cannot agree on. docs/internals/fidelity.md lists all of it.
 func (r *record) masked(obj kube.Object) kube.Object {
 	obj = kube.Copy(obj)
 	obj.SetNamespace("")

@@ -149,7 +149,8 @@ func (c *checkout) choose(definitions []definition, kind string) ([]subject, err
 		return nil, fmt.Errorf("--kind: %w", suggest.Unknown("namespaced kind", kind, kinds))
 	case len(all) == 0:
 		return nil, fmt.Errorf("no size was found in %s: there is no scale subresource, and no integer with a name such as "+
-			"replicas, size or members; write the target by hand, as docs/targets.md shows", cmp.Or(kind, list(kinds)))
+			"replicas, size or members; write the target by hand, as docs/reference/targets.md shows",
+			cmp.Or(kind, list(kinds)))
 	}
 	for _, wanted := range []func(subject) bool{
 		func(s subject) bool { return !s.size.doubtful },

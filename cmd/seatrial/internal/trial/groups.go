@@ -59,7 +59,8 @@ func (t *trial) findGroups() {
 		groups = append(groups, g)
 	}
 	if counted != large || slices.ContainsFunc(groups[1:], func(g contract.Group) bool { return g.Selector == nil }) {
-		t.miss("a size of %d gives %d pods; write groups or members.selector, as docs/shapes.md shows", large, len(pods))
+		t.miss("a size of %d gives %d pods; write groups or members.selector, as docs/guides/shapes.md shows",
+			large, len(pods))
 		return
 	}
 	t.draft.Seen.Groups = groups

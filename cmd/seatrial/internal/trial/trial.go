@@ -163,6 +163,6 @@ func (t *trial) noteWhatIsMissing() {
 		t.miss("its calls to members (%d) need their real replies and effects under members", n)
 	}
 	for _, other := range otherProtocols(s) {
-		t.miss("it tried %s, which needs members.resp, members.tls or members.program; see docs/members.md", other)
+		t.miss("it tried %s, which needs members.resp, members.tls or members.program; see docs/guides/members.md", other)
 	}
 }

@@ -1,4 +1,4 @@
-// Package seededtest holds an example's bugs to their table in docs/bug-matrix.md.
+// Package seededtest holds an example's bugs to their table in docs/reference/bug-matrix.md.
 package seededtest
 
 import (
@@ -15,7 +15,7 @@ import (
 
 const (
 	// page is seen from examples/NAME/bugs.
-	page = "../../../docs/bug-matrix.md"
+	page = "../../../docs/reference/bug-matrix.md"
 	// listed is how many of the scenarios that catch a bug its row names.
 	listed = 3
 )
