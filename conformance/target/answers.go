@@ -14,7 +14,7 @@ import (
 	"github.com/seatrial/seatrial/internal/yamlfile"
 )
 
-func (t *Target) checkAnswers(members yamlfile.Node) {
+func (t memberChecker) checkAnswers(members yamlfile.Node) {
 	for i, route := range t.Members.HTTP {
 		t.checkRoute(route, members.Key("http").Item(i))
 	}
@@ -40,7 +40,7 @@ func checkPort(port int, at yamlfile.Node) {
 	}
 }
 
-func (t *Target) checkRoute(route member.Route, at yamlfile.Node) {
+func (t memberChecker) checkRoute(route member.Route, at yamlfile.Node) {
 	checkPort(route.Port, at.Key("port"))
 	if slices.Contains(t.Members.Coded, route.Port) {
 		at.Key("port").Errorf("port %d is under coded too", route.Port)
@@ -72,7 +72,7 @@ func (t *Target) checkRoute(route member.Route, at yamlfile.Node) {
 }
 
 // checkResponse checks the keys that the entries of every protocol have. params are the names in an entry's path.
-func (t *Target) checkResponse(r member.Response, at yamlfile.Node, params ...string) {
+func (t memberChecker) checkResponse(r member.Response, at yamlfile.Node, params ...string) {
 	valid := func(source string) error {
 		return errors.Join(t.validIn(expr.Reply)(source), checkRequestFields(source, params))
 	}
@@ -94,7 +94,7 @@ func (t *Target) checkResponse(r member.Response, at yamlfile.Node, params ...st
 	checkIfGiven(r.Remember, valid, at.Key("remember"))
 }
 
-func (t *Target) checkAction(a member.Action, valid func(string) error, at yamlfile.Node) {
+func (t memberChecker) checkAction(a member.Action, valid func(string) error, at yamlfile.Node) {
 	checkIfGiven(a.On, valid, at.Key("on"))
 	checkIfGiven(a.Follows, valid, at.Key("follows"))
 	switch {

@@ -30,7 +30,7 @@ func (t *Target) checkKinds(root yamlfile.Node) {
 	if t.Manifests.Resource != nil {
 		t.checkResource(root)
 	}
-	t.checkMemberObject(root.Key("members"))
+	memberChecker{t}.checkMemberObject(root.Key("members"))
 	if at := root.Key("machines", "template"); t.Machines != nil {
 		machine := inline(t.Machines.Template, at, "install", t.Manifests.ClusterWide)
 		if machine != nil && t.Has(scenarios.SelfProtection) && len(machine.GetFinalizers()) == 0 {

@@ -13,7 +13,7 @@ type Log struct {
 	Reply string `json:"reply" file:"required"`
 }
 
-func (t *Target) checkLogs(list yamlfile.Node) {
+func (t memberChecker) checkLogs(list yamlfile.Node) {
 	for i, log := range t.Logs {
 		checkIfGiven(log.When, expr.Log.CheckCondition, list.Item(i).Key("when"))
 		checkIfGiven(log.Reply, expr.Log.Check, list.Item(i).Key("reply"))

@@ -16,7 +16,10 @@ import (
 // minHeartbeat keeps heartbeats from filling a trace.
 const minHeartbeat = 100 * time.Millisecond
 
-func (t *Target) checkMembers(members yamlfile.Node) {
+// memberChecker records the mistakes in what a target declares of its members.
+type memberChecker struct{ *Target }
+
+func (t memberChecker) checkMembers(members yamlfile.Node) {
 	m := t.Members
 	members.Key("selector").Check(validation.ValidateLabels(m.Selector, field.NewPath("selector")).ToAggregate())
 	checkIfGiven(m.JoinWhen, expr.Member.CheckCondition, members.Key("joinWhen"))
@@ -42,7 +45,7 @@ func (t *Target) checkMembers(members yamlfile.Node) {
 }
 
 // checkMemberObject compares what members read and write with their object's CRD.
-func (t *Target) checkMemberObject(members yamlfile.Node) {
+func (t memberChecker) checkMemberObject(members yamlfile.Node) {
 	m, at := t.Members, members.Key("object")
 	if m.Object == nil || !at.Sound() {
 		return

@@ -13,7 +13,7 @@ import (
 )
 
 // checkPrimary also fills in what follows from members.primary.
-func (t *Target) checkPrimary(at yamlfile.Node) {
+func (t memberChecker) checkPrimary(at yamlfile.Node) {
 	primary := t.Members.Primary
 	if primary == nil {
 		return
@@ -33,7 +33,7 @@ func (t *Target) checkPrimary(at yamlfile.Node) {
 	}
 }
 
-func (t *Target) checkRESP(at yamlfile.Node) {
+func (t memberChecker) checkRESP(at yamlfile.Node) {
 	resp := t.Members.RESP
 	if resp == nil {
 		return

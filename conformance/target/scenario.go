@@ -6,8 +6,11 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
+	"github.com/seatrial/seatrial/conformance/internal/fieldpath"
 	"github.com/seatrial/seatrial/internal/expr"
+	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/internal/suggest"
 	"github.com/seatrial/seatrial/internal/yamlfile"
 	"github.com/seatrial/seatrial/scenarios"
@@ -35,7 +38,7 @@ func (t *Target) ParseScenario(file string, data []byte) (*scenarios.Scenario, e
 		return nil, err
 	}
 	for i, step := range s.Steps {
-		t.checkStep(step, root.Key("steps").Item(i).Key(step.Name()))
+		stepChecker{t}.checkStep(step, root.Key("steps").Item(i).Key(step.Name()))
 	}
 	if err := root.Err(); err != nil {
 		return nil, err
@@ -43,7 +46,10 @@ func (t *Target) ParseScenario(file string, data []byte) (*scenarios.Scenario, e
 	return s, nil
 }
 
-func (t *Target) checkStep(step scenarios.Step, at yamlfile.Node) {
+// stepChecker records what a scenario's steps name and the target lacks.
+type stepChecker struct{ *Target }
+
+func (t stepChecker) checkStep(step scenarios.Step, at yamlfile.Node) {
 	if step.Traits().Group != "" {
 		at.Check(t.CheckGroup(step))
 	}
@@ -68,7 +74,7 @@ func (t *Target) checkStep(step scenarios.Step, at yamlfile.Node) {
 	}
 }
 
-func (t *Target) checkCondition(source string, at yamlfile.Node) {
+func (t stepChecker) checkCondition(source string, at yamlfile.Node) {
 	for _, fact := range expr.Scenario.Selects(source, "facts") {
 		if t.Facts[fact] == "" {
 			at.Check(lacks("fact", fact, t.Facts))
@@ -78,6 +84,54 @@ func (t *Target) checkCondition(source string, at yamlfile.Node) {
 		t.checkKind(kind, at)
 	}
 	at.Check(t.resourceSchema().hasAll(expr.Scenario.AllPaths(source, "resource")))
+}
+
+// checkEdit records a field that the API server would drop in silence. A value that it refuses is no mistake.
+func (t stepChecker) checkEdit(step scenarios.Step, at yamlfile.Node) {
+	if t.checkPath(step.Field(), at); step.Set != nil && at.Sound() {
+		t.resourceSchema().checkNames(at.Key("value"), fieldpath.Names(step.Field()))
+	}
+}
+
+func (s openAPI) checkNames(at yamlfile.Node, path []string) {
+	field, err := s.field(path)
+	if at.Check(err); field == nil {
+		return
+	}
+	for _, key := range at.Keys() {
+		s.checkNames(at.Key(key), append(slices.Clone(path), key))
+	}
+	for _, item := range at.Items() {
+		s.checkNames(item, path)
+	}
+}
+
+func (t stepChecker) checkApplied(at yamlfile.Node) {
+	if strings.HasSuffix(at.Key("kind").Text(), "List") {
+		at.Errorf("apply takes one object; give each item of the list a step")
+		return
+	}
+	for _, obj := range objectsOf(at, t.Manifests.ClusterWide) {
+		kind := kube.KindOf(obj)
+		at.Check(isServed(kind, "install", t.Manifests.ClusterWide))
+		if isClusterWide(kind.GroupKind(), t.Manifests.ClusterWide) {
+			at.Errorf("%s is cluster-wide, and a run has only a namespace; put the object under install", kind.Kind)
+		}
+		t.checkOther(scenarios.Object{Kind: kind.Kind, Name: obj.GetName()}, "set or patch", at)
+	}
+}
+
+// checkOther records an object that is the resource itself, for which there are other steps.
+func (t stepChecker) checkOther(obj scenarios.Object, steps string, at yamlfile.Node) {
+	if resource := t.Manifests.Resource; obj.Kind == kube.KindOf(resource).Kind && obj.Name == resource.GetName() {
+		at.Errorf("%s %s is the resource itself; use %s", obj.Kind, obj.Name, steps)
+	}
+}
+
+func (t stepChecker) checkKind(kind string, at yamlfile.Node) {
+	if kinds := kindNames(t.Manifests.ClusterWide); !slices.Contains(kinds, kind) {
+		at.Check(suggest.Unknown("kind", kind, kinds))
+	}
 }
 
 // lacks is the error for a change or a fact that is not among the target's.

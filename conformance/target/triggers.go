@@ -18,7 +18,7 @@ import (
 var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
 // checkObjects checks the objects that members read and write besides their own.
-func (t *Target) checkObjects(objects yamlfile.Node) {
+func (t memberChecker) checkObjects(objects yamlfile.Node) {
 	for _, name := range slices.Sorted(maps.Keys(t.Members.Objects)) {
 		at, object := objects.Key(name), t.Members.Objects[name]
 		switch {
@@ -33,7 +33,7 @@ func (t *Target) checkObjects(objects yamlfile.Node) {
 	}
 }
 
-func (t *Target) checkTrigger(trigger member.Trigger, at yamlfile.Node) {
+func (t memberChecker) checkTrigger(trigger member.Trigger, at yamlfile.Node) {
 	checkIfGiven(trigger.When, t.validCondition(expr.Sidecar), at.Key("when"))
 	t.checkAction(trigger.Action, t.validIn(expr.Sidecar), at)
 	switch {
@@ -51,7 +51,7 @@ func (t *Target) checkTrigger(trigger member.Trigger, at yamlfile.Node) {
 }
 
 // checkWrite checks the keys object and patch of a trigger or a heartbeat.
-func (t *Target) checkWrite(object string, patch json.RawMessage, scope *expr.Scope, at yamlfile.Node) {
+func (t memberChecker) checkWrite(object string, patch json.RawMessage, scope *expr.Scope, at yamlfile.Node) {
 	known, err := t.schemaNamed(object)
 	at.Key("object").Check(err)
 	if patch != nil && object == "" && t.Members.Object == nil {
@@ -65,7 +65,7 @@ func (t *Target) checkWrite(object string, patch json.RawMessage, scope *expr.Sc
 }
 
 // schemaNamed is the schema of an object that members know by name, or of their own for no name.
-func (t *Target) schemaNamed(name string) (openAPI, error) {
+func (t memberChecker) schemaNamed(name string) (openAPI, error) {
 	m, installed := t.Members, t.Manifests.ClusterWide
 	related, declared := m.Objects[name]
 	switch {
@@ -82,12 +82,12 @@ func (t *Target) schemaNamed(name string) (openAPI, error) {
 		append([]string{member.PodName, member.ResourceName}, slices.Sorted(maps.Keys(m.Objects))...))
 }
 
-func (t *Target) validCondition(scope *expr.Scope) func(source string) error {
+func (t memberChecker) validCondition(scope *expr.Scope) func(source string) error {
 	return func(source string) error { return cmp.Or(scope.CheckCondition(source), t.validIn(scope)(source)) }
 }
 
 // validIn checks an expression of the members', and compares the fields that it reads with their objects' CRDs.
-func (t *Target) validIn(scope *expr.Scope) func(source string) error {
+func (t memberChecker) validIn(scope *expr.Scope) func(source string) error {
 	return func(source string) error {
 		own, _ := t.schemaNamed("")
 		resource, _ := t.schemaNamed(member.ResourceName)

@@ -20,7 +20,7 @@ func checkPlaceholders(text string, at yamlfile.Node) {
 	}
 }
 
-func (t *Target) checkTLS(list yamlfile.Node) {
+func (t memberChecker) checkTLS(list yamlfile.Node) {
 	for i, tls := range t.Members.TLS {
 		at := list.Item(i)
 		switch port := at.Key("port"); {
@@ -52,7 +52,7 @@ func checkFile(file string, at yamlfile.Node) {
 
 // checkProgram also finds the folder that the program runs in.
 // The command stays as it is written, since traces hold it.
-func (t *Target) checkProgram(at yamlfile.Node, from folder) {
+func (t memberChecker) checkProgram(at yamlfile.Node, from folder) {
 	p := t.Members.Program
 	if p == nil || !at.Sound() {
 		return

@@ -33,34 +33,43 @@ func (req *Request) untilCurrent(write func() error) error {
 	return apierrors.NewTimeoutError("request did not complete within requested timeout", 0)
 }
 
-func (r *Registry) loadWebhooks() {
-	r.webhooks = webhook.NewChain(r.webhookClient, Values(slices.Concat(
-		r.store.List(webhook.MutatingConfigurations, ""), r.store.List(webhook.ValidatingConfigurations, ""))))
+// admitter takes a write through admission.
+type admitter struct {
+	registry *Registry
+	// client is nil if the server can call no webhook, and webhooks is nil while none is configured.
+	client   *webhook.Client
+	webhooks *webhook.Chain
+}
+
+func (a *admitter) loadWebhooks() {
+	stored := &a.registry.store
+	a.webhooks = webhook.NewChain(a.client, Values(slices.Concat(
+		stored.List(webhook.MutatingConfigurations, ""), stored.List(webhook.ValidatingConfigurations, ""))))
 }
 
 // hasWebhooks reports whether a webhook might want to see the request.
-func (r *Registry) hasWebhooks(req *Request) bool { return r.webhooks != nil && req.Context != nil }
+func (a *admitter) hasWebhooks(req *Request) bool { return a.webhooks != nil && req.Context != nil }
 
 // mutate is mutating admission: Kubernetes' own, and then the webhooks. For a create, live and old are nil.
 // The object that it returns may be another one.
-func (r *Registry) mutate(req *Request, live *wire.Object, obj, old kube.Object) (kube.Object, error) {
+func (a *admitter) mutate(req *Request, live *wire.Object, obj, old kube.Object) (kube.Object, error) {
 	builtIn := func(obj kube.Object) error {
 		if req.Kind.Mutate == nil || req.Subresource != "" {
 			return nil
 		}
-		return req.Kind.Mutate(cluster{r}, obj, old)
+		return req.Kind.Mutate(cluster{a.registry}, obj, old)
 	}
-	if err := builtIn(obj); err != nil || !r.hasWebhooks(req) {
+	if err := builtIn(obj); err != nil || !a.hasWebhooks(req) {
 		return obj, err
 	}
 	if req.Subresource == "status" && req.Kind.Type != nil && old != nil {
 		obj = kind.OnlyStatus(obj, old) // its spec may have been left out, to save copying
 	}
-	w := r.describe(req, obj, old)
-	err := r.consult(req, live, w, func(chain *webhook.Chain) error {
+	w := a.describe(req, obj, old)
+	err := a.consult(req, live, w, func(chain *webhook.Chain) error {
 		return chain.Mutate(req.Context, w, func(obj kube.Object) error {
-			r.mu.Lock()
-			defer r.mu.Unlock()
+			a.registry.mu.Lock()
+			defer a.registry.mu.Unlock()
 			return builtIn(obj)
 		})
 	})
@@ -74,28 +83,28 @@ func (r *Registry) mutate(req *Request, live *wire.Object, obj, old kube.Object)
 }
 
 // validate asks the validating webhooks about an object that is ready to be stored.
-func (r *Registry) validate(req *Request, live *wire.Object, obj, old kube.Object) error {
-	if !r.hasWebhooks(req) {
+func (a *admitter) validate(req *Request, live *wire.Object, obj, old kube.Object) error {
+	if !a.hasWebhooks(req) {
 		return nil
 	}
 	if req.Subresource == "scale" {
 		obj, old = asScale(req.Kind, obj), asScale(req.Kind, old)
 	}
-	w := r.describe(req, obj, old)
-	return r.consult(req, live, w, func(chain *webhook.Chain) error { return chain.Validate(req.Context, w) })
+	w := a.describe(req, obj, old)
+	return a.consult(req, live, w, func(chain *webhook.Chain) error { return chain.Validate(req.Context, w) })
 }
 
 // admitDelete shows the object to both kinds of webhook.
-func (r *Registry) admitDelete(req *Request, live *wire.Object, options *metav1.DeleteOptions) error {
-	if !r.hasWebhooks(req) {
+func (a *admitter) admitDelete(req *Request, live *wire.Object, options *metav1.DeleteOptions) error {
+	if !a.hasWebhooks(req) {
 		return nil
 	}
-	w := r.describe(req, nil, live.ForUpdate(req.Kind).Value)
+	w := a.describe(req, nil, live.ForUpdate(req.Kind).Value)
 	w.Operation, w.Options = admission.Delete, withKind(options.DeepCopy(), "DeleteOptions")
 	if req.collection {
 		w.Name = ""
 	}
-	return r.consult(req, live, w, func(chain *webhook.Chain) error {
+	return a.consult(req, live, w, func(chain *webhook.Chain) error {
 		if err := chain.Mutate(req.Context, w, nil); err != nil {
 			return err
 		}
@@ -104,47 +113,47 @@ func (r *Registry) admitDelete(req *Request, live *wire.Object, options *metav1.
 }
 
 // admitAction admits a Binding or an Eviction, which is created but never stored.
-func admitAction[T kube.Object](r *Registry, req *Request, action T) (T, error) {
-	if !r.hasWebhooks(req) {
+func admitAction[T kube.Object](a *admitter, req *Request, action T) (T, error) {
+	if !a.hasWebhooks(req) {
 		return action, nil
 	}
-	if err := r.admitTo(req, req.Name); err != nil {
+	if err := a.registry.admitTo(req, req.Name); err != nil {
 		return action, err
 	}
 	action.GetObjectKind().SetGroupVersionKind(req.Body().GVK)
 	action.SetNamespace(req.Namespace)
-	mutated, err := r.mutate(req, nil, action, nil)
+	mutated, err := a.mutate(req, nil, action, nil)
 	if err != nil {
 		return action, err
 	}
-	return mutated.(T), r.validate(req, nil, mutated, nil) //nolint:forcetypeassert // decoded as the request's Body
+	return mutated.(T), a.validate(req, nil, mutated, nil) //nolint:forcetypeassert // decoded as the request's Body
 }
 
 // consult releases the lock while it calls webhooks, because they may send requests of their own.
 // It returns errOvertaken if live is then out of date.
-func (r *Registry) consult(req *Request, live *wire.Object, w *webhook.Write, call func(*webhook.Chain) error) error {
+func (a *admitter) consult(req *Request, live *wire.Object, w *webhook.Write, call func(*webhook.Chain) error) error {
 	err := func(chain *webhook.Chain) error {
-		r.mu.Unlock()
-		defer r.mu.Lock()
+		a.registry.mu.Unlock()
+		defer a.registry.mu.Lock()
 		return call(chain)
-	}(r.webhooks)
+	}(a.webhooks)
 	for _, warning := range w.Warnings {
 		if warning != "" && !slices.Contains(req.Warnings, warning) {
 			req.Warnings = append(req.Warnings, warning)
 		}
 	}
-	if now, _ := r.live(req); err == nil && live != nil && now != live {
+	if now, _ := a.registry.live(req); err == nil && live != nil && now != live {
 		return errOvertaken
 	}
 	return err
 }
 
 // describe returns a create or an update as webhooks see it.
-func (r *Registry) describe(req *Request, obj, old kube.Object) *webhook.Write {
+func (a *admitter) describe(req *Request, obj, old kube.Object) *webhook.Write {
 	w := &webhook.Write{
-		Kinds: r.Kinds(), Kind: req.Kind, Body: req.Body(), Namespace: req.Namespace, Name: req.Name,
+		Kinds: a.registry.Kinds(), Kind: req.Kind, Body: req.Body(), Namespace: req.Namespace, Name: req.Name,
 		Subresource: req.Subresource, DryRun: req.DryRun, Object: obj, Old: old,
-		InNamespace: cluster{r}.Find(namespaces, req.Namespace),
+		InNamespace: cluster{a.registry}.Find(namespaces, req.Namespace),
 	}
 	if w.Name == "" {
 		w.Name = obj.GetName()

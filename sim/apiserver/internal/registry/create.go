@@ -73,7 +73,7 @@ func (req *Request) receive(obj kube.Object) error {
 // create takes an object that was received. If it was applied, its managed fields are already worked out.
 func (r *Registry) create(req *Request, obj kube.Object) (*wire.Object, error) {
 	k := req.Kind
-	if webhook.IsConfiguration(k) && r.webhookClient == nil {
+	if webhook.IsConfiguration(k) && r.admitter.client == nil {
 		return nil, kind.Unsupported("writing %s: nothing would call the webhooks", k.Resource())
 	}
 	if err := r.admitTo(req, cmp.Or(obj.GetName(), obj.GetGenerateName(), "Unknown")); err != nil {
@@ -85,7 +85,7 @@ func (r *Registry) create(req *Request, obj kube.Object) (*wire.Object, error) {
 	if !req.applying {
 		write = r.owners.Note(req.author(), nil, obj)
 	}
-	obj, err := r.mutate(req, nil, obj, nil)
+	obj, err := r.admitter.mutate(req, nil, obj, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +112,7 @@ func (r *Registry) create(req *Request, obj kube.Object) (*wire.Object, error) {
 	if err := k.Invalid(obj.GetName(), errs); err != nil {
 		return nil, err
 	}
-	if err := r.validate(req, nil, obj, nil); err != nil {
+	if err := r.admitter.validate(req, nil, obj, nil); err != nil {
 		return nil, err
 	}
 	if kube.Revision(obj) != 0 && !req.DryRun {
@@ -130,7 +130,7 @@ func (r *Registry) create(req *Request, obj kube.Object) (*wire.Object, error) {
 
 // admitTo refuses a new object in a namespace that is missing or going.
 func (r *Registry) admitTo(req *Request, name string) error {
-	if err := r.admitToDefinition(req, name); err != nil || !req.Kind.Namespaced {
+	if err := r.crds.admit(req, name); err != nil || !req.Kind.Namespaced {
 		return err
 	}
 	namespace := r.store.Get(namespaces, "", req.Namespace)

@@ -16,103 +16,105 @@ import (
 	"github.com/seatrial/seatrial/sim/apiserver/internal/wire"
 )
 
-// Kinds is what is served now. A write to a definition replaces it.
-func (r *Registry) Kinds() *kind.Set { return r.kinds.Load() }
+// crdController does at the end of each write what a real server's controllers of definitions do a moment later.
+type crdController struct {
+	registry *Registry
+	// unsettled names the definitions that the current request has given something to do.
+	unsettled []string
+}
 
-// finish ends a write. It does at once what a real server's controllers of definitions do a moment later.
-func (r *Registry) finish() {
-	defer r.mu.Unlock()
-	for len(r.unsettled) > 0 {
-		name := r.unsettled[0]
-		r.unsettled = r.unsettled[1:]
-		r.settle(name)
+func (c *crdController) settleAll() {
+	for len(c.unsettled) > 0 {
+		name := c.unsettled[0]
+		c.unsettled = c.unsettled[1:]
+		c.settle(name)
 	}
 }
 
-func (r *Registry) noteForDefinitions(event watch.EventType, o *wire.Object) {
+func (c *crdController) observe(event watch.EventType, o *wire.Object) {
 	switch {
 	case o.Kind == custom.Definitions && event == watch.Deleted:
 		// Another definition may have been waiting for its names.
-		for _, other := range r.store.List(custom.Definitions.Resource(), "") {
-			r.unsettle(other.Value.GetName())
+		for _, other := range c.registry.store.List(custom.Definitions.Resource(), "") {
+			c.unsettle(other.Value.GetName())
 		}
 		fallthrough
 	case o.Kind == custom.Definitions:
-		r.unsettled = slices.Insert(r.unsettled, 0, o.Value.GetName())
+		c.unsettled = slices.Insert(c.unsettled, 0, o.Value.GetName())
 	case o.Kind.Definition != nil && event == watch.Deleted:
-		if live := r.definition(o.Kind.Definition.GetName()); live != nil && kube.Terminating(live.Value) {
-			r.unsettle(live.Value.GetName())
+		if live := c.definition(o.Kind.Definition.GetName()); live != nil && kube.Terminating(live.Value) {
+			c.unsettle(live.Value.GetName())
 		}
 	}
 }
 
-func (r *Registry) unsettle(name string) {
-	if !slices.Contains(r.unsettled, name) {
-		r.unsettled = append(r.unsettled, name)
+func (c *crdController) unsettle(name string) {
+	if !slices.Contains(c.unsettled, name) {
+		c.unsettled = append(c.unsettled, name)
 	}
 }
 
-func (r *Registry) definition(name string) *wire.Object {
-	return r.store.Get(custom.Definitions.Resource(), "", name)
+func (c *crdController) definition(name string) *wire.Object {
+	return c.registry.store.Get(custom.Definitions.Resource(), "", name)
 }
 
-func (r *Registry) settle(name string) {
-	live := r.definition(name)
+func (c *crdController) settle(name string) {
+	live := c.definition(name)
 	if live == nil {
-		r.serve(name, nil)
+		c.serve(name, nil)
 		return
 	}
 	crd := kind.Shallow(custom.As(live.Value))
 	switch {
 	case crd.DeletionTimestamp != nil:
-		r.cleanUp(live, crd)
+		c.cleanUp(live, crd)
 		return
-	case r.serves(crd):
+	case c.serves(crd):
 		return
 	}
 	// The definition was validated, so it compiles.
-	if served, _ := custom.Compile(custom.As(live.Value)); r.serve(name, served) {
+	if served, _ := custom.Compile(custom.As(live.Value)); c.serve(name, served) {
 		custom.Establish(crd, kind.Now())
 	} else {
 		custom.Reject(crd, kind.Now())
 	}
 	if !kind.SameStatus(crd, live.Value) {
-		r.store.Put(&wire.Object{Kind: custom.Definitions, Value: crd})
+		c.registry.store.Put(&wire.Object{Kind: custom.Definitions, Value: crd})
 	}
 }
 
-func (r *Registry) serves(crd *custom.Definition) bool {
-	return slices.ContainsFunc(r.Kinds().All(), func(k *kind.Kind) bool {
+func (c *crdController) serves(crd *custom.Definition) bool {
+	return slices.ContainsFunc(c.registry.Kinds().All(), func(k *kind.Kind) bool {
 		return k.Definition != nil && k.Definition.GetUID() == crd.UID && k.Definition.GetGeneration() == crd.Generation
 	})
 }
 
 // serve replaces the kinds of a definition, and reports whether their names were free.
-func (r *Registry) serve(name string, served []*kind.Kind) bool {
-	others := slices.DeleteFunc(slices.Clone(r.Kinds().All()), func(k *kind.Kind) bool {
+func (c *crdController) serve(name string, served []*kind.Kind) bool {
+	others := slices.DeleteFunc(slices.Clone(c.registry.Kinds().All()), func(k *kind.Kind) bool {
 		return k.Definition != nil && k.Definition.GetName() == name
 	})
 	kinds, err := kind.NewSet(append(others, served...))
 	if err != nil {
 		return false
 	}
-	r.kinds.Store(kinds)
-	r.store.EndWatchesOf(schema.ParseGroupResource(name))
+	c.registry.kinds.Store(kinds)
+	c.registry.store.EndWatchesOf(schema.ParseGroupResource(name))
 	return true
 }
 
 // cleanUp deletes the objects of a deleted definition, and lets the definition go after the last.
-func (r *Registry) cleanUp(live *wire.Object, crd *custom.Definition) {
+func (c *crdController) cleanUp(live *wire.Object, crd *custom.Definition) {
 	held := slices.Index(crd.Finalizers, apiextensionsv1.CustomResourceCleanupFinalizer)
 	if held < 0 {
 		return
 	}
 	remaining := 0
-	for _, o := range r.store.List(schema.ParseGroupResource(crd.Name), "") {
+	for _, o := range c.registry.store.List(schema.ParseGroupResource(crd.Name), "") {
 		// A definition that was refused a built-in kind's name has no claim on that kind's objects.
 		if o.Kind.Definition != nil {
-			if _, gone, _ := r.delete(&Request{Kind: o.Kind, Namespace: o.Value.GetNamespace(), Name: o.Value.GetName()},
-				&metav1.DeleteOptions{}); !gone {
+			req := &Request{Kind: o.Kind, Namespace: o.Value.GetNamespace(), Name: o.Value.GetName()}
+			if _, gone, _ := c.registry.delete(req, &metav1.DeleteOptions{}); !gone {
 				remaining++
 			}
 		}
@@ -120,19 +122,19 @@ func (r *Registry) cleanUp(live *wire.Object, crd *custom.Definition) {
 	switch {
 	case remaining > 0:
 	case len(crd.Finalizers) == 1:
-		r.store.Remove(live)
+		c.registry.store.Remove(live)
 	default:
 		crd.Finalizers = slices.Delete(slices.Clone(crd.Finalizers), held, held+1)
-		r.store.Put(&wire.Object{Kind: custom.Definitions, Value: crd})
+		c.registry.store.Put(&wire.Object{Kind: custom.Definitions, Value: crd})
 	}
 }
 
-// admitToDefinition refuses a new object whose definition is going, or went after the request was routed.
-func (r *Registry) admitToDefinition(req *Request, name string) error {
+// admit refuses a new object whose definition is going, or went after the request was routed.
+func (c *crdController) admit(req *Request, name string) error {
 	if req.Kind.Definition == nil {
 		return nil
 	}
-	switch live := r.definition(req.Kind.Definition.GetName()); {
+	switch live := c.definition(req.Kind.Definition.GetName()); {
 	case live == nil:
 		return apierrors.NewNotFound(req.Kind.Resource(), name)
 	case kube.Terminating(live.Value):

@@ -79,7 +79,7 @@ func (r *Registry) deleteOnce(req *Request, options *metav1.DeleteOptions) (last
 	}
 	marked, gone := mark(req.Kind, live.ForUpdate(req.Kind).Value, options)
 	if marked != nil || gone {
-		if err := r.admitDelete(req, live, options); err != nil {
+		if err := r.admitter.admitDelete(req, live, options); err != nil {
 			return nil, false, err
 		}
 	}

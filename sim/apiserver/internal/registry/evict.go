@@ -31,7 +31,7 @@ func (r *Registry) Evict(req *Request, eviction *policyv1.Eviction) error {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	eviction, err := admitAction(r, req, eviction)
+	eviction, err := admitAction(&r.admitter, req, eviction)
 	if err != nil {
 		return err
 	}

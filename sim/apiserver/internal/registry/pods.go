@@ -29,7 +29,7 @@ func (r *Registry) Bind(req *Request, binding *corev1.Binding) error {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	binding, err := admitAction(r, req, binding)
+	binding, err := admitAction(&r.admitter, req, binding)
 	if err != nil {
 		return err
 	}

@@ -37,13 +37,10 @@ type Registry struct {
 	subscribers []*subscriber
 	closed      bool
 	// minor is that of the release of Kubernetes.
-	minor int
-	kinds atomic.Pointer[kind.Set]
-	// unsettled names the definitions that the current request has given something to do.
-	unsettled []string
-	// webhookClient is nil if the server can call no webhook, and webhooks is nil while none is configured.
-	webhookClient *webhook.Client
-	webhooks      *webhook.Chain
+	minor    int
+	kinds    atomic.Pointer[kind.Set]
+	crds     crdController
+	admitter admitter
 }
 
 type subscriber struct {
@@ -80,12 +77,21 @@ type Request struct {
 // New returns a registry that serves kinds and holds their definitions, which it may share with others.
 func New(seed int64, minor int, kinds *kind.Set, definitions []*wire.Object, webhooks *webhook.Client) *Registry {
 	r := &Registry{random: rand.New(rand.NewPCG(uint64(seed), 0)), minor: minor, owners: ownership.Ledger{Minor: minor}}
-	r.store.Changed, r.webhookClient = r.publish, webhooks
+	r.store.Changed, r.crds, r.admitter = r.publish, crdController{registry: r}, admitter{registry: r, client: webhooks}
 	r.kinds.Store(kinds)
 	for _, o := range definitions {
 		r.store.Load(o)
 	}
 	return r
+}
+
+// Kinds is what is served now. A write to a definition replaces it.
+func (r *Registry) Kinds() *kind.Set { return r.kinds.Load() }
+
+// finish ends a write.
+func (r *Registry) finish() {
+	defer r.mu.Unlock()
+	r.crds.settleAll()
 }
 
 // Get returns an object, or its scale.
@@ -128,9 +134,9 @@ func (r *Registry) publish(event watch.EventType, o *wire.Object) {
 	if event == watch.Deleted {
 		r.owners.Forget(o.Value.GetUID())
 	}
-	r.noteForDefinitions(event, o)
+	r.crds.observe(event, o)
 	if webhook.IsConfiguration(o.Kind) {
-		r.loadWebhooks()
+		r.admitter.loadWebhooks()
 	}
 	namespace := o.Value.GetNamespace()
 	if o.Kind.GVK == kube.NamespaceKind {

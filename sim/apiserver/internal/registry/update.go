@@ -31,7 +31,7 @@ func (r *Registry) Update(req *Request, obj kube.Object) (result *wire.Object, c
 	defer r.finish()
 	err = req.untilCurrent(func() (err error) {
 		body := obj
-		if r.hasWebhooks(req) {
+		if r.admitter.hasWebhooks(req) {
 			body = kube.Copy(obj) // the next attempt needs it as it came
 		}
 		result, created, err = r.put(req, body)
@@ -84,7 +84,7 @@ func (r *Registry) update(req *Request, live *wire.Object, obj kube.Object) (*wi
 	k, old := req.Kind, live.ForUpdate(req.Kind).Value
 	var err error
 	if req.Subresource == "scale" {
-		if obj, err = r.mutate(req, live, obj, asScale(k, old)); err != nil {
+		if obj, err = r.admitter.mutate(req, live, obj, asScale(k, old)); err != nil {
 			return nil, err
 		}
 		if obj, err = scaled(k, old, obj); err != nil {
@@ -97,7 +97,7 @@ func (r *Registry) update(req *Request, live *wire.Object, obj kube.Object) (*wi
 	}
 	// Mutating webhooks are asked even about a write that is out of date.
 	stale := req.checkVersion(obj, old)
-	if stale != nil && !r.hasWebhooks(req) {
+	if stale != nil && !r.admitter.hasWebhooks(req) {
 		return nil, stale
 	}
 	var write *ownership.Write
@@ -105,7 +105,7 @@ func (r *Registry) update(req *Request, live *wire.Object, obj kube.Object) (*wi
 		write = r.owners.Note(req.author(), old, obj)
 	}
 	if req.Subresource != "scale" {
-		obj, err = r.mutate(req, live, obj, old)
+		obj, err = r.admitter.mutate(req, live, obj, old)
 	}
 	if err := cmp.Or(err, stale); err != nil {
 		return nil, err
@@ -121,7 +121,7 @@ func (r *Registry) update(req *Request, live *wire.Object, obj kube.Object) (*wi
 			return nil, err
 		}
 	}
-	if err := r.validate(req, live, obj, old); err != nil {
+	if err := r.admitter.validate(req, live, obj, old); err != nil {
 		return nil, err
 	}
 	if released(obj, live.Value) {
