@@ -78,8 +78,8 @@ func (m *fake) view() View {
 		}
 	}
 	for _, v := range f.volumes {
-		if v.owner == m.volume.owner && v.saved.serves() &&
-			(v.lasts || slices.ContainsFunc(f.running, func(other *fake) bool { return other.volume == v })) {
+		// Nobody could ever join a cluster that is only on the retained volume of a member that was scaled away.
+		if v.owner == m.volume.owner && v.saved.serves() && f.isInUse(v) {
 			view.First = false
 			break
 		}

@@ -62,12 +62,14 @@ type Place struct {
 	Founders int
 	// Stateless says that it has no role and no data, whatever the spec says.
 	Stateless bool
+	// ScaledAway says that nothing asks for its pod any more.
+	ScaledAway bool
 }
 
 type volume struct {
 	// owner is the Cluster of its member.
 	owner string
-	// lasts says that a member is expected back on it, since it is a claim or in a StatefulSet.
+	// lasts says that a member can come back on it, since it is a claim or in a StatefulSet.
 	lasts bool
 	// pod is the last that ran on it.
 	pod   types.UID
@@ -146,6 +148,15 @@ func (f *Fleet) volumeOf(m *fake) *volume {
 	}
 	f.volumes[key].pod, f.volumes[key].lasts = m.pod.UID, len(claims) > 0 || m.place.Set != ""
 	return f.volumes[key]
+}
+
+// isInUse reports whether a member runs on the volume, or is expected back on it.
+func (f *Fleet) isInUse(v *volume) bool {
+	if slices.ContainsFunc(f.running, func(m *fake) bool { return m.volume == v }) {
+		return true
+	}
+	place, isMember := f.options.Place(v.saved.Name)
+	return v.lasts && isMember && !place.ScaledAway
 }
 
 func (f *Fleet) observe(before, after kube.Object) {

@@ -118,7 +118,7 @@ func (ms *Members) Place(pod string) (member.Place, bool) {
 	g := m.Group()
 	place := member.Place{
 		Cluster: s.Header.Resource.Name, Resource: s.Resource.Ref(), Group: g.Name, Index: m.Index(), Set: m.set,
-		Claims: m.ClaimNames(), Stateless: g.Stateless,
+		Claims: m.ClaimNames(), Stateless: g.Stateless, ScaledAway: !m.InRange(),
 	}
 	if g.Counted() || len(ms.Groups) > 1 {
 		place.Founders = max(1, s.Resource.DesiredSize())

@@ -173,6 +173,8 @@ func TestWhatAShapeInvitesIsCaught(t *testing.T) {
 			"bounded-creation"},
 		{"a fault strikes one member", pools, layout(byPool).keep, `create: 3, settle, crashloop: {member: 0}, wait: status,
 			expect: 'members.filter(m, !m.ready).map(m, m.name) == ["db-core-0"]'`, ""},
+		{"the only founder is scaled away", oneSize, layout(twoRacks).keep, `hold: {member: 0, at: joining}, create: 3,
+			await: {member: 0, is: joining}, wait: status, scale: 2, crashloop: {member: 2}, wait: quiet`, ""},
 		{"numbers go on through the groups", pools, layout(byPool).keep, `create: 3, settle, crashloop: {member: 4}, wait: status,
 			expect: 'members.filter(m, !m.ready).map(m, m.name) == ["db-edge-1"]'`, ""},
 	} {
