@@ -12,10 +12,9 @@
 // # Limits
 //
 // No containers run, so a wrong command line or a broken probe goes unnoticed, and there are no logs and no exec.
-// Nothing listens at a pod's address. Every pod fits, whatever its resources and affinity. There are no Node or
-// PersistentVolume objects, and no DaemonSet, CronJob or ServiceAccount controllers. Jobs have no pods.
-// EndpointSlices hold names in place of addresses. A claim grows only if the suite has made a StorageClass that allows
-// it.
+// Nothing listens at a pod's address. There are no Node or PersistentVolume objects, and no DaemonSet, CronJob or
+// ServiceAccount controllers. EndpointSlices hold names in place of addresses. A claim grows only if the suite has made
+// a StorageClass that allows it.
 //
 // The simulated kubelet owns the status of pods, and the other controllers that of their kinds:
 // a test that writes these itself will be overruled.

@@ -52,10 +52,13 @@ func newExchange(c *Connection, original *http.Request) (*exchange, error) {
 	request.Header.Del("Authorization")
 	request.Header.Del("Accept-Encoding")
 	setBody(request, body)
+	record := trace.Request{Verb: info.Verb, Group: info.APIGroup, Resource: info.Resource,
+		Subresource: info.Subresource, Name: info.Name}
+	if info.Verb == "deletecollection" {
+		record.LabelSelector = original.URL.Query().Get("labelSelector")
+	}
 	return &exchange{
-		Connection: c, caller: original.Context(), request: request, body: body, info: info, sent: time.Now(),
-		record: trace.Request{Verb: info.Verb, Group: info.APIGroup, Resource: info.Resource,
-			Subresource: info.Subresource, Name: info.Name},
+		Connection: c, caller: original.Context(), request: request, body: body, info: info, sent: time.Now(), record: record,
 		lane: c.proxy.options.Name + " " + info.Verb + " " + info.Path,
 	}, nil
 }

@@ -251,6 +251,8 @@ type Request struct {
 	// UID and ResourceVersion are those of the object that a write landed on.
 	UID             types.UID `json:"uid,omitempty"`
 	ResourceVersion string    `json:"resourceVersion,omitempty"`
+	// LabelSelector is that of a deletecollection.
+	LabelSelector string `json:"labelSelector,omitempty"`
 	// Message is the reason for a refusal.
 	Message string `json:"message,omitempty"`
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 
@@ -13,7 +14,7 @@ import (
 )
 
 // How long after its answer the change of a write that names no version is still looked for.
-// The delete of a collection names no object either, so any delete of that kind would fit.
+// The delete of a collection names no object either, so any delete that its selector matches would fit.
 const (
 	slack           = 2 * time.Second
 	collectionSlack = 100 * time.Millisecond
@@ -156,8 +157,9 @@ func (x index) credit(write trace.Event) {
 			}
 		}
 	case deletes:
+		selector, err := labels.Parse(r.LabelSelector)
 		for _, p := range x.byName[name{resource: r.Resource}] {
-			if p.At <= write.At+collectionSlack {
+			if err == nil && p.At <= write.At+collectionSlack && selector.Matches(labels.Set(p.Change.Object.GetLabels())) {
 				claim(p, false)
 			}
 		}

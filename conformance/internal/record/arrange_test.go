@@ -106,6 +106,13 @@ func TestAuthors(t *testing.T) {
 			},
 			want: []string{"", operator, operator, "", ""},
 		}, {
+			name: "a collection takes no delete that its selector does not match",
+			events: []trace.Event{
+				gone(8*ms, "a", 1),
+				wrote(5*ms, operator, "deletecollection", "", 0, func(r *trace.Request) { r.LabelSelector = "role=backup" }),
+			},
+			want: []string{""},
+		}, {
 			name:   "a write lands and returns an error",
 			events: []trace.Event{wrote(0, operator, "update", "a", 1, injected), changed(20*ms, "a", 1)},
 			want:   []string{operator},
