@@ -116,3 +116,12 @@ func BenchmarkScenario(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkRepeatedApply is what an operator sends in each reconcile at rest.
+func BenchmarkRepeatedApply(b *testing.B) {
+	server := newServer(b)
+	call(b, server, 201, "APPLY", widgets+"/a?fieldManager=me", widgetJSON)
+	for b.Loop() {
+		call(b, server, 200, "APPLY", widgets+"/a?fieldManager=me", widgetJSON)
+	}
+}

@@ -245,6 +245,26 @@ func TestApplyingAgainLaterChangesNothing(t *testing.T) {
 	})
 }
 
+func TestAWriteThatChangedNothingTakesEffectOnceItsObjectHasChanged(t *testing.T) {
+	server := newServer(t)
+	const one, two = `{"data":{"k":"1"}}`, `{"data":{"k":"2"}}`
+	first := call(t, server, 201, "POST", configMaps, `{"metadata":{"name":"a"},"data":{"k":"1"}}`)
+	for range 2 {
+		if again := call(t, server, 200, "MERGE", configMaps+"/a", one); again != first {
+			t.Errorf("got\n%s\nwant\n%s", again, first)
+		}
+	}
+	for _, patch := range []string{two, one} {
+		call(t, server, 200, "MERGE", configMaps+"/a", patch)
+		if got := call(t, server, 200, "GET", configMaps+"/a", ""); !strings.Contains(got, patch[1:len(patch)-1]) {
+			t.Errorf("after %s it is %s", patch, got)
+		}
+	}
+	call(t, server, 200, "MERGE", configMaps+"/a", one)
+	call(t, server, 200, "DELETE", configMaps+"/a", "")
+	call(t, server, 404, "MERGE", configMaps+"/a", one)
+}
+
 func TestVersionAndHealth(t *testing.T) {
 	for path, want := range map[string]string{"/version": `"gitVersion":"v` + apiserver.Version + `"`, "/readyz": "ok",
 		"/healthz": "ok"} {

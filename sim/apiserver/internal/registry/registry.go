@@ -105,6 +105,17 @@ func (r *Registry) Get(req *Request) (*wire.Object, error) {
 	return req.show(live)
 }
 
+// SoleInput returns the stored object that a write names, if nothing else decides what the write does.
+// It returns nil if there is no such object, or if a webhook might have a say.
+func (r *Registry) SoleInput(req *Request) *wire.Object {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.admitter.hasWebhooks(req) {
+		return nil
+	}
+	return r.store.Get(req.Kind.Stored().Resource(), req.Namespace, req.Name)
+}
+
 // Subscribe calls changed during each write, so it must not call the registry.
 func (r *Registry) Subscribe(namespace string, changed func(kube.Change)) (cancel func()) {
 	r.mu.Lock()

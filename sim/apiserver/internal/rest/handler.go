@@ -14,6 +14,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/utils/lru"
 
 	"github.com/seatrial/seatrial/sim/apiserver/internal/registry"
 	"github.com/seatrial/seatrial/sim/apiserver/internal/wire"
@@ -26,11 +27,12 @@ type Handler struct {
 	// failed is told of each error, and which request it answers.
 	failed    func(err error, request func() string)
 	documents atomic.Pointer[Documents]
+	noOps     *lru.Cache
 }
 
 // NewHandler is given the documents of the kinds that the registry starts with.
 func NewHandler(r *registry.Registry, documents *Documents, failed func(err error, request func() string)) *Handler {
-	h := &Handler{Registry: r, failed: failed}
+	h := &Handler{Registry: r, failed: failed, noOps: lru.New(maxNoOps)}
 	h.documents.Store(documents)
 	return h
 }
@@ -100,7 +102,7 @@ func (h *Handler) serve(r *http.Request) response {
 		documents = NewDocuments(kinds, documents.release)
 		h.documents.Store(documents)
 	}
-	c := &call{http: r, registry: h.Registry}
+	c := &call{http: r, registry: h.Registry, noOps: h.noOps}
 	c.Context = r.Context()
 	answer, found, err := documents.serve(r)
 	if !found {

@@ -11,6 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/lru"
 
 	"github.com/seatrial/seatrial/sim/apiserver/internal/kind"
 	"github.com/seatrial/seatrial/sim/apiserver/internal/registry"
@@ -34,6 +35,7 @@ var (
 type call struct {
 	registry.Request
 	registry *registry.Registry
+	noOps    *lru.Cache
 	http     *http.Request
 	query    url.Values
 	body     []byte
@@ -140,9 +142,9 @@ func (c *call) verb() (func() (response, error), error) {
 	case method == http.MethodPost && !one && inScope:
 		return c.create, nil
 	case method == http.MethodPut && one:
-		return c.update, nil
+		return func() (response, error) { return c.unlessRepeated(c.update) }, nil
 	case method == http.MethodPatch && one:
-		return c.patch, nil
+		return func() (response, error) { return c.unlessRepeated(c.patch) }, nil
 	case method == http.MethodDelete && one && c.Subresource == "":
 		return c.delete, nil
 	case method == http.MethodDelete && !one && inScope &&
