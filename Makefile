@@ -43,9 +43,9 @@ test-binary: build ## Run the reference's own binary through the catalog in virt
 	go test -count=1 -timeout 2h ./conformance/specs -ginkgo.timeout=2h -ginkgo.label-filter=binary \
 		-binary="$(CURDIR)/bin/reference-operator-seatrial" -repeats=$(or $(REPEATS),20)
 
-.PHONY: test-shapes
-test-shapes: ## Search a sound operator in each shape for false alarms (RUNS=5000, SEED=1)
-	go test -count=1 -timeout 4h -v ./conformance/internal/shapes -run Search -runs=$(or $(RUNS),5000) -seed=$(or $(SEED),1)
+.PHONY: test-search
+test-search: ## Search a sound operator in each shape, and the examples, for false alarms (RUNS=5000, SEED=1, ONLY=name)
+	go test -count=1 -timeout 4h -v ./conformance/internal/shapes -run 'Search/$(ONLY)' -runs=$(or $(RUNS),5000) -seed=$(or $(SEED),1)
 
 .PHONY: test-tutorial
 test-tutorial: ## Run the tutorial's commands, which build an operator for virtual time

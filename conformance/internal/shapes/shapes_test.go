@@ -1,31 +1,21 @@
 package shapes
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/seatrial/seatrial/clusters/memory"
 	"github.com/seatrial/seatrial/conformance"
-	"github.com/seatrial/seatrial/conformance/explore"
 	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
-)
-
-var (
-	runs   = flag.Int("runs", 15, "how many runs of a search each shape gets")
-	seed   = flag.Int64("seed", 1, "the seed of that search")
-	budget = flag.Duration("budget", 0, "how long that search may take; 0 is no limit")
-	out    = flag.String("out", "", "a folder for what the search finds")
 )
 
 const (
@@ -80,14 +70,14 @@ upgrade: {path: spec.image, next: "db:2", broken: "db:broken"}
 	return file
 }
 
-func runnerFor(t *testing.T, keys string, o operator) *conformance.Runner {
+func runnerFor(t *testing.T, targetFile string, run conformance.Operator) *conformance.Runner {
 	t.Helper()
 	g := NewWithT(t)
-	described, err := target.Load(targetWith(t, keys))
+	described, err := target.Load(targetFile)
 	g.Expect(err).NotTo(HaveOccurred())
 	cluster, err := memory.New(described.Manifests.ClusterWide)
 	g.Expect(err).NotTo(HaveOccurred())
-	runner, err := conformance.NewRunner(conformance.Options{Target: described, Cluster: cluster, Operator: o.run})
+	runner, err := conformance.NewRunner(conformance.Options{Target: described, Cluster: cluster, Operator: run})
 	g.Expect(err).NotTo(HaveOccurred())
 	return runner
 }
@@ -96,27 +86,6 @@ func TestEveryShapePassesTheCatalog(t *testing.T) {
 	for _, shape := range shapes {
 		t.Run(shape.name, func(t *testing.T) {
 			conformance.Test(t, conformance.Suite{Target: targetWith(t, shape.keys), Operator: shape.run})
-		})
-	}
-}
-
-func TestASearchRaisesNoAlarmOnAnyShape(t *testing.T) {
-	for _, shape := range shapes {
-		t.Run(shape.name, func(t *testing.T) {
-			executor := conformance.NewExecutor(runnerFor(t, shape.keys, shape.operator), conformance.ExecutorOptions{T: t})
-			defer executor.Close()
-			options := explore.Options{Random: true, Seed: *seed, Runs: *runs, Budget: *budget, Overtime: time.Hour,
-				Out: t.TempDir()}
-			if *out != "" {
-				options.Out = filepath.Join(*out, filepath.Base(t.Name()))
-				NewWithT(t).Expect(os.MkdirAll(options.Out, 0o755)).To(Succeed())
-			}
-			report := executor.NewReport()
-			NewWithT(t).Expect(explore.New(executor, options).Explore(t.Context(), report)).To(Succeed())
-			for _, run := range report.Runs {
-				t.Errorf("%s  files  %s", run, filepath.Join(options.Out, run.Dir))
-			}
-			t.Log(report.Exploration.Summary(report.Explored))
 		})
 	}
 }
@@ -184,7 +153,8 @@ func TestWhatAShapeInvitesIsCaught(t *testing.T) {
 				strings.ReplaceAll(c.steps, "\t", " ") + "]"
 			scenario, err := scenarios.Parse("test", []byte(text))
 			g.Expect(err).NotTo(HaveOccurred())
-			result := runnerFor(t, c.keys, operator{keep: c.keep}).Simulate(t, conformance.Job{Scenario: scenario, Seed: 1})
+			runner := runnerFor(t, targetWith(t, c.keys), operator{keep: c.keep}.run)
+			result := runner.Simulate(t, conformance.Job{Scenario: scenario, Seed: 1})
 			if c.invariant == "" {
 				g.Expect(result.Verdict).To(Equal(reports.Pass), result.String())
 			} else {
