@@ -20,6 +20,7 @@ import (
 var (
 	runs = flag.Int("runs", 15, "how many runs of a search each operator gets")
 	seed = flag.Int64("seed", 1, "the seed of that search")
+	part = flag.String("shard", "1/1", "which part of that search to make")
 	out  = flag.String("out", "", "a folder for what the search finds")
 )
 
@@ -33,6 +34,7 @@ func expectNoAlarm(t *testing.T, runner *conformance.Runner) {
 	options := explore.Options{
 		Scenarios: catalog, Random: true, Seed: *seed, Runs: *runs, Overtime: time.Hour, Out: t.TempDir(),
 	}
+	g.Expect(options.Shard.Set(*part)).To(Succeed())
 	if *out != "" {
 		options.Out = filepath.Join(*out, filepath.Base(t.Name()))
 		g.Expect(os.MkdirAll(options.Out, 0o755)).To(Succeed())
