@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/seatrial/seatrial/conformance/internal/convergence"
 	"github.com/seatrial/seatrial/reports"
@@ -26,6 +27,18 @@ type baselineKey struct {
 	seed     int64
 	virtual  bool
 	patient  bool
+}
+
+// anotherDay puts the second run of a pair at another time of another day. In virtual time the two would otherwise
+// agree on every name and value that is made from the clock, and a run with other timing would seem to lack those.
+const anotherDay = 25*time.Hour + 61*time.Second
+
+// delay is for the runs that a job is compared with, whose seeds are 1 and 2, or -1 and -2.
+func (k baselineKey) delay() time.Duration {
+	if k.seed%2 == 0 {
+		return anotherDay
+	}
+	return 0
 }
 
 // withComparisons makes the runs that a job is compared with, or finds them.
@@ -57,7 +70,7 @@ func (r *Runner) baseline(scenario *scenarios.Scenario, key baselineKey, run fun
 	known, _ := r.baselines.LoadOrStore(key, &baseline{})
 	t, _ := known.(*baseline)
 	t.once.Do(func() {
-		t.result = run(Job{Scenario: scenario, Seed: key.seed, Observe: func(recorded *trace.Trace) {
+		t.result = run(Job{Scenario: scenario, Seed: key.seed, delay: key.delay(), Observe: func(recorded *trace.Trace) {
 			t.history = convergence.ReadHistory(recorded)
 		}})
 		// An interrupt says nothing of the next try.

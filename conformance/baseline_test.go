@@ -58,6 +58,8 @@ func TestTheEndIsComparedWithTheUndisturbedRun(t *testing.T) {
 	_, steady := simulateOrders(t, careless(func(client.Object) string { return "settings" }))
 	_, random := simulateOrders(t,
 		careless(func(order client.Object) string { return "settings-" + string(order.GetUID()) }))
+	_, dated := simulateOrders(t,
+		careless(func(client.Object) string { return "settings-" + time.Now().Format("20060102-1504") }))
 	const lostCreate = "api-error: {verb: create, resource: configmaps, times: 1}, create: 1"
 	for _, c := range []struct {
 		runner         *conformance.Runner
@@ -76,6 +78,7 @@ func TestTheEndIsComparedWithTheUndisturbedRun(t *testing.T) {
 			reports.Inconclusive, "never took effect"},
 		{steady, "true", "create: 1, settle, patch: {spec: {replicas: many}}", reports.Error, "refused"},
 		{random, "true", "create: 1", reports.Pass, ""},
+		{dated, "true", "wait: 2m, create: 1", reports.Pass, ""},
 	} {
 		g := NewWithT(t)
 		s, err := scenarios.Parse("s",

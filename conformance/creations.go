@@ -76,7 +76,9 @@ func (r *Runner) creation(spec runner.Spec, key baselineKey, run func(Job) repor
 	known, _ := r.creations.LoadOrStore(key, &creation{})
 	c, _ := known.(*creation)
 	c.once.Do(func() {
-		result := run(Job{Scenario: spec.Scenario, Seed: key.seed, resource: spec.Resource, recorded: c.read})
+		result := run(Job{
+			Scenario: spec.Scenario, Seed: key.seed, delay: key.delay(), resource: spec.Resource, recorded: c.read,
+		})
 		if c.sample.Content != nil {
 			return
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/seatrial/seatrial/conformance/internal/operator"
 	"github.com/seatrial/seatrial/conformance/internal/probe"
@@ -32,6 +33,8 @@ type Job struct {
 	baseline  *trace.Undisturbed
 	creations []trace.Creation
 	patient   bool
+	// delay is how much virtual time passes before the run begins.
+	delay time.Duration
 	// resource, if set, is created in place of the target's.
 	resource trace.Object
 	// goTest names the test that makes the run, if a Suite does.

@@ -106,6 +106,7 @@ func (s *simulation) run(t *testing.T, r *Runner, job Job) {
 		}
 	}()
 	synctest.Test(t, func(*testing.T) {
+		time.Sleep(job.delay)
 		e := engine.Virtual(job.Seed)
 		s.inside.Store(&inside{bubble: stall.Bubble(), engine: e})
 		s.result, _ = r.execute(context.Background(), e, job)
