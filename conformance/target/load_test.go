@@ -196,6 +196,7 @@ var badLines = map[string]string{
 	`upgrade: {path: spec.image, next: “2”}`:                           `next is in curly quotes, as a word processor makes them; YAML needs straight ones`,
 	`features: [rolback]`:                                              `unknown feature "rolback"; did you mean "rollback"?`,
 	`features: [rolling-update]`:                                       `the feature rolling-update needs upgrade`,
+	`members: {rejoins: true, interruptedLeave: aborts}`:               `interruptedLeave is for a decommission that a call begins; with rejoins, leaveWhen or a trigger, the request outlasts a restart`,
 	`members: {leaveWhen: object.a}`:                                   `joinWhen, leaveWhen and reports are about the member's object, so members needs "object"`,
 	`members: {object: {apiVersion: a/v1, kind: B}}`:                   `nothing under install defines the kind B in a/v1`,
 	`members: {object: {apiVersion: v1, kind: Pod, name: a}}`:          `the name "a" must have {pod} in it once`,

@@ -41,6 +41,10 @@ func (t memberChecker) checkMembers(members yamlfile.Node) {
 	if m.Object == nil && (m.JoinWhen != "" || m.LeaveWhen != "" || len(m.Reports) > 0) {
 		members.Errorf("joinWhen, leaveWhen and reports are about the member's object, so members needs \"object\"")
 	}
+	if m.InterruptedLeave != "" && !m.LeavesByCall() {
+		members.Key("interruptedLeave").Errorf("interruptedLeave is for a decommission that a call begins; " +
+			"with rejoins, leaveWhen or a trigger, the request outlasts a restart")
+	}
 	t.checkAnswers(members)
 }
 

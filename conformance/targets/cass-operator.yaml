@@ -3,9 +3,10 @@ apiVersion: seatrial.dev/v1
 kind: Target
 name: cass-operator
 operator:
-  command: ["${CASS_OPERATOR}", --health-probe-bind-address=0]
+  command: ["${CASS_OPERATOR}", --health-probe-bind-address=0, "--webhook-cert-path=${WEBHOOK_CERTS}"]
   env: {WATCH_NAMESPACE: "${NAMESPACE}"}
   rbac: ["${CASS_CHECKOUT}/config/rbac/role.yaml", "${CASS_CHECKOUT}/config/rbac/leader_election_role.yaml"]
+  webhooks: ["${CASS_CHECKOUT}/config/webhook/manifests.yaml"]
   inCluster: true
 install: ["${CASS_CHECKOUT}/config/crd/bases", samples/cass-images.yaml]
 resource: samples/cass-operator.yaml
@@ -17,6 +18,7 @@ ready: >
 features: [scale-in, decommission]
 volumes: delete
 members:
+  interruptedLeave: aborts
   http:
     - {port: 8080, method: POST, path: /api/v0/lifecycle/start, does: start}
     - {port: 8080, method: POST, path: /api/v0/ops/node/decommission, does: leave}

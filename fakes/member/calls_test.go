@@ -78,6 +78,28 @@ func TestStayCallsOffLeaving(t *testing.T) {
 	})
 }
 
+func TestARestartInTheMiddleOfLeaving(t *testing.T) {
+	for rule, want := range map[member.InterruptedLeave]struct{ acts, askedAgain string }{
+		"":             {"db-1 left", "200 "},
+		member.Resumes: {"db-1 left", "200 "},
+		member.Aborts:  {"db-1 joined", "200 db-1 to leave"},
+	} {
+		s := calling(false)
+		s.InterruptedLeave = rule
+		withSpec(t, 1, s, func(r *rig) {
+			r.found(2)
+			r.fleet.SetFaults("db-1", fault.Member{HoldLeaving: true})
+			r.expectReply(1, "POST", "/leave/db-1", "200 db-1 to leave")
+			r.expectActs("db-1 leaving")
+			r.stop[1]()
+			r.fleet.SetFaults("db-1", fault.Member{})
+			r.start(1)
+			r.expectActs("db-1 booted leaving, " + want.acts)
+			r.expectReply(0, "POST", "/leave/db-1", want.askedAgain)
+		})
+	}
+}
+
 func TestADrainedMemberIsReadyAndRejoins(t *testing.T) {
 	withSpec(t, 1, calling(true), func(r *rig) {
 		r.scale(2, "")

@@ -43,6 +43,15 @@ func (m Memory) decommission(member string) Decommission {
 
 func (d Decommission) stands() bool { return d.Version%2 == 1 }
 
+// withdrawn returns m with no standing request that a member leave.
+func (m Memory) withdrawn(member string) Memory {
+	if request := m.decommission(member); request.stands() {
+		request.Version++
+		m, _ = m.mergedWith(Memory{Decommissions: []Decommission{request}})
+	}
+	return m
+}
+
 // mergedWith returns the newest of both, and whether that differs from m. It changes neither.
 func (m Memory) mergedWith(other Memory) (merged Memory, changed bool) {
 	if other.Version > 0 && cmp.Or(other.Version-m.Version, bytes.Compare(other.Settings, m.Settings)) > 0 {

@@ -72,6 +72,9 @@ func Boot(spec Spec, host Host, saved PersistentState, work time.Duration) (*Pro
 	if saved.Memory.Version == 0 {
 		saved.Memory.Settings = spec.Settings
 	}
+	if saved.Phase == Leaving && spec.InterruptedLeave == Aborts {
+		saved.Memory = saved.Memory.withdrawn(spec.knownAs(saved.ID, saved.Name))
+	}
 	p := &Process{spec: spec, host: host, saved: saved, work: work, until: time.Now().Add(work), working: true}
 	if spec.Startup > 0 {
 		p.startupEnd = time.Now().Add(spec.Startup)

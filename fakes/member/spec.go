@@ -6,6 +6,7 @@ package member
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -46,6 +47,8 @@ type Spec struct {
 	Quorum Quorum `json:"quorum,omitempty" file:"oneof=membership|readiness"`
 	// Rejoins says that leaving is only a drain: a member that has left stays ready, and joins again when it may stay.
 	Rejoins bool `json:"rejoins,omitempty"`
+	// InterruptedLeave says what becomes of a decommission that a call began, when the member restarts in its middle.
+	InterruptedLeave InterruptedLeave `json:"interruptedLeave,omitempty" file:"oneof=resumes|aborts"`
 	// Settings is what a new cluster remembers, before a call changes that.
 	Settings json.RawMessage `json:"settings,omitempty"`
 	// Primary gives members roles and data, and starts a client that writes to them.
@@ -103,6 +106,16 @@ const (
 	ForReadiness Quorum = "readiness"
 )
 
+// InterruptedLeave differs between databases. If a target does not say, the member resumes.
+type InterruptedLeave string
+
+const (
+	// Resumes means that the member goes on leaving.
+	Resumes InterruptedLeave = "resumes"
+	// Aborts means that the member stays, until it is asked again.
+	Aborts InterruptedLeave = "aborts"
+)
+
 // Check reports a name that would be the same for every member.
 func (o *Object) Check() error {
 	if o.Name != "" && strings.Count(o.Name, "{pod}") != 1 {
@@ -145,6 +158,13 @@ func (s Spec) AsksToLeave(object kube.Object) (bool, error) {
 		return false, nil
 	}
 	return expr.Member.Holds(s.LeaveWhen, expr.Vars{"object": expr.Object(object)})
+}
+
+// LeavesByCall reports whether only the member itself knows that it was asked to leave. A request that is kept in an
+// object or in the cluster's settings outlasts a restart.
+func (s Spec) LeavesByCall() bool {
+	return !s.Rejoins && s.LeaveWhen == "" &&
+		!slices.ContainsFunc(s.Triggers, func(t Trigger) bool { return t.Does == Leave })
 }
 
 func (s Spec) letsJoin(object kube.Object) (bool, error) {

@@ -30,6 +30,8 @@ func (t *Tracker) Observe(s *model.State, e model.Transition) {
 		t.asked, t.spare, t.settled = nil, append(t.spare, t.asked...), s.Resource.Object
 	case e.Call != nil && !e.Call.Injected && s.Header.Members:
 		what = undeclared(e.Call)
+	case e.Member != nil:
+		what = guessedLeave(&s.Contract.Members, e.Member)
 	case s.Header.RealNodes || e.Cluster != trace.Main:
 	case e.Change != nil && e.Change.Type != watch.Deleted:
 		what = unattended(s, e)

@@ -77,3 +77,12 @@ func undeclared(c *trace.Call) string {
 	}
 	return fmt.Sprintf("nothing here answers %s %s; a member does if members.http declares it", c.Method, c.Path)
 }
+
+// guessedLeave words a restart in the middle of a decommission, if the target does not say what the database then
+// does; empty for any other act.
+func guessedLeave(spec *member.Spec, act *trace.Member) string {
+	if act.Act != trace.Booted || act.Found != trace.Leaving || spec.InterruptedLeave != "" || !spec.LeavesByCall() {
+		return ""
+	}
+	return "a member restarted while it was leaving, and went on; members.interruptedLeave says whether a real one does"
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/seatrial/seatrial/conformance/internal/model"
 	"github.com/seatrial/seatrial/conformance/internal/tracetest"
+	"github.com/seatrial/seatrial/fakes/member"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
 )
@@ -150,6 +151,21 @@ func TestWhatTheOperatorHasSettledWithoutIsNoExcuse(t *testing.T) {
 	})
 	if !slices.Equal(names(j), []string{Converges.Name}) || len(j.Inconclusive) > 0 {
 		t.Errorf("got %s and %q", names(j), j.Inconclusive)
+	}
+}
+
+func TestARestartWhileLeavingIsAnExcuseOnlyIfTheTargetLeavesItOpen(t *testing.T) {
+	for _, rule := range []member.InterruptedLeave{"", member.Resumes} {
+		j, _ := judge(t, func(s *tracetest.Script) {
+			s.Promises.Members.InterruptedLeave = rule
+			s.Running(3)
+			s.Add(trace.Event{Actor: "member", Member: &trace.Member{Pod: "mq-node-2", Act: trace.Booted, Found: trace.Leaving}})
+			s.SaysReady(false)
+			neverSettles(s)
+		})
+		if isOpen := rule == ""; slices.Contains(names(j), Converges.Name) == isOpen || len(j.Inconclusive) > 0 != isOpen {
+			t.Errorf("with %q: got %s and %q", rule, names(j), j.Inconclusive)
+		}
 	}
 }
 
