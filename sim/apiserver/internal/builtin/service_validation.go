@@ -24,6 +24,9 @@ func validateService(c check, service, old *corev1.Service) {
 		spec.Type != corev1.ServiceTypeExternalName {
 		c.in("clusterIPs").index(0).invalid(spec.ClusterIPs, "may not change once set")
 	}
+	if hasHealthCheck(spec) && hasHealthCheck(&old.Spec) && spec.HealthCheckNodePort != old.Spec.HealthCheckNodePort {
+		c.in("healthCheckNodePort").forbidden("field is immutable")
+	}
 	if spec.Type == corev1.ServiceTypeLoadBalancer && old.Spec.Type == spec.Type &&
 		!ptr.Equal(spec.LoadBalancerClass, old.Spec.LoadBalancerClass) {
 		c.in("loadBalancerClass").invalid(spec.LoadBalancerClass, "may not change once set")
@@ -102,6 +105,10 @@ func validateTraffic(c check, spec *corev1.ServiceSpec) {
 		c.in("externalTrafficPolicy").invalid(spec.ExternalTrafficPolicy,
 			"may only be set for externally-accessible services")
 	}
+	if spec.HealthCheckNodePort != 0 && !hasHealthCheck(spec) {
+		c.in("healthCheckNodePort").invalid(spec.HealthCheckNodePort,
+			"may only be set when `type` is 'LoadBalancer' and `externalTrafficPolicy` is 'Local'")
+	}
 	if policy := spec.InternalTrafficPolicy; policy != nil {
 		oneOf(c.in("internalTrafficPolicy"), *policy, corev1.ServiceInternalTrafficPolicyCluster,
 			corev1.ServiceInternalTrafficPolicyLocal)
@@ -122,8 +129,8 @@ func validateBalancer(c check, spec *corev1.ServiceSpec) {
 		return
 	}
 	c.forbiddenIfSet("may only be used when `type` is 'LoadBalancer'", map[string]bool{
-		"LoadBalancerSourceRanges": len(
-			spec.LoadBalancerSourceRanges) > 0, "loadBalancerClass": spec.LoadBalancerClass != nil,
+		"LoadBalancerSourceRanges":      len(spec.LoadBalancerSourceRanges) > 0,
+		"loadBalancerClass":             spec.LoadBalancerClass != nil,
 		"allocateLoadBalancerNodePorts": spec.AllocateLoadBalancerNodePorts != nil,
 	})
 }
