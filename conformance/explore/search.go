@@ -98,7 +98,7 @@ func newSearch(c config) *Search {
 		{weight: 4, next: s.systematic.nextUndisturbed},
 		{weight: 5, next: s.systematic.nextWrite},
 		{weight: 4, next: s.systematic.nextOther},
-		{weight: 3, next: s.fieldSearch.next},
+		{weight: 6, next: s.fieldSearch.next},
 		{weight: 12, next: s.systematic.nextLeading},
 	}
 	if s.Random {
