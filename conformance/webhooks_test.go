@@ -27,6 +27,7 @@ import (
 	"github.com/seatrial/seatrial/conformance/target"
 	"github.com/seatrial/seatrial/internal/kube"
 	"github.com/seatrial/seatrial/reference"
+	"github.com/seatrial/seatrial/reference/api"
 	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
 	"github.com/seatrial/seatrial/sim/trace"
@@ -91,12 +92,21 @@ func admitAfterAWatch(client kubernetes.Interface) http.HandlerFunc {
 		switch {
 		case request.Kind.Kind == "Database" && bytes.Contains(request.Object.Raw, []byte(`"replicas":4`)):
 			review.Response.Allowed, review.Response.Result = false, &metav1.Status{Message: "four is unlucky"}
+		case request.Kind.Kind == "Database" && bytes.Contains(request.Object.Raw, []byte(`"replicas":5`)) &&
+			!bytes.Contains(request.OldObject.Raw, []byte(`"replicas":5`)) && !isReady(request.OldObject.Raw):
+			review.Response.Allowed, review.Response.Result = false, &metav1.Status{Message: "not now"}
 		case request.Kind.Kind == "Pod" && request.Operation == admissionv1.Create:
 			review.Response.PatchType = new(admissionv1.PatchTypeJSONPatch)
 			review.Response.Patch = []byte(`[{"op": "add", "path": "/metadata/labels/admitted", "value": "yes"}]`)
 		}
 		_ = json.NewEncoder(w).Encode(review) // the API server reports a lost answer
 	}
+}
+
+func isReady(database []byte) bool {
+	var db api.Database
+	return json.Unmarshal(database, &db) == nil && db.Status.ObservedGeneration == db.Generation &&
+		db.Status.Phase == api.Ready
 }
 
 type pipeListener struct {
@@ -183,7 +193,15 @@ func TestWebhooksInVirtualTime(t *testing.T) {
 		}
 	}
 	const denial = `admission webhook "all.example.com" denied the request: four is unlucky`
-	if run, _, _ := play("create: 4"); run.Verdict != reports.Error || !strings.Contains(run.Reason, denial) {
-		t.Errorf("got:\n%v", run)
+	for _, steps := range []string{"create: 4", "create: 2, settle, scale: 4", "create: 2, settle, scale: 3, scale: 4"} {
+		if run, _, _ := play(steps); run.Verdict != reports.Error || !strings.Contains(run.Reason, denial) {
+			t.Errorf("%s gave:\n%v", steps, run)
+		}
+	}
+	// An operator may take one change at a time.
+	run, _, admitted = play("create: 2, settle, hold: {member: 2, at: pending}, scale: 3, " +
+		"await: {member: 2, is: pending}, scale: 5")
+	if run.Verdict != reports.Pass || admitted != 5 || len(run.Warnings) != 1 || run.Warnings[0].Kind != "refused-change" {
+		t.Errorf("%d pods were admitted in:\n%v", admitted, run)
 	}
 }

@@ -51,6 +51,10 @@ func (d *edits) observe(s *model.State, e Event) {
 		d.pending, d.strayed = "", d.bad
 	case editing && e.Request != nil && e.Request.Code >= http.StatusBadRequest:
 		d.add(RefusedChange, "The API server refused %.200s: %.300s", d.step.Text, e.Request.Message)
+	case d.step != nil && e.Actor == trace.ByScenario && e.Request != nil && e.Request.Verb == "patch" &&
+		e.Request.Code >= http.StatusBadRequest:
+		d.add(RefusedChange, "%.200s had to wait for the change under way, because the API server refused it: %.300s",
+			d.step.Text, e.Request.Message)
 	case e.Change == nil || e.Cluster != trace.Main:
 	case s.Resource.Is(e.Change.Object) && e.Creates():
 		d.pending, d.bad, d.strayed = "", nil, nil

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/seatrial/seatrial/conformance/internal/convergence"
 	"github.com/seatrial/seatrial/conformance/internal/faults"
 	"github.com/seatrial/seatrial/conformance/internal/fieldpath"
 	"github.com/seatrial/seatrial/conformance/internal/loop"
@@ -192,7 +193,22 @@ func (e *editor) patch(step scenarios.Step) error {
 	return e.patchObject(e.loop.State.Resource.Ref(), step.Patch)
 }
 
+// patchObject does as a user would with an operator that takes one change at a time: if the patch is refused while
+// another change is under way, it is sent again when that has finished.
 func (e *editor) patchObject(ref kube.Ref, patch []byte) error {
+	sent := e.loop.Now()
+	err := e.patchOnce(ref, patch)
+	if !isDenial(err) || convergence.Matches(e.loop.State) {
+		return err
+	}
+	e.recordRefusal(err, sent)
+	if err := e.admission.waiter.finishChange(); err != nil {
+		return err
+	}
+	return e.patchOnce(ref, patch)
+}
+
+func (e *editor) patchOnce(ref kube.Ref, patch []byte) error {
 	l := e.loop
 	patched, err := e.admission.send(func() (kube.Object, error) { return l.API.Patch(l.Ctx, ref, "", patch) })
 	// Admission may turn down a smaller size, if the target says that the operator refuses one.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"slices"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -56,17 +57,26 @@ func (e *editor) editField(step scenarios.Step) error {
 		return err
 	}
 	patch = bytes.ReplaceAll(patch, []byte("${NAMESPACE}"), []byte(l.Session.Namespace()))
-	err = e.patch(scenarios.Step{Patch: patch})
-	refusal, refused := errors.AsType[*apierrors.StatusError](err)
-	if !refused || apierrors.IsNotFound(err) {
+	if err = e.patchOnce(l.State.Resource.Ref(), patch); !isDenial(err) {
 		return err
 	}
-	resource, status := l.State.Header.Resource, refusal.Status()
-	l.Recorder.Add(trace.Event{Actor: trace.ByScenario, Request: &trace.Request{
+	e.recordRefusal(err, sent)
+	return nil
+}
+
+// isDenial reports whether the API server or a webhook turned down a write to an object that exists.
+func isDenial(err error) bool {
+	return errors.As(err, new(*apierrors.StatusError)) && !apierrors.IsNotFound(err)
+}
+
+// recordRefusal adds a patch that was denied to the trace.
+func (e *editor) recordRefusal(denial error, sent time.Duration) {
+	refusal, _ := errors.AsType[*apierrors.StatusError](denial)
+	resource, status := e.loop.State.Header.Resource, refusal.Status()
+	e.loop.Recorder.Add(trace.Event{Actor: trace.ByScenario, Request: &trace.Request{
 		Verb: "patch", Resource: resource.Plural, Name: resource.Name, Sent: sent,
 		Code: int(status.Code), Message: status.Message,
 	}})
-	return nil
 }
 
 // apply creates an object, or merges it into the one that exists.

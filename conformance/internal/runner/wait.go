@@ -149,6 +149,19 @@ func (w *waiter) settle(step scenarios.Step) error {
 	}
 }
 
+// finishChange ends the faults that may hold up the change under way, and waits until that is over.
+func (w *waiter) finishChange() error {
+	if err := w.faults.HealLasting(); err != nil {
+		return err
+	}
+	s := w.loop.State
+	outcome := trace.Outcome{Of: model.Await, Condition: "the end of the change under way"}
+	if err := w.until(outcome, func() bool { return convergence.Matches(s) }, s.Contract.Timeouts.Settle, nil); err != nil {
+		return err
+	}
+	return w.wait(scenarios.Step{Wait: scenarios.WaitQuiet})
+}
+
 func (w *waiter) expect(step scenarios.Step) error {
 	holds := func() bool { return w.holds(step.Expect) }
 	return w.until(trace.Outcome{Of: model.Expect, Condition: step.Expect}, holds,

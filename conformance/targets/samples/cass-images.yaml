@@ -16,3 +16,5 @@ data:
       k8ssandra-client: {repository: unused, name: client, tag: "1"}
     types:
       cassandra: {repository: unused, name: cassandra}
+      dse: {repository: unused, name: dse}
+      hcd: {repository: unused, name: hcd}
