@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/seatrial/seatrial/conformance/internal/operator"
 	"github.com/seatrial/seatrial/conformance/internal/probe"
@@ -109,6 +112,9 @@ func describe(err error) reports.RunError {
 	}
 	if errors.As(err, new(runner.RefusedError)) {
 		described.Code = reports.StepRefused
+	} else if status, ok := errors.AsType[*apierrors.StatusError](err); ok &&
+		status.Status().Code == http.StatusNotImplemented {
+		described.Code = reports.NotSimulated
 	}
 	return described
 }

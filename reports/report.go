@@ -127,6 +127,8 @@ type ErrorCode string
 const (
 	// StepRefused means that the API server or a webhook turned down one of the scenario's own writes.
 	StepRefused ErrorCode = "step-refused"
+	// NotSimulated means that a request asked for what a real API server has, and the simulated one lacks.
+	NotSimulated ErrorCode = "not-simulated"
 	// Hung means that a goroutine kept virtual time from passing.
 	Hung ErrorCode = "hung"
 	// OtherError is any other.

@@ -78,8 +78,10 @@ func (s *Search) judge(ctx context.Context, t *trial, shrunk chan<- *counterexam
 		s.excused++
 		discard(t)
 	case verdict == reports.Pass:
-	// A change that the search thought up may be one that the resource's schema or webhook forbids.
-	case verdict != reports.Error, t.kind != undisturbedKind && t.run.Error.Code == reports.StepRefused:
+	// A change that the search thought up may be one that the resource's schema or webhook forbids, or that leads the
+	// operator to something which is not simulated.
+	case verdict != reports.Error,
+		t.kind != undisturbedKind && (t.run.Error.Code == reports.StepRefused || t.run.Error.Code == reports.NotSimulated):
 		s.inconclusive++
 		discard(t)
 	default:

@@ -247,9 +247,11 @@ func TestErrors(t *testing.T) {
 		report.ExitStatus() != 2 {
 		t.Errorf("an operator that never starts must end the search: %+v", report)
 	}
-	if report, _ := breaksOn("kill-pod", reports.StepRefused).explore(t, o); report.Exploration.Inconclusive == 0 ||
-		report.ExitStatus() != 0 {
-		t.Errorf("a generated step that is refused must be inconclusive: %+v", report)
+	for _, code := range []reports.ErrorCode{reports.StepRefused, reports.NotSimulated} {
+		if report, _ := breaksOn("kill-pod", code).explore(t, o); report.Exploration.Inconclusive == 0 ||
+			report.ExitStatus() != 0 {
+			t.Errorf("%s in a generated scenario must be inconclusive: %+v", code, report)
+		}
 	}
 }
 
