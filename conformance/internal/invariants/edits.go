@@ -121,8 +121,9 @@ func churns(s *model.State, v *Violation) bool {
 		return false
 	}
 	r := v.Write.Request
+	changes := s.Writes.Work.To(r)
 	return r.Code == http.StatusOK && r.Subresource == "" && (r.Verb == "update" || r.Verb == "patch") &&
-		r.Resource != s.Header.Resource.Plural && len(s.Writes.Work.To(r)) > 1
+		r.Resource != s.Header.Resource.Plural && len(changes) > 1 && changes[len(changes)-1] == v.Write.At
 }
 
 func hasNoNode(m *model.Member) bool {

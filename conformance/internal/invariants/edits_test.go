@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/seatrial/seatrial/conformance/internal/model"
 	"github.com/seatrial/seatrial/conformance/internal/tracetest"
@@ -258,6 +259,14 @@ func TestWhatFollowsAnEditIsHeldAgainstTheOperatorOnlyIfTheSpecIsValid(t *testin
 		"the field stops the cluster": {invalid, func(s *tracetest.Script) { s.Operator.Resize(0) }, "", "fails too"},
 		"it scales away without a cause": {valid, func(s *tracetest.Script) { s.Operator.Resize(0) },
 			"no-unrequested-destruction", ""},
+		"it polls with a write that changes nothing": {invalid, func(s *tracetest.Script) {
+			s.Operator.Edit(tracetest.Set, nil)
+			s.Operator.Edit(tracetest.Set, nil)
+			repeats(s, setUpdate("same"), 30, time.Second)
+		}, "", "fails too"},
+		"it goes on changing a child": {invalid, func(s *tracetest.Script) {
+			repeats(s, setUpdate(""), 30, time.Second)
+		}, "goes-quiet", ""},
 		"it panics": {invalid, func(s *tracetest.Script) { s.Process(trace.Panicked, "nil map") },
 			"no-crash", "fails too"},
 	} {
@@ -265,8 +274,7 @@ func TestWhatFollowsAnEditIsHeldAgainstTheOperatorOnlyIfTheSpecIsValid(t *testin
 			s.Creations = []trace.Creation{c.creation}
 			s.Running(3)
 			setsTier(s, "gold")
-			c.then(s)
-			s.GiveUp(model.Settle, "")
+			s.GiveUpAfter(model.Settle, "", func() { c.then(s) })
 		})
 		first := ""
 		if len(j.Violations) > 0 {
@@ -292,5 +300,12 @@ func TestWhatAnEditMayLeaveBehindIsAWarning(t *testing.T) {
 	}
 	if !slices.Equal(kinds, []string{RefusedChange, HistoryDependent}) || !j.Exercised[HistoryIndependent.Name] {
 		t.Errorf("got %+v", j)
+	}
+}
+
+// setUpdate is answered with a version of the StatefulSet. Any later one with that version has changed nothing.
+func setUpdate(version string) trace.Request {
+	return trace.Request{
+		Verb: "update", Resource: "statefulsets", Name: "mq-node", Code: http.StatusOK, ResourceVersion: version,
 	}
 }
