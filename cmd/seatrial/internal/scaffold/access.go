@@ -88,7 +88,7 @@ var (
 // withoutWebhooks returns the process with its webhook server turned off, if the code has a switch for that.
 func (p *Process) withoutWebhooks(code *gosource.Program) (off Process, ok bool) {
 	off = Process{Args: slices.Clone(p.Args), Env: maps.Clone(p.Env)}
-	for _, f := range code.Flags(p.subcommand()) {
+	for _, f := range code.Flags(p.Subcommand()) {
 		switch {
 		case f.IsBool && webhooksOn.MatchString(f.Name):
 			if ok = true; f.Default != "false" || p.has(f.Name) {
@@ -109,7 +109,7 @@ func (p *Process) withoutWebhooks(code *gosource.Program) (off Process, ok bool)
 
 // serveWebhooks tells the operator where to serve them, as far as it has flags or variables for that.
 func (p *Process) serveWebhooks(code *gosource.Program) {
-	for _, f := range code.Flags(p.subcommand()) {
+	for _, f := range code.Flags(p.Subcommand()) {
 		switch {
 		case webhookPort.MatchString(f.Name):
 			p.SetFlag(f.Name, "${WEBHOOK_PORT}")

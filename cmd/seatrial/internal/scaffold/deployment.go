@@ -124,26 +124,6 @@ func (c *checkout) beside(d deployment, kinds ...string) []document {
 	})
 }
 
-// fixtures returns the ConfigMaps that the operator may read: those that its pod names, or its code selects.
-func (c *checkout) fixtures(d deployment, mentions func(string) bool) (manifests []byte) {
-	var taken []string
-	for _, doc := range c.beside(d, "ConfigMap") {
-		var object corev1.ConfigMap
-		isNamed := func(v corev1.EnvVar) bool { return v.Value == doc.name }
-		wanted := slices.ContainsFunc(d.container.Env, isNamed) || mentions(doc.name) ||
-			slices.ContainsFunc(d.container.Args, func(arg string) bool { return strings.HasSuffix(arg, "="+doc.name) })
-		for key, value := range doc.labels {
-			wanted = wanted || !strings.HasPrefix(key, "app") && (mentions(key) || mentions(key+"="+value))
-		}
-		if wanted && !slices.Contains(taken, doc.name) && decode(doc.json, &object) {
-			object.Namespace, taken = "", append(taken, doc.name)
-			text, _ := yaml.Marshal(object) // it came from JSON
-			manifests = slices.Concat(manifests, []byte("---\n"), text)
-		}
-	}
-	return manifests
-}
-
 // isMounted reports whether a path is in one of the container's volumes, which a run does not have.
 func (d deployment) isMounted(name string) bool {
 	return slices.ContainsFunc(d.container.VolumeMounts, func(m corev1.VolumeMount) bool {

@@ -14,8 +14,10 @@ import (
 	"strings"
 	"text/template"
 
+	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/gosource"
 	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/internal/render"
 )
@@ -28,6 +30,8 @@ type Draft struct {
 	// Build is the folder of the main package; empty if none was found.
 	Build, BuildWhy string
 	OtherMains      []string
+	// Code is what the source of that package says.
+	Code gosource.Program
 	Process
 	// DeployedFile has the operator's Deployment, and Omitted is what was not taken from there.
 	DeployedFile string
@@ -65,27 +69,24 @@ type Sample struct {
 	Sizes map[string]int
 	// Versions are the fields that could have the version, the likeliest first.
 	Versions []string
+	// Fixtures are the manifests of the ConfigMaps and Secrets that it names.
+	Fixtures []byte
 }
 
 // Seen is what only a run can show.
 type Seen struct {
-	Tried         bool
+	Tried bool
+	// OtherSample says that the operator got further with another sample than the plainest.
+	OtherSample   bool
 	Groups        []contract.Group
 	Features      []string
 	Upgrade       *contract.Upgrade
 	Volumes       *contract.Volumes
 	RefusesShrink *contract.Refusal
 	StatusResync  bool
-	Calls         []Call
-}
-
-// Call is one that the operator made to a member.
-type Call struct {
-	// Method is HTTP's. It is empty for an exec, whose command line is in Path.
-	Method, Path string
-	Port         int
-	// Answered says that the target gives it an empty answer. Otherwise its entry is a comment.
-	Answered bool
+	Members       Members
+	// AbsentKinds are other projects' kinds, which the operator watches and nobody installs.
+	AbsentKinds []runtimeschema.GroupVersionKind
 }
 
 // TurnOffWebhooks reports whether the operator has a switch for that.
@@ -137,8 +138,8 @@ func (d *Draft) Files(name string) ([]File, error) {
 		}
 		p.Resource = add(sampleSuffix, text)
 	}
-	if d.Fixtures != nil {
-		p.FixturesFile = add(fixturesSuffix, d.Fixtures)
+	if fixtures := slices.Concat(d.Fixtures, d.Sample.Fixtures, standIns(d.Seen.AbsentKinds)); len(fixtures) > 0 {
+		p.FixturesFile = add(fixturesSuffix, fixtures)
 	}
 	t, err := template.New("target").Funcs(template.FuncMap{
 		"word": word, "words": words, "list": list, "line": func(text string) string { return list([]string{text}) },
@@ -185,33 +186,6 @@ func (p page) Local(name string) string {
 // Version is for the example of an upgrade.
 func (p page) Version() string {
 	return cmp.Or(append(slices.Clone(p.Sample.Versions), "spec.image")...)
-}
-
-// entries are the calls under one key of members.
-type entries struct {
-	Key   string
-	Calls []Call
-}
-
-// Entries sorts the calls by their keys.
-func (p page) Entries() (all []entries) {
-	for _, key := range []string{"http", "exec"} {
-		calls := slices.DeleteFunc(slices.Clone(p.Seen.Calls), func(c Call) bool {
-			return (c.Method == "") != (key == "exec")
-		})
-		if len(calls) > 0 {
-			all = append(all, entries{key, calls})
-		}
-	}
-	return all
-}
-
-// Mark comments out a key that has no answered call under it.
-func (page) Mark(calls []Call) string {
-	if slices.ContainsFunc(calls, func(c Call) bool { return c.Answered }) {
-		return ""
-	}
-	return "# "
 }
 
 var plain = regexp.MustCompile(`^([a-zA-Z./]|--)[-\w./=]*$`)

@@ -9,12 +9,14 @@ import (
 	"io/fs"
 	"maps"
 	"path"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/seatrial/seatrial/internal/render"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 
@@ -87,6 +89,19 @@ func (c *checkout) install(definitions []definition) []string {
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
+}
+
+// isPatched reports whether kustomize installs the subject's CRD with another schema than its plain file has.
+func (c *checkout) isPatched(s subject, d deployment) bool {
+	source, _ := render.Parse(d.from.file)
+	return source.Tool == render.Kustomize &&
+		slices.ContainsFunc(c.beside(d, "CustomResourceDefinition"), func(doc document) bool {
+			var installed apiextensionsv1.CustomResourceDefinition
+			return doc.name == s.Name && decode(doc.json, &installed) &&
+				slices.ContainsFunc(installed.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool {
+					return v.Name == s.version.Name && !reflect.DeepEqual(v.Schema, s.version.Schema)
+				})
+		})
 }
 
 // subject is a kind that could be tested, with one of its samples.

@@ -43,7 +43,8 @@ func (p *Process) has(name string) bool {
 	return slices.ContainsFunc(p.Args, func(arg string) bool { return FlagName(arg) == name })
 }
 
-func (p *Process) subcommand() string {
+// Subcommand is empty if the arguments name none.
+func (p *Process) Subcommand() string {
 	if len(p.Args) == 0 || FlagName(p.Args[0]) != "" {
 		return ""
 	}
@@ -139,7 +140,7 @@ var (
 // share lets several copies run at once: each keeps to its own namespace, and to its own ports.
 // With no Deployment to go by, it also sets the customary variables that the code names.
 func (p *Process) share(code *gosource.Program, isDeployed bool) {
-	flags := slices.Clone(code.Flags(p.subcommand()))
+	flags := slices.Clone(code.Flags(p.Subcommand()))
 	for _, arg := range p.Args {
 		if name := FlagName(arg); name != "" {
 			flags = append(flags, gosource.Flag{Name: name})

@@ -63,7 +63,7 @@ func (r *review) program() *gosource.Program {
 		r.doubt(at.Key("env"), "the code requires %s, which operator.env does not set", strings.Join(missing, ", "))
 	}
 	for _, name := range []string{"operator", "controller", "manager"} {
-		if p.subcommand() == "" && code.HasCommand(name) && len(code.Flags("")) == 0 {
+		if p.Subcommand() == "" && code.HasCommand(name) && len(code.Flags("")) == 0 {
 			r.doubt(at.Key("args"), "the program has the subcommand %s, and args names none", name)
 		}
 	}

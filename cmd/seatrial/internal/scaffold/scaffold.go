@@ -42,11 +42,19 @@ func Guess(dir, kind string) (*Draft, error) {
 		d.Bundled = from.file
 	}
 	code := d.describeProgram(c, deployed)
+	d.Code = *code
 	d.describeWebhooks(c, deployed, code)
-	d.Fixtures = c.fixtures(deployed, code.Mentions)
+	if c.isPatched(s, deployed) {
+		// The rendering brings its ConfigMaps too.
+		d.Install, d.Bundled = []string{deployed.from.file}, ""
+	} else {
+		d.Fixtures = c.fixtures(deployed, code.Mentions)
+	}
 	d.Ready = guessReady(s, code)
 	for _, s := range subjects {
-		d.OtherSamples = append(d.OtherSamples, describeSample(s))
+		sample := describeSample(s)
+		sample.Fixtures = c.namedBy(s.sample)
+		d.OtherSamples = append(d.OtherSamples, sample)
 	}
 	d.Sample, d.OtherSamples = d.OtherSamples[0], d.OtherSamples[1:]
 	return d, nil
@@ -70,7 +78,7 @@ func (d *Draft) describeProgram(c *checkout, deployed deployment) *gosource.Prog
 		}
 	}
 	d.share(code, d.DeployedFile != "")
-	for _, f := range code.Flags(d.subcommand()) {
+	for _, f := range code.Flags(d.Subcommand()) {
 		if f.IsBool && waitsForAnnotation.MatchString(f.Name) {
 			d.SetFlag(f.Name, "true")
 		}

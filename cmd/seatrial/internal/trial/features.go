@@ -25,7 +25,7 @@ func (t *trial) claiming(feature scenarios.Feature, steps ...string) *sight {
 	draft := clone(t.draft)
 	draft.Seen.Features = append(slices.Clone(draft.Seen.Features), string(feature))
 	s := t.observe(draft, steps...)
-	t.noteCalls(t.draft, s, false)
+	noteCalls(t.draft, s, false)
 	return s
 }
 
@@ -137,12 +137,12 @@ func nextVersion(current string) string {
 }
 
 func (t *trial) findRepairs() {
-	if before := t.growth.at(0); before.services == 0 || before.sets == 0 {
+	if before := t.growth.at(0); len(before.services) == 0 || before.sets == 0 {
 		return
 	}
 	s := t.claiming(scenarios.RepairsChildren, fmt.Sprint("create: ", small), "delete-children: {kind: Service}",
 		"delete-children: {kind: StatefulSet}")
-	switch services, sets := s.at(1).services >= s.at(0).services, s.at(2).sets > 0; {
+	switch services, sets := len(s.at(1).services) >= len(s.at(0).services), s.at(2).sets > 0; {
 	case services && sets:
 		t.claim(scenarios.RepairsChildren, "deleted children come back")
 	case sets:

@@ -59,7 +59,11 @@ func (t *trial) findReady() {
 	if t.draft.Seen.StatusResync = before.lateWrite && after.lateWrite; t.draft.Seen.StatusResync {
 		t.say("it writes its status even at rest")
 	}
-	clauses := readyClauses(before, after)
+	// A reply that never changes may keep the operator's word true, through no fault of its own.
+	isTold := slices.ContainsFunc(t.draft.Seen.Members.Calls, func(c scaffold.Call) bool {
+		return c.Answered && c.IsHTTP() && c.Reply != emptyObject
+	})
+	clauses := readyClauses(before, after, isTold)
 	if len(clauses) == 0 {
 		// A weaker condition would let an operator pass that is in fact stuck.
 		t.miss("nothing in the status was seen to mean ready, so ready is still a guess")
@@ -79,7 +83,8 @@ func isCurrent(fields map[string]any, r rest) bool {
 		fmt.Sprint(fields["observedGeneration"]) == fmt.Sprint(metadata["generation"])
 }
 
-func readyClauses(before, after rest) (clauses []string) {
+// readyClauses has a count of the ready members if the status has no word for them, or if alwaysCount is set.
+func readyClauses(before, after rest, alwaysCount bool) (clauses []string) {
 	first, last := conditionsOf(before.status()), conditionsOf(after.status())
 	for _, name := range slices.Sorted(maps.Keys(last)) {
 		if scaffold.IsHealthyCondition(name) && first[name] != nil || scaffold.IsUnhealthyCondition(name) {
@@ -103,7 +108,7 @@ func readyClauses(before, after rest) (clauses []string) {
 			counts = append(counts, scaffold.CountClause(name))
 		}
 	}
-	if !hasWord && len(counts) > 0 {
+	if (alwaysCount || !hasWord) && len(counts) > 0 {
 		clauses = append(clauses, counts[0])
 	}
 	return clauses

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -29,10 +31,11 @@ type sight struct {
 	// rests has the cluster at the end of each wait of the scenario.
 	rests []rest
 	// listed says that the operator asked for its resource.
-	listed bool
-	// unanswered has the calls that the target does not declare, and denied the requests that its roles do not allow.
-	unanswered []trace.Call
-	denied     []string
+	listed   bool
+	panicked bool
+	// calls has the operator's calls to members, and denied the requests that its roles do not allow.
+	calls  []trace.Call
+	denied []string
 	// absent has the objects that the operator last asked for in vain.
 	absent []string
 }
@@ -42,8 +45,11 @@ type rest struct {
 	// pods leaves out those of Jobs, and those that are terminating.
 	pods         []*corev1.Pod
 	claims, sets int
-	services     int
-	resource     map[string]any
+	services     []*corev1.Service
+	secrets      []*corev1.Secret
+	// idleLeases has the names of the Leases that nobody holds.
+	idleLeases []string
+	resource   map[string]any
 	// statuses are those that the resource has had since the rest before.
 	statuses []map[string]any
 	// lateWrite says that the operator wrote the resource when all else had long been quiet.
@@ -93,8 +99,10 @@ func look(o Outcome) *sight {
 			fallthrough
 		case e.Step != nil:
 			waiting = e.Step.Text == waitStep.String()
-		case e.Call != nil && e.Call.Undeclared:
-			s.unanswered = append(s.unanswered, *e.Call)
+		case e.Process != nil:
+			s.panicked = s.panicked || e.Process.State == trace.Panicked
+		case e.Call != nil:
+			s.calls = append(s.calls, *e.Call)
 		case e.Request != nil && e.Actor == trace.ByOperator:
 			s.request(e.Request)
 		case change == nil || e.Cluster == trace.Remote:
@@ -131,22 +139,32 @@ func (r rest) with(objects map[types.UID]trace.Object) rest {
 		if obj.GetDeletionTimestamp() != nil {
 			continue
 		}
-		switch kube.KindOf(obj).Kind {
-		case "Pod":
-			if pod, ok := obj.(*corev1.Pod); ok && ownerOf(pod).Kind != "Job" {
-				r.pods = append(r.pods, pod)
+		switch obj := obj.(type) {
+		case *corev1.Pod:
+			if ownerOf(obj).Kind != "Job" {
+				r.pods = append(r.pods, obj)
 			}
-		case "PersistentVolumeClaim":
+		case *corev1.PersistentVolumeClaim:
 			r.claims++
-		case "StatefulSet":
+		case *appsv1.StatefulSet:
 			r.sets++
-		case "Service":
-			r.services++
+		case *corev1.Service:
+			r.services = append(r.services, obj)
+		case *corev1.Secret:
+			r.secrets = append(r.secrets, obj)
+		case *coordinationv1.Lease:
+			if obj.Spec.HolderIdentity == nil {
+				r.idleLeases = append(r.idleLeases, obj.Name)
+			}
 		}
 	}
-	slices.SortFunc(r.pods, func(a, b *corev1.Pod) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(r.pods, byName)
+	slices.SortFunc(r.services, byName)
+	slices.SortFunc(r.secrets, byName)
 	return r
 }
+
+func byName[T metav1.Object](a, b T) int { return cmp.Compare(a.GetName(), b.GetName()) }
 
 // ownerOf is empty for a pod with no controller.
 func ownerOf(pod *corev1.Pod) metav1.OwnerReference {

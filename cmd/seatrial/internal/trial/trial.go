@@ -9,9 +9,12 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/scaffold"
 	"github.com/seatrial/seatrial/internal/logline"
 	"github.com/seatrial/seatrial/scenarios"
+	"github.com/seatrial/seatrial/sim/trace"
 )
 
 // Player makes one run. Its error ends the trial, so a draft that cannot be loaded is a run with the verdict error.
@@ -24,6 +27,9 @@ type trial struct {
 	say   func(finding string)
 	// growth is what the draft's run from small to large showed.
 	growth *sight
+	runs   int
+	// wantedList says that in some run the operator got an object where it expected a list.
+	wantedList bool
 	// err is the player's first. After it, every run shows nothing.
 	err error
 }
@@ -51,17 +57,18 @@ func Correct(draft *scaffold.Draft, play Player, say func(finding string)) error
 	draft.Seen.Tried = true
 	t.growth = t.grow(draft)
 	t.improve()
+	t.findElector()
 	reached := t.growth.stage()
 	if reached >= grown {
 		t.say(fmt.Sprintf("%s moves the members: %d to %d took %s", draft.Sample.Replicas, small, large,
 			t.growth.at(1).took.Round(time.Second)))
 		t.findGroups()
 	}
-	if reached == settled {
+	if reached >= calm {
 		t.findReady()
 		t.findFeatures()
 	}
-	t.noteCalls(draft, t.growth, false)
+	noteCalls(draft, t.growth, false)
 	t.noteWhatIsMissing()
 	return t.err
 }
@@ -76,9 +83,10 @@ func (t *trial) observe(draft *scaffold.Draft, steps ...string) *sight {
 	lenient := *draft
 	lenient.Ready.Clauses, lenient.Seen.StatusResync = []string{"wanted >= 0"}, true
 	var outcome Outcome
-	if t.err == nil {
+	if t.runs++; t.err == nil {
 		outcome, t.err = t.play(&lenient, scenarioOf(all...))
 	}
+	t.wantedList = t.wantedList || strings.Contains(outcome.Log, wantsList)
 	return look(outcome)
 }
 
@@ -96,7 +104,8 @@ const (
 	hasPods
 	running
 	grown
-	// settled means that the status gives no sign of trouble either.
+	// calm means that the status gives no sign of trouble either, and settled that it says that all is well.
+	calm
 	settled
 )
 
@@ -105,7 +114,7 @@ func (s *sight) stage() stage {
 	for i, reached := range []bool{
 		s.listed && s.Trace != nil && slices.ContainsFunc(s.Trace.Events, isStep), before.resource != nil,
 		len(before.pods) > 0, before.allReady(), after.allReady() && len(after.pods)-len(before.pods) == large-small,
-		troubleIn(before.status()) == "" && troubleIn(after.status()) == "",
+		troubleIn(before.status()) == "" && troubleIn(after.status()) == "", len(readyClauses(before, after, true)) > 0,
 	} {
 		if !reached {
 			return stage(i)
@@ -118,7 +127,7 @@ func (s *sight) stage() stage {
 func clone(d *scaffold.Draft) *scaffold.Draft {
 	c := *d
 	c.Args, c.Env, c.Missing = slices.Clone(d.Args), maps.Clone(d.Env), slices.Clone(d.Missing)
-	c.Seen.Calls = slices.Clone(d.Seen.Calls)
+	c.Seen.Members, c.Seen.AbsentKinds = d.Seen.Members.Clone(), slices.Clone(d.Seen.AbsentKinds)
 	return &c
 }
 
@@ -142,12 +151,17 @@ func (t *trial) noteWhatIsMissing() {
 			len(s.at(0).pods), len(s.at(1).pods))
 	case grown:
 		t.miss("the members are ready, but the status has %s", troubleIn(s.at(0).status(), s.at(1).status()))
-	case settled:
+	case calm, settled:
 		if s.at(1).claims == 0 {
 			t.miss("the sample's members have no volumes, so nothing tests what becomes of their data")
 		}
 	}
-	if s.stage() < settled {
+	if s.stage() < calm {
+		if at := s.at(0); slices.ContainsFunc(at.pods, func(p *corev1.Pod) bool {
+			return slices.Contains(at.idleLeases, p.Name)
+		}) {
+			t.miss("each member has a Lease that nobody holds; if real members renew theirs, write members.heartbeat")
+		}
 		for _, line := range logline.Errors(s.Log, 2) {
 			t.miss("the operator logged: %.400s", line)
 		}
@@ -159,10 +173,13 @@ func (t *trial) noteWhatIsMissing() {
 	if len(s.denied) > 0 {
 		t.miss("operator.rbac does not let it %s", strings.Join(s.denied, ", "))
 	}
-	if n := len(t.draft.Seen.Calls); n > 0 {
+	if n := len(t.draft.Seen.Members.Calls); n > 0 {
 		t.miss("its calls to members (%d) need their real replies and effects under members", n)
 	}
-	for _, other := range otherProtocols(s) {
-		t.miss("it tried %s, which needs members.resp, members.tls or members.program; see docs/guides/members.md", other)
+	for _, port := range s.strangePorts() {
+		t.miss("members do not speak its protocol at port %d; give them members.tls or members.program, "+
+			"as docs/guides/members.md shows", port)
 	}
 }
+
+func isStep(e trace.Event) bool { return e.Step != nil }

@@ -47,7 +47,7 @@ func fussy(d *scaffold.Draft, s *scenarios.Scenario) (Outcome, error) {
 		{Method: "GET", Path: "/v1/nodes/db-0?all", Port: 80, Undeclared: true},
 		{Method: "exec", Path: "dbctl join db-1", Undeclared: true},
 	}
-	answered := len(slices.DeleteFunc(slices.Clone(d.Seen.Calls), func(c scaffold.Call) bool { return !c.Answered }))
+	answered := len(slices.DeleteFunc(slices.Clone(d.Seen.Members.Calls), func(c scaffold.Call) bool { return !c.Answered }))
 	for _, step := range s.Steps {
 		add(trace.Event{Step: &trace.Step{Text: step.String()}})
 		size := step.Traits().Size
@@ -82,8 +82,9 @@ func TestADraftIsCorrectedStepByStep(t *testing.T) {
 		HaveField("Args", []string{"--new"}),
 		HaveField("InCluster", BeEmpty()),
 		HaveField("Ready.Clauses", []string{`resource.status.phase == "Ready"`}),
-		HaveField("Seen.Calls", []scaffold.Call{
-			{Method: "GET", Path: "/v1/nodes/*", Port: 80, Answered: true}, {Path: "dbctl join", Answered: true},
+		HaveField("Seen.Members.Calls", []scaffold.Call{
+			{Method: "GET", Path: "/v1/nodes/*", Port: 80, Answered: true, Reply: emptyObject},
+			{Method: "exec", Path: "dbctl join", Answered: true},
 		}),
 		HaveField("Seen.Groups", []contract.Group{
 			{Name: "main", Replicas: core}, {Name: "db-edge", Replicas: edge, Selector: map[string]string{"pool": "db-edge"}},
@@ -109,7 +110,7 @@ func TestWhatMeansReady(t *testing.T) {
 		`{"ready": true, "readyNodes": SIZE}`:    {"resource.status.ready == true"},
 		`{"nodes": SIZE, "backupState": "None"}`: nil,
 	} {
-		NewWithT(t).Expect(readyClauses(at(status, small), at(status, large))).To(Equal(want), status)
+		NewWithT(t).Expect(readyClauses(at(status, small), at(status, large), false)).To(Equal(want), status)
 	}
 }
 
