@@ -21,10 +21,19 @@ func (t *trial) findFeatures() {
 }
 
 // claiming observes with one more feature, so that a run which needs it is not skipped.
+// If the run ends in trouble after calls with no answer, and empty answers cure that, the draft keeps those.
 func (t *trial) claiming(feature scenarios.Feature, steps ...string) *sight {
 	draft := clone(t.draft)
 	draft.Seen.Features = append(slices.Clone(draft.Seen.Features), string(feature))
+	endsWell := func(s *sight) bool {
+		return len(s.rests) == len(steps) && !s.panicked && troubleIn(s.at(len(steps)-1).status()) == ""
+	}
 	s := t.observe(draft, steps...)
+	if !endsWell(s) && noteCalls(draft, s, true) {
+		if answered := t.observe(draft, steps...); endsWell(answered) {
+			s, t.draft.Seen.Members = answered, draft.Seen.Members
+		}
+	}
 	noteCalls(t.draft, s, false)
 	return s
 }

@@ -156,3 +156,14 @@ func TestAnEmptyAnswerThatCrashesTheOperatorIsTakenBack(t *testing.T) {
 	NewWithT(t).Expect(draft.Seen.Members.Calls).
 		To(HaveExactElements(HaveField("Answered", true), And(HaveField("Path", "/ring"), HaveField("Answered", false))))
 }
+
+func TestACallThatOnlyAFeatureNeedsIsAnswered(t *testing.T) {
+	rebalance := &trace.Call{Method: member.ExecMethod, Path: "dbctl rebalance", Undeclared: true}
+	draft := correct(t, "", func(d *scaffold.Draft) attempt {
+		if len(d.Seen.Features) > 0 && len(d.Seen.Members.Calls) == 0 {
+			return attempt{phase: "Failed", call: rebalance}
+		}
+		return attempt{phase: "Ready"}
+	})
+	NewWithT(t).Expect(draft.Seen.Members.Calls).To(ConsistOf(HaveField("Answered", true)))
+}
