@@ -60,8 +60,8 @@ type Sample struct {
 	// File is empty for one that was made from the schema. IsCopy says that the target needs a file of its own for it.
 	File   string
 	IsCopy bool
-	// Lacks are the required fields that it does not have.
-	Lacks                 []string
+	// Lacks are the required fields that it does not have, and Pruned those of its file that the CRD does not.
+	Lacks, Pruned         []string
 	Replicas, ReplicasWhy string
 	// OtherSizes could be the size too, and Pools are the sizes of the other items of the same list.
 	OtherSizes, Pools []string

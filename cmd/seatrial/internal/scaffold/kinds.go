@@ -226,9 +226,11 @@ func (c *checkout) subjects(d definition) []subject {
 			trueFirst(!a.version.Deprecated, !b.version.Deprecated), trueFirst(a.version.Storage, b.version.Storage),
 			trueFirst(tier(a.sample.file) != incidental, tier(b.sample.file) != incidental),
 			trueFirst(!special.MatchString(a.sample.file), !special.MatchString(b.sample.file)),
+			trueFirst(len(a.sample.pruned) == 0, len(b.sample.pruned) == 0),
 			trueFirst(a.size.inSample, b.size.inSample), len(a.size.siblings)-len(b.size.siblings),
 			trueFirst(a.sample.alone, b.sample.alone), rank(a.sample.file)-rank(b.sample.file),
-			trueFirst(a.sample.hasVolumes, b.sample.hasVolumes), a.sample.length-b.sample.length,
+			trueFirst(!a.sample.refers, !b.sample.refers), trueFirst(a.sample.hasVolumes, b.sample.hasVolumes),
+			a.sample.length-b.sample.length,
 		)
 	})
 	for _, version := range d.Spec.Versions {

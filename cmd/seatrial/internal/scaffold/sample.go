@@ -6,7 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
 )
 
 type schema = apiextensionsv1.JSONSchemaProps
@@ -34,26 +37,48 @@ type sample struct {
 	alone      bool
 	length     int
 	hasVolumes bool
+	// refers says that it names a Secret, a ConfigMap or a claim, without which its pods may not start.
+	refers bool
 	// lacks are the fields of its spec that the CRD requires and it does not have.
 	lacks []string
+	// pruned are the fields that its file has and the CRD does not. They are left out of fields.
+	pruned []string
 }
 
 // placeholder matches what a script or a template engine is meant to replace.
 var placeholder = regexp.MustCompile(`\$\{\w+[^}]*\}|":"\$[A-Z_]+"|\{\{ *\.|":"\\u003c[-\w ]+\\u003e"`)
 
-var volumeKey = regexp.MustCompile(`(?i)"(\w*volumeClaim\w*|persistence|storage)":`)
+var (
+	volumeKey    = regexp.MustCompile(`(?i)"(\w*volumeClaim\w*|persistence|storage)":`)
+	referenceKey = regexp.MustCompile(`(?i)(secret|configMap|claim)(Name|(Key)?Ref)?":("|\{"(key|name)")`)
+)
 
 func readSample(d document, root schema) (sample, bool) {
 	s := sample{file: d.file, alone: len(d.kinds) == 1 && tier(d.file) != rendered, length: len(d.json)}
-	s.hasVolumes = volumeKey.Match(d.json)
+	s.hasVolumes, s.refers = volumeKey.Match(d.json), referenceKey.Match(d.json)
 	if placeholder.Match(d.json) || !decode(d.json, &s.fields) {
 		return s, false
 	}
+	s.pruned = prune(s.fields, root)
 	spec, _ := s.fields["spec"].(map[string]any)
 	s.lacks = lacking(spec, root)
 	metadata, _ := s.fields["metadata"].(map[string]any)
 	name, _ := metadata["name"].(string)
 	return s, name != ""
+}
+
+// prune removes the fields that an API server would drop, and returns their paths. A sample may be older than its CRD.
+func prune(fields map[string]any, root schema) []string {
+	var internal apiextensions.JSONSchemaProps
+	if apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&root, &internal, nil) != nil {
+		return nil
+	}
+	structural, err := structuralschema.NewStructural(&internal)
+	if err != nil {
+		return nil // lint says what is wrong with the CRD
+	}
+	return pruning.PruneWithOptions(fields, structural, true,
+		structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
 }
 
 // lacking returns the fields that the CRD requires of a spec, and that it does not have.

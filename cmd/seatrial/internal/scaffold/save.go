@@ -47,7 +47,8 @@ func stateOf(path string) (state, []byte) {
 // draft left there and the user has edited.
 func (d *Draft) Claim(name string) error {
 	if s, text := stateOf(besideTarget(name, sampleSuffix)); s == edited {
-		d.Sample.Fields, d.Sample.IsCopy, d.Sample.Lacks, d.OtherSamples = nil, true, nil, nil
+		d.Sample.Fields, d.Sample.IsCopy, d.OtherSamples = nil, true, nil
+		d.Sample.Lacks, d.Sample.Pruned = nil, nil
 		if err := yaml.Unmarshal(text, &d.Sample.Fields); err != nil {
 			return fmt.Errorf("%s: %w", besideTarget(name, sampleSuffix), err)
 		}

@@ -121,7 +121,8 @@ func (d *Draft) describeWebhooks(c *checkout, deployed deployment, code *gosourc
 
 func describeSample(s subject) Sample {
 	sample := Sample{
-		Fields: s.sample.fields, File: s.sample.file, IsCopy: !s.sample.alone, Lacks: s.sample.lacks,
+		Fields: s.sample.fields, File: s.sample.file, IsCopy: !s.sample.alone || len(s.sample.pruned) > 0,
+		Lacks: s.sample.lacks, Pruned: s.sample.pruned,
 		Replicas: s.size.path, ReplicasWhy: "Guessed from its name", OtherSizes: s.size.others, Pools: s.size.siblings,
 		Sizes: map[string]int{},
 	}

@@ -195,6 +195,26 @@ func TestASampleIsWrittenIfNoneStandsAlone(t *testing.T) {
 		HaveField("Text", ContainSubstring("was made up")), HaveField("Text", ContainSubstring("mode: fast"))))
 }
 
+func TestASampleThatIsOlderThanItsCRD(t *testing.T) {
+	g, checkout := NewWithT(t), files{"crd.yaml": crd("Db", replicas, "", ""), "a.yaml": resource("Db", "{gone: 1}")}
+	draft, loaded := checkout.guess(t)
+	g.Expect(draft.Sample.Pruned).To(Equal([]string{"spec.gone"}))
+	g.Expect(loaded.Resource).To(Equal("seatrial-sample.yaml"))
+
+	checkout["current.yaml"] = "# It is longer.\n" + resource("Db", "{replicas: 1}")
+	_, loaded = checkout.guess(t)
+	g.Expect(loaded.Resource).To(Equal("current.yaml"))
+}
+
+func TestASampleThatNeedsNoOtherObjectComesFirst(t *testing.T) {
+	_, loaded := files{
+		"crd.yaml": crd("Db", "x-kubernetes-preserve-unknown-fields: true", "", ""),
+		"a.yaml":   resource("Db", "{replicas: 1, claimName: a}"),
+		"b.yaml":   resource("Db", "{replicas: 1, logLevel: everything}"),
+	}.guess(t)
+	NewWithT(t).Expect(loaded.Resource).To(Equal("b.yaml"))
+}
+
 func TestWhatCannotBeGuessed(t *testing.T) {
 	for _, c := range []struct {
 		files      files
