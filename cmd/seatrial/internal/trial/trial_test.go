@@ -142,3 +142,8 @@ func TestAStatusThatNeverSaysReadyKeepsTheGuess(t *testing.T) {
 	trial.findReady()
 	NewWithT(t).Expect(trial.draft.Ready).To(Equal(guess))
 }
+
+func TestALogsErrorIsShownWithoutItsOtherFields(t *testing.T) {
+	NewWithT(t).Expect(lastErrors(`{"level":"error","controller":"db","error":"no such file","stack":"main"}` +
+		"\npanic: boom")).To(Equal([]string{"no such file", "panic: boom"}))
+}
