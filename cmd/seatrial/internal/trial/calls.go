@@ -63,8 +63,6 @@ func (s *sight) sorts() (all []string) {
 // wantsList is what Go's JSON decoder says of an object in place of a list.
 const wantsList = "cannot unmarshal object into Go value of type []"
 
-var asksForHealth = regexp.MustCompile(`(?i)health|status`)
-
 // healthyWords are what databases say of their health when all is well.
 var healthyWords = []string{"green", "healthy", "ok", "OK", "UP", "pass", "ready", "running"}
 
@@ -81,7 +79,8 @@ func (t *trial) replyRemedies() (all []remedy) {
 		if t.wantedList {
 			replies = append(replies, emptyList)
 		}
-		if asksForHealth.MatchString(c.Path) {
+		// A member's status holds much besides its health, so a word is offered there only if nothing else is amiss.
+		if strings.Contains(c.Path, "health") || strings.Contains(c.Path, "status") && t.growth.stage() == grown {
 			for _, word := range first(words) {
 				replies = append(replies, fmt.Sprintf(`{"status": %q}`, word))
 			}

@@ -2,6 +2,7 @@ package trial
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -41,7 +42,9 @@ func (t *trial) protocolRemedies() (all []remedy) {
 			all = append(all, remedy{what: what, opens: true, apply: func(d *scaffold.Draft, _ *sight) bool {
 				m := &d.Seen.Members
 				isNew := !slices.ContainsFunc(m.TLS, func(known member.TLS) bool { return known.Port == port })
-				m.TLS = append(m.TLS, server)
+				// A target may have TLS only at a port where members answer something.
+				root := scaffold.Call{Method: http.MethodGet, Path: "/", Port: port, Reply: emptyObject, Answered: true}
+				m.TLS, m.Calls = append(m.TLS, server), append(m.Calls, root)
 				return isNew
 			}})
 		}

@@ -92,14 +92,18 @@ func TestTLSIsKeptForTheCallsThatItLetsThrough(t *testing.T) {
 		return attempt{phase: "Pending", call: &trace.Call{Method: "GET", Path: "/ring", Port: 99, Undeclared: true}}
 	}, secret)
 	NewWithT(t).Expect(draft.Seen.Members).To(Equal(scaffold.Members{
-		TLS: []member.TLS{trusted}, Calls: []scaffold.Call{{Method: "GET", Path: "/ring", Port: 99, Reply: emptyObject}},
+		TLS: []member.TLS{trusted}, Calls: []scaffold.Call{
+			{Method: "GET", Path: "/", Port: 99, Reply: emptyObject, Answered: true},
+			{Method: "GET", Path: "/ring", Port: 99, Reply: emptyObject},
+		},
 	}))
 }
 
 func TestMembersLabelTheirPodsAndTheOperatorStaysOutOfTheDatabase(t *testing.T) {
 	service := &corev1.Service{Spec: corev1.ServiceSpec{Selector: map[string]string{"app": "db", "part": "standby"}}}
 	label := scaffold.RoleLabel{Key: "part", Primary: "leader", Replica: "standby"}
-	draft := correct(t, `print("master", "leader"); flag.Bool("skip-sql", false, "help")`, func(d *scaffold.Draft) attempt {
+	const main = `print("master", "leader"); flag.Bool("skip-sql", false, "help")`
+	draft := correct(t, main, func(d *scaffold.Draft) attempt {
 		switch given := d.Seen.Members.RoleLabel; {
 		case given == nil || *given != label:
 			return attempt{phase: "Creating"}
