@@ -9,12 +9,14 @@ import (
 	"io/fs"
 	"maps"
 	"path"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/seatrial/seatrial/internal/render"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 
@@ -87,6 +89,19 @@ func (c *checkout) install(definitions []definition) []string {
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
+}
+
+// isPatched reports whether kustomize installs the subject's CRD with another schema than its plain file has.
+func (c *checkout) isPatched(s subject, d deployment) bool {
+	source, _ := render.Parse(d.from.file)
+	return source.Tool == render.Kustomize &&
+		slices.ContainsFunc(c.beside(d, "CustomResourceDefinition"), func(doc document) bool {
+			var installed apiextensionsv1.CustomResourceDefinition
+			return doc.name == s.Name && decode(doc.json, &installed) &&
+				slices.ContainsFunc(installed.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool {
+					return v.Name == s.version.Name && !reflect.DeepEqual(v.Schema, s.version.Schema)
+				})
+		})
 }
 
 // subject is a kind that could be tested, with one of its samples.
@@ -211,9 +226,11 @@ func (c *checkout) subjects(d definition) []subject {
 			trueFirst(!a.version.Deprecated, !b.version.Deprecated), trueFirst(a.version.Storage, b.version.Storage),
 			trueFirst(tier(a.sample.file) != incidental, tier(b.sample.file) != incidental),
 			trueFirst(!special.MatchString(a.sample.file), !special.MatchString(b.sample.file)),
+			trueFirst(len(a.sample.pruned) == 0, len(b.sample.pruned) == 0),
 			trueFirst(a.size.inSample, b.size.inSample), len(a.size.siblings)-len(b.size.siblings),
 			trueFirst(a.sample.alone, b.sample.alone), rank(a.sample.file)-rank(b.sample.file),
-			trueFirst(a.sample.hasVolumes, b.sample.hasVolumes), a.sample.length-b.sample.length,
+			trueFirst(!a.sample.refers, !b.sample.refers), trueFirst(a.sample.hasVolumes, b.sample.hasVolumes),
+			a.sample.length-b.sample.length,
 		)
 	})
 	for _, version := range d.Spec.Versions {

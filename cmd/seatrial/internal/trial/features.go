@@ -21,11 +21,20 @@ func (t *trial) findFeatures() {
 }
 
 // claiming observes with one more feature, so that a run which needs it is not skipped.
+// If the run ends in trouble after calls with no answer, and empty answers cure that, the draft keeps those.
 func (t *trial) claiming(feature scenarios.Feature, steps ...string) *sight {
 	draft := clone(t.draft)
 	draft.Seen.Features = append(slices.Clone(draft.Seen.Features), string(feature))
+	endsWell := func(s *sight) bool {
+		return len(s.rests) == len(steps) && !s.panicked && troubleIn(s.at(len(steps)-1).status()) == ""
+	}
 	s := t.observe(draft, steps...)
-	t.noteCalls(t.draft, s, false)
+	if !endsWell(s) && noteCalls(draft, s, true) {
+		if answered := t.observe(draft, steps...); endsWell(answered) {
+			s, t.draft.Seen.Members = answered, draft.Seen.Members
+		}
+	}
+	noteCalls(t.draft, s, false)
 	return s
 }
 
@@ -137,12 +146,12 @@ func nextVersion(current string) string {
 }
 
 func (t *trial) findRepairs() {
-	if before := t.growth.at(0); before.services == 0 || before.sets == 0 {
+	if before := t.growth.at(0); len(before.services) == 0 || before.sets == 0 {
 		return
 	}
 	s := t.claiming(scenarios.RepairsChildren, fmt.Sprint("create: ", small), "delete-children: {kind: Service}",
 		"delete-children: {kind: StatefulSet}")
-	switch services, sets := s.at(1).services >= s.at(0).services, s.at(2).sets > 0; {
+	switch services, sets := len(s.at(1).services) >= len(s.at(0).services), s.at(2).sets > 0; {
 	case services && sets:
 		t.claim(scenarios.RepairsChildren, "deleted children come back")
 	case sets:
