@@ -51,6 +51,10 @@ test-search: ## Search a sound operator in each shape, and the examples, for fal
 test-tutorial: ## Run the tutorial's commands, which build an operator for virtual time
 	go test -count=1 -timeout 30m ./cmd/seatrial -ginkgo.label-filter=tutorial -tutorial
 
+.PHONY: test-operators
+test-operators: ## Check the findings in each real operator whose binary the environment names (see docs/reference/operators.md)
+	go test -count=1 -timeout 2h -v ./cmd/seatrial -ginkgo.timeout=2h -ginkgo.label-filter=operators -operators
+
 .PHONY: test-resp
 test-resp: ## Compare simulated members with real Valkey or Redis servers, on Linux (SERVER=valkey-server, SEQUENCES=8)
 	go test -count=1 -v -parallel 8 ./fakes/member/resp -run RealServer \

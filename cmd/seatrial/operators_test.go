@@ -1,0 +1,144 @@
+package main
+
+import (
+	"flag"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/seatrial/seatrial/conformance"
+	"github.com/seatrial/seatrial/reports"
+	"github.com/seatrial/seatrial/scenarios"
+)
+
+const operatorsPage = checkout + "/docs/reference/operators.md"
+
+var (
+	operators = flag.Bool("operators", false, "run the real operators whose variables are set")
+
+	// findingRow captures a finding's target, scenarios and invariants.
+	findingRow = regexp.MustCompile("(?m)^\\| `([\\w-]+)` \\| ([^|]+) \\| (`[^|]+`) \\| [^|]+ \\| [^|]+ \\|$")
+	// quotedOrLinked captures a name in backticks, or else the target of a link.
+	quotedOrLinked = regexp.MustCompile("`([\\w-]+)`|\\]\\(([^)]+)\\)")
+	// binaryVariable is the one that names a target's binary.
+	binaryVariable = regexp.MustCompile(`\$\{(\w+_OPERATOR)\}`)
+)
+
+// knownFinding is a row of the page. Each of its scenarios is a name from the catalog, or the path of a file.
+type knownFinding struct{ scenarios, invariants []string }
+
+func knownFindings(target string) (findings []knownFinding) {
+	GinkgoHelper()
+	namesIn := func(cell string) (names []string) {
+		for _, match := range quotedOrLinked.FindAllStringSubmatch(cell, -1) {
+			name := match[1]
+			if name == "" {
+				name = absolute(filepath.Join(filepath.Dir(operatorsPage), match[2]))
+			}
+			names = append(names, name)
+		}
+		return names
+	}
+	for _, row := range findingRow.FindAllStringSubmatch(textOf(operatorsPage), -1) {
+		if row[1] == target {
+			findings = append(findings, knownFinding{scenarios: namesIn(row[2]), invariants: namesIn(row[3])})
+		}
+	}
+	return findings
+}
+
+func absolute(path string) string {
+	GinkgoHelper()
+	path, err := filepath.Abs(path)
+	Expect(err).NotTo(HaveOccurred())
+	return path
+}
+
+func nameOf(file string) string { return strings.TrimSuffix(filepath.Base(file), ".yaml") }
+
+var _ = Describe("The page of real operators", Label("operators"), func() {
+	targets, _ := filepath.Glob(checkout + "/conformance/targets/*.yaml") // the pattern is sound
+
+	It("names only targets, scenarios and invariants that exist, and every scenario file", func() {
+		var files []string
+		rows := findingRow.FindAllString(textOf(operatorsPage), -1)
+		checked := 0
+		for _, target := range targets {
+			for _, finding := range knownFindings(nameOf(target)) {
+				checked++
+				Expect(scenarios.Choose(finding.scenarios, scenarios.Load)).NotTo(BeEmpty())
+				for _, invariant := range finding.invariants {
+					Expect(conformance.Invariants()).To(ContainElement(HaveField("Name", invariant)))
+				}
+				files = append(files, finding.scenarios...)
+			}
+		}
+		Expect(rows).To(HaveLen(checked))
+		kept, _ := filepath.Glob(absolute(checkout + "/conformance/targets/scenarios/*.yaml"))
+		Expect(files).To(ContainElements(kept))
+	})
+
+	byVariable := map[string][]string{}
+	for _, target := range targets {
+		variable := binaryVariable.FindStringSubmatch(textOf(target))[1]
+		byVariable[variable] = append(byVariable[variable], absolute(target))
+	}
+	for _, variable := range slices.Sorted(maps.Keys(byVariable)) {
+		It("has what "+variable+" breaks", func() {
+			if !*operators || os.Getenv(variable) == "" {
+				Skip("it needs make test-operators, and that variable")
+			}
+			var known []string
+			for _, target := range byVariable[variable] {
+				for _, finding := range knownFindings(nameOf(target)) {
+					known = append(known, finding.invariants...)
+				}
+			}
+			// Targets for different releases of one operator share its variables, and only some fit a checkout.
+			fitting := slices.DeleteFunc(slices.Clone(byVariable[variable]), func(target string) bool {
+				return newFolder().seatrial("lint", target).Status != 0
+			})
+			Expect(fitting).NotTo(BeEmpty(), "no target fits the checkout; seatrial lint says why")
+			for _, target := range fitting {
+				expectFindings(target, known)
+			}
+		})
+	}
+})
+
+// expectFindings runs the catalog and a target's own scenarios. Only the known invariants may be broken.
+func expectFindings(target string, known []string) {
+	GinkgoHelper()
+	findings, here := knownFindings(nameOf(target)), newFolder()
+	catalog, err := scenarios.Catalog()
+	Expect(err).NotTo(HaveOccurred())
+	args := []string{"run", "--target", target, "--kubernetes", "1.34"}
+	for _, scenario := range catalog {
+		args = append(args, scenario.Name)
+	}
+	for _, finding := range findings {
+		args = append(args, finding.scenarios...)
+	}
+	result := here.seatrial(args...)
+	Expect(result.Status).NotTo(Equal(2), result.Out+result.Err)
+	report := here.report()
+	AddReportEntry(nameOf(target), report.Summary())
+	for _, finding := range findings {
+		for _, scenario := range finding.scenarios {
+			Expect(slices.ContainsFunc(report.Runs, func(run reports.Run) bool {
+				return run.Scenario == nameOf(scenario) && slices.ContainsFunc(finding.invariants, run.Violates)
+			})).To(BeTrue(), "%s no longer breaks %s", nameOf(scenario), finding.invariants)
+		}
+	}
+	for _, run := range report.Runs {
+		if run.Verdict == reports.Fail {
+			Expect(slices.ContainsFunc(known, run.Violates)).To(BeTrue(), "the page lacks this:\n%s", run)
+		}
+	}
+}
