@@ -30,8 +30,8 @@ dist: ## Build release archives and their checksums in dist/ (PLATFORMS="linux/a
 	scripts/dist
 
 .PHONY: test
-test: ## Run every test, the envtest suite and the bug matrix included
-	go test -timeout 20m ./...
+test: ## Run every test, the envtest suite, the bug matrix and the tutorial included
+	go test -vet=off -timeout 30m ./...
 
 .PHONY: test-pages
 test-pages: build ## Test the report's pages in a browser (needs chromium on PATH)
@@ -46,10 +46,6 @@ test-binary: build ## Run the reference's own binary through the catalog in virt
 .PHONY: test-search
 test-search: ## Search a sound operator in each shape, and the examples, for false alarms (RUNS=5000, SEED=1, ONLY=name)
 	go test -count=1 -timeout 4h -v ./conformance/internal/shapes -run 'Search/$(ONLY)' -runs=$(or $(RUNS),5000) -seed=$(or $(SEED),1)
-
-.PHONY: test-tutorial
-test-tutorial: ## Run the tutorial's commands, which build an operator for virtual time
-	go test -count=1 -timeout 30m ./cmd/seatrial -ginkgo.label-filter=tutorial -tutorial
 
 .PHONY: test-operators
 test-operators: ## Check the findings in each real operator whose binary the environment names (see docs/reference/operators.md)

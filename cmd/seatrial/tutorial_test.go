@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -41,13 +40,8 @@ func sideOf(diff, sign string) (text string) {
 	return text
 }
 
-var tutorial = flag.Bool("tutorial", false, "run the tutorial's commands")
-
 var _ = Describe("The tutorial", Label("manual", "tutorial"), func() {
 	It("works as it is written, in what a release archive holds", func() {
-		if !*tutorial {
-			Skip("its first build for virtual time takes minutes; run make test-tutorial")
-		}
 		root := newFolder()
 		for _, name := range []string{"go.mod", "go.sum"} {
 			root.write(name, textOf(checkout+"/"+name))
