@@ -24,6 +24,8 @@ type Group struct {
 	manySets bool
 	// containers are the names of those in its members' pods at the first settle; nil before.
 	containers sets.Set[string]
+	// unremoved is how many members the last shrink that the operator began has yet to remove.
+	unremoved int
 }
 
 // Counted reports whether the operator chooses whom to remove, and may replace a member by one of another name.
@@ -85,7 +87,22 @@ func (g *Group) OwnBudget() int {
 // mayShrink reports whether a write that was sent then may rest on a spec that wants fewer members than are in service.
 func (g *Group) mayShrink(sent time.Duration) bool {
 	n := g.Count((*Member).InService)
-	return n > 0 && !g.Desired.KnownToWant(n-1, sent)
+	return n > 0 && !g.Desired.KnownToWant(n-1+g.overtaken(), sent)
+}
+
+// overtaken is how many members a shrink that has begun would still remove, if the size had not been raised since.
+// The operator may have picked them by name, and then has to remove them before or after it adds others.
+func (g *Group) overtaken() int {
+	if g.unremoved == 0 {
+		return 0
+	}
+	return max(0, g.unremoved-max(0, g.Count((*Member).InService)-g.Desired.Size()))
+}
+
+// countRemoval comes before a member of a group that is counted goes out of service.
+func (g *Group) countRemoval(m *Member) {
+	others := g.Count(func(other *Member) bool { return other != m && other.InService() })
+	g.unremoved = max(0, g.unremoved-1, others-g.Desired.Size())
 }
 
 // recount takes their places from the members that nothing would run and nobody wants any more. The operator need not

@@ -122,7 +122,7 @@ func (m *Member) KnownWantedWith(more int, sent time.Duration) bool {
 	if g.Counted() {
 		// A member that seems to have been removed may only be restarting.
 		returning := g.Count(func(other *Member) bool { return other.suspended != nil && other.suspended.removal == nil })
-		return g.Desired.KnownToWant(max(0, rank+returning+more), sent)
+		return g.Desired.KnownToWant(max(0, rank+returning+more+g.overtaken()), sent)
 	}
 	wanted, since := g.Desired.Wants(rank)
 	// Adding the member shows that the operator saw the spec, unless it may have been acting on an earlier one.

@@ -249,7 +249,7 @@ func (ms *Members) settle() {
 		}
 	}
 	for _, g := range ms.Groups {
-		g.Desired.Max, g.Desired.Steady = g.Desired.Size(), true
+		g.Desired.Max, g.Desired.Steady, g.unremoved = g.Desired.Size(), true, 0
 	}
 	for _, m := range ms.All() {
 		m.confirmRemoval()

@@ -18,6 +18,9 @@ func (m *Member) MayReturn() bool { return m.suspended != nil }
 
 func (m *Member) beginRemoval(e *trace.Event) {
 	if g := m.Group(); m.Removal == nil && g != nil {
+		if g.Counted() {
+			g.countRemoval(m)
+		}
 		m.Removal, m.Replaced = e, g.Counted() && g.Desired.Steady
 		g.moveToEnd(m)
 	}

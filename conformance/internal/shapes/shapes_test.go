@@ -108,10 +108,12 @@ func rollsPoolsApart(p *pass) (ready bool, err error) {
 }
 
 // without drops a whole set once the resource has changed.
-func (l layout) without(pool string) layout {
+func (l layout) without(pool string) layout { return l.withoutFrom(2, pool) }
+
+func (l layout) withoutFrom(generation int64, pool string) layout {
 	return func(p *pass) map[string]int {
 		sizes := l(p)
-		if p.Generation > 1 {
+		if p.Generation >= generation {
 			delete(sizes, pool)
 		}
 		return sizes
@@ -134,6 +136,10 @@ func TestWhatAShapeInvitesIsCaught(t *testing.T) {
 			"create: 6, settle, scale: 5", destruction,
 		},
 		{"a rack of one may go", oneSize, layout(twoRacks).without("b").keep, "create: 2, settle, scale: 1", ""},
+		{"a shrink that has begun may finish", oneSize, layout(setEach).keep,
+			"create: 5, settle, scale: 3, await: {member: 4, is: terminating}, scale: 4", ""},
+		{"but may go no further", oneSize, layout(setEach).withoutFrom(3, "m2").keep,
+			"create: 5, settle, scale: 3, await: {member: 4, is: terminating}, scale: 4", destruction},
 		{"another group goes to shrink by one", pools, layout(byPool).without("edge").keep,
 			"create: 3, settle, scale: 2", destruction},
 		{"a group goes to shrink it by one", pools, layout(byPool).without("edge").keep,
