@@ -58,8 +58,8 @@ func newExchange(c *Connection, original *http.Request) (*exchange, error) {
 		record.LabelSelector = original.URL.Query().Get("labelSelector")
 	}
 	return &exchange{
-		Connection: c, caller: original.Context(), request: request, body: body, info: info, sent: time.Now(), record: record,
-		lane: c.proxy.options.Name + " " + info.Verb + " " + info.Path,
+		Connection: c, caller: original.Context(), request: request, body: body, info: info, sent: time.Now(),
+		record: record, lane: c.proxy.options.Name + " " + info.Verb + " " + info.Path,
 	}, nil
 }
 

@@ -159,7 +159,8 @@ func (x index) credit(write trace.Event) {
 	case deletes:
 		selector, err := labels.Parse(r.LabelSelector)
 		for _, p := range x.byName[name{resource: r.Resource}] {
-			if err == nil && p.At <= write.At+collectionSlack && selector.Matches(labels.Set(p.Change.Object.GetLabels())) {
+			if err == nil && p.At <= write.At+collectionSlack &&
+				selector.Matches(labels.Set(p.Change.Object.GetLabels())) {
 				claim(p, false)
 			}
 		}

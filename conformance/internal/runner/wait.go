@@ -156,7 +156,8 @@ func (w *waiter) finishChange() error {
 	}
 	s := w.loop.State
 	outcome := trace.Outcome{Of: model.Await, Condition: "the end of the change under way"}
-	if err := w.until(outcome, func() bool { return convergence.Matches(s) }, s.Contract.Timeouts.Settle, nil); err != nil {
+	matches := func() bool { return convergence.Matches(s) }
+	if err := w.until(outcome, matches, s.Contract.Timeouts.Settle, nil); err != nil {
 		return err
 	}
 	return w.wait(scenarios.Step{Wait: scenarios.WaitQuiet})
