@@ -2,7 +2,6 @@ package operator
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,7 +9,6 @@ import (
 	"net"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,8 +56,7 @@ func (*Lockstep) NeedsSockets() bool { return false }
 
 // Start implements Driver.
 func (l *Lockstep) Start(options StartOptions) (func(), error) {
-	// The name has a fixed length, since the size of the environment moves the program's garbage collections.
-	root := filepath.Join(os.TempDir(), "seatrial-operator-"+rand.Text())
+	root := lockstepRoot()
 	if err := os.Mkdir(root, 0o700); err != nil {
 		return nil, fmt.Errorf("starting the operator: %w", err)
 	}
@@ -148,10 +145,7 @@ func lockstepCommand(spec target.Operator, options StartOptions, root string) (*
 
 	cmd := exec.Command(spec.Command[0], spec.Command[1:]...)
 	cmd.Dir = spec.Dir
-	cmd.Env = append(slices.DeleteFunc(inherited(), variesARun),
-		"HOME="+root, "TMPDIR="+root, "HOSTNAME="+lockstep.Hostname, "TZ=UTC", "GOGC=400",
-		"HTTP_PROXY=http://"+proxyAddress.String(), "http_proxy=http://"+proxyAddress.String(),
-		"NO_PROXY=127.0.0.1,localhost", "no_proxy=127.0.0.1,localhost")
+	cmd.Env = lockstepEnvironment(root)
 	for _, name := range slices.Sorted(maps.Keys(spec.Env)) {
 		cmd.Env = append(cmd.Env, name+"="+spec.Env[name])
 	}
@@ -161,10 +155,4 @@ func lockstepCommand(spec target.Operator, options StartOptions, root string) (*
 			"KUBERNETES_SERVICE_PORT="+strconv.Itoa(int(apiAddress.Port())))
 	}
 	return cmd, nil
-}
-
-// variesARun reports whether an entry of the environment tunes Go's runtime, or names a proxy that is out of reach.
-func variesARun(entry string) bool {
-	name, _, _ := strings.Cut(strings.ToUpper(entry), "=")
-	return slices.Contains([]string{"GODEBUG", "GOMEMLIMIT", "GOMAXPROCS", "HTTPS_PROXY", "ALL_PROXY"}, name)
 }

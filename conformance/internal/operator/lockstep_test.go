@@ -173,6 +173,18 @@ func TestLockstep(t *testing.T) {
 			t.Errorf("the panics are %q, and two starts logged\n%s%s", r.panics, first, second)
 		}
 	})
+	var heaps []string
+	for _, folder := range []string{"", "/" + strings.Repeat("long", 100)} {
+		t.Setenv("PATH", filepath.Dir(program)+folder)
+		t.Setenv("LD_LIBRARY_PATH", folder)
+		t.Setenv("LC_ALL", folder)
+		virtually("heap", target.Operator{}, func(t *testing.T, r *virtualRun) { heaps = append(heaps, r.live(t, nil)) })
+	}
+	if heaps[0] != heaps[1] {
+		t.Errorf("the user's environment moves the heap: %q", heaps)
+	}
+	t.Setenv("PATH", filepath.Dir(program))
+	virtually("find", target.Operator{Command: []string{"habits"}}, logs(program+" <nil>\n"))
 	if left, _ := os.ReadDir(scratch); len(left) > 0 {
 		t.Errorf("left behind: %v", left)
 	}

@@ -7,6 +7,7 @@ import (
 	"math/rand"
 	"net/http"
 	"os"
+	"os/exec"
 	"os/signal"
 	"runtime"
 	"sync"
@@ -31,6 +32,12 @@ func init() {
 	}
 	habits["random"] = func() { fmt.Println(crand.Text()) }
 	habits["mix"] = mix
+	habits["heap"] = func() {
+		var memory runtime.MemStats
+		runtime.ReadMemStats(&memory)
+		fmt.Println(memory.TotalAlloc, memory.Mallocs, firstInMap())
+	}
+	habits["find"] = func() { fmt.Println(exec.LookPath(os.Args[2])) }
 	habits["panic"] = func() {
 		time.AfterFunc(time.Hour, func() { panic("boom") })
 		select {}
