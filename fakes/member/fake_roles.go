@@ -27,8 +27,10 @@ func (m *fake) replicate() {
 		return
 	}
 	view, saved := m.view(), m.volume.saved
+	pod := m.fleet.options.Cache.Get(kube.Ref{Kind: kube.PodKind, Namespace: m.pod.Namespace, Name: m.pod.Name})
 	around := replication.Surroundings{
 		Hosts: m.hosts(), CutOff: view.Faults.Partitioned, Lags: view.Faults.Lags,
+		Terminating: pod != nil && kube.Terminating(pod),
 		Eligible: m.fleet.options.Spec.Primary.ElectedBy == replication.ByMembers && saved.serves() &&
 			(m.fleet.options.Spec.Quorum == "" || saved.hasQuorum(view.Peers)),
 	}
@@ -78,8 +80,8 @@ func (m *fake) hosts() (hosts []string) {
 	return hosts
 }
 
-// observeHosts takes each change, since one of a pod's labels or of a Service may lead a replica elsewhere.
-func (f *Fleet) observeHosts(before, after kube.Object) {
+// observeSurroundings takes each change, since one of a pod's labels or of a Service may lead a replica elsewhere.
+func (f *Fleet) observeSurroundings(before, after kube.Object) {
 	if f.options.Spec.Primary == nil {
 		return
 	}
@@ -87,7 +89,8 @@ func (f *Fleet) observeHosts(before, after kube.Object) {
 	case *corev1.Service:
 		f.wakeAll()
 	case *corev1.Pod:
-		if before == nil || after == nil || !maps.Equal(before.GetLabels(), after.GetLabels()) {
+		if before == nil || after == nil || !maps.Equal(before.GetLabels(), after.GetLabels()) ||
+			kube.Terminating(before) != kube.Terminating(after) {
 			f.wakeAll()
 		}
 	}

@@ -80,7 +80,7 @@ type volume struct {
 func NewFleet(ctx context.Context, options FleetOptions) *Fleet {
 	f := &Fleet{ctx: ctx, options: options, faults: map[string]fault.Member{}, volumes: map[types.UID]*volume{}}
 	options.Cache.OnChange(f.observe)
-	options.Cache.OnChange(f.observeHosts)
+	options.Cache.OnChange(f.observeSurroundings)
 	return f
 }
 

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/fakes/member"
 	"github.com/seatrial/seatrial/fakes/member/replication"
@@ -93,6 +94,16 @@ func TestMembersElectOnlyWithAQuorum(t *testing.T) {
 		r.stop[2]()
 		r.settle()
 		r.expectRoles("db-1", "> replica> >")
+	})
+}
+
+func TestMembersDoNotElectOneThatTerminates(t *testing.T) {
+	withRoles(t, replication.ByMembers, func(r *rig) {
+		r.show(&corev1.Pod{ObjectMeta: metav1.ObjectMeta{DeletionTimestamp: new(metav1.Now())}}, "db-1")
+		r.settle()
+		r.stop[0]()
+		r.settle()
+		r.expectRoles("db-2", "> replica>db-2+ primary>")
 	})
 }
 

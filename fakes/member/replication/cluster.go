@@ -48,6 +48,8 @@ type Surroundings struct {
 	CutOff, Lags bool
 	// Eligible says that the members may elect it.
 	Eligible bool
+	// Terminating says that it has been told to stop. It may still lead, but stands in no election.
+	Terminating bool
 }
 
 // New returns a cluster with no members. Where members elect, they do so electionDelay after they lost a primary.

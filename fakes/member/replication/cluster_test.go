@@ -118,6 +118,10 @@ func TestHistories(t *testing.T) {
 			r.Stop(r.now, "db-0")
 			r.wait(8)
 		}, "[> 0][replica>db-2 2][primary> 3]"},
+		{"a primary that terminates leads until it stops", members, func(r *rig) {
+			r.Update(r.now, "db-0", Surroundings{Eligible: true, Terminating: true})
+			r.wait(9)
+		}, "[primary> 10][replica>db-0 10][replica>db-0 10]"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			r := serving(test.spec)

@@ -37,7 +37,7 @@ func (c *Cluster) elect(now time.Time) (elected *member) {
 	}
 	if e.leader == nil && !e.due.After(now) {
 		for _, m := range c.running {
-			if m.canLead() && (elected == nil || m.data.Newest() > elected.data.Newest()) {
+			if m.canLead() && !m.Terminating && (elected == nil || m.data.Newest() > elected.data.Newest()) {
 				elected = m
 			}
 		}
