@@ -50,6 +50,34 @@ func TestSlowIsNotWrongInRealTime(t *testing.T) {
 	}
 }
 
+// blocksOnAPod waits that long, once, for a member that has gone down, and misses its return.
+func blocksOnAPod(length time.Duration) conformance.Operator {
+	var wasReady, blocked bool
+	return habits{before: func(p pass) error {
+		isReady := p.set.Status.ReadyReplicas == 3
+		if wasReady = wasReady || isReady; !wasReady || isReady || blocked {
+			return nil
+		}
+		blocked = true
+		defer pause(p, length)
+		return errors.Join(p.report(false), errors.New("the pod did not come"))
+	}}.run
+}
+
+func TestALongWaitForAPodIsNotWrongInRealTime(t *testing.T) {
+	g := NewWithT(t)
+	slow := onRealClock(t, ordersWith(t), blocksOnAPod(10*time.Minute), "member-down")[0]
+	g.Expect(slow.Verdict).To(Equal(reports.Pass), slow.String())
+	stuck := onRealClock(t, ordersWith(t), blocksOnAPod(time.Hour), "member-down")[0]
+	g.Expect(stuck.Violations).To(ConsistOf(HaveField("Invariant", "converges")))
+}
+
+func TestAnOperatorThatNeverBeginsFailsEarlyInRealTime(t *testing.T) {
+	idle := habits{before: func(pass) error { return errors.New("it does nothing") }}
+	result := onRealClock(t, ordersWith(t), idle.run, "scale-up")[0]
+	NewWithT(t).Expect(result).To(And(HaveField("Verdict", reports.Fail), HaveField("Seconds", BeNumerically("<", 240))))
+}
+
 func TestAPromptOperatorIsNotKeptWaiting(t *testing.T) {
 	for _, result := range onRealClock(t, ordersWith(t), habits{}.run, "member-down") {
 		NewWithT(t).Expect(result).To(And(HaveField("Verdict", reports.Pass), HaveField("Seconds", BeNumerically("<", 20))))

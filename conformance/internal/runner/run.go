@@ -29,8 +29,9 @@ import (
 	"github.com/seatrial/seatrial/sim/trace"
 )
 
-// In virtual time pods take as long as real ones, and waiting is free, so an operator gets at least this long.
-const virtualSettle = 10 * time.Minute
+// podWait is how long a correct operator may wait for a pod before it looks again. In virtual time, where pods take as
+// long as real ones and waiting is free, every settle lasts at least this long before it fails.
+const podWait = 10 * time.Minute
 
 // Options describe one run.
 type Options struct {

@@ -89,7 +89,7 @@ func (r *Run) mayBeLost(pod string) bool {
 func (o Options) header(namespace string) (trace.Header, error) {
 	promised, cluster, sample := o.Target.Contract, o.Cluster.Traits(), o.Target.Manifests.Resource
 	if o.Engine.IsVirtual() {
-		promised.Timeouts = promised.Timeouts.AtLeast(virtualSettle, contract.PatientQuiet)
+		promised.Timeouts = promised.Timeouts.AtLeast(podWait, contract.PatientQuiet)
 	}
 	promised.Timeouts.Settle += cluster.PodDelay
 	if !promised.Timeouts.IsPromised(contract.SettleTimeout) {

@@ -71,8 +71,12 @@ func (w *waiter) deadline(start time.Duration) time.Duration {
 		history.Requests = nil
 	}
 	policy := timing.Policy{Timeout: timeouts.Settle, Slack: timeouts.Slack(contract.SettleTimeout)}
-	if w.hasty && w.trigger != nil {
+	switch {
+	case w.hasty && w.trigger != nil:
 		policy.Slack = 0
+	case policy.Slack > 0 && w.trigger == nil && (s.Period.MemberWentDown || w.faults.LastEnd() > 0):
+		// The operator may be blocked on a pod that did not come. Otherwise a wrong target should fail early.
+		policy.Timeout = max(policy.Timeout, podWait)
 	}
 	if w.timeout > 0 {
 		policy = timing.Policy{Timeout: w.timeout}
