@@ -83,7 +83,20 @@ var goesQuietExamples = []example{
 		s.Running(3)
 		repeats(s, exists, 30, time.Minute)
 	}},
-	{name: "the same write in a hot loop", message: "The operator keeps writing: ", play: func(s *tracetest.Script) {
+	{name: "which is not to blame when a member is missing", also: []string{"converges"}, play: func(s *tracetest.Script) {
+		s.Running(3)
+		s.Scale(4)
+		s.GiveUpAfter(model.Settle, "", func() { repeats(s, exists, 30, time.Second) })
+	}},
+	{name: "unless the operator's roles deny it", message: "The operator keeps writing: 30 times to services mq",
+		play: func(s *tracetest.Script) {
+			s.Running(3)
+			s.Scale(4)
+			keepsWriting(s, trace.Request{
+				Verb: "create", Resource: "services", Name: "mq", Code: http.StatusForbidden, Denied: true,
+			})
+		}},
+	{name: "a write that changes nothing, in a hot loop", message: "The operator keeps writing: ", play: func(s *tracetest.Script) {
 		s.Running(3)
 		s.Scenario.Edit(tracetest.Broker, nil)
 		s.GiveUpAfter(model.Settle, "", func() {
