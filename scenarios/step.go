@@ -33,6 +33,7 @@ type Step struct {
 	DeleteMemberObject *Members        `json:"delete-member-object,omitempty"`
 	DeleteChildren     *Children       `json:"delete-children,omitempty"`
 	DeleteMachine      string          `json:"delete-machine,omitempty" file:"oneof=own|namesake|master|worker"`
+	SlowDependent      *Lasting        `json:"slow-dependent,omitempty"`
 
 	// UpgradeOperator swaps the previous release, on which the scenario then starts, for the operator under test.
 	UpgradeOperator *struct{} `json:"upgrade-operator,omitempty"`

@@ -129,6 +129,8 @@ func (s Step) traits() Traits {
 				HoldLeaving: at == "leaving", HoldTerminating: at == "terminating",
 			},
 		}.needing(Decommission, at == "leaving")
+	case s.SlowDependent != nil:
+		return Traits{Class: Timing, Lasting: s.SlowDependent}
 	case s.NoRoom != nil:
 		return Traits{
 			Class: Timing, Capability: fault.HoldPods, Member: &s.NoRoom.From, Group: s.NoRoom.Group,

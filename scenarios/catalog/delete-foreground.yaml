@@ -6,6 +6,7 @@ steps:
   - create: 3
   - settle
   - hold: {member: 0, at: terminating}
+  - slow-dependent
   - delete: foreground
   - await: {member: 0, is: terminating}
   - wait: status

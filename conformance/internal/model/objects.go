@@ -22,6 +22,8 @@ import (
 const (
 	// MachineLabel marks a machine that a scenario made in order to delete it, and says which machine it is.
 	MachineLabel = "seatrial.dev/machine"
+	// DependentFinalizer is on the dependent with which a scenario holds up a foreground delete.
+	DependentFinalizer = "seatrial.dev/slow-dependent"
 	// OwnMachine is MachineLabel's value for the machine that the operator runs on.
 	OwnMachine = "own"
 	// maxDepth bounds a walk up the owner references, which may form a cycle.
@@ -221,7 +223,8 @@ func (o *Objects) StageOf(cluster string, obj kube.Object) int {
 	stage := slices.IndexFunc(o.state.Contract.Teardown, func(stage contract.Stage) bool {
 		return o.cache(stage.Cluster) == o.cache(cluster) && stage.Kind == kube.KindOf(obj).Kind
 	})
-	if stage < 0 || o.IsForeign(obj) || obj.GetLabels()[MachineLabel] != "" {
+	if stage < 0 || o.IsForeign(obj) || obj.GetLabels()[MachineLabel] != "" ||
+		slices.Contains(obj.GetFinalizers(), DependentFinalizer) {
 		return -1
 	}
 	if o.cache(cluster) != &o.Main || o.Owned(obj) || o.state.Members.Of(obj) != nil {

@@ -37,7 +37,7 @@ func (r *Run) handlers() map[string]func(scenarios.Step) error {
 
 		"hold": f.DisturbMember, "no-room": f.DisturbMember, "crashloop": f.DisturbMember,
 		"lose-node": f.DisturbMember, "partition": f.DisturbMember, "lag": f.DisturbMember,
-		"member-errors": f.MemberErrors, "drain": f.Drain,
+		"member-errors": f.MemberErrors, "drain": f.Drain, "slow-dependent": f.SlowDependent,
 
 		"api-outage": f.APIOutage, "api-restart": f.APIRestart, "api-error": f.APIError, "watch-lag": f.WatchLag,
 		"crash-operator": f.CrashOperator, "pause": f.Pause, "remote": f.Remote,
