@@ -61,12 +61,12 @@ func (s *session) giveOrders(now snapshot) error {
 		if order.Data == "" {
 			orders.Volumes = append(orders.Volumes, order.Volume)
 		}
-		order.Member, order.CrashNow = s.faults[pod.Name], s.crashed[pod.Name]
+		order.Member, order.CrashNow = s.faults.wanted[pod.Name], s.faults.crashed[pod.Name]
 		order.CrashAtStart = order.CrashLoop ||
 			slices.ContainsFunc(pod.Spec.Containers, func(c corev1.Container) bool { return s.run.Broken(c.Image) })
 		// A new pod meets nobody until every partition has been renewed to include it.
 		order.Address = pod.Status.PodIP
-		for _, partition := range s.partitions {
+		for _, partition := range s.faults.partitions {
 			if !partition.includes(pod) {
 				order.Address = ""
 			}

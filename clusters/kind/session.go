@@ -15,7 +15,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/rand"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -43,20 +42,13 @@ type session struct {
 	// cordoned has the nodes that the run has cordoned at some time.
 	cordoned map[string]bool
 
-	seenMu sync.Mutex
-	seen   kube.Cache
-	news   chan struct{}
+	view view
+	news chan struct{}
 
 	// mu is held while faults are brought in line with the pods, which can be slow.
 	mu     sync.Mutex
-	faults map[string]fault.Member
-	// crashed names the pods whose running containers Chaos Mesh has already killed.
-	crashed map[string]bool
-	// killed has the IDs of the containers of a target's own image that a crash loop has ended.
-	killed     map[string]bool
-	partitions map[string]*lastingFault
-	failures   map[types.UID]*lastingFault
-	orders     membernode.Orders
+	faults *podFaults
+	orders membernode.Orders
 	// placement is nil if the scheduler is left to itself.
 	placement *placement
 }
@@ -67,10 +59,9 @@ func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Session,
 	s := &session{
 		host: host{c, namespace}, run: run, folder: folder, journal: journal{folder: folder, run: run},
 		news: make(chan struct{}, 1), cordoned: map[string]bool{},
-		faults: map[string]fault.Member{}, crashed: map[string]bool{}, partitions: map[string]*lastingFault{},
-		failures: map[types.UID]*lastingFault{}, killed: map[string]bool{},
 	}
 	s.noticer = &noticer{run: run, wake: s.wake, latest: map[string]*corev1.Pod{}}
+	s.view.noticer, s.faults = s.noticer, newPodFaults(c, &s.view)
 	if slices.ContainsFunc(run.Needs, func(need fault.Capability) bool { return slices.Contains(placed, need) }) {
 		s.placement = &placement{cluster: c, namespace: namespace, nodes: map[string]string{}}
 	}
@@ -181,7 +172,8 @@ func (s *session) Close(ctx context.Context, dir string) error {
 	if s.hasSpare() {
 		errs = append(errs, s.cluster.taintSpare(ctx, true))
 	}
-	errs = append(errs, s.uncordonAll(ctx), s.withdrawAll(ctx), s.deleteNamespace(ctx), os.RemoveAll(string(s.folder)))
+	errs = append(errs, s.uncordonAll(ctx), s.faults.withdrawAll(ctx), s.deleteNamespace(ctx),
+		os.RemoveAll(string(s.folder)))
 	if s.placement != nil {
 		errs = append(errs, s.cluster.removeGuards(ctx, guardLabel+"="+s.namespace))
 	}
@@ -194,7 +186,7 @@ func (s *session) deleteNamespace(ctx context.Context) error {
 	errs := []error{
 		client.IgnoreNotFound(api.Delete(ctx, kube.Ref{Kind: kube.NamespaceKind, Name: s.namespace}, metav1.DeleteOptions{})),
 	}
-	for _, object := range s.snapshot().objects {
+	for _, object := range s.view.snapshot().objects {
 		if len(object.GetFinalizers()) > 0 && kube.KindOf(object) != kube.ClaimKind {
 			_, err := api.Patch(ctx, kube.RefOf(object), "", []byte(`{"metadata": {"finalizers": null}}`))
 			errs = append(errs, client.IgnoreNotFound(err))
@@ -205,7 +197,7 @@ func (s *session) deleteNamespace(ctx context.Context) error {
 
 func (s *session) KillPod(ctx context.Context, pod *corev1.Pod) error {
 	return s.run.Engine.Aside(func() error {
-		api := s.run.Recorded(trace.ByScenario, podKiller{API: s.cluster.api, session: s, pod: pod})
+		api := s.run.Recorded(trace.ByScenario, podKiller{API: s.cluster.api, faults: s.faults, pod: pod})
 		return api.Delete(ctx, kube.RefOf(pod), *metav1.NewPreconditionDeleteOptions(string(pod.UID)))
 	})
 }
@@ -213,8 +205,8 @@ func (s *session) KillPod(ctx context.Context, pod *corev1.Pod) error {
 // podKiller deletes through Chaos Mesh, behind an API, so that the trace names the scenario as the author.
 type podKiller struct {
 	kube.API
-	session *session
-	pod     *corev1.Pod
+	faults *podFaults
+	pod    *corev1.Pod
 }
 
 func (k podKiller) Delete(ctx context.Context, ref kube.Ref, options metav1.DeleteOptions) error {
@@ -223,5 +215,5 @@ func (k podKiller) Delete(ctx context.Context, ref kube.Ref, options metav1.Dele
 	if err := k.API.Delete(ctx, ref, options); err != nil {
 		return err
 	}
-	return k.session.once(ctx, chaosmesh.KillPod(k.pod), never)
+	return k.faults.once(ctx, chaosmesh.KillPod(k.pod), never)
 }

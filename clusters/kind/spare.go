@@ -29,7 +29,7 @@ func (s *session) hasSpare() bool { return slices.Contains(s.run.Needs, fault.Lo
 // nodes returns the nodes that the run can use now.
 func (s *session) nodes() []node {
 	isLost := func(faults fault.Member) bool { return faults.NodeLost }
-	if s.hasSpare() && !slices.ContainsFunc(slices.Collect(maps.Values(s.faults)), isLost) {
+	if s.hasSpare() && !slices.ContainsFunc(slices.Collect(maps.Values(s.faults.wanted)), isLost) {
 		return []node{s.cluster.node, s.cluster.spare.node}
 	}
 	return []node{s.cluster.node}
@@ -62,7 +62,7 @@ func (c *cluster) reserveSpare(ctx context.Context) error {
 func (s *session) loseSpare(ctx context.Context) error {
 	spare := s.cluster.spare
 	// A pod comes back with a new network, so its partitions must be made anew.
-	for _, partition := range s.partitions {
+	for _, partition := range s.faults.partitions {
 		before := len(partition.pods)
 		partition.pods = slices.DeleteFunc(partition.pods, func(pod *corev1.Pod) bool {
 			return pod.Spec.NodeName == spare.String()

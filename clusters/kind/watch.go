@@ -6,10 +6,7 @@ import (
 	"sync"
 	"time"
 
-	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/kind/internal/chaosmesh"
@@ -24,9 +21,7 @@ func (s *session) observe(change kube.Change) {
 	}
 	// What a member did comes before what it then reported.
 	s.journal.drain()
-	s.seenMu.Lock()
-	s.seen.Apply(change)
-	s.seenMu.Unlock()
+	s.view.apply(change)
 	s.run.Watch.Changed(change)
 	s.wake()
 }
@@ -60,48 +55,6 @@ func (s *session) follow(ctx context.Context) {
 			return
 		}
 	}
-}
-
-// snapshot is the namespace at one moment.
-type snapshot struct {
-	objects []kube.Object
-	byUID   map[types.UID]kube.Object
-	// facts has the pods that the run has noticed.
-	facts map[types.UID]podFacts
-	// members are the pods that may be members: any that is not a Job's.
-	members []*corev1.Pod
-}
-
-func (s *session) snapshot() snapshot {
-	now := snapshot{facts: s.known(), byUID: map[types.UID]kube.Object{}}
-	s.seenMu.Lock()
-	defer s.seenMu.Unlock()
-	now.objects = s.seen.All()
-	for _, object := range now.objects {
-		now.byUID[object.GetUID()] = object
-		if pod, isPod := object.(*corev1.Pod); isPod && pod.Labels[batchv1.JobNameLabel] == "" {
-			now.members = append(now.members, pod)
-		}
-	}
-	return now
-}
-
-// current returns the newest state of a pod, or nil if it is gone.
-func (s *session) current(pod *corev1.Pod) *corev1.Pod {
-	s.seenMu.Lock()
-	defer s.seenMu.Unlock()
-	current, _ := s.seen.ByUID(pod.UID).(*corev1.Pod)
-	return current
-}
-
-// get returns nil if the namespace has no such object.
-func (n snapshot) get(kind schema.GroupVersionKind, name string) kube.Object {
-	for _, object := range n.objects {
-		if object.GetName() == name && kube.KindOf(object).GroupKind() == kind.GroupKind() {
-			return object
-		}
-	}
-	return nil
 }
 
 // journal passes the members' entries on to the run.
