@@ -3,6 +3,7 @@ package conformance_test
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -53,6 +55,33 @@ func TestWhatEveryClusterHasIsThereAtTheFirstRequest(t *testing.T) {
 	g := NewWithT(t)
 	g.Expect(play(t, ordersWith(t), operator.run, "scale-up").Verdict).To(Equal(reports.Pass))
 	g.Expect(failures).To(BeEmpty())
+}
+
+// An operator may compare a Service's endpoints with its pods, or keep the endpoints itself. It tries that with a dry
+// run on every pass, which is no write.
+func TestEndpointsHaveThePodsOwnAddresses(t *testing.T) {
+	operator := waitsFor(func(p pass, pod *corev1.Pod) error {
+		front := &corev1.Service{
+			ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: "front"},
+			Spec:       corev1.ServiceSpec{Selector: pod.Labels, Ports: []corev1.ServicePort{{Port: 80}}},
+		}
+		if p.Get(p, client.ObjectKeyFromObject(front), front) != nil {
+			return cmp.Or(p.Create(p, front), errNotYet)
+		}
+		var all discoveryv1.EndpointSliceList
+		if p.List(p, &all, client.InNamespace(pod.Namespace)) != nil || len(all.Items) == 0 ||
+			!slices.ContainsFunc(all.Items[0].Endpoints, func(e discoveryv1.Endpoint) bool {
+				return e.Addresses[0] == pod.Status.PodIP
+			}) {
+			return errNotYet
+		}
+		return p.Create(p, &discoveryv1.EndpointSlice{
+			ObjectMeta:  metav1.ObjectMeta{Namespace: pod.Namespace, Name: "leader"},
+			AddressType: discoveryv1.AddressTypeIPv4, Endpoints: []discoveryv1.Endpoint{{Addresses: []string{pod.Status.PodIP}}},
+		}, client.DryRunAll)
+	})
+	result := play(t, ordersWith(t), operator.run, "scale-up")
+	NewWithT(t).Expect(result.Verdict).To(Equal(reports.Pass), result.String())
 }
 
 func TestAnOperatorReadsTheLogOfItsJob(t *testing.T) {

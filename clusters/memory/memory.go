@@ -53,7 +53,7 @@ func (c *cluster) Open(ctx context.Context, run clusters.Run) (clusters.Session,
 	}
 	simulation, err := simulated.Open(ctx, simulated.Server{
 		API: server.API(), Feed: server, URL: &url.URL{Scheme: "http", Host: "kubernetes.invalid"}, Transport: server,
-		Kubernetes: c.kinds.Version(),
+		Kubernetes: c.kinds.Version(), InMemory: true,
 	}, run)
 	if err != nil {
 		return nil, err

@@ -53,7 +53,7 @@ func newExchange(c *Connection, original *http.Request) (*exchange, error) {
 	request.Header.Del("Accept-Encoding")
 	setBody(request, body)
 	record := trace.Request{Verb: info.Verb, Group: info.APIGroup, Resource: info.Resource,
-		Subresource: info.Subresource, Name: info.Name}
+		Subresource: info.Subresource, Name: info.Name, DryRun: isDryRun(request, body)}
 	if info.Verb == "deletecollection" {
 		record.LabelSelector = original.URL.Query().Get("labelSelector")
 	}
@@ -156,9 +156,7 @@ func (x *exchange) forward() (*http.Response, error) {
 		return nil, err
 	}
 	response.Body = io.NopCloser(bytes.NewReader(body))
-	if !succeeded || !x.isDryRun() {
-		describe(&x.record, body)
-	}
+	describe(&x.record, body)
 	return response, nil
 }
 
@@ -167,7 +165,7 @@ func (x *exchange) answer(response *http.Response, err error) (*http.Response, e
 	p := x.proxy
 	landed := err == nil && response.StatusCode < http.StatusBadRequest
 	var counter *Fault
-	if landed && x.record.Writes() && !x.isDryRun() {
+	if landed && x.record.Writes() {
 		if f := p.find(LoseAnswer, &x.record); f != nil {
 			discard(response)
 			response = x.injectedRefusal(f, f.Code)

@@ -43,17 +43,17 @@ func (x *exchange) rank() string {
 }
 
 // isDryRun looks in the body too, which is where a delete has its options.
-func (x *exchange) isDryRun() bool {
+func isDryRun(request *http.Request, body []byte) bool {
 	var options metav1.DeleteOptions
 	// Options that cannot be read are for the server to refuse.
-	if x.request.Method == http.MethodDelete {
-		if envelope, ok := unwrapProtobuf(x.body); ok {
+	if request.Method == http.MethodDelete {
+		if envelope, ok := unwrapProtobuf(body); ok {
 			_ = options.Unmarshal(envelope.Raw)
 		} else {
-			_ = json.Unmarshal(x.body, &options)
+			_ = json.Unmarshal(body, &options)
 		}
 	}
-	return len(options.DryRun) > 0 || x.request.URL.Query().Has("dryRun")
+	return len(options.DryRun) > 0 || request.URL.Query().Has("dryRun")
 }
 
 // unwrapProtobuf reports false for a body in any other encoding.

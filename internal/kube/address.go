@@ -18,6 +18,11 @@ func BlockAddress(namespace string, n int, host byte) netip.Addr {
 	return netip.AddrFrom4([4]byte{127, byte(1 + block/256%BlockHosts), byte(block % 256), host})
 }
 
+// IsSimulatedAddress reports whether an address may be one of BlockAddress's.
+func IsSimulatedAddress(address netip.Addr) bool {
+	return address.Is4() && address.IsLoopback() && address.As4()[1] != 0
+}
+
 // Nodes and load balancers have blocks far enough from the first that pods never get there.
 const (
 	firstNodeBlock     = 128

@@ -21,6 +21,8 @@ type Surroundings struct {
 	StorageClasses []string
 	// Labels go on every Node and PersistentVolume, which are not in the namespace.
 	Labels map[string]string
+	// PodIPs puts the pods' own addresses into endpoints. They are on loopback, which only the simulator's server takes.
+	PodIPs bool
 }
 
 // The resources whose objects exist only once Publish has been called for them. They cost writes, and few operators
@@ -40,12 +42,16 @@ var (
 func (c *Controllers) startPublishers(
 	ctx context.Context, env control.Env, s Surroundings, claims *volumes.Controller,
 ) {
+	addressing := endpoints.StandIns
+	if s.PodIPs {
+		addressing = endpoints.PodIPs
+	}
 	c.publishers = map[schema.GroupResource]func() error{
 		Nodes:           func() error { return c.pool.Publish(s.Nodes, s.NodeLabels) },
 		Volumes:         func() error { return claims.PublishVolumes(s.Labels, c.pool.Zone) },
 		StorageClasses:  func() error { return claims.ProvideClasses(s.StorageClasses...) },
-		Endpoints:       endpoints.NewLegacy(ctx, env).Enable,
-		EndpointSlices:  endpoints.New(ctx, env).Enable,
+		Endpoints:       endpoints.NewLegacy(ctx, env, addressing).Enable,
+		EndpointSlices:  endpoints.New(ctx, env, addressing).Enable,
 		ServiceAccounts: defaults.ServiceAccount(ctx, env).Enable,
 		ConfigMaps:      defaults.RootCA(ctx, env).Enable,
 	}

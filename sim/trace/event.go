@@ -43,6 +43,8 @@ type Header struct {
 	Unreachable string `json:"unreachable,omitempty"`
 	// RealNodes says that real kubelets ran the pods.
 	RealNodes bool `json:"realNodes,omitempty"`
+	// StandInEndpoints says that the addresses in endpoints only stood for those of the pods.
+	StandInEndpoints bool `json:"standInEndpoints,omitempty"`
 	// Patient says that each settle waited out the longest pause that a slow operator may make.
 	Patient bool `json:"patient,omitempty"`
 	// Prompt says that a patient run of the same scenario saw the operator make no such pause.
@@ -250,6 +252,8 @@ type Request struct {
 	Injected bool `json:"injected,omitempty"`
 	// Denied says that the operator's roles do not allow the request.
 	Denied bool `json:"denied,omitempty"`
+	// DryRun says that the server was asked to store nothing.
+	DryRun bool `json:"dryRun,omitempty"`
 	// Broke marks the end of a watch that the caller did not close. Its beginning was an earlier event.
 	Broke bool `json:"broke,omitempty"`
 	// UID and ResourceVersion are those of the object that a write landed on.
@@ -263,7 +267,7 @@ type Request struct {
 
 // Writes reports whether the request asks for a change.
 func (r *Request) Writes() bool {
-	return r.Verb != "get" && r.Verb != "list" && r.Verb != "watch"
+	return r.Verb != "get" && r.Verb != "list" && r.Verb != "watch" && !r.DryRun
 }
 
 // Subject names what the request is about, such as "pods db-0/status".

@@ -28,6 +28,8 @@ type Server struct {
 	Kubernetes string
 	// RealControllers says that kube-controller-manager runs beside it.
 	RealControllers bool
+	// InMemory says that it is the simulator's own.
+	InMemory bool
 	// Seats is nil unless runs share the server.
 	Seats *Seats
 }
@@ -50,6 +52,7 @@ type Session struct {
 // Open makes the namespace and starts the simulation in it.
 func Open(ctx context.Context, server Server, run clusters.Run) (*Session, error) {
 	s, surroundings := &Session{server: server, run: run}, surroundingsFor(run)
+	surroundings.PodIPs = server.InMemory
 	if server.Seats != nil {
 		var err error
 		if s.seat, err = server.Seats.take(); err != nil {

@@ -42,7 +42,7 @@ func (t *Tracker) Observe(s *model.State, e model.Transition) {
 	case e.Change != nil && e.Change.Type != watch.Deleted:
 		what = unattended(s, e)
 	case e.Request != nil && e.Actor == trace.ByOperator && !e.Request.Injected && !e.Request.Denied:
-		what = absent(e.Request)
+		what = absent(&s.Header, e.Request)
 	}
 	const maxAsked = 100 // paths may be endless
 	if what != "" && len(t.asked) < maxAsked && !slices.Contains(t.asked, what) && !slices.Contains(t.spare, what) {

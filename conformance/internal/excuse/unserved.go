@@ -39,7 +39,7 @@ func isOperatorsKind(s *model.State, obj kube.Object) bool {
 }
 
 // absent words a request for something that a real cluster has, and this one lacks; empty if it is for nothing such.
-func absent(r *trace.Request) string {
+func absent(header *trace.Header, r *trace.Request) string {
 	switch {
 	case r.Code == http.StatusNotImplemented && r.Subresource == "log":
 		return fmt.Sprintf("nothing here answers pods/log for %s; the target's logs can declare it", r.Name)
@@ -50,8 +50,8 @@ func absent(r *trace.Request) string {
 			strings.TrimSuffix(r.Resource+"."+r.Group, "."))
 	case r.Resource == "certificatesigningrequests" && r.Verb == "create":
 		return "nothing here signs a CertificateSigningRequest"
-	case r.Group == "" && r.Resource == "endpoints" && !r.Writes():
-		return "the addresses in Endpoints only stand for those of the pods here"
+	case header.StandInEndpoints && (r.Group == "" && r.Resource == "endpoints" || r.Resource == "endpointslices"):
+		return "the addresses in endpoints only stand for those of the pods here; on sim and kind they are the same"
 	}
 	return ""
 }

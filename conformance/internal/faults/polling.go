@@ -19,7 +19,7 @@ type habit struct {
 
 func (r reading) add(e *trace.Event) {
 	if request := e.Request; request != nil && e.Actor == trace.ByOperator && e.Cluster == trace.Main &&
-		!request.Writes() {
+		!request.Writes() && !request.DryRun {
 		h := r[request.Resource]
 		if request.Verb == "watch" {
 			h.watched = true

@@ -141,6 +141,21 @@ var undeclaredCall = trace.Event{
 		Undeclared: true},
 }
 
+func TestReadingEndpointsIsAnExcuseOnlyWhereTheirAddressesStandIn(t *testing.T) {
+	for _, standIn := range []bool{false, true} {
+		j, _ := judge(t, func(s *tracetest.Script) {
+			s.StandInEndpoints = standIn
+			s.Running(3)
+			s.Request(trace.Request{Verb: "list", Group: "discovery.k8s.io", Resource: "endpointslices", Code: 200}, 0)
+			s.SaysReady(false)
+			neverSettles(s)
+		})
+		if excused := len(j.Violations) == 0 && len(j.Inconclusive) == 1; excused != standIn {
+			t.Errorf("with stand-ins %v, got %s and %q", standIn, names(j), j.Inconclusive)
+		}
+	}
+}
+
 func TestWhatTheOperatorHasSettledWithoutIsNoExcuse(t *testing.T) {
 	j, _ := judge(t, func(s *tracetest.Script) {
 		s.Add(undeclaredCall)

@@ -101,6 +101,7 @@ func (o Options) header(namespace string) (trace.Header, error) {
 		Format: trace.Format, Scenario: o.Scenario.Name, Seed: o.Seed, Namespace: namespace, Promises: encoded,
 		Cluster: cluster.Name, Kubernetes: cluster.Kubernetes, Controllers: cluster.Controllers,
 		Members: cluster.Members, RealNodes: cluster.RealNodes,
+		StandInEndpoints: !cluster.InMemory && !cluster.RealNodes,
 		Inspected: !cluster.Members && promised.Members.Inspect != nil, Unreachable: o.whyUnreachable(),
 		Virtual: o.Engine.IsVirtual(), Patient: o.Patient, Undisturbed: o.Baseline, Creations: o.Creations,
 		Resource: trace.Resource{

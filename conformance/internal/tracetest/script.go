@@ -36,10 +36,10 @@ type Script struct {
 	Promises contract.Contract
 	// OwnImages says that the members do not report what happens inside the database.
 	OwnImages bool
-	// Unreachable goes into the trace's header.
-	Unreachable string
-	// Creations go into the trace's header.
-	Creations []trace.Creation
+	// These go into the trace's header.
+	Unreachable      string
+	StandInEndpoints bool
+	Creations        []trace.Creation
 	// Kubernetes has no name, as on a real cluster.
 	Scenario, Operator, Kubernetes Actor
 
@@ -96,8 +96,9 @@ func (s *Script) Trace() (t *trace.Trace, blamed *trace.Event) {
 	t = &trace.Trace{Events: s.events, Header: trace.Header{
 		Format: trace.Format, Namespace: namespace, Promises: must(json.Marshal(s.Promises)),
 		Members: !s.OwnImages && !inspected, Inspected: inspected, Unreachable: s.Unreachable,
-		Resource:  trace.Resource{APIVersion: apiVersion, Kind: "Broker", Plural: "brokers", Name: "mq"},
-		Creations: s.Creations,
+		StandInEndpoints: s.StandInEndpoints,
+		Resource:         trace.Resource{APIVersion: apiVersion, Kind: "Broker", Plural: "brokers", Name: "mq"},
+		Creations:        s.Creations,
 	}}
 	if s.blamed >= 0 {
 		blamed = &t.Events[s.blamed]

@@ -152,7 +152,8 @@ func agree(name string, view func(*stage) string, steps ...func(*stage)) {
 		}})
 		budget.Start(ctx, env)
 		job.Start(ctx, env, 10*time.Second)
-		model.check(errors.Join(endpoints.NewLegacy(ctx, env).Enable(), defaults.ServiceAccount(ctx, env).Enable(),
+		model.check(errors.Join(endpoints.NewLegacy(ctx, env, endpoints.PodIPs).Enable(),
+			defaults.ServiceAccount(ctx, env).Enable(),
 			defaults.RootCA(ctx, env).Enable()))
 		for _, step := range steps {
 			step(model)

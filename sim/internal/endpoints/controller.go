@@ -13,17 +13,18 @@ import (
 
 // Controller syncs the Services of one namespace.
 type Controller struct {
-	env     control.Env
-	loop    *control.Loop
-	enabled bool
+	env        control.Env
+	loop       *control.Loop
+	addressing Addressing
+	enabled    bool
 	// belongs reports whether an object is the one that the controller keeps for a Service.
 	belongs func(kube.Object, *corev1.Service) bool
 }
 
 // New returns a controller that does nothing until it is enabled. It takes its place among the
 // cache's handlers now, so that a slice shows a pod before the status of a controller started later does.
-func New(ctx context.Context, env control.Env) *Controller {
-	c := &Controller{env: env}
+func New(ctx context.Context, env control.Env, addressing Addressing) *Controller {
+	c := &Controller{env: env, addressing: addressing}
 	c.loop = control.NewLoop(ctx, env, "endpointslice-controller", c.sync)
 	c.belongs = func(obj kube.Object, service *corev1.Service) bool {
 		return kube.KindOf(obj) == sliceKind && obj.GetName() == SliceName(service)
@@ -76,8 +77,9 @@ func (c *Controller) sync(ref kube.Ref) error {
 		return nil
 	}
 	return c.loop.Do(Plan(State{
-		Service: service,
-		Slice:   kube.Get[*discoveryv1.EndpointSlice](c.env.Cache, sliceKind, ref.Namespace, SliceName(service)),
-		Pods:    control.List[*corev1.Pod](c.env, kube.PodKind),
+		Service:    service,
+		Slice:      kube.Get[*discoveryv1.EndpointSlice](c.env.Cache, sliceKind, ref.Namespace, SliceName(service)),
+		Pods:       control.List[*corev1.Pod](c.env, kube.PodKind),
+		Addressing: c.addressing,
 	})...)
 }

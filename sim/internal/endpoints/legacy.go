@@ -24,8 +24,8 @@ type (
 var endpointsKind = corev1.SchemeGroupVersion.WithKind("Endpoints")
 
 // NewLegacy is New for the Endpoints objects of Services.
-func NewLegacy(ctx context.Context, env control.Env) *Controller {
-	c := &Controller{env: env}
+func NewLegacy(ctx context.Context, env control.Env, addressing Addressing) *Controller {
+	c := &Controller{env: env, addressing: addressing}
 	c.loop = control.NewLoop(ctx, env, "endpoints-controller", c.syncLegacy)
 	c.belongs = func(obj kube.Object, service *corev1.Service) bool {
 		return kube.KindOf(obj) == endpointsKind && obj.GetName() == service.Name
@@ -39,7 +39,7 @@ func (c *Controller) syncLegacy(ref kube.Ref) error {
 	service, ok := c.env.Cache.Get(ref).(*corev1.Service)
 	switch {
 	case ok:
-		return c.loop.Do(PlanLegacy(service, have, control.List[*corev1.Pod](c.env, kube.PodKind))...)
+		return c.loop.Do(PlanLegacy(service, have, control.List[*corev1.Pod](c.env, kube.PodKind), c.addressing)...)
 	case have == nil || kube.Terminating(have):
 		return nil
 	}
@@ -52,7 +52,7 @@ func (c *Controller) syncLegacy(ref kube.Ref) error {
 
 // PlanLegacy returns the write that a Service's Endpoints need; have is nil if there are none.
 // The Endpoints of a Service with no selector are left to whoever makes them.
-func PlanLegacy(service *corev1.Service, have *endpoints, pods []*corev1.Pod) []control.Action {
+func PlanLegacy(service *corev1.Service, have *endpoints, pods []*corev1.Pod, addressing Addressing) []control.Action {
 	if len(service.Spec.Selector) == 0 || service.Spec.Type == corev1.ServiceTypeExternalName {
 		return nil
 	}
@@ -65,7 +65,7 @@ func PlanLegacy(service *corev1.Service, have *endpoints, pods []*corev1.Pod) []
 	if service.Spec.ClusterIP == corev1.ClusterIPNone {
 		want.Labels[corev1.IsHeadlessService] = ""
 	}
-	want.Subsets = subsets(service, pods)
+	want.Subsets = subsets(service, pods, addressing)
 	switch {
 	case have == nil:
 		return []control.Action{control.Confirm(service), control.Create(want)}
@@ -76,7 +76,7 @@ func PlanLegacy(service *corev1.Service, have *endpoints, pods []*corev1.Pod) []
 }
 
 // subsets groups the pods by their ports, which differ where a port is named.
-func subsets(service *corev1.Service, pods []*corev1.Pod) (all []subset) {
+func subsets(service *corev1.Service, pods []*corev1.Pod, addressing Addressing) (all []subset) {
 	selector, everyPod := labels.SelectorFromValidatedSet(service.Spec.Selector), service.Spec.PublishNotReadyAddresses
 	for _, pod := range pods {
 		if pod.Status.PodIP == "" || kube.PodFinished(pod) || kube.Terminating(pod) && !everyPod ||
@@ -96,9 +96,8 @@ func subsets(service *corev1.Service, pods []*corev1.Pod) (all []subset) {
 		if i < 0 {
 			i, all = len(all), append(all, subset{Ports: open})
 		}
-		e := endpoint(service, pod)
-		address := corev1.EndpointAddress{IP: kube.EndpointAddress(pod.Status.PodIP), NodeName: e.NodeName,
-			TargetRef: e.TargetRef}
+		e := endpoint(service, pod, addressing)
+		address := corev1.EndpointAddress{IP: addressing.inEndpoints(pod), NodeName: e.NodeName, TargetRef: e.TargetRef}
 		if e.Hostname != nil {
 			address.Hostname = *e.Hostname
 		}

@@ -1,13 +1,10 @@
-// Package endpoints gives each Service with a selector one EndpointSlice, and its Endpoints. An API server refuses
-// loopback addresses in both. So a slice has the pods' DNS names, and Endpoints have addresses that stand for the
-// pods'.
+// Package endpoints gives each Service with a selector one EndpointSlice, and its Endpoints.
 package endpoints
 
 import (
 	"fmt"
 	"hash/crc32"
 	"maps"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
@@ -36,6 +33,8 @@ type State struct {
 	// Slice is the one that SliceName names, or nil. Pods are all of the namespace's.
 	Slice *discoveryv1.EndpointSlice
 	Pods  []*corev1.Pod
+
+	Addressing Addressing
 }
 
 // SliceName differs from that of an earlier Service of the same name, whose slice may not have been collected yet.
@@ -54,7 +53,7 @@ func Plan(s State) []control.Action {
 		}
 		return []control.Action{control.Delete(s.Slice, control.Exactly(s.Slice))}
 	case s.Slice == nil:
-		slice := &discoveryv1.EndpointSlice{AddressType: discoveryv1.AddressTypeFQDN, ObjectMeta: metav1.ObjectMeta{
+		slice := &discoveryv1.EndpointSlice{AddressType: s.Addressing.sliceType(), ObjectMeta: metav1.ObjectMeta{
 			// GenerateName tells, as in Kubernetes, that a successor will have another name.
 			Name: SliceName(s.Service), GenerateName: s.Service.Name + "-", Namespace: s.Service.Namespace,
 			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(s.Service, serviceKind)},
@@ -84,19 +83,16 @@ func (s State) fill(slice *discoveryv1.EndpointSlice) *discoveryv1.EndpointSlice
 			slice.Ports = ports(s.Service, pod)
 		}
 		if len(slice.Endpoints) < maxEndpoints {
-			slice.Endpoints = append(slice.Endpoints, endpoint(s.Service, pod))
+			slice.Endpoints = append(slice.Endpoints, endpoint(s.Service, pod, s.Addressing))
 		}
 	}
 	return slice
 }
 
-func endpoint(service *corev1.Service, pod *corev1.Pod) discoveryv1.Endpoint {
+func endpoint(service *corev1.Service, pod *corev1.Pod, addressing Addressing) discoveryv1.Endpoint {
 	serving, terminating := kube.PodReady(pod), kube.Terminating(pod)
 	e := discoveryv1.Endpoint{
-		Addresses: []string{
-			fmt.Sprintf("%s.%s.pod.cluster.local",
-				strings.NewReplacer(".", "-", ":", "-").Replace(pod.Status.PodIP), pod.Namespace),
-		},
+		Addresses: []string{addressing.inSlice(pod)},
 		Conditions: discoveryv1.EndpointConditions{
 			Ready: new(service.Spec.PublishNotReadyAddresses || serving && !terminating), Serving: &serving,
 			Terminating: &terminating,

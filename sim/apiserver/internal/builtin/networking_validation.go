@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"net/netip"
 	"cmp"
 	"strings"
 
@@ -9,10 +10,16 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	netutils "k8s.io/utils/net"
+
+	"github.com/seatrial/seatrial/internal/kube"
 )
 
-// endpointIP refuses the addresses that mean something else on each machine.
+// endpointIP refuses the addresses that mean something else on each machine. Unlike Kubernetes, it takes the
+// part of loopback that is the simulated pods' network.
 func (c check) endpointIP(address string) {
+	if ip, err := netip.ParseAddr(address); err == nil && kube.IsSimulatedAddress(ip) {
+		return
+	}
 	if ip := netutils.ParseIPSloppy(address); c.ip(address) &&
 		(ip.IsUnspecified() || ip.IsLoopback() || ip.IsLinkLocalUnicast() || ip.IsLinkLocalMulticast()) {
 		c.invalid(address, "may not be unspecified, or in the loopback or link-local range")
