@@ -290,6 +290,15 @@ func TestFailuresAreToldApartByTypedCauses(t *testing.T) {
 	if len(findings) != 2 {
 		t.Errorf("a shared trigger hid another write at fault: %+v", findings)
 	}
+	remakes := func(kind string) reports.Violation {
+		return reports.Violation{Invariant: "i", Reason: "child-remade", Cause: reports.Cause{Verb: "create", Kind: kind}}
+	}
+	findings, _ = finding.Group([]finding.Case{
+		one("create: 2; delete: foreground", remakes("Service")), one("create: 1; delete: foreground", remakes("Secret")),
+	})
+	if len(findings) != 1 || len(findings[0].Examples) != 2 {
+		t.Errorf("one fault needs one finding, with an example for each kind of child: %+v", findings)
+	}
 }
 
 func TestOneFindingHidesNoOther(t *testing.T) {

@@ -71,7 +71,8 @@ func Trigger(steps []scenarios.Step) []string {
 }
 
 // explains reports whether another case is taken to have this one's cause: it shows the same
-// symptom, or it cannot do without all that brings this one about, and blames no other write.
+// symptom, or it cannot do without all that brings this one about, and blames no other write. Writes that go wrong
+// in the same way, to children of different kinds, count as one.
 func (c Case) explains(other Case) bool {
 	if slices.ContainsFunc(other.Symptoms(), func(symptom Symptom) bool {
 		return slices.Contains(c.Symptoms(), symptom)
@@ -80,7 +81,8 @@ func (c Case) explains(other Case) bool {
 	}
 	for _, mine := range c.Run.Violations {
 		for _, theirs := range other.Run.Violations {
-			if mine.Invariant == theirs.Invariant && mine.Cause.Verb != "" && theirs.Cause.Verb != "" {
+			if mine.Invariant == theirs.Invariant && mine.Cause.Verb != "" && theirs.Cause.Verb != "" &&
+				(mine.Reason == "" || mine.Reason != theirs.Reason || mine.Cause.Verb != theirs.Cause.Verb) {
 				return false
 			}
 		}
