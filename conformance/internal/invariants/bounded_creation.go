@@ -21,7 +21,8 @@ var BoundedCreation = Invariant{
 }
 
 func boundedCreation(s *model.State, e Event) *Violation {
-	if !e.isOperatorChange() {
+	// What is made for a resource that has been deleted is for teardown-order and no-leftovers to judge.
+	if !e.isOperatorChange() || !s.Resource.Lives() {
 		return nil
 	}
 	obj := e.Change.Object

@@ -62,6 +62,12 @@ var boundedCreationExamples = []example{
 			s.Operator.Create("StatefulSet/mq-x7k2p", tracetest.Fields{"spec.replicas": 3}, tracetest.Pool)
 			s.Blame()
 		}},
+	{name: "a set is made for a deleted resource, and the collector removes it", play: func(s *tracetest.Script) {
+		s.Running(3)
+		s.Scenario.Terminate(tracetest.Broker, "foregroundDeletion")
+		s.Operator.Create("StatefulSet/mq-x7k2p", tracetest.Fields{"spec.replicas": 3}, tracetest.Pool)
+		s.Kubernetes.Delete("StatefulSet/mq-x7k2p")
+	}},
 	{name: "the neighbour has members of its own", play: func(s *tracetest.Script) {
 		s.Running(3)
 		s.Scenario.Create("Broker/neighbour", nil)
