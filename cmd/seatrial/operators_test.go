@@ -17,7 +17,11 @@ import (
 	"github.com/seatrial/seatrial/scenarios"
 )
 
-const operatorsPage = checkout + "/docs/reference/operators.md"
+const (
+	operatorsPage = checkout + "/docs/reference/operators.md"
+	// raceSeeds is how many orders of events a bug gets in which to show. Which ones do differs from build to build.
+	raceSeeds = "20"
+)
 
 var (
 	operators = flag.Bool("operators", false, "run the real operators whose variables are set")
@@ -161,7 +165,7 @@ var _ = Describe("The page of real operators", Label("operators"), func() {
 	}
 })
 
-// play runs the pair's scenario on one commit. It takes several seeds, since the bug may be a race.
+// play runs the pair's scenario on one commit.
 func (p knownPair) play(binary, commit string) []reports.Run {
 	GinkgoHelper()
 	var env []string
@@ -171,46 +175,62 @@ func (p knownPair) play(binary, commit string) []reports.Run {
 		env = append(env, variable+"="+value)
 	}
 	here := newFolder()
-	result := finish(here.start(env, "run", "--target", p.target, "--kubernetes", "1.34", "--seeds", "5", p.scenario))
+	result := finish(here.start(env, append(runArgs(p.target), "--seeds", raceSeeds, p.scenario)...))
 	Expect(result.Status).NotTo(Equal(2), result.Out+result.Err)
 	report := here.report()
 	AddReportEntry(commit, report.Summary())
 	return report.Runs
 }
 
+func runArgs(target string) []string {
+	args := []string{"run", "--target", target, "--kubernetes", "1.34"}
+	if operatorImage.MatchString(textOf(target)) {
+		args = append(args, "--cluster", "kind")
+	}
+	return args
+}
+
+func runOn(target string, args ...string) *reports.Report {
+	GinkgoHelper()
+	here := newFolder()
+	result := here.seatrial(append(runArgs(target), args...)...)
+	Expect(result.Status).NotTo(Equal(2), result.Out+result.Err)
+	return here.report()
+}
+
 // expectFindings runs the catalog and a target's own scenarios. Only the known invariants may be broken.
 func expectFindings(target string, known []string) {
 	GinkgoHelper()
-	findings, here := knownFindings(nameOf(target)), newFolder()
 	catalog, err := scenarios.Catalog()
 	Expect(err).NotTo(HaveOccurred())
-	args := []string{"run", "--target", target, "--kubernetes", "1.34"}
-	if operatorImage.MatchString(textOf(target)) {
-		// With a real database, the whole catalog would take hours.
-		args, catalog = append(args, "--cluster", "kind"), nil
-	}
-	for _, scenario := range catalog {
-		args = append(args, scenario.Name)
+	findings, onKind := knownFindings(nameOf(target)), operatorImage.MatchString(textOf(target))
+	var names []string
+	// With a real database, the whole catalog would take hours.
+	for i := 0; !onKind && i < len(catalog); i++ {
+		names = append(names, catalog[i].Name)
 	}
 	for _, finding := range findings {
-		args = append(args, finding.scenarios...)
+		names = append(names, finding.scenarios...)
 	}
-	result := here.seatrial(args...)
-	Expect(result.Status).NotTo(Equal(2), result.Out+result.Err)
-	report := here.report()
+	report := runOn(target, names...)
 	AddReportEntry(nameOf(target), report.Summary())
 	Expect(10*report.Count(reports.Inconclusive)).To(BeNumerically("<=", len(report.Runs)-report.Count(reports.Skip)),
 		"more than a tenth of the runs were inconclusive")
-	for _, finding := range findings {
-		for _, scenario := range finding.scenarios {
-			Expect(slices.ContainsFunc(report.Runs, func(run reports.Run) bool {
-				return run.Scenario == nameOf(scenario) && slices.ContainsFunc(finding.invariants, run.Violates)
-			})).To(BeTrue(), "%s no longer breaks %s", nameOf(scenario), finding.invariants)
-		}
-	}
 	for _, run := range report.Runs {
 		if run.Verdict == reports.Fail {
 			Expect(slices.ContainsFunc(known, run.Violates)).To(BeTrue(), "the page lacks this:\n%s", run)
+		}
+	}
+	for _, finding := range findings {
+		for _, scenario := range finding.scenarios {
+			shows := func(run reports.Run) bool {
+				return run.Scenario == nameOf(scenario) && slices.ContainsFunc(finding.invariants, run.Violates)
+			}
+			runs := report.Runs
+			if !onKind && !slices.ContainsFunc(runs, shows) {
+				runs = runOn(target, "--seeds", raceSeeds, scenario).Runs
+			}
+			Expect(slices.ContainsFunc(runs, shows)).To(BeTrue(), "%s no longer breaks %s", nameOf(scenario), finding.invariants)
 		}
 	}
 }

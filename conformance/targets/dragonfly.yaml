@@ -9,7 +9,8 @@ operator:
 install: ["${DRAGONFLY_CHECKOUT}/config/crd/bases"]
 resource: samples/dragonfly.yaml
 replicas: spec.replicas
-ready: resource.status.phase == "Ready"
+# Releases before 2025 wrote the phase in lower case.
+ready: resource.status.phase in ["Ready", "ready"]
 features: [scale-in, rolling-update, rollback, repairs-children, drain, switchover, failover]
 upgrade: {path: spec.image, next: "dragonfly:v1.36.0", broken: "dragonfly:broken"}
 members:

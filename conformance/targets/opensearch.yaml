@@ -10,9 +10,10 @@ operator:
 install: ["${OPENSEARCH_CHECKOUT}/opensearch-operator/config/crd/bases"]
 resource: samples/opensearch.yaml
 replicas: spec.nodePools[0].replicas
+# With no node there is no health, and nobody to confirm an upgrade.
 ready: >
-  resource.status.phase == "RUNNING" && resource.status.version == resource.spec.general.version &&
-  resource.status.?availableNodes.orValue(0) == wanted && (wanted == 0 || resource.status.health == "green")
+  resource.status.?availableNodes.orValue(0) == wanted && (wanted == 0 || resource.status.phase == "RUNNING" &&
+  resource.status.version == resource.spec.general.version && resource.status.health == "green")
 features: [scale-in, decommission, member-calls, rolling-update, volume-resize, config-restarts, repairs-children, drain]
 upgrade: {path: spec.general.version, next: 2.19.2}
 # A merge patch replaces the whole list, so this also asks for three members.

@@ -18,6 +18,8 @@ import (
 type Tracker struct {
 	// asked is what the operator has asked since the last settle, and spare what it has settled without.
 	asked, spare []string
+	// madeUp is the latest of those asked that was a call to a member, which then got an answer of seatrial's own.
+	madeUp string
 	// settled is the resource as it was at the last settle.
 	settled kube.Object
 	// reached says that a member has answered the operator, and calledReal that the operator has tried to call a real
@@ -31,9 +33,11 @@ func (t *Tracker) Observe(s *model.State, e model.Transition) {
 	var what string
 	switch {
 	case e.Settles():
-		t.asked, t.spare, t.settled = nil, append(t.spare, t.asked...), s.Resource.Object
+		t.asked, t.spare, t.madeUp, t.settled = nil, append(t.spare, t.asked...), "", s.Resource.Object
 	case e.Call != nil && !e.Call.Injected && s.Header.Members:
-		what = undeclared(e.Call)
+		if what = undeclared(e.Call); what != "" && !slices.Contains(t.spare, what) {
+			t.madeUp = what
+		}
 	case e.Call != nil && s.Header.Format > 1 && !s.Header.Members:
 		t.calledReal = true
 	case e.Member != nil:
@@ -68,6 +72,15 @@ func (t *Tracker) For(s *model.State, e model.Transition) string {
 		}
 	}
 	return t.unserved(s)
+}
+
+// ForWrite says why the operator is not to blame for what it does now; empty if it is. An operator may rightly take a
+// member that gives it no proper answer for dead.
+func (t *Tracker) ForWrite() string {
+	if t.madeUp == "" {
+		return ""
+	}
+	return "The operator may have acted on an answer that no real member would give: " + t.madeUp
 }
 
 func (t *Tracker) unserved(s *model.State) string {

@@ -135,7 +135,11 @@ func (j *judging) observe(e Event) {
 	}
 	j.pending = slices.DeleteFunc(j.pending, func(c pendingCheck) bool {
 		v := c.Check(s, e)
-		if why := j.edits.undermines(s, e, c.Name, v); why != "" {
+		why := j.edits.undermines(s, e, c.Name, v)
+		if v != nil && c.EveryChange {
+			why = cmp.Or(why, j.excuses.ForWrite())
+		}
+		if why != "" {
 			j.doubt(why)
 			return true
 		}

@@ -141,6 +141,23 @@ var undeclaredCall = trace.Event{
 		Undeclared: true},
 }
 
+func TestAnAnswerThatTheTargetLacksExcusesWhatFollows(t *testing.T) {
+	for _, settledWithout := range []bool{false, true} {
+		j, _ := judge(t, func(s *tracetest.Script) {
+			if settledWithout {
+				s.Add(undeclaredCall)
+			}
+			s.Running(3)
+			s.Add(undeclaredCall)
+			s.Operator.Resize(2)
+		})
+		if failed := slices.Contains(names(j), NoUnrequestedDestruction.Name); failed != settledWithout ||
+			failed == (len(j.Inconclusive) > 0) {
+			t.Errorf("having settled without the answer is %v: got %s and %q", settledWithout, names(j), j.Inconclusive)
+		}
+	}
+}
+
 func TestReadingEndpointsIsAnExcuseOnlyWhereTheirAddressesStandIn(t *testing.T) {
 	for _, standIn := range []bool{false, true} {
 		j, _ := judge(t, func(s *tracetest.Script) {
