@@ -27,9 +27,6 @@ func (r *Runner) whySkip(s *scenarios.Scenario) string {
 	if missing := t.Lacks(s); len(missing) > 0 {
 		return "the target does not claim " + scenarios.Join(missing)
 	}
-	if err := t.CheckSizes(s); err != nil {
-		return err.Error()
-	}
 	if s.UpgradesOperator() && r.options.Operator != nil {
 		if previous := t.Operator.Previous; previous.HasOwnProgram() {
 			return "the previous release is a program, and the runner has only an Operator function"

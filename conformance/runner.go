@@ -71,6 +71,7 @@ func (r *Runner) Run(ctx context.Context, job Job) reports.Run {
 	if err := job.check(); err != nil {
 		return job.refuse(err)
 	}
+	job.Scenario = r.options.Target.Fit(job.Scenario)
 	result, first := r.runOnce(ctx, job)
 	if needsPatience(result, first) {
 		return r.confirm(ctx, job, result, first)

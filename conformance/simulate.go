@@ -44,6 +44,7 @@ func (r *Runner) Simulate(t *testing.T, job Job) reports.Run {
 	if err := job.check(); err != nil {
 		return job.refuse(err)
 	}
+	job.Scenario = r.options.Target.Fit(job.Scenario)
 	job = r.withComparisons(job, true, func(baseline Job) reports.Run { return r.Simulate(t, baseline) })
 	bubble.Lock()
 	defer bubble.Unlock()

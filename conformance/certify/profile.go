@@ -54,7 +54,7 @@ func NewPlan(profile string, promises *contract.Contract) (*Plan, error) {
 		if reason := p.whyNot(s); reason != "" {
 			p.leftOut[s.Name] = reason
 		} else {
-			p.Scenarios = append(p.Scenarios, s)
+			p.Scenarios = append(p.Scenarios, promises.Fit(s))
 		}
 	}
 	return p, nil

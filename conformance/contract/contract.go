@@ -16,6 +16,8 @@ type Contract struct {
 	Replicas string `json:"replicas,omitempty"`
 	// Groups take the place of Replicas where there are several sizes. Scenarios scale the first unless they name one.
 	Groups []Group `json:"groups,omitempty"`
+	// Sizes, if set, are the only ones that the first group may have. The loader takes them from the CRD's enum.
+	Sizes []int `json:"sizes,omitempty"`
 	// Surge is how many members there may be above a group's size, while members are rolled or replaced.
 	Surge int `json:"surge,omitempty"`
 	// Ready is the CEL condition under which the operator says that all is well.

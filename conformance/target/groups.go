@@ -149,8 +149,6 @@ func (t *Target) CheckGroup(step scenarios.Step) error {
 	case step.RemoveGroup != "" && !t.canRemoveGroup(traits.Group):
 		return fmt.Errorf("only a later group can be removed whose size is in an item that a key picks, "+
 			"in a mapping of its own, or in another object; %s is not", traits.Group)
-	case traits.Class == scenarios.SpecChange && traits.Size != nil:
-		return t.checkBounds(t.AllGroups()[i], *traits.Size)
 	}
-	return nil
+	return t.checkAllowed(step)
 }

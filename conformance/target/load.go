@@ -62,6 +62,7 @@ func load(name string, from folder) (*Target, error) {
 	memberChecker{t}.checkMembers(root.Key("members"))
 	t.checkPrevious(root, from)
 	t.checkKinds(root)
+	t.readSizes(root)
 	t.checkRefusal(root.Key("refusesShrink"))
 	t.checkInvariants(root)
 	t.checkFields(root.Key("fields"))

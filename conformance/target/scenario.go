@@ -50,7 +50,8 @@ func (t *Target) ParseScenario(file string, data []byte) (*scenarios.Scenario, e
 type stepChecker struct{ *Target }
 
 func (t stepChecker) checkStep(step scenarios.Step, at yamlfile.Node) {
-	if step.Traits().Group != "" {
+	// The runner would move a size that is not allowed, which only the catalog's and the search's scenarios expect.
+	if traits := step.Traits(); traits.Group != "" || t.Sizes != nil && traits.Size != nil && *traits.Size > 0 {
 		at.Check(t.CheckGroup(step))
 	}
 	switch {

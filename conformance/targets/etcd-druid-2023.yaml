@@ -17,6 +17,8 @@ operator:
 install: ["${DRUID_CHECKOUT}/config/crd/bases"]
 resource: samples/etcd-druid.yaml
 replicas: spec.replicas
+# It takes odd sizes, and can grow only from one member.
+sizes: [1, 3]
 ready: >
   resource.status.observedGeneration == resource.metadata.generation && resource.status.ready &&
   resource.status.conditions.exists(c, c.type == "AllMembersReady" && c.status == "True")
