@@ -28,6 +28,8 @@ type Contract struct {
 	Volumes  Volumes             `json:"volumes"`
 	// Budget is how many members the operator may have unavailable at once, in all groups together.
 	Budget int `json:"budget"`
+	// BudgetIsDefault says that the target sets no budget, for all groups or for one.
+	BudgetIsDefault bool `json:"budgetIsDefault,omitempty" file:"-"`
 	// Timeouts are the time that the operator gets.
 	Timeouts Timeouts `json:"timeouts"`
 	// StatusResync says that the operator writes its resource's status now and then even at rest.

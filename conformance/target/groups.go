@@ -3,6 +3,7 @@ package target
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -67,6 +68,7 @@ func includes(all, some map[string]string) bool {
 // deriveBudgets makes room for a group's own budget, unless the target bounds all groups together.
 func (t *Target) deriveBudgets(bounded bool) {
 	each := t.Budget
+	t.BudgetIsDefault = !bounded && !slices.ContainsFunc(t.Groups, func(g contract.Group) bool { return g.Budget != nil })
 	for i := range t.Groups {
 		if g := &t.Groups[i]; g.Budget == nil {
 			g.Budget = new(each)

@@ -17,6 +17,8 @@ install:
   - ${DRUID_CHECKOUT}/api/core/v1alpha1/crds/druid.gardener.cloud_etcdopstasks.yaml
 resource: samples/etcd-druid.yaml
 replicas: spec.replicas
+# Its manual asks for an odd number. With two members, its budget rightly allows no eviction.
+sizes: [0, 1, 3, 5, 7]
 ready: >
   resource.status.observedGeneration == resource.metadata.generation && resource.status.ready &&
   resource.status.conditions.exists(c, c.type == "Ready" && c.status == "True") &&

@@ -24,6 +24,23 @@ var evictionExamples = []example{
 		s.Evict(0, 1)
 	}, message: "mq-node-1 was evicted while mq-node-0 was terminating; the budget is 1, but PodDisruptionBudget mq " +
 		"asked for only 1 healthy pods."},
+	{name: "a quorum of five stays, and the target sets no budget", play: func(s *tracetest.Script) {
+		s.Promises.BudgetIsDefault = true
+		guarded(s, 5, 3)
+		s.Strike("drain")
+		s.Evict(0, 1)
+	}},
+	{name: "the quorum goes too", message: "mq-node-2 was evicted", play: func(s *tracetest.Script) {
+		s.Promises.BudgetIsDefault = true
+		guarded(s, 5, 2)
+		s.Strike("drain")
+		s.Evict(0, 1, 2)
+	}},
+	{name: "the target promises fewer", message: "mq-node-1 was evicted", play: func(s *tracetest.Script) {
+		guarded(s, 5, 3)
+		s.Strike("drain")
+		s.Evict(0, 1)
+	}},
 	{name: "there is no budget", message: "no PodDisruptionBudget selects it", play: func(s *tracetest.Script) {
 		s.Running(3)
 		fails(s, 2)

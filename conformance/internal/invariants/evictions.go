@@ -62,6 +62,9 @@ func (v *evictions) check(s *model.State, e Event) *Violation {
 			// A budget also counts a pod that has been scaled away, for as long as it still serves.
 			spare += g.Count(func(other *model.Member) bool { return !other.InRange() && other.Available() })
 		}
+		if s.Contract.BudgetIsDefault {
+			budget = max(budget, minority(groups))
+		}
 		if len(down)-spare < budget {
 			return nil
 		}
@@ -73,6 +76,16 @@ func (v *evictions) check(s *model.State, e Event) *Violation {
 			m.Name, while, where, budget, why)
 	}
 	return cmp.Or(over(m.Group().OwnBudget(), m.Group().In(), m.Group()), over(s.Contract.Budget, "", s.Members.Groups...))
+}
+
+// minority is how many members can be down while most still serve. Many operators set their PodDisruptionBudget to a
+// quorum, so a drain may take that many unless the target promises fewer.
+func minority(groups []*model.Group) int {
+	members := 0
+	for _, g := range groups {
+		members += min(g.Desired.Size(), g.Count(func(m *model.Member) bool { return m.InService() && m.WasReady() }))
+	}
+	return (members - 1) / 2
 }
 
 // allowance says what let a pod be evicted. It reports false if that was only a status which lagged behind the pods.
