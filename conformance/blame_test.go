@@ -131,6 +131,12 @@ func TestACheckWithNoChanceToFailIsNotExercised(t *testing.T) {
 	g.Expect(loose.NotExercised).To(ContainElements("disruption-budget", "truthful-status"))
 }
 
+func TestAReadyThatTheOperatorDoesNotWriteIsNoClaimOfIts(t *testing.T) {
+	result := play(t, ordersWith(t, "ready: statefulSet.status.readyReplicas > 0"), habits{}.run, "member-down")
+	NewWithT(t).Expect(result).To(And(
+		HaveField("Verdict", reports.Pass), HaveField("NotExercised", ContainElement("truthful-status"))), result.String())
+}
+
 func TestRequestsThatTheRolesRefuseAreAWarning(t *testing.T) {
 	g, target := NewWithT(t), ordersWith(t)
 	const role = `{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: orders},

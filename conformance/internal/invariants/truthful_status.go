@@ -2,11 +2,9 @@ package invariants
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/conformance/internal/model"
-	"github.com/seatrial/seatrial/internal/expr"
 )
 
 // TruthfulStatus gives the operator timeouts.status to notice, not counting faults of its own work.
@@ -35,19 +33,11 @@ func truthfulStatus(s *model.State, _ Event) *Violation {
 
 // admitsUnreadyMember reports whether a member has been down for long enough to test the operator's word on it.
 func admitsUnreadyMember(s *model.State, e Event) bool {
-	if e.Step == nil && e.Outcome == nil || !s.Resource.Lives() || s.Resource.Ready() || !readsOperator(s.Contract.Ready) {
+	if e.Step == nil && e.Outcome == nil || !s.Resource.Lives() || s.Resource.Ready() || !s.ReadyIsOperators {
 		return false
 	}
 	return s.Members.Find(func(m *model.Member) bool {
 		return m.InRange() && !m.Available() && m.Wanted() &&
 			s.Visibility.ReactionDeadlinePassed(s.Contract.Timeouts.Status, m.UnavailableSince(), s.Now)
 	}) != nil
-}
-
-// readsOperator reports whether a condition reads a part of the resource that the operator writes.
-func readsOperator(condition string) bool {
-	return slices.Contains(expr.Resource.Selects(condition, "resource"), "status") ||
-		slices.ContainsFunc(expr.Resource.Paths(condition, "resource"), func(path []string) bool {
-			return len(path) > 1 && path[0] == "metadata" && (path[1] == "annotations" || path[1] == "labels")
-		})
 }

@@ -185,7 +185,8 @@ func (r *Resource) forgetPredecessor() {
 
 func (r *Resource) trackOverstatement() {
 	switch {
-	case r.Deletion != nil || r.Overwritten() || !r.Ready() || r.state.Members.ReadyCount() >= r.DesiredSize():
+	case !r.state.ReadyIsOperators || r.Deletion != nil || r.Overwritten() || !r.Ready() ||
+		r.state.Members.ReadyCount() >= r.DesiredSize():
 		r.OverstatedSince = nil
 	case r.OverstatedSince == nil:
 		r.OverstatedSince = new(r.state.Now)

@@ -24,7 +24,9 @@ import (
 type State struct {
 	Header   trace.Header
 	Contract contract.Contract
-	Now      time.Duration
+	// ReadyIsOperators says that the target's ready reads what the operator says.
+	ReadyIsOperators bool
+	Now              time.Duration
 	// Err is the first expression of the target's that could not be evaluated.
 	Err error
 
@@ -81,6 +83,7 @@ func New(header trace.Header) (*State, error) {
 		// The release that wrote format 1 held an operator to every timeout, and waited no longer.
 		timeouts.Promised = []string{contract.SettleTimeout, contract.QuietTimeout, contract.StatusTimeout}
 	}
+	s.ReadyIsOperators = readsOperator(s.Contract.Ready)
 	if header.Patient {
 		timeouts.Quiet = max(timeouts.Quiet, contract.PatientQuiet)
 	}

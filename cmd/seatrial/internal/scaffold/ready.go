@@ -30,7 +30,7 @@ type Readiness struct {
 
 // ByStatefulSet is for an operator whose status shows no readiness.
 var ByStatefulSet = Readiness{
-	Clauses: []string{"statefulSet.status.?readyReplicas.orValue(0) == wanted"},
+	Clauses: []string{"statefulSet.status.?readyReplicas.orValue(0) == statefulSet.spec.replicas"},
 	Why:     "Not found: a status that means ready. This reads the StatefulSet, so the operator's status goes untested",
 }
 

@@ -171,8 +171,8 @@ func TestReady(t *testing.T) {
 			"resource.status.observedGeneration == resource.metadata.generation &&\n" + `resource.status.phase == "Running"`},
 		{"ready: {type: boolean}", "", "resource.status.ready == true"},
 		{"readyReplicas: {type: integer}", "", CountClause("readyReplicas")},
-		{conditions + ", phase: {type: string}", "", "statefulSet.status.?readyReplicas.orValue(0) == wanted"},
-		{"", "", "statefulSet.status.?readyReplicas.orValue(0) == wanted"},
+		{conditions + ", phase: {type: string}", "", "statefulSet.status.?readyReplicas.orValue(0) == statefulSet.spec.replicas"},
+		{"", "", "statefulSet.status.?readyReplicas.orValue(0) == statefulSet.spec.replicas"},
 	} {
 		_, loaded := files{"crd.yaml": crd("Db", replicas, c.status, c.more)}.guess(t)
 		NewWithT(t).Expect(loaded.Ready).To(Equal(c.want))
