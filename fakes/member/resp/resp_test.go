@@ -42,6 +42,7 @@ func TestCommands(t *testing.T) {
 		{at: behind, command: "ROLE", reply: "connected\r\n:4\r\n"},
 		{behind, "slaveof no one", "+OK", trace.Effect{Does: trace.Detach, On: "db-1"}},
 		{leader, "REPLICAOF db-2.db 6379", "+OK", trace.Effect{Does: trace.Follow, On: "db-0", Follows: "db-2.db"}},
+		{behind, "REPLICAOF 10.0.0.1 6379", "+OK\r\n", trace.Effect{Does: trace.Follow, On: behind.Pod, Follows: "10.0.0.1"}},
 		{at: leader, command: "REPLICAOF db-2", reply: "-ERR wrong number"},
 		{at: leader, command: "REPLICAOF db-2 66000", reply: "-ERR Invalid master port"},
 		{leader, "FAILOVER", "+OK", trace.Effect{Does: trace.Promote, On: "db-2", Follows: "10.0.0.3"}},

@@ -81,11 +81,8 @@ func (s Server) replicaOf(c Command) Result {
 	if _, err := strconv.ParseUint(c[2], 10, 16); err != nil {
 		return refuse("Invalid master port")
 	}
-	result := Result{Reply: OK(), Effect: trace.Effect{Does: trace.Follow, On: s.Pod, Follows: c[1]}}
-	if s.Role == trace.Replica && s.Upstream == c[1] {
-		result.Reply = redcon.AppendString(nil, "OK Already connected to specified master")
-	}
-	return result
+	// Redis adds words to the OK if it follows that host already. An operator for another server need not expect them.
+	return Result{Reply: OK(), Effect: trace.Effect{Does: trace.Follow, On: s.Pod, Follows: c[1]}}
 }
 
 // failover is over by the time of its reply, so there is never one to abort.
