@@ -149,6 +149,10 @@ var teardownOrderExamples = []example{
 	{name: "the operator goes on making it", message: "Service mq was made again", play: func(s *tracetest.Script) {
 		remakesService(s, 3, tracetest.Broker)
 	}},
+	{name: "it does so only while its view is stale", play: func(s *tracetest.Script) {
+		s.Strike("watch-lag")
+		remakesService(s, 3, tracetest.Broker)
+	}},
 	{name: "the collector would not remove it", message: "Service mq was made again", play: func(s *tracetest.Script) {
 		remakesService(s, 1)
 	}},

@@ -54,7 +54,10 @@ func (t *teardownOrder) remade(s *model.State, e Event) *Violation {
 	if !e.isOperatorChange() || !e.Creates() {
 		return nil
 	}
-	t.remakes[ref]++
+	// A stale view can show the resource as alive. What is made for it then does no harm, unless it replaces an orphan.
+	if !s.Faults.HinderedSince(e.Change.Sent) || s.Resource.Orphaned || t.remakes[ref] >= maxRemakes {
+		t.remakes[ref]++
+	}
 	underWay := e.Change.Sent-deletedAt < s.Contract.Timeouts.SettleLimit() && t.remakes[ref] <= maxRemakes
 	if !t.children.Has(ref) || !s.Visibility.CouldHaveObserved(deletedAt, e.Change.Sent) ||
 		underWay && s.Objects.Owned(e.Change.Object) {
