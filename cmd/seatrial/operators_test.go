@@ -2,6 +2,7 @@ package main
 
 import (
 	"flag"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -28,9 +29,10 @@ var (
 
 	// findingRow captures a finding's target, scenarios and invariants.
 	findingRow = regexp.MustCompile("(?m)^\\| `([\\w-]+)` \\| ([^|]+) \\| (`[^|]+`) \\| [^|]+ \\| [^|]+ \\|$")
-	// pairRow captures a known bug's target, its bad commit, its fix, a scenario and an invariant.
+	// pairRow captures a known bug's target, its bad commit, its fix, a scenario, an invariant, and the seeds
+	// that fail on the fix.
 	pairRow = regexp.MustCompile(
-		"(?m)^\\| `([\\w-]+)` \\| ([0-9a-f]{7,}) \\| ([0-9a-f]{7,}) \\| ([^|]+) \\| `([\\w-]+)` \\| [^|]+ \\|$")
+		"(?m)^\\| `([\\w-]+)` \\| ([0-9a-f]{7,}) \\| ([0-9a-f]{7,}) \\| ([^|]+) \\| `([\\w-]+)` \\| \\d+, (\\d+) \\| [^|]+ \\|$")
 	// quotedOrLinked captures a name in backticks, or else the target of a link.
 	quotedOrLinked = regexp.MustCompile("`([\\w-]+)`|\\]\\(([^)]+)\\)")
 	// binaryVariable is the one that names a target's binary.
@@ -52,14 +54,18 @@ func knownFindings(target string) (findings []knownFinding) {
 }
 
 // knownPair is a row of the page: a bug that the operator's own maintainers have fixed.
-type knownPair struct{ target, bad, fix, scenario, invariant string }
+type knownPair struct {
+	target, bad, fix, scenario, invariant string
+	// hasRace says that another bug, in the fix too, breaks the invariant with a few seeds.
+	hasRace bool
+}
 
 func knownPairs() (pairs []knownPair) {
 	GinkgoHelper()
 	for _, row := range pairRow.FindAllStringSubmatch(textOf(operatorsPage), -1) {
 		pairs = append(pairs, knownPair{
 			target: absolute(checkout + "/conformance/targets/" + row[1] + ".yaml"),
-			bad:    row[2], fix: row[3], scenario: namesIn(row[4])[0], invariant: row[5],
+			bad:    row[2], fix: row[3], scenario: namesIn(row[4])[0], invariant: row[5], hasRace: row[6] != "0",
 		})
 	}
 	return pairs
@@ -148,16 +154,21 @@ var _ = Describe("The page of real operators", Label("operators"), func() {
 			if !*operators || os.Getenv(variable+"_"+pair.bad) == "" || os.Getenv(variable+"_"+pair.fix) == "" {
 				Skip("it needs make test-operators, and a variable for each commit's binary")
 			}
-			Expect(pair.play(variable, pair.bad)).To(ContainElement(Satisfy(func(run reports.Run) bool {
-				return run.Violates(pair.invariant)
-			})), "the bad commit no longer breaks %s", pair.invariant)
+			bad, fix := pair.play(variable, pair.bad), pair.play(variable, pair.fix)
+			onBad, onFix := pair.failures(bad), pair.failures(fix)
+			AddReportEntry("seeds that fail", fmt.Sprintf("%s %d, %s %d", pair.bad, onBad, pair.fix, onFix))
+			Expect(onBad).NotTo(BeZero(), "the bad commit no longer breaks %s", pair.invariant)
+			if pair.hasRace {
+				Expect(4 * onFix).To(BeNumerically("<=", onBad))
+			} else {
+				Expect(onFix).To(BeZero())
+			}
 			// The fix may still have the page's other findings.
 			var others []string
 			for _, finding := range knownFindings(nameOf(pair.target)) {
 				others = append(others, finding.invariants...)
 			}
-			for _, run := range pair.play(variable, pair.fix) {
-				Expect(run.Violates(pair.invariant)).To(BeFalse(), "%s", run)
+			for _, run := range fix {
 				Expect(run.Judged).To(ContainElement(pair.invariant), "%s", run)
 				Expect(run.Violations).NotTo(ContainElement(HaveField("Invariant", Not(BeElementOf(others)))))
 			}
@@ -177,9 +188,16 @@ func (p knownPair) play(binary, commit string) []reports.Run {
 	here := newFolder()
 	result := finish(here.start(env, append(runArgs(p.target), "--seeds", raceSeeds, p.scenario)...))
 	Expect(result.Status).NotTo(Equal(2), result.Out+result.Err)
-	report := here.report()
-	AddReportEntry(commit, report.Summary())
-	return report.Runs
+	return here.report().Runs
+}
+
+func (p knownPair) failures(runs []reports.Run) (n int) {
+	for _, run := range runs {
+		if run.Violates(p.invariant) {
+			n++
+		}
+	}
+	return n
 }
 
 func runArgs(target string) []string {
@@ -198,39 +216,48 @@ func runOn(target string, args ...string) *reports.Report {
 	return here.report()
 }
 
+// runCatalog also reports the figures that the manual gives.
+func runCatalog(target string) []reports.Run {
+	GinkgoHelper()
+	report := runOn(target)
+	seconds := 0.0
+	for _, run := range report.Runs {
+		seconds += run.Seconds
+	}
+	AddReportEntry(nameOf(target), fmt.Sprintf("%s; summed over the runs, %.0f s", report.Summary(), seconds))
+	Expect(10*report.Count(reports.Inconclusive)).To(BeNumerically("<=", len(report.Runs)-report.Count(reports.Skip)),
+		"more than a tenth of the runs were inconclusive")
+	Expect(report.Count(reports.Error)).To(BeZero())
+	return report.Runs
+}
+
 // expectFindings runs the catalog and a target's own scenarios. Only the known invariants may be broken.
 func expectFindings(target string, known []string) {
 	GinkgoHelper()
-	catalog, err := scenarios.Catalog()
-	Expect(err).NotTo(HaveOccurred())
-	findings, onKind := knownFindings(nameOf(target)), operatorImage.MatchString(textOf(target))
-	var names []string
+	var runs []reports.Run
+	onKind := operatorImage.MatchString(textOf(target))
 	// With a real database, the whole catalog would take hours.
-	for i := 0; !onKind && i < len(catalog); i++ {
-		names = append(names, catalog[i].Name)
+	if !onKind {
+		runs = runCatalog(target)
 	}
-	for _, finding := range findings {
-		names = append(names, finding.scenarios...)
-	}
-	report := runOn(target, names...)
-	AddReportEntry(nameOf(target), report.Summary())
-	Expect(10*report.Count(reports.Inconclusive)).To(BeNumerically("<=", len(report.Runs)-report.Count(reports.Skip)),
-		"more than a tenth of the runs were inconclusive")
-	for _, run := range report.Runs {
-		if run.Verdict == reports.Fail {
-			Expect(slices.ContainsFunc(known, run.Violates)).To(BeTrue(), "the page lacks this:\n%s", run)
-		}
-	}
-	for _, finding := range findings {
+	for _, finding := range knownFindings(nameOf(target)) {
 		for _, scenario := range finding.scenarios {
+			ofScenario := func(run reports.Run) bool { return run.Scenario == nameOf(scenario) }
 			shows := func(run reports.Run) bool {
-				return run.Scenario == nameOf(scenario) && slices.ContainsFunc(finding.invariants, run.Violates)
+				return ofScenario(run) && slices.ContainsFunc(finding.invariants, run.Violates)
 			}
-			runs := report.Runs
+			if !slices.ContainsFunc(runs, ofScenario) {
+				runs = append(runs, runOn(target, scenario).Runs...)
+			}
 			if !onKind && !slices.ContainsFunc(runs, shows) {
-				runs = runOn(target, "--seeds", raceSeeds, scenario).Runs
+				runs = append(runs, runOn(target, "--seeds", raceSeeds, scenario).Runs...)
 			}
 			Expect(slices.ContainsFunc(runs, shows)).To(BeTrue(), "%s no longer breaks %s", nameOf(scenario), finding.invariants)
+		}
+	}
+	for _, run := range runs {
+		if run.Verdict == reports.Fail {
+			Expect(slices.ContainsFunc(known, run.Violates)).To(BeTrue(), "the page lacks this:\n%s", run)
 		}
 	}
 }
