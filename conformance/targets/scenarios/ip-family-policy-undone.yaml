@@ -6,4 +6,5 @@ steps:
   - create: 1
   - settle
   - set: {path: spec.service, value: {"ipFamilyPolicy":"PreferDualStack"}}
+  - settle
   - unset: spec.service

@@ -6,4 +6,5 @@ steps:
   - create: 1
   - settle
   - set: {path: spec.sysctls, value: ["stf80fa"]}
+  - settle
   - unset: spec.sysctls
