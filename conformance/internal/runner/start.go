@@ -102,7 +102,7 @@ func (o Options) header(namespace string) (trace.Header, error) {
 		Cluster: cluster.Name, Kubernetes: cluster.Kubernetes, Controllers: cluster.Controllers,
 		Members: cluster.Members, RealNodes: cluster.RealNodes,
 		StandInEndpoints: !cluster.InMemory && !cluster.RealNodes,
-		Inspected: !cluster.Members && promised.Members.Inspect != nil, Unreachable: o.whyUnreachable(),
+		Inspected:        !cluster.Members && promised.Members.Inspect != nil, Unreachable: o.whyUnreachable(),
 		Virtual: o.Engine.IsVirtual(), Patient: o.Patient, Undisturbed: o.Baseline, Creations: o.Creations,
 		Resource: trace.Resource{
 			APIVersion: kind.GroupVersion().String(), Kind: kind.Kind, Plural: o.Target.Manifests.Plural(kind),

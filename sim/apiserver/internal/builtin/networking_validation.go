@@ -1,8 +1,8 @@
 package builtin
 
 import (
-	"net/netip"
 	"cmp"
+	"net/netip"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
