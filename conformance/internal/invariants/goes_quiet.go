@@ -56,9 +56,9 @@ func habitual(s *model.State, e Event) *Violation {
 // restless returns nil unless the operator's writes are why a settle gave up.
 func restless(s *model.State, e Event) *Violation {
 	mismatch, writes, since := convergence.Mismatch(s), &s.Writes.Work, e.Outcome.Since
-	// A write without effect holds up no settle, and many operators send such writes on every pass. Only one that
-	// their roles deny may be why the cluster does not match.
-	if last := s.Writes.Attempts.Last; mismatch != nil && last != nil && last.Request.Denied &&
+	// A write without effect holds up no settle, but one that is repeated in vain may be why the cluster does not match.
+	// Many operators send such writes on every pass, and those explain nothing.
+	if last := s.Writes.Attempts.Last; mismatch != nil && last != nil && !s.Writes.IsHabit(last.Request) &&
 		last.Request.Subresource != "status" {
 		writes = &s.Writes.Attempts
 	}

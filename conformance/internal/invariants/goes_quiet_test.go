@@ -85,16 +85,16 @@ var goesQuietExamples = []example{
 	}},
 	{name: "which is not to blame when a member is missing", also: []string{"converges"}, play: func(s *tracetest.Script) {
 		s.Running(3)
+		repeats(s, exists, 1, time.Second)
+		s.Settle()
 		s.Scale(4)
 		s.GiveUpAfter(model.Settle, "", func() { repeats(s, exists, 30, time.Second) })
 	}},
-	{name: "unless the operator's roles deny it", message: "The operator keeps writing: 30 times to services mq",
+	{name: "unless the cluster has never settled with it", message: "The operator keeps writing: 30 times to services mq",
 		play: func(s *tracetest.Script) {
 			s.Running(3)
 			s.Scale(4)
-			keepsWriting(s, trace.Request{
-				Verb: "create", Resource: "services", Name: "mq", Code: http.StatusForbidden, Denied: true,
-			})
+			keepsWriting(s, exists)
 		}},
 	{name: "a write that changes nothing, in a hot loop", message: "The operator keeps writing: ", play: func(s *tracetest.Script) {
 		s.Running(3)

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/seatrial/seatrial/internal/kube"
@@ -33,6 +34,8 @@ type Writes struct {
 	firstSeen map[version]time.Duration
 	// idle holds, for each object, the times of the latest writes without effect.
 	idle map[objectKey][]time.Duration
+	// habits holds the objects whose writes without effect did not keep the cluster from settling.
+	habits sets.Set[objectKey]
 	// heartbeats counts those of the members that no write of a status has answered yet. A hot loop outruns them.
 	heartbeats int
 	// stamped holds the objects whose last change only noted the resource's version on them.
@@ -97,6 +100,9 @@ func (w *Writes) leftUnchanged(e *trace.Event) bool {
 }
 
 func (w *Writes) apply(t Transition) {
+	if t.Settles() {
+		w.habits = sets.KeySet(w.idle)
+	}
 	if t.Change != nil {
 		w.see(t.Event, t.Change.Object.GetResourceVersion())
 		if w.state.Contract.StatusResync {
@@ -154,6 +160,9 @@ func (w *Writes) see(e *trace.Event, resourceVersion string) {
 		w.firstSeen[version{e.Cluster, resourceVersion}] = e.At
 	}
 }
+
+// IsHabit reports whether the cluster has settled in spite of such a write without effect.
+func (w *Writes) IsHabit(r *trace.Request) bool { return w.habits.Has(keyOf(r)) }
 
 func (w *Writes) forget() { w.Attempts, w.Work = WriteLog{}, WriteLog{} }
 
