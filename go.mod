@@ -41,6 +41,7 @@ require (
 
 require (
 	github.com/distribution/reference v0.6.0
+	github.com/dustin/go-humanize v1.0.1
 	github.com/hashicorp/yamux v0.1.2
 	github.com/redis/go-redis/v9 v9.18.0
 	github.com/tidwall/redcon v1.6.4

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/seatrial/seatrial/internal/inert"
 	"github.com/seatrial/seatrial/reports/store"
 )
@@ -61,8 +63,8 @@ func (r *Report) cellsStatus() int {
 
 func (r *Report) cellsSummary() string {
 	passed, skipped := r.countCells(Pass), r.countCells(Skip)
-	return fmt.Sprintf("of %d cells, %d passed, %d did not pass, %d did not run", len(r.Cells), passed,
-		len(r.Cells)-passed-skipped, skipped)
+	return fmt.Sprintf("of %s, %d passed, %d did not pass, %d did not run", english.Plural(len(r.Cells), "cell", ""),
+		passed, len(r.Cells)-passed-skipped, skipped)
 }
 
 func (c Cell) word() string {

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 )
 
 // heading says what was tested, and where.
@@ -148,9 +150,4 @@ func (r *Run) label() string {
 	return label
 }
 
-func countRuns(n int) string {
-	if n == 1 {
-		return "1 run"
-	}
-	return fmt.Sprintf("%d runs", n)
-}
+func countRuns(n int) string { return english.Plural(n, "run", "") }

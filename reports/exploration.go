@@ -1,6 +1,10 @@
 package reports
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize/english"
+)
 
 // Exploration is what a search covered, and what it found.
 type Exploration struct {
@@ -84,11 +88,7 @@ func (e *Exploration) injectedNothing() bool { return e.Injected != nil && *e.In
 
 // Summary counts the findings and the runs on one line.
 func (e *Exploration) Summary(explored int) string {
-	summary := fmt.Sprintf("%d findings", len(e.Findings))
-	if len(e.Findings) == 1 {
-		summary = "1 finding"
-	}
-	summary += fmt.Sprintf(", %d explored", explored)
+	summary := fmt.Sprintf("%s, %d explored", english.Plural(len(e.Findings), "finding", ""), explored)
 	if e.Inconclusive > 0 {
 		summary += fmt.Sprintf(", %d inconclusive", e.Inconclusive)
 	}

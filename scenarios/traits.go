@@ -161,19 +161,21 @@ func (s Step) traits() Traits {
 		return hindrance(Traits{Member: e.Member, Group: e.Group, Lasting: &e.Lasting, Counted: e.Times > 0,
 			After: &e.After, OnlySlows: true})
 	case s.APIOutage != nil:
-		return hindrance(Traits{Lasting: s.APIOutage, FailsRequests: true})
+		return hindrance(Traits{Lasting: s.APIOutage, FailsRequests: true}).stalingView(true)
 	case s.APIRestart != nil:
-		return hindrance(Traits{Capability: fault.RestartAPI})
+		return hindrance(Traits{Capability: fault.RestartAPI}).stalingView(true)
 	case s.APIError != nil:
 		e := s.APIError
 		return hindrance(Traits{
 			Resource: e.Resource, Lasting: &e.Lasting, Counted: e.Times > 0, After: &e.After, FailsRequests: true,
 			Subkind: when(e.Applied, "applied"),
-		}).needing(RemoteTeardown, e.Cluster == trace.Remote)
+		}).needing(RemoteTeardown, e.Cluster == trace.Remote).stalingView(e.Cluster != trace.Remote)
 	case s.WatchLag != nil:
-		return hindrance(Traits{Resource: s.WatchLag.Resource, Lasting: &s.WatchLag.Lasting, OnlySlows: true})
+		return hindrance(Traits{Resource: s.WatchLag.Resource, Lasting: &s.WatchLag.Lasting, OnlySlows: true}).
+			stalingView(true)
 	case s.CrashOperator != nil:
-		return hindrance(Traits{Counted: true, Subkind: when(s.CrashOperator.StaleFor > 0, "stale")})
+		stale := s.CrashOperator.StaleFor > 0
+		return hindrance(Traits{Counted: true, Subkind: when(stale, "stale")}).stalingView(stale)
 	case s.Pause != nil:
 		return hindrance(Traits{Capability: fault.PauseController, Lasting: &s.Pause.Lasting})
 	case s.Remote != nil:
@@ -195,6 +197,11 @@ func (t Traits) needing(feature Feature, needed bool) Traits {
 	if needed {
 		t.Features = append(t.Features, feature)
 	}
+	return t
+}
+
+func (t Traits) stalingView(stales bool) Traits {
+	t.Fault.StalesView = stales
 	return t
 }
 

@@ -203,6 +203,8 @@ type Fault struct {
 type FaultTraits struct {
 	// HindersOperator says that the fault gets in the way of the operator's own work, and not just of a member.
 	HindersOperator bool `json:"hindersOperator,omitempty"`
+	// StalesView says that the operator's caches may fall behind the API server.
+	StalesView bool `json:"stalesView,omitempty"`
 	// BlocksStart says that the fault keeps a member from starting, and AndAbove that it does so for higher indexes too.
 	BlocksStart bool `json:"blocksStart,omitempty"`
 	AndAbove    bool `json:"andAbove,omitempty"`

@@ -27,6 +27,7 @@ func (t *Trace) migrateFormat1() {
 		if f := e.Fault; f != nil {
 			f.Traits = FaultTraits{
 				HindersOperator: f.Member == nil || f.Kind == "member-errors",
+				StalesView:      f.Kind == "watch-lag" || strings.HasPrefix(f.Kind, "api-"),
 				BlocksStart:     f.Kind == "no-room" || f.Kind == "crashloop" || f.Variant == "pending",
 				AndAbove:        f.Kind == "no-room",
 				DeletesPod:      f.Kind == "kill-pod" || f.Kind == "lose-node",

@@ -3,6 +3,8 @@ package convergence
 import (
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/conformance/internal/model"
 	"github.com/seatrial/seatrial/internal/kube"
@@ -40,7 +42,8 @@ func Leftover(s *model.State) *Difference {
 	if s.Contract.Has(scenarios.Machines) {
 		isOther := func(obj kube.Object) bool { return !s.Objects.IsMachine(obj) }
 		if n := len(slices.DeleteFunc(s.Objects.Main.OfKind(s.Objects.MachineKind), isOther)); n > desired {
-			return differs("surplus-machines", "There are still %d machines for %d members.", n, desired)
+			return differs("surplus-machines", "The cluster still has %s for %s.",
+				english.Plural(n, "machine", ""), english.Plural(desired, "member", ""))
 		}
 	}
 	return nil

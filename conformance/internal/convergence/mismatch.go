@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/conformance/internal/model"
 	"github.com/seatrial/seatrial/internal/expr"
@@ -72,8 +74,8 @@ func wrongSize(s *model.State) *Difference {
 func wrongSizeOf(s *model.State, g *model.Group) *Difference {
 	desired := g.Desired.Size()
 	if write := g.Desired.Overwrite; write != nil {
-		return differs("size-overwritten", "The scenario asked for %d members, and the operator wrote %d into %s.",
-			desired, g.Desired.InSpec, g.Replicas).through(write)
+		return differs("size-overwritten", "The scenario asked for %s, and the operator wrote %d into %s.",
+			english.Plural(desired, "member", ""), g.Desired.InSpec, g.Replicas).through(write)
 	}
 	all, live := g.Size()
 	if all == 0 && len(g.Sets) == 0 && desired > 0 {
@@ -88,10 +90,11 @@ func wrongSizeOf(s *model.State, g *model.Group) *Difference {
 	case live == desired:
 		return nil
 	case g.Counted():
-		return differs("wrong-size", "There are still %d members%s, and the spec asks for %d.", live, g.In(), desired)
+		return differs("wrong-size", "The cluster still has %s%s, and the spec asks for %d.",
+			english.Plural(live, "member", ""), g.In(), desired)
 	}
-	return differs("wrong-size", "StatefulSet %s still has %d replicas, and the spec asks for %d.",
-		g.Sets[0].Name, live, desired)
+	return differs("wrong-size", "StatefulSet %s still has %s, and the spec asks for %d.",
+		g.Sets[0].Name, english.Plural(live, "replica", ""), desired)
 }
 
 // placed yields the members that have a place, but for those whose StatefulSet is missing.
@@ -133,7 +136,8 @@ func missingChild(s *model.State) *Difference {
 	}
 	if s.Contract.Has(scenarios.Machines) {
 		if n := s.Objects.Count(s.Objects.MachineKind, s.Objects.IsMachine); n < s.Resource.DesiredSize() {
-			return differs("too-few-machines", "There are only %d machines for %d members.", n, s.Resource.DesiredSize())
+			return differs("too-few-machines", "The cluster has only %s for %s.",
+				english.Plural(n, "machine", ""), english.Plural(s.Resource.DesiredSize(), "member", ""))
 		}
 	}
 	return nil

@@ -26,7 +26,7 @@ var noLeftoversExamples = []example{
 			shrinks(s)
 			neverSettles(s)
 		}},
-	{name: "a removed member's machine stays", message: "There are still 3 machines for 2 members.",
+	{name: "a removed member's machine stays", message: "The cluster still has 3 machines for 2 members.",
 		play: func(s *tracetest.Script) {
 			s.Claims(scenarios.Machines)
 			s.Running(3)
@@ -153,6 +153,11 @@ var teardownOrderExamples = []example{
 		s.Strike("watch-lag")
 		remakesService(s, 3, tracetest.Broker)
 	}},
+	{name: "it does so under a fault that leaves its view fresh", message: "Service mq was made again",
+		play: func(s *tracetest.Script) {
+			s.Strike("member-errors")
+			remakesService(s, 3, tracetest.Broker)
+		}},
 	{name: "the collector would not remove it", message: "Service mq was made again", play: func(s *tracetest.Script) {
 		remakesService(s, 1)
 	}},

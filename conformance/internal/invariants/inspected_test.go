@@ -1,6 +1,8 @@
 package invariants
 
 import (
+	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/seatrial/seatrial/conformance/internal/tracetest"
@@ -32,11 +34,45 @@ func strikesAndHeals(s *tracetest.Script, ordinals ...int) {
 	s.Heal()
 }
 
+func runsCommand(s *tracetest.Script) {
+	s.Request(trace.Request{
+		Verb: "create", Resource: "pods", Subresource: "exec", Name: "mq-node-0", Code: http.StatusSwitchingProtocols,
+	}, 0)
+}
+
+func TestALossInWhichTheOperatorHadNoPartIsInconclusive(t *testing.T) {
+	for name, before := range map[string]func(*tracetest.Script){
+		"it does nothing":         func(*tracetest.Script) {},
+		"it only writes a status": func(s *tracetest.Script) { s.SaysReady(false); s.SaysReady(true) },
+		"it acted before the last settle": func(s *tracetest.Script) {
+			runsCommand(s)
+			s.Settle()
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			j, _ := judge(t, func(s *tracetest.Script) {
+				s.RunningReal(3, consensus)
+				before(s)
+				strikesAndHeals(s, 0, 1, 2)
+				keepsOnly(s, 1, 0)
+				s.Settle()
+			})
+			if len(j.Violations) > 0 {
+				t.Errorf("false alarm: %s", j.Violations[0].Message)
+			}
+			if len(j.Inconclusive) != 1 || !strings.Contains(j.Inconclusive[0], "lost the acknowledged writes 2-3") {
+				t.Errorf("inconclusive: %q, want the lost writes", j.Inconclusive)
+			}
+		})
+	}
+}
+
 func TestNoLostWriteOfRealMembers(t *testing.T) {
 	check(t, NoLostWrite.Name, []example{{
 		name: "keys are gone at a settle", message: "lost the acknowledged writes 2-3",
 		play: func(s *tracetest.Script) {
 			s.RunningReal(3, consensus)
+			runsCommand(s)
 			keepsOnly(s, 1, 0)
 			s.Settle()
 		},
@@ -45,6 +81,7 @@ func TestNoLostWriteOfRealMembers(t *testing.T) {
 		play: func(s *tracetest.Script) {
 			s.RunningReal(3, consensus)
 			strikesAndHeals(s, 0, 1, 2)
+			s.Operator.Create("ConfigMap/bootstrap", nil, tracetest.Broker)
 			keepsOnly(s, 0, 1)
 			s.Settle()
 		},
@@ -62,6 +99,7 @@ func TestNoLostWriteOfRealMembers(t *testing.T) {
 		play: func(s *tracetest.Script) {
 			s.RunningReal(3, consensus)
 			s.SaysReady(false)
+			runsCommand(s)
 			s.GiveUpAfter("settle", "", func() {
 				s.Wait(s.Promises.Timeouts.Settle)
 				keepsOnly(s, 0, 0)

@@ -109,6 +109,8 @@ type Violation struct {
 	Write *trace.Event
 	// Timeout names the timeout with a longer value of which the promise might have held; empty if there is none.
 	Timeout string
+	// Doubt says why the cause may lie outside the operator, which makes the run inconclusive; empty if it cannot.
+	Doubt string
 
 	// The judge fills in the rest. Found is the event that revealed the violation.
 	Invariant string

@@ -136,6 +136,9 @@ func (j *judging) observe(e Event) {
 	j.pending = slices.DeleteFunc(j.pending, func(c pendingCheck) bool {
 		v := c.Check(s, e)
 		why := j.edits.undermines(s, e, c.Name, v)
+		if v != nil && v.Doubt != "" {
+			why = cmp.Or(why, v.Message+" "+v.Doubt)
+		}
 		if v != nil && c.EveryChange {
 			why = cmp.Or(why, j.excuses.ForWrite())
 		}

@@ -26,6 +26,8 @@ type noLostRealWrite struct {
 	// held is what each member has been seen to hold since the last settle, and endangered says whose does not count.
 	held       map[string]trace.Writes
 	endangered map[string]bool
+	// acted says that the operator has done more than report since the last settle.
+	acted bool
 }
 
 // inspectsWrites lets a target that claims no failover lose what a failover would have saved.
@@ -51,6 +53,7 @@ func (n *noLostRealWrite) Check(s *model.State, e Event) (v *Violation) {
 		n.started, n.live = false, nil
 	}
 	n.noteDanger(s, e)
+	n.acted = n.acted || actsOnMembers(s, e)
 	switch {
 	case e.Replication != nil && e.Replication.Role == "":
 		delete(n.answers, e.Replication.Pod)
@@ -103,6 +106,13 @@ func (n *noLostRealWrite) noteDanger(s *model.State, e Event) {
 	}
 }
 
+// actsOnMembers reports whether the event is a command in a pod, or a write to anything but the resource itself.
+func actsOnMembers(s *model.State, e Event) bool {
+	r := e.Request
+	return r != nil && e.Actor == trace.ByOperator &&
+		(r.Subresource == "exec" || e.IsWork() && r.Resource != s.Header.Resource.Plural)
+}
+
 func isVolatile(s *model.State, m *model.Member) bool {
 	return len(m.ClaimNames()) == 0 && !mountsClaim(m.Pod()) || isAsync(&s.Contract)
 }
@@ -118,12 +128,17 @@ func (n *noLostRealWrite) judge(s *model.State, e Event) *Violation {
 	lost := n.live.Without(kept)
 	for _, m := range s.Members.All() {
 		if owed := lost.Intersect(n.owedBy(s, m)); known && len(owed) > 0 {
-			return blame(nil, "missing", "The database lost the acknowledged %s. %s had that data, and no fault put it at risk.",
+			v := blame(nil, "missing", "The database lost the acknowledged %s. %s had that data, and no fault put it at risk.",
 				owed, m.Name)
+			if primary := s.Contract.Members.Primary; !n.acted && (primary == nil || primary.ElectedBy == replication.ByMembers) {
+				v.Doubt = "But the operator chooses no primary, and changed nothing since the last settle. " +
+					"Check that the database keeps its data on a volume, and writes it there before it answers."
+			}
+			return v
 		}
 	}
 	if e.Settles() && known {
-		n.started, n.live = true, n.live.Intersect(kept)
+		n.started, n.acted, n.live = true, false, n.live.Intersect(kept)
 		clear(n.held)
 		clear(n.endangered)
 		for pod, writes := range n.answers {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/seatrial/seatrial/conformance/contract"
@@ -44,7 +45,7 @@ func whyWanted(m *model.Member) string {
 	if g.Desired.Refused {
 		return "the target says that the operator refuses to shrink"
 	}
-	return fmt.Sprintf("the spec asks for %d members%s", g.Desired.Size(), g.In())
+	return fmt.Sprintf("the spec asks for %s%s", english.Plural(g.Desired.Size(), "member", ""), g.In())
 }
 
 func unrequestedDecommission(s *model.State, e Event, sent time.Duration) *Violation {
@@ -155,8 +156,8 @@ func lostObject(s *model.State, e Event) *Violation {
 		first := s.Members.Groups[0]
 		wanted, since := first.Desired.Wants(left - (s.Resource.DesiredSize() - first.Desired.Size()))
 		if wanted && left < members && s.Visibility.CouldHaveObserved(since, e.Change.Sent) {
-			return blame(e.Event, "machine-deleted", "%s was deleted, which leaves %d machines for %d members.",
-				ref, left, members)
+			return blame(e.Event, "machine-deleted", "%s was deleted, which leaves %s for %s.",
+				ref, english.Plural(left, "machine", ""), english.Plural(members, "member", ""))
 		}
 	}
 	return nil

@@ -57,7 +57,7 @@ var removalExamples = []example{
 		s.Operator.Resize(0)
 	}},
 	{name: "the member that took a leaver's place is scaled away",
-		message: "mq-node-0 was scaled away, though the spec asks for 1 members.", play: func(s *tracetest.Script) {
+		message: "mq-node-0 was scaled away, though the spec asks for 1 member.", play: func(s *tracetest.Script) {
 			leavesAsTheSetIsLost(s)
 			s.Member(0, trace.Left)
 			s.Operator.Resize(0)

@@ -55,7 +55,7 @@ func (t *teardownOrder) remade(s *model.State, e Event) *Violation {
 		return nil
 	}
 	// A stale view can show the resource as alive. What is made for it then does no harm, unless it replaces an orphan.
-	if !s.Faults.HinderedSince(e.Change.Sent) || s.Resource.Orphaned || t.remakes[ref] >= maxRemakes {
+	if !s.Faults.StaleSince(e.Change.Sent) || s.Resource.Orphaned || t.remakes[ref] >= maxRemakes {
 		t.remakes[ref]++
 	}
 	underWay := e.Change.Sent-deletedAt < s.Contract.Timeouts.SettleLimit() && t.remakes[ref] <= maxRemakes

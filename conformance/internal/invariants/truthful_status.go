@@ -3,6 +3,8 @@ package invariants
 import (
 	"fmt"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/seatrial/seatrial/conformance/contract"
 	"github.com/seatrial/seatrial/conformance/internal/model"
 )
@@ -20,7 +22,8 @@ func truthfulStatus(s *model.State, _ Event) *Violation {
 	if since == nil || !s.Visibility.ReactionDeadlinePassed(limit, *since, s.Now) {
 		return nil
 	}
-	truth := fmt.Sprintf("only %d of %d members exist", s.Members.ReadyCount(), s.Resource.DesiredSize())
+	truth := fmt.Sprintf("it had only %d of %s", s.Members.ReadyCount(),
+		english.Plural(s.Resource.DesiredSize(), "member", ""))
 	isUnready := func(m *model.Member) bool {
 		return m.InRange() && !m.PodReady() && (m.Group().Counted() || m.Wanted())
 	}

@@ -15,7 +15,7 @@ var truthfulStatusExamples = []example{
 		s.Ready(1, false)
 		looksAfter(s, tracetest.Status+time.Second)
 	}},
-	{name: "a member is missing", message: "while only 3 of 4 members exist.", play: func(s *tracetest.Script) {
+	{name: "a member is missing", message: "while it had only 3 of 4 members.", play: func(s *tracetest.Script) {
 		s.Running(3)
 		s.Scale(4)
 		s.SaysReady(true)

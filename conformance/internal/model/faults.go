@@ -19,6 +19,7 @@ type Fault struct {
 	// Address is the place that it is aimed at; it has no Group if the fault is not one member's.
 	Address Address
 
+	endedAt time.Duration
 	// stuckTo is the member that it has struck, in a group whose members change their indexes.
 	stuckTo *Member
 	// evictees are the pods that a drain is to evict.
@@ -75,7 +76,9 @@ func (fs *Faults) apply(e *trace.Event, members *Members) {
 		if !f.Ended && f.Traits.HindersOperator {
 			fs.hindering, fs.hindrances = fs.hindering-1, append(fs.hindrances, timing.Span{From: f.ArmedAt, To: e.At})
 		}
-		f.Ended = true
+		if !f.Ended {
+			f.Ended, f.endedAt = true, e.At
+		}
 	}
 }
 
@@ -89,4 +92,11 @@ func (fs *Faults) Strikes(m *Member, has func(trace.FaultTraits) bool) bool {
 // HinderedSince reports whether a fault has been in the way of the operator's own work at some time since a moment.
 func (fs *Faults) HinderedSince(moment time.Duration) bool {
 	return fs.hindering > 0 || slices.ContainsFunc(fs.hindrances, func(span timing.Span) bool { return span.To >= moment })
+}
+
+// StaleSince reports whether a fault may have kept the operator's caches behind at some time since a moment.
+func (fs *Faults) StaleSince(moment time.Duration) bool {
+	return slices.ContainsFunc(fs.All, func(f *Fault) bool {
+		return f.Traits.StalesView && (!f.Ended || f.endedAt >= moment)
+	})
 }

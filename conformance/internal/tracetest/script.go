@@ -169,7 +169,7 @@ func traitsOf(f trace.Fault) trace.FaultTraits {
 	for _, step := range []scenarios.Step{
 		{Hold: &scenarios.Hold{At: f.Variant}}, {NoRoom: &scenarios.NoRoom{}}, {KillPod: &scenarios.Member{}},
 		{CrashLoop: &scenarios.MemberFault{}}, {LoseNode: &scenarios.MemberFault{}}, {Partition: &scenarios.MemberFault{}},
-		{Remote: &scenarios.Remote{Is: f.Variant}}, scenarios.DrainAll(),
+		{Remote: &scenarios.Remote{Is: f.Variant}}, scenarios.DrainAll(), {WatchLag: &scenarios.WatchLag{}},
 	} {
 		if step.Name() == f.Kind {
 			return step.Traits().Fault

@@ -100,8 +100,8 @@ func (f *exploreFlags) run(cmd *cobra.Command, args []string) error {
 
 func searchStatus(search *explore.Search, spent time.Duration) string {
 	p := search.Progress()
-	text := fmt.Sprintf("%s, %.0f a minute  %d states  %d failed",
-		count(int(p.Explored), "run"), float64(p.Explored)/spent.Minutes(), p.States, p.Failures)
+	text := fmt.Sprintf("%s, %.0f a minute  %s  %d failed",
+		count(int(p.Explored), "run"), float64(p.Explored)/spent.Minutes(), count(int(p.States), "state"), p.Failures)
 	if p.Shrinking > 0 {
 		text += "  shrinking"
 	}

@@ -124,7 +124,7 @@ func lintScenario(file string, data []byte, against *target.Target) (summary str
 	if err != nil {
 		return "", err
 	}
-	summary = fmt.Sprintf("scenario %s, %d steps", s.Name, len(s.Steps))
+	summary = fmt.Sprintf("scenario %s, %s", s.Name, count(len(s.Steps), "step"))
 	if against == nil {
 		return summary + ", not checked against a target", nil
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"al.essio.dev/pkg/shellescape"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/console"
 	"github.com/seatrial/seatrial/conformance"
@@ -80,12 +81,7 @@ func (t *terminal) begin(b *batch, scenarios int, seed int64) {
 	t.headline(b, count(scenarios, "scenario")+", "+seeds)
 }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
+func count(n int, noun string) string { return english.Plural(n, noun, "") }
 
 func (t *terminal) show(run reports.Run) {
 	if t.seeds > 1 && t.fold(run) {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/seatrial/seatrial/conformance/contract"
@@ -59,8 +60,8 @@ func (t *trial) findGroups() {
 		groups = append(groups, g)
 	}
 	if counted != large || slices.ContainsFunc(groups[1:], func(g contract.Group) bool { return g.Selector == nil }) {
-		t.miss("a size of %d gives %d pods; write groups or members.selector, as docs/guides/shapes.md shows",
-			large, len(pods))
+		t.miss("a size of %d gives %s; write groups or members.selector, as docs/guides/shapes.md shows",
+			large, english.Plural(len(pods), "pod", ""))
 		return
 	}
 	t.draft.Seen.Groups = groups

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/seatrial/seatrial/internal/logline"
@@ -27,8 +28,8 @@ func (t *trial) noteWhatIsMissing() {
 	case hasPods:
 		t.miss("the members never become ready")
 	case running:
-		t.miss("with %s at %d and then %d, there were %d and then %d pods", sample.Replicas, small, large,
-			len(s.at(0).pods), len(s.at(1).pods))
+		t.miss("with %s at %d and then %d, there were %d and then %s", sample.Replicas, small, large,
+			len(s.at(0).pods), english.Plural(len(s.at(1).pods), "pod", ""))
 	case grown:
 		t.miss("the members are ready, but the status has %s", troubleIn(s.at(0).status(), s.at(1).status()))
 	case calm, settled:
