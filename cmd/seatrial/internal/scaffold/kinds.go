@@ -220,6 +220,9 @@ func (c *checkout) subjects(d definition) []subject {
 			}
 		}
 	}
+	isVariant := func(s subject) bool {
+		return slices.ContainsFunc(found, func(base subject) bool { return s.sample.isVariantOf(base.sample) })
+	}
 	slices.SortStableFunc(found, func(a, b subject) int {
 		return cmp.Or(
 			trueFirst(!a.size.doubtful, !b.size.doubtful), trueFirst(len(a.sample.lacks) == 0, len(b.sample.lacks) == 0),
@@ -230,7 +233,7 @@ func (c *checkout) subjects(d definition) []subject {
 			trueFirst(a.size.inSample, b.size.inSample), len(a.size.siblings)-len(b.size.siblings),
 			trueFirst(a.sample.alone, b.sample.alone), rank(a.sample.file)-rank(b.sample.file),
 			trueFirst(!a.sample.refers, !b.sample.refers), trueFirst(a.sample.hasVolumes, b.sample.hasVolumes),
-			a.sample.length-b.sample.length,
+			trueFirst(!isVariant(a), !isVariant(b)), a.sample.length-b.sample.length,
 		)
 	})
 	for _, version := range d.Spec.Versions {

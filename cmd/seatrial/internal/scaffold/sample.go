@@ -2,6 +2,7 @@ package scaffold
 
 import (
 	"cmp"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -43,6 +44,13 @@ type sample struct {
 	lacks []string
 	// pruned are the fields that its file has and the CRD does not. They are left out of fields.
 	pruned []string
+}
+
+// isVariantOf reports whether a sample's file is named after another's, as db-fast-rollout.yaml is after db.yaml.
+// Such a sample shows off an option, which may give up a promise that the operator otherwise keeps.
+func (s sample) isVariantOf(base sample) bool {
+	stem := strings.TrimSuffix(base.file, path.Ext(base.file))
+	return strings.HasPrefix(s.file, stem+"-") || strings.HasPrefix(s.file, stem+"_")
 }
 
 // placeholder matches what a script or a template engine is meant to replace.

@@ -57,6 +57,10 @@ func Guess(dir, kind string) (*Draft, error) {
 		d.OtherSamples = append(d.OtherSamples, sample)
 	}
 	d.Sample, d.OtherSamples = d.OtherSamples[0], d.OtherSamples[1:]
+	// If the first sample fails, the likeliest cause is that its settings allow only one member.
+	slices.SortStableFunc(d.OtherSamples, func(a, b Sample) int {
+		return trueFirst(a.Sizes[a.Replicas] > 1, b.Sizes[b.Replicas] > 1)
+	})
 	return d, nil
 }
 

@@ -147,6 +147,10 @@ func TestTheSize(t *testing.T) {
 			"the one in the sample", "properties: {proxy: {type: object, " + replicas + "}, store: {type: object, " + replicas +
 				"}}", "", "{store: {replicas: 3}}", "spec.store.replicas",
 		},
+		{"the part with volumes", "x-kubernetes-preserve-unknown-fields: true", "",
+			"{ingest: {replicas: 2}, shard: {replicas: 2, persistence: {size: 1Gi}}}", "spec.shard.replicas"},
+		{"of two such, the one that keeps the data", "x-kubernetes-preserve-unknown-fields: true", "",
+			"{query: {replicas: 2, storage: {}}, store: {replicas: 2, storage: {}}}", "spec.store.replicas"},
 		{"in a list", racks, "", "{racks: [{name: a}]}", "spec.racks[0].members"},
 		{"in a list that the sample lacks", racks, "", "{}", "spec.racks[0].members"},
 		{"with no schema", "x-kubernetes-preserve-unknown-fields: true", "", "{pools: [{count: 2}]}", "spec.pools[0].count"},
@@ -213,6 +217,25 @@ func TestASampleThatNeedsNoOtherObjectComesFirst(t *testing.T) {
 		"b.yaml":   resource("Db", "{replicas: 1, logLevel: everything}"),
 	}.guess(t)
 	NewWithT(t).Expect(loaded.Resource).To(Equal("b.yaml"))
+}
+
+func TestASampleComesBeforeItsVariants(t *testing.T) {
+	_, loaded := files{
+		"crd.yaml":     crd("Db", "x-kubernetes-preserve-unknown-fields: true", "", ""),
+		"db-fast.yaml": resource("Db", "{replicas: 3, atOnce: 3}"),
+		"db.yaml":      resource("Db", "{replicas: 3, logLevel: everything}"),
+	}.guess(t)
+	NewWithT(t).Expect(loaded.Resource).To(Equal("db.yaml"))
+}
+
+func TestASampleWithSeveralMembersIsTheFirstAlternative(t *testing.T) {
+	draft, _ := files{
+		"crd.yaml": crd("Db", "x-kubernetes-preserve-unknown-fields: true", "", ""),
+		"a.yaml":   resource("Db", "{replicas: 1}"),
+		"b.yaml":   resource("Db", "{replicas: 1, backend: file}"),
+		"c.yaml":   resource("Db", "{replicas: 3, backend: consensus}"),
+	}.guess(t)
+	NewWithT(t).Expect([]string{draft.Sample.File, draft.OtherSamples[0].File}).To(Equal([]string{"a.yaml", "c.yaml"}))
 }
 
 func TestWhatCannotBeGuessed(t *testing.T) {

@@ -2,6 +2,7 @@ package scaffold
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
@@ -34,6 +35,8 @@ type field struct {
 	inSample        bool
 	// value is the sample's number, or the length of its list.
 	value int
+	// besideVolume says that the sample asks for a volume in the same part of the spec.
+	besideVolume bool
 }
 
 // maxDepth is how far under spec a field is looked for. Further down are the copies of Kubernetes' own types.
@@ -57,6 +60,7 @@ func fieldsOf(s schema, value any, at field) []field {
 	}
 	all := []field{at}
 	given, _ := value.(map[string]any)
+	part, _ := json.Marshal(given)
 	names := slices.Sorted(maps.Keys(s.Properties))
 	if len(names) == 0 {
 		names = slices.Sorted(maps.Keys(given))
@@ -68,7 +72,8 @@ func fieldsOf(s schema, value any, at field) []field {
 		}
 		if (at.depth < maxDepth || given[name] != nil) && !strings.ContainsAny(name, "./ []") {
 			all = append(all, fieldsOf(inner, given[name],
-				field{path: at.path + "." + name, name: strings.ToLower(name), depth: at.depth + 1})...)
+				field{path: at.path + "." + name, name: strings.ToLower(name), depth: at.depth + 1,
+					besideVolume: volumeKey.Match(part)})...)
 		}
 	}
 	return all
@@ -95,6 +100,9 @@ func specFields(version apiextensionsv1.CustomResourceDefinitionVersion, sample 
 var accessory = regexp.MustCompile(`(?i)dashboard|kibana|proxy|pooler|bouncer|exporter|monitor|metrics|backup|` +
 	`sentinel|router|gateway|arbiter|console|autoscal|bootstrap|\.ui\.`)
 
+// dataTier matches the path of the part of a database that keeps the data, where others have volumes for a cache.
+var dataTier = regexp.MustCompile(`(?i)stor(e|age)|data|volume`)
+
 // named returns the fields with one of those names, the likeliest first.
 func named(fields []field, typ string, names []string) []field {
 	fields = slices.DeleteFunc(slices.Clone(fields), func(f field) bool {
@@ -105,6 +113,7 @@ func named(fields []field, typ string, names []string) []field {
 			trueFirst(!accessory.MatchString(a.path), !accessory.MatchString(b.path)),
 			trueFirst(a.depth == 1, b.depth == 1), trueFirst(a.inSample, b.inSample), a.depth-b.depth,
 			slices.Index(names, a.name)-slices.Index(names, b.name),
+			trueFirst(a.besideVolume, b.besideVolume), trueFirst(dataTier.MatchString(a.path), dataTier.MatchString(b.path)),
 		)
 	})
 	return fields
