@@ -30,9 +30,10 @@ func Mismatch(s *model.State) *Difference {
 }
 
 // saysDone is the target's ready, or else the declared refusal while the spec asks for fewer members.
+// A database with no members serves nobody, so its operator need not call it ready.
 func saysDone(s *model.State) bool {
 	if !s.Resource.Refused() {
-		return s.Resource.Ready()
+		return s.Members.Groups[0].Desired.Size() == 0 || s.Resource.Ready()
 	}
 	refusal := s.Contract.RefusesShrink
 	return refusal.By == contract.InStatus && s.Holds(expr.Resource.Holds(refusal.Says, s.Vars()))

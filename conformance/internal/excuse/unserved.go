@@ -64,8 +64,8 @@ func undeclared(c *trace.Call) string {
 	case c.NoBackend && c.Message != "":
 		return c.Message
 	case c.Method == trace.MethodDial:
-		return fmt.Sprintf("nothing here speaks the operator's protocol at %s%s; a member does if members.tls, "+
-			"members.program or members.coded declares it", c.Pod, c.Path)
+		return fmt.Sprintf("nothing here speaks the operator's protocol at %s; a member does if members.tls, "+
+			"members.program or members.coded declares it", c.Path)
 	case c.Method == trace.MethodTLS:
 		return fmt.Sprintf("no TLS handshake at %s had worked, so members.tls may be wrong (%s)", c.Path, c.Message)
 	case c.Method == trace.MethodProgram:

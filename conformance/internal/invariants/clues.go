@@ -13,7 +13,17 @@ import (
 const maxClues = 5
 
 // failure is a request or a call that went wrong the last time that it was made.
-type failure struct{ what, outcome string }
+type failure struct {
+	what, outcome string
+	// call is nil for a request.
+	call *trace.Call
+}
+
+// isMendedBy reports whether the failure was one to reach a member, which a later call has done.
+func (f failure) isMendedBy(c *trace.Call) bool {
+	return f.call != nil && f.call.Code == 0 && c != nil && c.Arrived() && !c.Undeclared &&
+		(f.call.Pod == c.Pod && (f.call.Port == 0 || f.call.Port == c.Port) || f.call.NoBackend && f.call.Port == c.Port)
+}
 
 // clues holds what may be keeping the cluster from settling: the failures since the last settle.
 type clues struct{ failures []failure }
@@ -24,10 +34,13 @@ func (cs *clues) observe(e Event) {
 	case e.Settles():
 		cs.failures = nil
 	case c != nil && !c.Injected:
-		f.what = fmt.Sprintf("%s %s to %s", c.Method, c.Path, c.Pod)
-		if c.Code == 0 {
+		f.what, f.call = fmt.Sprintf("%s %s to %s", c.Method, c.Path, c.Pod), c
+		switch {
+		case c.Code == 0:
 			f.outcome = "got no answer"
-		} else if c.Code >= http.StatusBadRequest {
+		case c.Method == trace.MethodDial && c.Undeclared:
+			f.outcome = "was in a protocol that members do not speak"
+		case c.Code >= http.StatusBadRequest:
 			f.outcome = fmt.Sprintf("got status %d", c.Code)
 		}
 	case r != nil && e.Actor == trace.ByOperator && !r.Injected &&
@@ -41,7 +54,9 @@ func (cs *clues) observe(e Event) {
 	default:
 		return
 	}
-	failures := slices.DeleteFunc(cs.failures, func(earlier failure) bool { return earlier.what == f.what })
+	failures := slices.DeleteFunc(cs.failures, func(earlier failure) bool {
+		return earlier.what == f.what || earlier.isMendedBy(f.call)
+	})
 	if f.outcome != "" {
 		failures = append(failures, f)
 	}

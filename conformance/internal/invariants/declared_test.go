@@ -1,6 +1,7 @@
 package invariants
 
 import (
+	"net/http"
 	"slices"
 	"testing"
 	"time"
@@ -194,10 +195,26 @@ func TestCluesAreTheFailuresThatLast(t *testing.T) {
 		s.Request(trace.Request{Verb: "get", Resource: "pods", Code: 404}, 0)
 		s.Request(trace.Request{Verb: "get", Resource: "nodes", Code: 500, Injected: true}, 0)
 		s.Call(0, "GET", "/up", 0)
+		s.Call(1, trace.MethodDial, ":80", 0)
+		s.Call(1, "GET", "/up", 200)
 		neverSettles(s)
 	})
-	want := []string{"create secrets was refused: 403 secrets is forbidden", "GET /up to mq-node-0 got no answer"}
+	want := []string{"Broker mq never got a StatefulSet or a pod.",
+		"create secrets was refused: 403 secrets is forbidden", "GET /up to mq-node-0 got no answer"}
 	if !slices.Equal(j.Clues, want) || !j.NeverSettled {
 		t.Errorf("got %q, %v", j.Clues, j.NeverSettled)
+	}
+}
+
+func TestAnExcusedSettleSaysWhatItWaitedFor(t *testing.T) {
+	j, _ := judge(t, func(s *tracetest.Script) {
+		s.Running(3)
+		s.Scale(4)
+		s.Call(0, "POST", "/join", http.StatusNotFound)
+		neverSettles(s)
+	})
+	const want = "StatefulSet mq-node still has 3 replicas, and the spec asks for 4."
+	if len(j.Inconclusive) != 1 || len(j.Clues) == 0 || j.Clues[0] != want {
+		t.Errorf("inconclusive: %q, with the clues %q", j.Inconclusive, j.Clues)
 	}
 }

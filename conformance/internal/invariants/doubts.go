@@ -1,12 +1,14 @@
 package invariants
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/seatrial/seatrial/conformance/contract"
+	"github.com/seatrial/seatrial/conformance/internal/convergence"
 	"github.com/seatrial/seatrial/conformance/internal/excuse"
 	"github.com/seatrial/seatrial/conformance/internal/model"
 	"github.com/seatrial/seatrial/reports"
@@ -32,6 +34,10 @@ func (j *judging) observeDoubts(e Event) {
 	}
 	if e.GivesUp(model.Settle) {
 		j.Clues, j.NeverSettled = j.clues.list(), !j.settled
+		// With no violation to tell it, nothing else says what the settle was waiting for.
+		if unmet := cmp.Or(restless(s, e), unsettled(convergence.Mismatch(s))); e.Excuse != "" && unmet != nil {
+			j.Clues = slices.Insert(j.Clues, 0, unmet.Message)
+		}
 	}
 	switch {
 	case e.fails(model.Settle) && len(j.Violations) == 0:

@@ -83,7 +83,11 @@ var goesQuietExamples = []example{
 		s.Running(3)
 		repeats(s, exists, 30, time.Minute)
 	}},
-	{name: "which is not to blame when a member is missing", also: []string{"converges"}, play: func(s *tracetest.Script) {
+	{name: "a periodic write to a namespace that is not there", play: func(s *tracetest.Script) {
+		s.Running(3)
+		repeats(s, trace.Request{Verb: "create", Resource: "secrets", Code: http.StatusNotFound}, 30, time.Minute)
+	}},
+	{name: "such a write is not to blame when a member is missing", also: []string{"converges"}, play: func(s *tracetest.Script) {
 		s.Running(3)
 		repeats(s, exists, 1, time.Second)
 		s.Settle()

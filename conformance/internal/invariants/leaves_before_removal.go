@@ -78,7 +78,7 @@ func (l *leavesBeforeRemoval) Check(s *model.State, e Event) *Violation {
 	case l.wasDropped(m):
 		return scaledAway(l.stopped[m].write, m)
 	// A member that has failed may be replaced, and cannot be asked.
-	case m.MayBeReplaced(e.Change.Sent) && (m.InRange() || m.Replaced):
+	case m.MayBeReplaced() && (m.InRange() || m.Replaced):
 	case m.InRange() || m.MayReturn():
 		return blame(e.Event, "claim-deleted", "The volume of %s was deleted while it was still a member.", m.Name)
 	}

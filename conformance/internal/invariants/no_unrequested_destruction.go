@@ -56,7 +56,7 @@ func unrequestedDecommission(s *model.State, e Event, sent time.Duration) *Viola
 		}
 		// An operator that replaces members by others may have the old one leave first, within the budget.
 		room := 0
-		if s.Period.Reconfigured || m.MayBeReplaced(sent) {
+		if s.Period.Reconfigured || m.MayBeReplaced() {
 			room = m.Group().OwnBudget()
 		}
 		if m.KnownWantedWith(room-gone, sent) {
@@ -124,7 +124,7 @@ func lostClaim(s *model.State, e Event) *Violation {
 			return blame(write, "retained-claim-deleted",
 				"The claim %s was deleted with the resource, though the target's volumes says to retain it.", claim.Name)
 		}
-	case m.Replaced, m.MayBeReplaced(sent):
+	case m.Replaced, m.MayBeReplaced():
 	case m.InService() && !s.Period.Released.Has(claim.UID) && m.KnownWanted(sent):
 		return blame(write, "claim-deleted", "The claim %s was deleted, though %s is wanted.", claim.Name, m.Name)
 	case volumes.Scaled == contract.Retain && (m.Identity != nil || m.WasReady()):
@@ -146,8 +146,7 @@ func lostObject(s *model.State, e Event) *Violation {
 		return nil
 	}
 	if _, isMemberObject := s.Contract.Members.Object.PodOf(obj); isMemberObject && !s.Period.Released.Has(obj.GetUID()) {
-		if m := s.Members.Of(obj); m != nil && m.InService() && m.KnownWanted(e.Change.Sent) &&
-			!m.MayBeReplaced(e.Change.Sent) {
+		if m := s.Members.Of(obj); m != nil && m.InService() && m.KnownWanted(e.Change.Sent) && !m.MayBeReplaced() {
 			return blame(e.Event, "member-object-deleted", "%s was deleted, though its member is wanted.", ref)
 		}
 	}

@@ -133,9 +133,10 @@ func (m *Member) KnownWantedWith(more int, sent time.Duration) bool {
 }
 
 // MayBeReplaced reports whether the operator may give up on the member, and make another in its place: the group is
-// counted, and the member is known to be down, though not by the operator's own doing.
-func (m *Member) MayBeReplaced(sent time.Duration) bool {
-	return m.Group().Counted() && m.downBy == nil && m.KnownDown(sent)
+// counted, and the member is down, though not by the operator's own doing. The grace plays no part, since it is there
+// to excuse a slow operator and not to hold back a quick one.
+func (m *Member) MayBeReplaced() bool {
+	return m.Group().Counted() && m.downBy == nil && m.WasReady() && (!m.Available() || m.isCutOff())
 }
 
 // KnownToServe reports whether the member is in the database, and the operator could know that when it sent a write.
@@ -150,10 +151,13 @@ func (m *Member) KnownDown(sent time.Duration) bool {
 }
 
 // KnownUp reports whether the member is available, and the operator could know that when it sent a write.
-// A member that is cut off is down, though its pod may go on saying ready for a while.
 func (m *Member) KnownUp(sent time.Duration) bool {
-	cutOff := m.state.Faults.Strikes(m, func(f trace.FaultTraits) bool { return f.CutsOff })
-	return m.Available() && !cutOff && m.state.Visibility.CouldHaveObserved(m.upAt, sent)
+	return m.Available() && !m.isCutOff() && m.state.Visibility.CouldHaveObserved(m.upAt, sent)
+}
+
+// isCutOff reports whether a fault has the member down, though its pod may go on saying ready for a while.
+func (m *Member) isCutOff() bool {
+	return m.state.Faults.Strikes(m, func(f trace.FaultTraits) bool { return f.CutsOff })
 }
 
 // UnavailableSince is since when a member that is not available has been so.

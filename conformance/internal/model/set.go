@@ -114,7 +114,7 @@ func (t Transition) rangeAfter(obj *appsv1.StatefulSet) (first, end int) {
 	// Only a change of more than sizes, or a member that has failed, can be a reason to make a set anew.
 	removes := set.Deletion == nil && t.Actor == trace.ByOperator && len(s.Members.sets) > 1 && !orphans(obj) &&
 		s.Resource.Deletion == nil && !s.Period.Reconfigured && len(s.Period.Deleted) == 0 &&
-		s.Members.Find(func(m *Member) bool { return m.set == set.Name && m.MayBeReplaced(t.Change.Sent) }) == nil
+		s.Members.Find(func(m *Member) bool { return m.set == set.Name && m.MayBeReplaced() }) == nil
 	if toZero || removes || set.First == set.End {
 		return first, first
 	}

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/seatrial/seatrial/internal/expr"
 	"github.com/seatrial/seatrial/internal/kube"
@@ -10,8 +11,9 @@ import (
 // Vars are the variables of the target's expressions. Later events do not change them.
 func (s *State) Vars() expr.Vars {
 	var set kube.Object
-	if sets := s.Members.Sets(); len(sets) > 0 && sets[0].Object != nil {
-		set = sets[0].Object
+	sets := s.Members.Sets()
+	if i := slices.IndexFunc(sets, func(set *Set) bool { return set.Object != nil }); i >= 0 {
+		set = sets[i].Object
 	}
 	return expr.Vars{
 		"resource": expr.Object(s.Resource.Object), "statefulSet": expr.Object(set), "wanted": s.Resource.DesiredSize(),

@@ -87,8 +87,7 @@ func (w *Writes) leftUnchanged(e *trace.Event) bool {
 	switch r := e.Request; {
 	case r.Injected:
 		return false
-	case r.Denied, r.Verb == "create" && r.Code == http.StatusConflict, r.Verb == "delete" &&
-		r.Code == http.StatusNotFound:
+	case r.Denied, r.Verb == "create" && r.Code == http.StatusConflict, r.Code == http.StatusNotFound:
 		return true
 	case r.Verb == "deletecollection":
 		// The answer does not say what went. If anything did, the change shows by itself.

@@ -54,6 +54,26 @@ func setEach(p *pass) map[string]int {
 	return sizes
 }
 
+// replacingFailed gives up on a member as soon as its pod has crashed, and makes one of a new name.
+func replacingFailed(p *pass) map[string]int {
+	sizes, next := map[string]int{}, 0
+	for _, set := range p.sets {
+		serial, _ := strconv.Atoi(set.Labels["pool"][1:])
+		sizes[set.Labels["pool"]], next = 1, max(next, serial+1)
+	}
+	for _, pod := range p.pods {
+		if slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool {
+			return c.State.Terminated != nil || c.LastTerminationState.Terminated != nil
+		}) {
+			delete(sizes, pod.Labels["pool"])
+		}
+	}
+	for ; len(sizes) < p.Spec.Size; next++ {
+		sizes["m"+strconv.Itoa(next)] = 1
+	}
+	return sizes
+}
+
 func setForEachNode(p *pass) map[string]int {
 	sizes := map[string]int{}
 	for _, node := range p.Spec.Nodes {

@@ -120,6 +120,19 @@ func (l layout) withoutFrom(generation int64, pool string) layout {
 	}
 }
 
+func TestAClusterOfNoMembersNeedNotSayReady(t *testing.T) {
+	g := NewWithT(t)
+	catalog, err := scenarios.Catalog()
+	g.Expect(err).NotTo(HaveOccurred())
+	toZero := catalog[slices.IndexFunc(catalog, func(s *scenarios.Scenario) bool { return s.Name == "to-zero-and-back" })]
+	runner := runnerFor(t, targetWith(t, oneSize), operator{keep: func(p *pass) (bool, error) {
+		ready, err := layout(oneSet).keep(p)
+		return ready && p.Spec.Size > 0, err
+	}}.run)
+	result := runner.Simulate(t, conformance.Job{Scenario: toZero, Seed: 1})
+	g.Expect(result.Verdict).To(Equal(reports.Pass), result.String())
+}
+
 func TestWhatAShapeInvitesIsCaught(t *testing.T) {
 	const destruction = "no-unrequested-destruction"
 	for _, c := range []struct {
@@ -144,6 +157,10 @@ func TestWhatAShapeInvitesIsCaught(t *testing.T) {
 			"create: 3, settle, scale: 2", destruction},
 		{"a group goes to shrink it by one", pools, layout(byPool).without("edge").keep,
 			"create: 3, settle, scale: {group: edge, to: 1}", destruction},
+		{"a failed member may be replaced at once", oneSize + "facts: {first: statefulSet.metadata.name}",
+			layout(replacingFailed).keep,
+			`create: 3, settle, crashloop: {member: 0}, expect: 'members.exists(m, m.name == "db-m3-0")',
+			expect: 'facts.first == "db-m1"'`, ""},
 		{"a surge that is not declared", oneSize, layout(surging).keep, "create: 3, settle, upgrade: next",
 			"bounded-creation"},
 		{"a fault strikes one member", pools, layout(byPool).keep, `create: 3, settle, crashloop: {member: 0}, wait: status,

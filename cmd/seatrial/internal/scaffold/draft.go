@@ -83,8 +83,11 @@ type Seen struct {
 	Upgrade       *contract.Upgrade
 	Volumes       *contract.Volumes
 	RefusesShrink *contract.Refusal
-	StatusResync  bool
-	Members       Members
+	// MinSize and Sizes are what the operator or its webhook allows, beyond what the CRD says.
+	MinSize      int
+	Sizes        []int
+	StatusResync bool
+	Members      Members
 	// AbsentKinds are other projects' kinds, which the operator watches and nobody installs.
 	AbsentKinds []runtimeschema.GroupVersionKind
 }

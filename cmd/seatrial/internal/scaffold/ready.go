@@ -12,7 +12,7 @@ import (
 
 var (
 	healthyCondition = regexp.MustCompile(
-		`^((Cluster)?(Ready|Available)|All[A-Z]\w*(Ready|Updated)|ReconcileSuccess|Reconciled)$`)
+		`^((Cluster)?(Ready|Available|Healthy)|All[A-Z]\w*(Ready|Updated)|ReconcileSuccess|Reconciled)$`)
 	unhealthyConditions = []string{"Progressing", "Degraded"}
 	columnType          = regexp.MustCompile(`\.conditions\[\?\(@\.type\s*==\s*["'](\w+)["']`)
 	phaseField          = regexp.MustCompile(`(?i)(phase|state|status|progress)$`)
@@ -28,14 +28,22 @@ type Readiness struct {
 	Why string
 }
 
-// ByStatefulSet is for an operator whose status shows no readiness.
-var ByStatefulSet = Readiness{
-	Clauses: []string{"statefulSet.status.?readyReplicas.orValue(0) == statefulSet.spec.replicas"},
-	Why:     "Not found: a status that means ready. This reads the StatefulSet, so the operator's status goes untested",
+// ByPods is for an operator whose status shows no readiness. A settle waits for the pods in any case.
+var ByPods = Readiness{
+	Clauses: []string{"true"},
+	Why:     "Not found: a status that means ready. Runs wait for the pods, so the operator's status goes untested",
 }
 
 // IsHealthyCondition reports whether a type of condition speaks of the whole cluster, unlike BackupReady.
 func IsHealthyCondition(name string) bool { return healthyCondition.MatchString(name) }
+
+// IsOutranked reports whether a type of condition gives way to another of a status. Beside a condition for readiness,
+// Healthy speaks of what goes on inside the database, which simulated members may never satisfy.
+func IsOutranked(name string, types []string) bool {
+	return strings.HasSuffix(name, "Healthy") && slices.ContainsFunc(types, func(other string) bool {
+		return IsHealthyCondition(other) && !strings.HasSuffix(other, "Healthy")
+	})
+}
 
 // IsUnhealthyCondition reports whether a type of condition says that the cluster is not as it should be.
 func IsUnhealthyCondition(name string) bool { return slices.Contains(unhealthyConditions, name) }
@@ -69,7 +77,7 @@ func guessReady(s subject, code *gosource.Program) Readiness {
 			return from("the field status."+name, CountClause(name))
 		}
 	}
-	return ByStatefulSet
+	return ByPods
 }
 
 // CountClause allows for a count that is left out when it is zero.
@@ -142,8 +150,8 @@ func conditionTypes(s subject, condition schema, code *gosource.Program) (types 
 		{plainest(declared), "the API's constants name"}, {plainest(code.Conditions), "the code sets"},
 	} {
 		if slices.ContainsFunc(from.types, IsHealthyCondition) {
-			types = slices.DeleteFunc(from.types, func(t string) bool {
-				return !IsHealthyCondition(t) && !IsUnhealthyCondition(t)
+			types = slices.DeleteFunc(slices.Clone(from.types), func(t string) bool {
+				return !IsHealthyCondition(t) && !IsUnhealthyCondition(t) || IsOutranked(t, from.types)
 			})
 			slices.Sort(types)
 			return slices.Compact(types), from.source

@@ -141,14 +141,6 @@ func describeSample(s subject) Sample {
 			sample.Sizes[f.path] = f.value
 		}
 	}
-	fields = slices.DeleteFunc(fields, func(f field) bool {
-		return accessory.MatchString(f.path) || f.depth > 1 && (!f.inSample || f.depth > 2)
-	})
-	versions := named(fields, "string",
-		[]string{"image", "imagename", "dockerimage", "serverimage", "version", "serverversion"})
-	slices.SortStableFunc(versions, func(a, b field) int { return trueFirst(a.inSample, b.inSample) })
-	for _, f := range versions {
-		sample.Versions = append(sample.Versions, f.path)
-	}
+	sample.Versions = versionsIn(fields)
 	return sample
 }

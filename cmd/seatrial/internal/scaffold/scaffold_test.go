@@ -163,6 +163,19 @@ func TestTheSize(t *testing.T) {
 	}
 }
 
+func TestTheVersion(t *testing.T) {
+	for sample, want := range map[string][]string{
+		"{replicas: 3, image: 'db:1', exporter: {image: 'e:1'}}":                             {"spec.image"},
+		"{replicas: 3, container: {image: {tag: '1'}}, log: {tag: db}}":                      {"spec.container.image.tag"},
+		"{clusterVersion: v1, store: {replicas: 3, image: {tag: v1}}, query: {replicas: 1}}": {"spec.clusterVersion"},
+	} {
+		draft, _ := files{
+			"crd.yaml": crd("Db", "x-kubernetes-preserve-unknown-fields: true", "", ""), "db.yaml": resource("Db", sample),
+		}.guess(t)
+		NewWithT(t).Expect(draft.Sample.Versions).To(Equal(want), sample)
+	}
+}
+
 func TestReady(t *testing.T) {
 	column := func(condition string) string {
 		return fmt.Sprintf(`{name: State, type: string, jsonPath: '.status.conditions[?(@.type=="%s")].status'},`, condition)
@@ -175,8 +188,8 @@ func TestReady(t *testing.T) {
 			"resource.status.observedGeneration == resource.metadata.generation &&\n" + `resource.status.phase == "Running"`},
 		{"ready: {type: boolean}", "", "resource.status.ready == true"},
 		{"readyReplicas: {type: integer}", "", CountClause("readyReplicas")},
-		{conditions + ", phase: {type: string}", "", "statefulSet.status.?readyReplicas.orValue(0) == statefulSet.spec.replicas"},
-		{"", "", "statefulSet.status.?readyReplicas.orValue(0) == statefulSet.spec.replicas"},
+		{conditions + ", phase: {type: string}", "", "true"},
+		{"", "", "true"},
 	} {
 		_, loaded := files{"crd.yaml": crd("Db", replicas, c.status, c.more)}.guess(t)
 		NewWithT(t).Expect(loaded.Ready).To(Equal(c.want))

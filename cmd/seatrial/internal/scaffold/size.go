@@ -58,6 +58,9 @@ func fieldsOf(s schema, value any, at field) []field {
 	if number, isNumber := value.(float64); isNumber {
 		at.typ, at.value = cmp.Or(s.Type, "integer"), int(number)
 	}
+	if _, isText := value.(string); isText && !s.XIntOrString {
+		at.typ = cmp.Or(s.Type, "string")
+	}
 	all := []field{at}
 	given, _ := value.(map[string]any)
 	part, _ := json.Marshal(given)

@@ -10,12 +10,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/seatrial/seatrial/conformance/contract"
-	"github.com/seatrial/seatrial/reports"
 	"github.com/seatrial/seatrial/scenarios"
 )
 
 func (t *trial) findFeatures() {
 	t.findShrinking()
+	t.findSizes()
 	t.findUpgrade()
 	t.findRepairs()
 }
@@ -26,7 +26,7 @@ func (t *trial) claiming(feature scenarios.Feature, steps ...string) *sight {
 	draft := clone(t.draft)
 	draft.Seen.Features = append(slices.Clone(draft.Seen.Features), string(feature))
 	endsWell := func(s *sight) bool {
-		return len(s.rests) == len(steps) && !s.panicked && troubleIn(s.at(len(steps)-1).status()) == ""
+		return s.endedAfter(len(steps)) && troubleIn(s.at(len(steps)-1).status()) == ""
 	}
 	s := t.observe(draft, steps...)
 	if !endsWell(s) && noteCalls(draft, s, true) {
@@ -51,7 +51,7 @@ func (t *trial) findShrinking() {
 	case len(full.pods) == 0:
 		t.miss("a cluster of %d could not be created, so its shrinking was not tried", large)
 		return
-	case s.Run.Error.Code == reports.StepRefused:
+	case s.wasRefused():
 		seen.RefusesShrink = &contract.Refusal{By: contract.ByAdmission}
 		shrunk, gone = full, t.observe(t.draft, create, "delete: background").at(1)
 	case len(shrunk.pods) < len(full.pods):
@@ -75,11 +75,11 @@ func (t *trial) findShrinking() {
 }
 
 func (t *trial) findUpgrade() {
-	sample, pods := t.draft.Sample, t.growth.at(1).pods
+	sample := t.draft.Sample
 	for _, path := range sample.Versions[:min(2, len(sample.Versions))] {
 		current := textAt(t.growth.at(1).resource, path)
 		if current == "" {
-			current = versionOf(pods, path)
+			current = versionOf(t.growth.counted()[0], path)
 		}
 		if current == "" {
 			continue
@@ -112,11 +112,12 @@ func textAt(fields map[string]any, path string) string {
 	return text
 }
 
+var wholeImage = regexp.MustCompile(`(?i)image(name)?$`)
+
 // versionOf is what a field that the sample leaves out would be: the members' image, or its tag.
-func versionOf(pods []*corev1.Pod, path string) string {
-	// A pod that the growth added is a member, and its name sorts late.
-	image := pods[len(pods)-1].Spec.Containers[0].Image
-	if image, _, _ = strings.Cut(image, "@"); strings.Contains(strings.ToLower(path), "image") {
+func versionOf(member *corev1.Pod, path string) string {
+	image := member.Spec.Containers[0].Image
+	if image, _, _ = strings.Cut(image, "@"); wholeImage.MatchString(path) {
 		return image
 	}
 	if i := strings.LastIndex(image, ":"); i >= 0 {

@@ -1,7 +1,6 @@
 package trial
 
 import (
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -36,17 +35,21 @@ func byWorkload(pods []*corev1.Pod) map[string][]*corev1.Pod {
 // findGroups gives a group to each workload whose pods the size does not count.
 func (t *trial) findGroups() {
 	sample, pods := &t.draft.Sample, t.growth.at(1).pods
-	if sample.ReplicasWhy, sample.OtherSizes = "Seen", nil; len(pods) == large {
+	main, counted := contract.Group{Name: "main", Replicas: sample.Replicas}, t.growth.counted()
+	// A Deployment's pods with no claims are members only if a selector picks them.
+	if main.Stateless = !slices.ContainsFunc(counted, keepsData); main.Stateless {
+		main.Selector = selectorOf(counted, pods, t.growth.Trace.Header.Namespace)
+	}
+	if sample.ReplicasWhy, sample.OtherSizes = "Seen", nil; len(pods) == large && !main.Stateless {
 		sample.Pools = nil
 		return
 	}
 	before, after := byWorkload(t.growth.at(0).pods), byWorkload(pods)
-	groups, sizes, counted := []contract.Group{{Name: "main", Replicas: sample.Replicas}}, maps.Clone(sample.Sizes), 0
+	groups, sizes := []contract.Group{main}, maps.Clone(sample.Sizes)
 	delete(sizes, sample.Replicas)
 	for _, name := range slices.Sorted(maps.Keys(after)) {
 		own := after[name]
 		if len(own) != len(before[name]) {
-			counted += len(own)
 			continue
 		}
 		g := contract.Group{
@@ -59,13 +62,19 @@ func (t *trial) findGroups() {
 		delete(sizes, g.Replicas)
 		groups = append(groups, g)
 	}
-	if counted != large || slices.ContainsFunc(groups[1:], func(g contract.Group) bool { return g.Selector == nil }) {
+	if len(counted) != large || main.Stateless && main.Selector == nil ||
+		slices.ContainsFunc(groups[1:], func(g contract.Group) bool { return g.Selector == nil }) {
 		t.miss("a size of %d gives %s; write groups or members.selector, as docs/guides/shapes.md shows",
 			large, english.Plural(len(pods), "pod", ""))
 		return
 	}
 	t.draft.Seen.Groups = groups
-	t.say(fmt.Sprintf("its pods fall in %d groups", len(groups)))
+	t.say("its pods fall in " + english.Plural(len(groups), "group", ""))
+}
+
+func keepsData(pod *corev1.Pod) bool {
+	return ownerOf(pod).Kind != "ReplicaSet" ||
+		slices.ContainsFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil })
 }
 
 var pathWord = regexp.MustCompile(`[-\w]+`)

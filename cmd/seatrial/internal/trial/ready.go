@@ -19,6 +19,8 @@ func conditionsOf(status map[string]any) map[string]map[string]any {
 			all[fmt.Sprint(condition["type"])] = condition
 		}
 	}
+	types := slices.Collect(maps.Keys(all))
+	maps.DeleteFunc(all, func(name string, _ map[string]any) bool { return scaffold.IsOutranked(name, types) })
 	return all
 }
 

@@ -79,6 +79,14 @@ func (s *sight) at(i int) rest {
 	return rest{}
 }
 
+// counted returns the pods of the workloads that a growth made larger, which are sure to be members.
+func (s *sight) counted() []*corev1.Pod {
+	before, after := byWorkload(s.at(0).pods), byWorkload(s.at(1).pods)
+	return slices.DeleteFunc(slices.Clone(s.at(1).pods), func(pod *corev1.Pod) bool {
+		return len(before[workloadOf(pod)]) == len(after[workloadOf(pod)])
+	})
+}
+
 func look(o Outcome) *sight {
 	s := &sight{Outcome: o}
 	if o.Trace == nil {

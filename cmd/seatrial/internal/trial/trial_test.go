@@ -31,6 +31,12 @@ func readyPod(set string, ordinal int) *corev1.Pod {
 	}
 }
 
+func resourceIn(phase string) *unstructured.Unstructured {
+	return &unstructured.Unstructured{Object: map[string]any{
+		"apiVersion": "example.com/v1", "kind": "Db", "status": map[string]any{"phase": phase},
+	}}
+}
+
 // fussy plays an operator that refuses a flag, has a second pool, never shrinks, and is ready only once two calls
 // have been answered, one after the other.
 func fussy(d *scaffold.Draft, s *scenarios.Scenario) (Outcome, error) {
@@ -63,9 +69,7 @@ func fussy(d *scaffold.Draft, s *scenarios.Scenario) (Outcome, error) {
 			phase = "Pending"
 			add(trace.Event{Call: &calls[answered]})
 		}
-		add(trace.Event{Change: &trace.Change{Object: &unstructured.Unstructured{Object: map[string]any{
-			"apiVersion": "example.com/v1", "kind": "Db", "status": map[string]any{"phase": phase},
-		}}}})
+		add(trace.Event{Change: &trace.Change{Object: resourceIn(phase)}})
 	}
 	add(trace.Event{Step: &trace.Step{Text: "settle", Implied: true}})
 	return Outcome{Trace: t}, nil
@@ -104,6 +108,9 @@ func TestWhatMeansReady(t *testing.T) {
 	for status, want := range map[string][]string{
 		`{"readyNodes": SIZE, "conditions": [{"type": "Ready", "status": "True", "observedGeneration": SIZE},
 			{"type": "BackupReady", "status": "True"}]}`: scaffold.ConditionClauses([]string{"Ready"}, true),
+		`{"conditions": [{"type": "Healthy", "status": "True"}]}`: scaffold.ConditionClauses([]string{"Healthy"}, false),
+		`{"conditions": [{"type": "Healthy", "status": "False"},
+			{"type": "Ready", "status": "True"}]}`: scaffold.ConditionClauses([]string{"Ready"}, false),
 		`{"phase": "RUNNING", "availableNodes": SIZE}`: {
 			`resource.status.phase == "RUNNING"`, scaffold.CountClause("availableNodes"),
 		},

@@ -1,0 +1,37 @@
+package scaffold
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// versionNames has the likeliest first.
+var versionNames = []string{
+	"image", "imagename", "dockerimage", "serverimage", "version", "serverversion", "clusterversion", "tag",
+}
+
+// versionsIn returns the paths of the fields that could hold the members' version, the likeliest first.
+func versionsIn(fields []field) (paths []string) {
+	// The tag of one part of a cluster leaves the other parts on the old version.
+	isOfOnePart := func(f field) bool {
+		sizes := sizesIn(fields)
+		return len(sizes) > 1 && slices.ContainsFunc(sizes, func(size field) bool {
+			return size.depth > 1 && strings.HasPrefix(f.path, strings.TrimSuffix(size.path, path.Ext(size.path))+".")
+		})
+	}
+	versions := slices.DeleteFunc(named(fields, "string", versionNames), func(f field) bool {
+		switch {
+		case accessory.MatchString(f.path):
+			return true
+		case f.name == "tag":
+			return !strings.HasSuffix(strings.ToLower(f.path), "image.tag") || isOfOnePart(f)
+		}
+		return f.depth > 1 && (!f.inSample || f.depth > 2)
+	})
+	slices.SortStableFunc(versions, func(a, b field) int { return trueFirst(a.inSample, b.inSample) })
+	for _, f := range versions {
+		paths = append(paths, f.path)
+	}
+	return paths
+}
