@@ -83,6 +83,8 @@ type Seen struct {
 	Upgrade       *contract.Upgrade
 	Volumes       *contract.Volumes
 	RefusesShrink *contract.Refusal
+	// Budget is that of all groups together; zero leaves the default.
+	Budget int
 	// MinSize and Sizes are what the operator or its webhook allows, beyond what the CRD says.
 	MinSize      int
 	Sizes        []int

@@ -141,6 +141,6 @@ func describeSample(s subject) Sample {
 			sample.Sizes[f.path] = f.value
 		}
 	}
-	sample.Versions = versionsIn(fields)
+	sample.Versions = versionsIn(fields, s.size.path)
 	return sample
 }

@@ -165,6 +165,7 @@ func TestTheSize(t *testing.T) {
 
 func TestTheVersion(t *testing.T) {
 	for sample, want := range map[string][]string{
+		"{query: {replicas: 1, image: q}, store: {replicas: 3, image: s}}":                   {"spec.store.image", "spec.query.image"},
 		"{replicas: 3, image: 'db:1', exporter: {image: 'e:1'}}":                             {"spec.image"},
 		"{replicas: 3, container: {image: {tag: '1'}}, log: {tag: db}}":                      {"spec.container.image.tag"},
 		"{clusterVersion: v1, store: {replicas: 3, image: {tag: v1}}, query: {replicas: 1}}": {"spec.clusterVersion"},

@@ -89,7 +89,8 @@ func (t *trial) findUpgrade() {
 		isNew := func(pod *corev1.Pod) bool {
 			return !slices.ContainsFunc(s.at(0).pods, func(old *corev1.Pod) bool { return old.UID == pod.UID })
 		}
-		if slices.ContainsFunc(s.at(1).pods, isNew) {
+		// A scenario's upgrade must reach the members that the size counts, and not just some other part.
+		if slices.ContainsFunc(slices.DeleteFunc(slices.Clone(s.at(1).pods), t.isOfOtherGroup), isNew) {
 			t.claim(scenarios.RollingUpdate, "a new "+path+" replaces pods")
 			return
 		}

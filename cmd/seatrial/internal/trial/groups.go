@@ -9,8 +9,11 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/scaffold"
 	"github.com/seatrial/seatrial/conformance/contract"
+	"github.com/seatrial/seatrial/sim/trace"
 )
 
 // workloadOf names the workload that a pod is from. Bare Pods are taken together.
@@ -32,44 +35,80 @@ func byWorkload(pods []*corev1.Pod) map[string][]*corev1.Pod {
 	return all
 }
 
-// findGroups gives a group to each workload whose pods the size does not count.
+// findGroups writes groups, unless the size counts every pod and seatrial finds those by itself.
 func (t *trial) findGroups() {
 	sample, pods := &t.draft.Sample, t.growth.at(1).pods
-	main, counted := contract.Group{Name: "main", Replicas: sample.Replicas}, t.growth.counted()
-	// A Deployment's pods with no claims are members only if a selector picks them.
-	if main.Stateless = !slices.ContainsFunc(counted, keepsData); main.Stateless {
-		main.Selector = selectorOf(counted, pods, t.growth.Trace.Header.Namespace)
-	}
-	if sample.ReplicasWhy, sample.OtherSizes = "Seen", nil; len(pods) == large && !main.Stateless {
-		sample.Pools = nil
+	sample.ReplicasWhy, sample.OtherSizes = "Seen", nil
+	groups, complete := groupsIn(t.growth, *sample)
+	switch {
+	case len(groups) == 1 && !groups[0].Stateless && len(pods) == large:
+		sample.Pools, t.draft.Seen.Groups = nil, nil
 		return
-	}
-	before, after := byWorkload(t.growth.at(0).pods), byWorkload(pods)
-	groups, sizes := []contract.Group{main}, maps.Clone(sample.Sizes)
-	delete(sizes, sample.Replicas)
-	for _, name := range slices.Sorted(maps.Keys(after)) {
-		own := after[name]
-		if len(own) != len(before[name]) {
-			continue
-		}
-		g := contract.Group{
-			Name: name, Replicas: sizeOf(name, len(own), sizes),
-			Selector:  selectorOf(own, pods, t.growth.Trace.Header.Namespace),
-			Stateless: ownerOf(own[0]).Kind == "ReplicaSet",
-		}
-		// That a field has the right value does not show that it moves these pods, unless it is a pool's.
-		g.Fixed = g.Scales() && !slices.Contains(sample.Pools, g.Replicas)
-		delete(sizes, g.Replicas)
-		groups = append(groups, g)
-	}
-	if len(counted) != large || main.Stateless && main.Selector == nil ||
-		slices.ContainsFunc(groups[1:], func(g contract.Group) bool { return g.Selector == nil }) {
+	case !complete || len(t.growth.counted()) != large:
 		t.miss("a size of %d gives %s; write groups or members.selector, as docs/guides/shapes.md shows",
 			large, english.Plural(len(pods), "pod", ""))
 		return
 	}
 	t.draft.Seen.Groups = groups
+	// Pools hold one body of data. Other groups are separate programs, and an operator may restart them side by side.
+	if len(sample.Pools) == 0 && len(groups) > 1 {
+		t.draft.Seen.Budget = len(groups)
+		for i := range groups {
+			groups[i].Budget = new(1)
+		}
+	}
 	t.say("its pods fall in " + english.Plural(len(groups), "group", ""))
+}
+
+// groupsIn has the group that the size counts, and then one for each other workload of a growth.
+// It reports whether every group that needs a selector has one.
+func groupsIn(growth *sight, sample scaffold.Sample) (groups []contract.Group, complete bool) {
+	pods, counted, namespace := growth.at(1).pods, growth.counted(), growth.Trace.Header.Namespace
+	main := contract.Group{Name: "main", Replicas: sample.Replicas}
+	// A Deployment's pods with no claims are members only if a selector picks them.
+	if len(counted) > 0 && !slices.ContainsFunc(counted, keepsData) {
+		main.Stateless, main.Selector = true, selectorOf(counted, pods, namespace)
+	}
+	groups, complete = []contract.Group{main}, !main.Stateless || main.Selector != nil
+	sizes, workloads := maps.Clone(sample.Sizes), byWorkload(pods)
+	delete(sizes, sample.Replicas)
+	for _, name := range slices.Sorted(maps.Keys(workloads)) {
+		own := workloads[name]
+		if slices.Contains(counted, own[0]) {
+			continue
+		}
+		g := contract.Group{
+			Name: name, Replicas: sizeOf(name, len(own), sizes), Selector: selectorOf(own, pods, namespace),
+			Stateless: ownerOf(own[0]).Kind == "ReplicaSet",
+		}
+		// That a field has the right value does not show that it moves these pods, unless it is a pool's.
+		g.Fixed = g.Scales() && !slices.Contains(sample.Pools, g.Replicas)
+		delete(sizes, g.Replicas)
+		groups, complete = append(groups, g), complete && g.Selector != nil
+	}
+	return groups, complete
+}
+
+// groupRemedies let a Deployment's pods answer, since only members do.
+func (t *trial) groupRemedies() []remedy {
+	return []remedy{{what: "made members of the pods that it calls", opens: true,
+		apply: func(d *scaffold.Draft, s *sight) (complete bool) {
+			if !slices.ContainsFunc(s.calls, func(c trace.Call) bool {
+				return c.NoBackend && slices.ContainsFunc(s.at(1).pods, func(pod *corev1.Pod) bool { return pod.Name == c.Pod })
+			}) {
+				return false
+			}
+			d.Seen.Groups, complete = groupsIn(s, d.Sample)
+			return complete
+		}}}
+}
+
+// isOfOtherGroup reports whether a pod belongs to a group after the first.
+func (t *trial) isOfOtherGroup(pod *corev1.Pod) bool {
+	groups := t.draft.Seen.Groups
+	return slices.ContainsFunc(groups[min(1, len(groups)):], func(g contract.Group) bool {
+		return labels.SelectorFromSet(g.Selector).Matches(labels.Set(pod.Labels))
+	})
 }
 
 func keepsData(pod *corev1.Pod) bool {

@@ -37,8 +37,8 @@ func (t *trial) improve() {
 	tried, known := map[string]bool{}, t.growth.sorts()
 	for t.runs < maxRuns && t.err == nil {
 		// What the run itself points to comes first, and blind changes last.
-		remedies := slices.Concat(t.startRemedies(), t.protocolRemedies(), t.memberRemedies(), t.replyRemedies(),
-			t.roleRemedies(), t.switchRemedies(), t.sampleRemedies())
+		remedies := slices.Concat(t.startRemedies(), t.groupRemedies(), t.protocolRemedies(), t.memberRemedies(),
+			t.replyRemedies(), t.roleRemedies(), t.switchRemedies(), t.sampleRemedies())
 		i := slices.IndexFunc(remedies, func(r remedy) bool { return !tried[r.what] })
 		if i < 0 {
 			return
@@ -157,13 +157,13 @@ func (t *trial) sampleRemedies() (all []remedy) {
 	reached := t.growth.stage()
 	for _, size := range first(t.draft.Sample.OtherSizes) {
 		all = append(all, remedy{what: "took " + size + " as the size", apply: func(d *scaffold.Draft, _ *sight) bool {
-			d.Sample.Replicas, d.Sample.ReplicasWhy, d.Sample.OtherSizes = size, "Seen", nil
+			d.Sample.Replicas, d.Sample.ReplicasWhy, d.Sample.OtherSizes, d.Seen.Groups = size, "Seen", nil, nil
 			return reached == running || reached == created
 		}})
 	}
 	for _, other := range first(t.draft.OtherSamples) {
 		all = append(all, remedy{what: "took the sample in " + other.File, apply: func(d *scaffold.Draft, _ *sight) bool {
-			d.Sample, d.Seen.OtherSample = other, true
+			d.Sample, d.Seen.OtherSample, d.Seen.Groups = other, true, nil
 			return reached >= started && reached < calm && other.File != ""
 		}})
 	}

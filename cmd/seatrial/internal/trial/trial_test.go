@@ -27,6 +27,7 @@ func readyPod(set string, ordinal int) *corev1.Pod {
 			Name: name, UID: types.UID(name), Labels: map[string]string{"app": "db", "hash": set, "pool": set},
 			OwnerReferences: []metav1.OwnerReference{{Kind: "StatefulSet", Name: set, Controller: new(true)}},
 		},
+		Spec:   corev1.PodSpec{Containers: []corev1.Container{{Image: set + ":1"}}},
 		Status: corev1.PodStatus{Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}},
 	}
 }
