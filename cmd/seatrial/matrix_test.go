@@ -53,7 +53,7 @@ var _ = Describe("The bug matrix", Label("bug-matrix"), Ordered, ContinueOnFailu
 
 	It("has a control: with no bug, the whole catalog passes", func() {
 		here := newFolder()
-		Expect(here.seatrial(command...).Status).To(Equal(0))
+		Expect(here.seatrial(slices.Concat(command, here.referenceWith(""))...).Status).To(Equal(0))
 		Expect(here.report().Runs).
 			To(HaveEach(Or(HaveField("Verdict", reports.Pass), HaveField("Reason", HavePrefix("kind cannot")),
 				HaveField("Reason", HavePrefix("the target does not claim")))))
@@ -78,7 +78,7 @@ var _ = Describe("The bug matrix", Label("bug-matrix"), Ordered, ContinueOnFailu
 				names = names[:1]
 			}
 			here := newFolder()
-			Expect(here.seatrial(slices.Concat(command, []string{"--bug", bug.Name}, names)...).Status).To(Equal(1))
+			Expect(here.seatrial(slices.Concat(command, here.referenceWith(bug.Name), names)...).Status).To(Equal(1))
 			catching := surest(slices.DeleteFunc(here.report().Runs, func(run reports.Run) bool {
 				return !slices.ContainsFunc(run.Violations, func(v reports.Violation) bool { return v.Invariant == bug.CaughtBy })
 			}))
@@ -104,6 +104,18 @@ var _ = Describe("The bug matrix", Label("bug-matrix"), Ordered, ContinueOnFailu
 	})
 })
 
+// referenceWith returns the arguments that select the reference with a bug, or with none. In real time its target
+// promises a pace, since the default waits a quarter of an hour for each bug that gets a cluster stuck.
+func (f folder) referenceWith(bug string) []string {
+	GinkgoHelper()
+	if *cluster == "sim" {
+		return []string{"--bug=" + bug}
+	}
+	f.writeTarget(absolute(os.Args[0]), "reference-operator", "--bug="+bug)
+	f.write("target.yaml", f.text("target.yaml")+"timeouts: {settle: 30s}\n")
+	return []string{"--target", "target.yaml"}
+}
+
 // searchFor finds a bug in the simulator, and plays the finding with a command.
 func searchFor(bug bugs.Bug, command []string) {
 	GinkgoHelper()
@@ -114,7 +126,7 @@ func searchFor(bug bugs.Bug, command []string) {
 	example := here.finding().Examples[0]
 	Expect(example.Steps).To(BeNumerically("<=", mostSteps))
 	file := "reports/out/" + example.Dir + "/scenario.yaml"
-	Expect(here.seatrial(slices.Concat(command, []string{"--bug", bug.Name, "--out", "again", file})...)).
+	Expect(here.seatrial(slices.Concat(command, here.referenceWith(bug.Name), []string{"--out", "again", file})...)).
 		To(And(HaveField("Status", 1), HaveField("Out", ContainSubstring(bug.CaughtBy))))
 }
 
