@@ -40,9 +40,10 @@ func (t *trial) declines(size int) bool {
 }
 
 // declinesZero is false for an operator that removes some members and then stops, since that is a bug to be shown.
+// It is also false for one that calls its members, since it may be waiting for a real reply.
 func (t *trial) declinesZero() bool {
 	s := t.observe(t.draft, fmt.Sprint("create: ", small), "scale: 0")
-	return s.wasRefused() || s.endedAfter(2) && len(s.at(1).pods) == len(s.at(0).pods)
+	return s.wasRefused() || s.endedAfter(2) && len(s.calls) == 0 && len(s.at(1).pods) == len(s.at(0).pods)
 }
 
 func (s *sight) wasRefused() bool { return s.Run.Error.Code == reports.StepRefused }
