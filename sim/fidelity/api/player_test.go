@@ -190,6 +190,8 @@ func (p *player) play(ctx context.Context, s step) answer {
 				verb: verbMerge, path: "/api/v1/namespaces/$ns", body: "metadata: {annotations: {mark: " + mark + "}}",
 			})
 		}
+		// etcd can still watch from the version just before a compaction, and a restart of the model cannot.
+		p.versions = slices.Delete(p.versions, len(p.versions)-2, len(p.versions)-1)
 		p.compact(p.expand("$rv", place{}))
 		return answer{}
 	}

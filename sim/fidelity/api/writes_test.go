@@ -86,11 +86,11 @@ func (g *generator) updateOptions() string {
 func (g *generator) create() {
 	obj := g.whole()
 	if g.chance(3) {
-		obj = merged(obj, fields{
-			"metadata": fields{
-				"name": pick(g.Rand, "", "Not_A_Name"+g.name, "with.dot."+g.name, strings.Repeat("x", 60)+g.name),
-			},
-		})
+		name := pick(g.Rand, "", "Not_A_Name"+g.name, "with.dot."+g.name, strings.Repeat("x", 60)+g.name)
+		// Kubernetes 1.34 never answers a Service with no name, and then allocates no more addresses.
+		if name != "" || !strings.HasSuffix(g.family.Path, "/services") {
+			obj = merged(obj, fields{"metadata": fields{"name": name}})
+		}
 	}
 	g.add(http.MethodPost, g.family.Path+g.updateOptions(), obj)
 }

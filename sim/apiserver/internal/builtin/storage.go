@@ -83,8 +83,11 @@ func validateStorageClass(c check, class, old *storagev1.StorageClass, minor int
 	if old == nil {
 		return
 	}
+	// Before 1.36, empty parameters differ from none, which is how they are stored.
+	sameParameters := maps.Equal(class.Parameters, old.Parameters) &&
+		(minor >= 36 || class.Parameters == nil || len(class.Parameters) > 0)
 	for name, same := range map[string]bool{
-		"parameters": maps.Equal(class.Parameters, old.Parameters), "provisioner": class.Provisioner == old.Provisioner,
+		"parameters": sameParameters, "provisioner": class.Provisioner == old.Provisioner,
 		"reclaimPolicy": *class.ReclaimPolicy == *old.ReclaimPolicy,
 	} {
 		switch {
