@@ -62,7 +62,7 @@ var _ = Describe("The bug matrix", Label("bug-matrix"), Ordered, ContinueOnFailu
 	for _, bug := range bugs.All() {
 		It("catches "+bug.Name+" by "+bug.CaughtBy, func() {
 			if bug.NeedsVirtualTime && *cluster != "sim" {
-				Skip("it shows only after minutes")
+				Skip("it shows only in virtual time")
 			}
 			if bug.BySearch {
 				searchFor(bug, command)

@@ -17,7 +17,7 @@ type Bug struct {
 	CaughtBy string `json:"caughtBy"`
 	// BySearch says that it takes a search to catch it, since the catalog changes no field that it cannot know.
 	BySearch bool `json:"bySearch,omitempty"`
-	// NeedsVirtualTime says that it shows only after longer than a scenario waits in real time.
+	// NeedsVirtualTime says that it needs a longer wait, or a slower pod, than a run in real time has.
 	NeedsVirtualTime bool `json:"needsVirtualTime,omitempty"`
 	// Source is the public report or review that it comes from.
 	Source  string                     `json:"source"`

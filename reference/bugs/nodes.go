@@ -56,7 +56,7 @@ func budgets() []Bug {
 			Replace: atLeast(func(s *plan.State) int32 { return s.DB.Spec.Replicas - 1 }),
 		},
 		{
-			Name: "budget-refills", CaughtBy: "disruption-budget",
+			Name: "budget-refills", CaughtBy: "disruption-budget", NeedsVirtualTime: true,
 			Mistake: "Allows one eviction among the members that are left, and so another after each.",
 			Source:  "https://github.com/cozystack/etcd-operator/issues/351",
 			Replace: atLeast(func(s *plan.State) int32 {
